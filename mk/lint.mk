@@ -1,0 +1,28 @@
+# Warnings are errors here, and only here. `make tidy FILES=reporter/base/text.c` checks one file.
+
+C_FILES = $(shell find reporter tests -name '*.[ch]' | LC_ALL=C sort)
+SHELL_FILES = $(shell find tests -name '*.bash' -o -name '*.bats') \
+	$(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci scripts tests)
+FILES ?= $(filter %.c,$(C_FILES))
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+.PHONY: lint format format-check tidy shellcheck typecheck
+
+lint: format-check shellcheck typecheck tidy
+
+format:
+	@clang-format -i $(C_FILES)
+
+format-check: | libraries
+	@echo '  clang-format'; clang-format --dry-run --Werror $(C_FILES)
+
+shellcheck: | libraries
+	@echo '  shellcheck'; shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+
+typecheck: | libraries
+	@for compiler in gcc clang; do echo "  $$compiler -Werror"; \
+		$$compiler $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(SOURCES) || exit 1; done
+
+tidy: | libraries
+	@echo '  clang-tidy'; printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(JOBS) -I{} \
+		clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics

@@ -1,0 +1,29 @@
+# `make test` runs every test twice: as built, and under ASan and UBSan.
+# `make check TESTS='units tests/cli/export.bats' FLAVOUR=sanitize` runs some of them once.
+
+UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
+UNITS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+
+.PHONY: test check test-programs test-threads coverage
+
+test: avreport test-programs
+	@$(MAKE) --no-print-directory FLAVOUR=sanitize test-programs
+	@tests/run build/release build/sanitize -- $(TESTS)
+
+check: test-programs
+	@tests/run $(BUILD) -- $(TESTS)
+
+test-programs: $(BUILD)/avreport $(UNITS)
+
+$(UNITS): %: %.o $(UNIT_SUPPORT:%.c=$(BUILD)/%.o) $(BUILD)/libavreport.a
+	$(call show,LINK)$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS)
+
+# Only ingest has threads.
+test-threads:
+	@$(MAKE) --no-print-directory FLAVOUR=thread check TESTS='units $(wildcard tests/cli/ingest*.bats)'
+
+coverage:
+	@find build/coverage -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) --no-print-directory FLAVOUR=coverage check
+	@scripts/coverage-by-folder build/coverage

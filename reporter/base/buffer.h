@@ -1,0 +1,40 @@
+/* Growable bytes. `{0}` is an empty buffer; once written to, `data` is NUL-terminated. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/memory.h"
+#include "base/slice.h"
+
+typedef struct Buffer {
+    char *data;
+    size_t length;
+    size_t capacity;
+} Buffer;
+
+/* Makes room for `extra` more bytes and the NUL, and returns where they go. */
+char *buffer_reserve(Buffer *buffer, size_t extra);
+
+/* Sets the length: lower to cut, higher to take in bytes written after buffer_reserve. */
+void buffer_resize(Buffer *buffer, size_t length);
+
+void buffer_append(Buffer *buffer, Slice text);
+void buffer_append_string(Buffer *buffer, const char *text);
+void buffer_append_char(Buffer *buffer, char c);
+PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void buffer_vprintf(Buffer *buffer, const char *format,
+                                                          va_list arguments);
+
+/* Hands the text to the caller, who frees it, and leaves the buffer empty. */
+NEVER_NULL char *buffer_take(Buffer *buffer);
+void buffer_free(Buffer *buffer);
+
+static inline const char *buffer_string(const Buffer *buffer)
+{
+    return buffer->data ? buffer->data : "";
+}
+
+static inline Slice buffer_slice(const Buffer *buffer)
+{
+    return (Slice){buffer_string(buffer), buffer->length};
+}

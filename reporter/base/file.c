@@ -1,0 +1,70 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LARGEST_FILE_MB = 64,
+    BLOCK_BYTES = 16384
+};
+
+void file_error(Error *error, const char *action, const char *path)
+{
+    int cause = errno;
+    error_set(error, "could not %s \"%s\": %s", action, path, strerror(cause));
+    if (cause == ENOENT || cause == ENOTDIR)
+        error_hint(error, "Check the path.");
+    else if (cause == EACCES || cause == EPERM || cause == EROFS)
+        error_hint(error, "Check its permissions and its folder's, or run as a user who has them.");
+    else if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+        error_hint(error, "Free some disk space, then run the command again.");
+    else if (cause == EISDIR)
+        error_hint(error, "Name a file, not a folder.");
+}
+
+bool file_read(const char *path, Buffer *contents, Error *error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = fd < 0 ? -1 : 1;
+    while (count > 0 && contents->length >> 20 < LARGEST_FILE_MB) {
+        count = read(fd, buffer_reserve(contents, BLOCK_BYTES), BLOCK_BYTES);
+        buffer_resize(contents, contents->length + (count > 0 ? (size_t)count : 0));
+    }
+    if (count < 0) {
+        file_error(error, "read", path);
+    } else if (count > 0) {
+        error_set(error, "\"%s\" is larger than %d MB", path, LARGEST_FILE_MB);
+        error_hint(error, "Check that this is the file you meant.");
+    }
+    if (fd >= 0)
+        close(fd);
+    return count == 0;
+}
+
+static bool write_whole(const char *path, const char *mode, Slice contents)
+{
+    FILE *file = fopen(path, mode);
+    if (!file)
+        return false;
+    bool written = fwrite(contents.data, 1, contents.length, file) == contents.length;
+    return fclose(file) == 0 && written;
+}
+
+bool file_write(const char *path, Slice contents, Error *error)
+{
+    /* Renaming onto a link, a pipe or a device would replace it instead of writing to it. */
+    struct stat status;
+    bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    char *draft = xasprintf("%s.%ld.tmp", path, (long)getpid());
+    bool written = special ? write_whole(path, "w", contents)
+                           : write_whole(draft, "wx", contents) && rename(draft, path) == 0;
+    if (!written) {
+        file_error(error, "write", path);
+        unlink(draft);
+    }
+    free(draft);
+    return written;
+}

@@ -1,0 +1,14 @@
+/* Small files, read and written whole. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Appends the file's bytes to `contents`. Fails past 64 MB. */
+bool file_read(const char *path, Buffer *contents, Error *error);
+
+/* Replaces the file in one step, so that a failure leaves the former one whole. */
+bool file_write(const char *path, Slice contents, Error *error);
+
+/* Sets "could not ACTION "PATH": CAUSE" from errno, with the remedy for the common causes. */
+void file_error(Error *error, const char *action, const char *path);

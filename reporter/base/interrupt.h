@@ -1,0 +1,19 @@
+/*
+ * By default a signal ends the program at once, which SQLite's journal makes safe. Work that has
+ * something to undo defers signals, polls for them, and unwinds through its ordinary error path.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/*
+ * From now on SIGINT, SIGTERM, SIGHUP, SIGQUIT and SIGPIPE are only recorded, and make a blocked
+ * system call return EINTR. Once the command has returned, main exits with 128 + the signal.
+ */
+void interrupt_defer(void);
+
+/* The first signal recorded, or 0. */
+int interrupt_signal(void);
+
+/* Fails once a signal has been recorded. */
+bool interrupt_check(Error *error);

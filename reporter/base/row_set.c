@@ -1,0 +1,63 @@
+#include "base/row_set.h"
+
+static bool advance(Rows *rows)
+{
+    RowSet *set = (RowSet *)rows;
+    if (set->position >= set->count)
+        return false;
+    rows->values = row_set_row(set, set->position++);
+    return true;
+}
+
+static void release(Rows *rows)
+{
+    RowSet *set = (RowSet *)rows;
+    string_list_free(&set->names);
+    string_list_free(&set->texts);
+    free(set->cells);
+    free(set);
+}
+
+RowSet *row_set_new(const char *const *names, size_t column_count)
+{
+    RowSet *set = xcalloc(1, sizeof *set);
+    for (size_t i = 0; i < column_count; i++)
+        string_list_add(&set->names, names[i]);
+    set->rows.column_count = column_count;
+    set->rows.names = (const char *const *)set->names.items;
+    set->rows.advance = advance;
+    set->rows.release = release;
+    return set;
+}
+
+void row_set_add(RowSet *set, const Value *values)
+{
+    size_t width = set->rows.column_count;
+    set->cells = xgrow(set->cells, &set->capacity, (set->count + 1) * width, sizeof *set->cells);
+    Value *row = set->cells + set->count++ * width;
+    for (size_t i = 0; i < width; i++) {
+        row[i] = values[i];
+        if (values[i].text) {
+            string_list_add(&set->texts, values[i].text);
+            row[i].text = set->texts.items[set->texts.count - 1];
+        }
+    }
+}
+
+RowSet *row_set_read(Rows *source, size_t most)
+{
+    RowSet *set = row_set_new(source->names, source->column_count);
+    while (set->count < most && rows_next(source))
+        row_set_add(set, source->values);
+    return set;
+}
+
+const Value *row_set_row(const RowSet *set, size_t row)
+{
+    return set->cells + row * set->rows.column_count;
+}
+
+void row_set_seek(RowSet *set, size_t row)
+{
+    set->position = row;
+}

@@ -1,0 +1,28 @@
+/* Rows held in memory, for results computed in C and for those read more than once. */
+#pragma once
+
+#include "base/rows.h"
+#include "base/string_list.h"
+
+typedef struct RowSet {
+    Rows rows; /* read through this; rows_close(&set->rows, ...) frees the set */
+    size_t count;
+
+    StringList names;
+    StringList texts;
+    Value *cells;
+    size_t capacity;
+    size_t position;
+} RowSet;
+
+/* Names and values are copied. */
+NEVER_NULL RowSet *row_set_new(const char *const *names, size_t column_count);
+void row_set_add(RowSet *set, const Value *values);
+
+/* Copies up to `most` further rows of `source`, which stays open. */
+NEVER_NULL RowSet *row_set_read(Rows *source, size_t most);
+
+const Value *row_set_row(const RowSet *set, size_t row);
+
+/* Makes `row` the one that rows_next gives next. */
+void row_set_seek(RowSet *set, size_t row);

@@ -1,0 +1,110 @@
+#include "base/text.h"
+
+#include <utf8proc.h>
+
+enum {
+    NOT_UTF8 = -1
+};
+
+/* Takes one character, or one byte that starts none, from text that is not empty. */
+static int32_t take_character(Slice *text, Slice *bytes)
+{
+    int32_t code = (unsigned char)text->data[0];
+    utf8proc_ssize_t size = 1;
+    if (code >= 0x80)
+        size = utf8proc_iterate((const utf8proc_uint8_t *)text->data,
+                                (utf8proc_ssize_t)text->length, &code);
+    *bytes = (Slice){text->data, size > 0 ? (size_t)size : 1};
+    *text = slice_skip(*text, bytes->length);
+    return size > 0 ? code : NOT_UTF8;
+}
+
+bool text_is_utf8(Slice text)
+{
+    for (Slice bytes; text.length > 0;)
+        if (take_character(&text, &bytes) == NOT_UTF8)
+            return false;
+    return true;
+}
+
+void text_append_utf8(Buffer *out, Slice text)
+{
+    if (text_is_utf8(text)) {
+        buffer_append(out, text);
+        return;
+    }
+    for (Slice bytes; text.length > 0;) {
+        bool valid = take_character(&text, &bytes) != NOT_UTF8;
+        buffer_append(out, valid ? bytes : SLICE("\xef\xbf\xbd"));
+    }
+}
+
+static bool disturbs_layout(int32_t code)
+{
+    return (code >= 0x80 && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
+}
+
+void text_append_printable(Buffer *out, Slice text)
+{
+    for (Slice bytes; text.length > 0;) {
+        int32_t code = take_character(&text, &bytes);
+        if (code == '\n')
+            buffer_append_string(out, "\\n");
+        else if (code == '\t')
+            buffer_append_string(out, "\\t");
+        else if (code < ' ' || code == 0x7f)
+            buffer_printf(out, "\\x%02x", (unsigned char)bytes.data[0]);
+        else if (disturbs_layout(code))
+            buffer_printf(out, "\\u%04x", (unsigned)code);
+        else
+            buffer_append(out, bytes);
+    }
+}
+
+static size_t take_width(Slice *text)
+{
+    Slice bytes;
+    int32_t code = take_character(text, &bytes);
+    return code < 0x80 ? 1 : (size_t)utf8proc_charwidth(code);
+}
+
+size_t text_width(Slice text)
+{
+    size_t width = 0;
+    while (text.length > 0)
+        width += take_width(&text);
+    return width;
+}
+
+Slice text_fit(Slice text, size_t width)
+{
+    size_t used = 0;
+    for (Slice rest = text; rest.length > 0;) {
+        const char *start = rest.data;
+        used += take_width(&rest);
+        if (used > width)
+            return slice_between(text.data, start);
+    }
+    return text;
+}
+
+void text_append_wrapped(Buffer *out, const char *lead, Slice text, size_t width)
+{
+    size_t indent = text_width(slice_of(lead));
+    size_t column = indent;
+    buffer_append_string(out, lead);
+    for (Slice word; slice_split(&text, ' ', &word);) {
+        size_t word_width = text_width(word);
+        if (column > indent && column + 1 + word_width > width) {
+            buffer_printf(out, "\n%*s", (int)indent, "");
+            column = indent;
+        } else if (column > indent) {
+            buffer_append_char(out, ' ');
+            column++;
+        }
+        buffer_append(out, word);
+        column += word_width;
+    }
+    buffer_append_char(out, '\n');
+}

@@ -1,0 +1,27 @@
+/* UTF-8 text from users, whatever the locale. */
+#pragma once
+
+#include "base/buffer.h"
+
+bool text_is_utf8(Slice text);
+
+/* Appends `text` with U+FFFD for each byte that is not UTF-8. */
+void text_append_utf8(Buffer *out, Slice text);
+
+/*
+ * Appends `text` as one line that is safe to show: control characters, direction overrides,
+ * noncharacters and bytes that are not UTF-8 become visible escapes (\n, \x1b, \u202e).
+ */
+void text_append_printable(Buffer *out, Slice text);
+
+/* The terminal columns that printable text takes. */
+size_t text_width(Slice text);
+
+/* The longest start of printable text that fits `width` columns. */
+Slice text_fit(Slice text, size_t width);
+
+/*
+ * Appends printable text as whole lines of at most `width` columns, broken at spaces. The first
+ * starts with `lead`, and the others are indented as far. A word too long for a line stays whole.
+ */
+void text_append_wrapped(Buffer *out, const char *lead, Slice text, size_t width);

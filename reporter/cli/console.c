@@ -1,0 +1,87 @@
+#include "cli/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum {
+    USUAL_WIDTH = 80
+};
+
+static bool is_terminal(FILE *stream)
+{
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+bool console_has_colour(FILE *stream)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return is_terminal(stream) && !(refusal && refusal[0] != '\0');
+}
+
+size_t console_width(FILE *stream)
+{
+    struct winsize size;
+    if (!is_terminal(stream))
+        return 0;
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col
+                                                                            : USUAL_WIDTH;
+}
+
+/* Writes over the line with spaces, so that progress needs no escape sequence. */
+static void show_progress(size_t *shown_width, Slice text)
+{
+    size_t columns = console_width(stderr);
+    if (columns == 0 || (*shown_width == 0 && text.length == 0))
+        return;
+    text = text_fit(text, columns - 1);
+    fprintf(stderr, "\r%*s\r%.*s", (int)*shown_width, "", SLICE_ARGS(text));
+    *shown_width = text_width(text);
+}
+
+static void print_line(const char *label, const char *colour, Slice text)
+{
+    show_progress(console_notifier.context, SLICE(""));
+    fflush(stdout);
+    Buffer line = {0};
+    if (colour && console_has_colour(stderr))
+        buffer_printf(&line, "avreport: \033[%sm%s\033[0m ", colour, label);
+    else if (label)
+        buffer_printf(&line, "avreport: %s ", label);
+    text_append_printable(&line, text);
+    fprintf(stderr, "%s\n", buffer_string(&line));
+    buffer_free(&line);
+}
+
+static void receive(void *context, NoticeLevel level, const char *text)
+{
+    if (level == NOTICE_PROGRESS) {
+        Buffer printable = {0};
+        text_append_printable(&printable, slice_of(text));
+        show_progress(context, buffer_slice(&printable));
+        buffer_free(&printable);
+    } else if (level == NOTICE_WARNING) {
+        print_line("warning:", "1;35", slice_of(text));
+    } else {
+        print_line(NULL, NULL, slice_of(text));
+    }
+}
+
+static size_t progress_width;
+const Notifier console_notifier = {receive, &progress_width};
+
+static void print_lines(const char *label, const char *text)
+{
+    Slice rest = slice_of(text);
+    for (Slice line; slice_split(&rest, '\n', &line);)
+        print_line(label, "1;36", line);
+}
+
+void console_error(const Error *error)
+{
+    print_line("error:", "1;31", slice_of(error->message));
+    print_lines("detail:", error->detail);
+    print_lines("hint:", error->hint);
+}

@@ -1,0 +1,18 @@
+/* What the program says on standard error, and how it treats a terminal. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/notice.h"
+
+/* Prints notices on standard error. Use it from one thread at a time. */
+extern const Notifier console_notifier;
+
+void console_error(const Error *error);
+
+/* True on a terminal, unless NO_COLOR is set or TERM is dumb. */
+bool console_has_colour(FILE *stream);
+
+/* The stream's columns if it is a terminal, else 0. */
+size_t console_width(FILE *stream);

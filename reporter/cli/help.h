@@ -1,0 +1,19 @@
+/* --help, from the table of commands. */
+#pragma once
+
+#include "base/buffer.h"
+#include "cli/command.h"
+
+#define HELP_TAGLINE "what PostgreSQL's vacuum really costs"
+
+void help_append_overview(Buffer *out);
+void help_append_command(Buffer *out, const Command *command);
+
+/* "-o, --output FILE" */
+void help_append_option_form(Buffer *out, const Option *option);
+
+/* The option's help, with its choices and whether it repeats. */
+void help_append_option_text(Buffer *out, const Option *option);
+
+/* "Charts: a, b, c.", or nothing for a command without built-in operands. */
+void help_append_operand_names(Buffer *out, const Command *command);

@@ -1,0 +1,40 @@
+#include "cli/output_options.h"
+
+const Option format_options[] = {
+    {.name = "format",
+     .value = "FORMAT",
+     .help = "how to print",
+     .choices = "text|markdown|csv|json"},
+    {0},
+};
+
+const Option limit_options[] = {
+    {.name = "limit", .value = "N", .help = "print at most N rows of a list; 0 prints all"},
+    {0},
+};
+
+bool output_style(const Args *args, size_t default_limit, TableStyle *style, Error *error)
+{
+    static const char *const names[] = {[TABLE_TEXT] = "text",
+                                        [TABLE_MARKDOWN] = "markdown",
+                                        [TABLE_CSV] = "csv",
+                                        [TABLE_JSON] = "json",
+                                        [TABLE_HTML] = "html"};
+    const char *name = args_get(args, "format");
+    *style = (TableStyle){.format = TABLE_TEXT, .readable = true};
+    for (size_t i = 0; name && i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            style->format = (TableFormat)i;
+    bool for_programs = style->format == TABLE_CSV || style->format == TABLE_JSON;
+    int64_t limit = for_programs ? 0 : (int64_t)default_limit;
+    if (!args_integer(args, "limit", 0, INT32_MAX, &limit, error))
+        return false;
+    style->limit = (size_t)limit;
+    return true;
+}
+
+bool output_rows(Rows *rows, TableStyle style, Error *error)
+{
+    table_write(stdout, rows, style);
+    return rows_close(rows, error);
+}

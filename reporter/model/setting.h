@@ -1,0 +1,69 @@
+/* The PostgreSQL settings and table options that bear on vacuum, as numbers. */
+#pragma once
+
+#include "base/error.h"
+#include "base/string_list.h"
+
+typedef enum SettingType {
+    SETTING_INTEGER,
+    SETTING_REAL,
+    SETTING_BOOLEAN,
+    SETTING_WHOLE_MS,
+    SETTING_REAL_MS,
+    SETTING_SECONDS,
+    SETTING_KB,
+    SETTING_VERSION, /* major * 10000 + minor; the minor is 9999 when unknown */
+} SettingType;
+
+typedef enum SettingLevel {
+    SETTING_OF_SERVER = 1,
+    SETTING_OF_TABLE = 2,
+} SettingLevel;
+
+typedef struct SettingKind {
+    const char *name;
+    SettingType type;
+    int levels;
+    double least, most;
+} SettingKind;
+
+/* In any case of letters. NULL for a setting that we do not follow. */
+const SettingKind *setting_kind(const char *name);
+void setting_names(SettingLevel level, StringList *names);
+
+/* Reads a value as PostgreSQL does, into the setting's own unit. */
+bool setting_parse(const SettingKind *kind, const char *text, double *value, Error *error);
+
+/* As one would write it in postgresql.conf. The caller frees the text. */
+char *setting_format(const SettingKind *kind, double value);
+
+typedef enum SettingOrigin {
+    SETTING_FROM_SET,
+    SETTING_FROM_CONF,
+    SETTING_FROM_DB,
+    SETTING_FROM_BENCH,
+} SettingOrigin;
+
+const char *setting_origin_name(SettingOrigin origin);
+
+typedef struct Setting {
+    const SettingKind *kind;
+    char *relation; /* "database.schema.table" for a table option, else NULL */
+    double value;
+    SettingOrigin origin;
+    char *place; /* a file and line, or a server; may be NULL */
+} Setting;
+
+/* `{0}` is empty. Of two equal settings, the later holds. */
+typedef struct SettingList {
+    Setting *items;
+    size_t count;
+    size_t capacity;
+    StringList databases; /* those whose table options are all in the list */
+} SettingList;
+
+/* Fails for a bad value. Passes over a setting that we do not follow at that level. */
+bool setting_list_add(SettingList *list, const char *relation, const char *name, const char *text,
+                      SettingOrigin origin, const char *place, Error *error);
+
+void setting_list_free(SettingList *list);

@@ -1,0 +1,32 @@
+/* Rows as a table. Whatever a cell holds stays text in the terminal, a renderer or a spreadsheet.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/rows.h"
+
+typedef enum TableFormat {
+    TABLE_TEXT,
+    TABLE_MARKDOWN,
+    TABLE_CSV,
+    TABLE_JSON,
+    TABLE_HTML, /* one <table>, whose number cells have the class "number" */
+} TableFormat;
+
+typedef struct TableStyle {
+    TableFormat format;
+    /*
+     * In text, Markdown and HTML: show numbers in the unit that the column's name implies
+     * (base/units.h), head the column with plain words, and show NULL as "-".
+     */
+    bool readable;
+    size_t limit; /* the most rows to show, or 0; a last line says how many were left out */
+} TableStyle;
+
+/* Reads the rows to their end, in constant memory, and leaves them for the caller to close. */
+void table_write(FILE *out, Rows *rows, TableStyle style);
+
+/* Appends one line of text so that it reads literally in text, Markdown or HTML. */
+void table_escape(Buffer *out, Slice text, TableFormat format);

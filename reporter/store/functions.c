@@ -1,0 +1,61 @@
+/* SQL functions for queries. The sqlite3 shell lacks them, so no stored view calls one. */
+#include "store/internal.h"
+
+#include "base/units.h"
+#include "model/setting.h"
+
+/* readable(value, 'ms'), with the endings of column names as units; readable(value) for a count. */
+static void readable(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    if (sqlite3_value_type(arguments[0]) == SQLITE_NULL)
+        return;
+    const unsigned char *unit = count > 1 ? sqlite3_value_text(arguments[1]) : NULL;
+    char *ending = xasprintf("_%s", unit ? (const char *)unit : "");
+    UnitText text = unit_format(sqlite3_value_double(arguments[0]), unit_of_column(ending));
+    sqlite3_result_text(context, text.text, -1, SQLITE_TRANSIENT);
+    free(ending);
+}
+
+/* setting_number(name, '10ms'); NULL for a setting that we do not follow or cannot read. */
+static void setting_number(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *name = (const char *)sqlite3_value_text(arguments[0]);
+    const char *text = (const char *)sqlite3_value_text(arguments[1]);
+    const SettingKind *kind = name && text ? setting_kind(name) : NULL;
+    double number;
+    Error ignored;
+    if (kind && setting_parse(kind, text, &number, &ignored))
+        sqlite3_result_double(context, number);
+}
+
+/* setting_text(name, 65536): '64MB'. */
+static void setting_text(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *name = (const char *)sqlite3_value_text(arguments[0]);
+    const SettingKind *kind = name ? setting_kind(name) : NULL;
+    if (kind && sqlite3_value_type(arguments[1]) != SQLITE_NULL)
+        sqlite3_result_text(context, setting_format(kind, sqlite3_value_double(arguments[1])), -1,
+                            free);
+}
+
+bool functions_register(Store *store, Error *error)
+{
+    static const struct {
+        const char *name;
+        int argument_count;
+        void (*call)(sqlite3_context *, int, sqlite3_value **);
+    } functions[] = {
+        {"readable", 1, readable},
+        {"readable", 2, readable},
+        {"setting_number", 2, setting_number},
+        {"setting_text", 2, setting_text},
+    };
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (sqlite3_create_function(store->db, functions[i].name, functions[i].argument_count,
+                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, functions[i].call,
+                                    NULL, NULL) != SQLITE_OK)
+            return store_fail(store, error);
+    return true;
+}

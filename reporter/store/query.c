@@ -1,0 +1,168 @@
+/* Statements, and their results as Rows. */
+#include "store/internal.h"
+
+typedef struct QueryRows {
+    Rows rows;
+    Store *store;
+    sqlite3_stmt *statement;
+    char **names;
+    Value *values;
+    bool finished;
+} QueryRows;
+
+bool store_prepare(Store *store, const char *sql, sqlite3_stmt **statement, Error *error)
+{
+    return sqlite3_prepare_v2(store->db, sql, -1, statement, NULL) == SQLITE_OK ||
+           store_fail(store, error);
+}
+
+bool store_step(Store *store, sqlite3_stmt *statement, Error *error)
+{
+    int status = SQLITE_ROW;
+    while (status == SQLITE_ROW)
+        status = sqlite3_step(statement);
+    bool ok = status == SQLITE_DONE || store_fail(store, error);
+    sqlite3_reset(statement);
+    return ok;
+}
+
+int store_bind(sqlite3_stmt *statement, int index, Value value)
+{
+    if (value.text)
+        return sqlite3_bind_text(statement, index, value.text, -1, SQLITE_TRANSIENT);
+    if (value.type == VALUE_INTEGER)
+        return sqlite3_bind_int64(statement, index, value.integer);
+    if (value.type == VALUE_REAL)
+        return sqlite3_bind_double(statement, index, value.real);
+    return sqlite3_bind_null(statement, index);
+}
+
+static bool bind_params(Store *store, sqlite3_stmt *statement, const Param *params, Error *error)
+{
+    for (int index = sqlite3_bind_parameter_count(statement); index > 0; index--) {
+        const char *name = sqlite3_bind_parameter_name(statement, index);
+        for (const Param *param = params; name && param && param->name; param++)
+            if (strcmp(param->name, name + 1) == 0 &&
+                store_bind(statement, index, param->value) != SQLITE_OK)
+                return store_fail(store, error);
+    }
+    return true;
+}
+
+static bool holds_statement(const char *sql)
+{
+    for (;;) {
+        sql += strspn(sql, " \t\r\n;");
+        if (strncmp(sql, "--", 2) != 0)
+            return *sql != '\0';
+        sql += strcspn(sql, "\n");
+    }
+}
+
+/* Leaves the last statement prepared and bound, or NULL if there is none. */
+static bool run_all_but_last(Store *store, const char *sql, const Param *params,
+                             sqlite3_stmt **last, Error *error)
+{
+    for (;;) {
+        if (sqlite3_prepare_v2(store->db, sql, -1, last, &sql) != SQLITE_OK)
+            return store_fail(store, error);
+        bool ok = !*last || bind_params(store, *last, params, error);
+        if (ok && !holds_statement(sql))
+            return true;
+        ok = ok && (!*last || store_step(store, *last, error));
+        sqlite3_finalize(*last);
+        *last = NULL;
+        if (!ok)
+            return false;
+    }
+}
+
+bool store_run(Store *store, const char *sql, const Param *params, Error *error)
+{
+    sqlite3_stmt *last = NULL;
+    bool ok = run_all_but_last(store, sql, params, &last, error) &&
+              (!last || store_step(store, last, error));
+    sqlite3_finalize(last);
+    return ok;
+}
+
+static Value column_value(sqlite3_stmt *statement, int column, const char *name)
+{
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL:
+        return NULL_VALUE;
+    case SQLITE_INTEGER:
+        return value_integer(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+        return value_real(sqlite3_column_double(statement, column));
+    default: {
+        const char *text = (const char *)sqlite3_column_text(statement, column);
+        return strcmp(name, "params") == 0 ? value_json(text) : value_text(text);
+    }
+    }
+}
+
+static bool advance(Rows *rows)
+{
+    QueryRows *query = (QueryRows *)rows;
+    /* A step past the end would start the statement over. */
+    int status = query->finished ? SQLITE_DONE : sqlite3_step(query->statement);
+    query->finished = status != SQLITE_ROW;
+    if (query->finished) {
+        rows->failed = status != SQLITE_DONE;
+        return rows->failed && store_fail(query->store, &rows->error);
+    }
+    for (size_t i = 0; i < rows->column_count; i++)
+        query->values[i] = column_value(query->statement, (int)i, rows->names[i]);
+    return true;
+}
+
+static void release(Rows *rows)
+{
+    QueryRows *query = (QueryRows *)rows;
+    sqlite3_finalize(query->statement);
+    for (size_t i = 0; i < rows->column_count; i++)
+        free(query->names[i]);
+    free(query->names);
+    free(query->values);
+    free(query);
+}
+
+bool store_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error)
+{
+    *rows = NULL;
+    sqlite3_stmt *statement = NULL;
+    if (!run_all_but_last(store, sql, params, &statement, error))
+        return false;
+    size_t count = (size_t)sqlite3_column_count(statement);
+    if (count == 0) {
+        sqlite3_finalize(statement);
+        return FAIL(error, "the query does not end in a SELECT");
+    }
+    QueryRows *query = xcalloc(1, sizeof *query);
+    query->store = store;
+    query->statement = statement;
+    query->names = xcalloc(count, sizeof *query->names);
+    query->values = xcalloc(count, sizeof *query->values);
+    for (size_t i = 0; i < count; i++)
+        query->names[i] = xstrdup(sqlite3_column_name(statement, (int)i));
+    query->rows.column_count = count;
+    query->rows.names = (const char *const *)query->names;
+    query->rows.values = query->values;
+    query->rows.advance = advance;
+    query->rows.release = release;
+    *rows = &query->rows;
+    return true;
+}
+
+bool store_query_number(Store *store, const char *sql, const Param *params, Value *number,
+                        Error *error)
+{
+    Rows *rows;
+    *number = NULL_VALUE;
+    if (!store_query(store, sql, params, &rows, error))
+        return false;
+    if (rows_next(rows) && value_is_number(rows->values[0]))
+        *number = rows->values[0];
+    return rows_close(rows, error);
+}

@@ -1,0 +1,38 @@
+#include "store/servers.h"
+
+#include "base/embedded.h"
+
+bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *error)
+{
+    Value id;
+    bool ok = store_query_number(store,
+                                 "INSERT OR IGNORE INTO server (name) VALUES (:name);"
+                                 "SELECT id FROM server WHERE name = :name",
+                                 PARAMS({"name", value_text(name)}), &id, error);
+    *server_id = id.integer;
+    return ok;
+}
+
+static bool remove_by(Store *store, const char *key, int64_t id, Error *error)
+{
+    if (!store_begin(store, error))
+        return false;
+    bool ok = store_run(store, embedded_text("schemas/store/remove.sql"),
+                        PARAMS({key, value_integer(id)}), error);
+    return store_end(store, ok, error);
+}
+
+bool store_remove_source(Store *store, int64_t source_id, Error *error)
+{
+    return remove_by(store, "source", source_id, error);
+}
+
+bool store_remove_server(Store *store, int64_t server_id, Error *error)
+{
+    return remove_by(store, "server", server_id, error);
+}
+
+bool store_remove_run(Store *store, int64_t run_id, Error *error)
+{
+    return remove_by(store, "run", run_id, error);
+}

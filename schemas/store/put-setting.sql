@@ -1,0 +1,10 @@
+INSERT OR IGNORE INTO relation (name) SELECT :relation WHERE :relation NOT NULL;
+
+DELETE FROM given_setting
+WHERE server_id = :server AND name = :name
+  AND relation_id IS (SELECT id FROM relation WHERE name = :relation)
+  AND (source_id = :source OR :source IS NULL OR :relation NOT NULL);
+
+INSERT INTO given_setting (server_id, source_id, relation_id, name, value, origin, place)
+VALUES (:server, iif(:relation IS NULL, :source, NULL),
+        (SELECT id FROM relation WHERE name = :relation), :name, :value, :origin, :place);

@@ -1,0 +1,26 @@
+-- Removes :run, :server or :source, whichever is given, with all that belongs to it.
+CREATE TEMP TABLE removed_trial AS SELECT id FROM trial WHERE run_id = :run;
+CREATE TEMP TABLE removed_server AS
+SELECT id FROM server WHERE id = :server OR trial_id IN removed_trial;
+CREATE TEMP TABLE removed_source AS
+SELECT id FROM source WHERE id = :source OR server_id IN removed_server;
+
+UPDATE server SET stale = 1 WHERE id = (SELECT server_id FROM source WHERE id = :source);
+
+DELETE FROM report
+WHERE server_id IN (SELECT server_id FROM source WHERE id IN removed_source)
+  AND source_id IN removed_source;
+DELETE FROM event WHERE source_id IN removed_source;
+DELETE FROM given_setting WHERE source_id IN removed_source OR server_id IN removed_server;
+DELETE FROM source WHERE id IN removed_source;
+DELETE FROM server WHERE id IN removed_server;
+
+DELETE FROM measurement WHERE trial_id IN removed_trial;
+DELETE FROM trial_fact WHERE trial_id IN removed_trial;
+DELETE FROM trial WHERE id IN removed_trial;
+DELETE FROM run_variant WHERE run_id = :run;
+DELETE FROM run WHERE id = :run;
+
+DROP TABLE removed_source;
+DROP TABLE removed_server;
+DROP TABLE removed_trial;

@@ -1,0 +1,46 @@
+# Loaded by every command test. Each test runs in an empty folder, so results.db is its own.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+export ROOT AVREPORT=${AVREPORT:-$ROOT/avreport}
+unset AVREPORT_RESULTS NO_COLOR "${!PG@}"
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+avreport() {
+  "$AVREPORT" "$@"
+}
+
+# sql QUERY: asks results.db through the plain sqlite3 shell.
+sql() {
+  sqlite3 -nullvalue NULL results.db "$1"
+}
+
+fail() {
+  printf '%s\n' "$@" >&2
+  return 1
+}
+
+# equals ACTUAL EXPECTED
+equals() {
+  [ "$1" = "$2" ] || fail "expected: $2" "     got: $1"
+}
+
+# contains TEXT PART
+contains() {
+  [[ $1 = *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+# lacks TEXT PART
+lacks() {
+  [[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
+}
+
+# between NUMBER LOW HIGH
+between() {
+  awk -v n="$1" -v low="$2" -v high="$3" \
+    'BEGIN { exit !(n ~ /^-?[0-9.]+(e[-+]?[0-9]+)?$/ && n + 0 >= low && n + 0 <= high) }' ||
+    fail "expected $2 to $3, got: $1"
+}
