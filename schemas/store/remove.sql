@@ -7,9 +7,20 @@ SELECT id FROM source WHERE id = :source OR server_id IN removed_server;
 
 UPDATE server SET stale = 1 WHERE id = (SELECT server_id FROM source WHERE id = :source);
 
-DELETE FROM report
+CREATE TEMP TABLE removed_report AS
+SELECT id FROM report
 WHERE server_id IN (SELECT server_id FROM source WHERE id IN removed_source)
   AND source_id IN removed_source;
+
+DELETE FROM report_cache WHERE report_id IN removed_report;
+DELETE FROM family_member WHERE source_id IN removed_source;
+DELETE FROM family WHERE server_id IN removed_server;
+DELETE FROM regime_setting WHERE regime_id IN (SELECT id FROM regime WHERE server_id IN removed_server);
+DELETE FROM regime WHERE server_id IN removed_server;
+DELETE FROM table_budget WHERE server_id IN removed_server;
+DELETE FROM timeline_bucket WHERE server_id IN removed_server;
+
+DELETE FROM report WHERE id IN removed_report;
 DELETE FROM event WHERE source_id IN removed_source;
 DELETE FROM given_setting WHERE source_id IN removed_source OR server_id IN removed_server;
 DELETE FROM source WHERE id IN removed_source;
@@ -21,6 +32,7 @@ DELETE FROM trial WHERE id IN removed_trial;
 DELETE FROM run_variant WHERE run_id = :run;
 DELETE FROM run WHERE id = :run;
 
+DROP TABLE removed_report;
 DROP TABLE removed_source;
 DROP TABLE removed_server;
 DROP TABLE removed_trial;

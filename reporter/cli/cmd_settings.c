@@ -1,0 +1,132 @@
+#include "base/embedded.h"
+#include "base/row_set.h"
+#include "cli/console.h"
+#include "cli/filter_options.h"
+#include "cli/output_options.h"
+#include "cli/settings_options.h"
+#include "store/servers.h"
+#include "store/settings.h"
+
+static const Option options[] = {
+    {.name = "server", .value = "NAME", .help = "the server, if the file has several"},
+    {.name = "all", .help = "also show the assumed settings that no cost figure rests on"},
+    {0},
+};
+
+/* A file without logs takes any name, so that settings can be given before the first ingest. */
+static bool choose_server(Store *store, const char *name, int64_t *server_id, Error *error)
+{
+    Rows *rows;
+    if (!store_query(store,
+                     "SELECT count(*), min(name), group_concat(name, ', ') FROM server "
+                     "WHERE trial_id IS NULL",
+                     NULL, &rows, error))
+        return false;
+    int64_t count = rows_next(rows) ? rows->values[0].integer : 0;
+    char *chosen = xstrdup(name ? name : count > 0 ? rows->values[1].text : DEFAULT_SERVER);
+    bool ok = name || count <= 1;
+    if (!ok) {
+        error_set_usage(error, "%s holds several servers", store_path(store));
+        error_hint(error, "Name one with --server: %s.", rows->values[2].text);
+    }
+    ok = rows_close(rows, error) && ok &&
+         (count == 0 || scope_apply(store, &(Scope){.server = chosen}, NULL, error)) &&
+         store_server_id(store, chosen, server_id, error);
+    free(chosen);
+    return ok;
+}
+
+static bool correct(const Args *args, const SettingList *settings, Store **store, Error *error)
+{
+    if (!store_open(args_results_path(args), STORE_CREATE, store, error) ||
+        !store_begin(*store, error))
+        return false;
+    int64_t server_id = 0;
+    bool ok = choose_server(*store, args_get(args, "server"), &server_id, error) &&
+              store_server_settings(*store, server_id, settings, error) &&
+              store_refresh(*store, error);
+    return store_end(*store, ok, error);
+}
+
+/* People are spared the columns that are empty throughout. */
+static Rows *without_empty_columns(const RowSet *all)
+{
+    size_t kept = 0, *columns = xcalloc(all->rows.column_count, sizeof *columns);
+    const char **names = xcalloc(all->rows.column_count, sizeof *names);
+    for (size_t column = 0; column < all->rows.column_count; column++)
+        for (size_t row = 0; row < all->count; row++)
+            if (row_set_row(all, row)[column].type != VALUE_NULL) {
+                names[kept] = all->rows.names[column];
+                columns[kept++] = column;
+                break;
+            }
+    RowSet *narrow = row_set_new(names, kept);
+    Value *values = xcalloc(kept, sizeof *values);
+    for (size_t row = 0; row < all->count; row++) {
+        for (size_t i = 0; i < kept; i++)
+            values[i] = row_set_row(all, row)[columns[i]];
+        row_set_add(narrow, values);
+    }
+    free(values);
+    free(names);
+    free(columns);
+    return &narrow->rows;
+}
+
+static bool show(Store *store, const Args *args, TableStyle style, Error *error)
+{
+    bool for_programs = style.format == TABLE_CSV || style.format == TABLE_JSON;
+    Rows *rows;
+    if (!store_query(store, embedded_text("schemas/store/show-settings.sql"),
+                     PARAMS({"server", value_text(args_get(args, "server"))},
+                            {"all", value_integer(for_programs || args_get(args, "all"))}),
+                     &rows, error))
+        return false;
+    if (for_programs)
+        return output_rows(rows, style, error);
+    RowSet *all = row_set_read(rows, SIZE_MAX);
+    bool ok = rows_close(rows, error);
+    style.readable = false;
+    if (ok && all->count > 0)
+        ok = output_rows(without_empty_columns(all), style, error);
+    else if (ok)
+        notify(&console_notifier, NOTICE_INFO,
+               "No log has been ingested. `avreport export settings` shows the bench trials'.");
+    rows_close(&all->rows, NULL);
+    return ok;
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    TableStyle style;
+    SettingList settings = {0};
+    Store *store = NULL;
+    bool ok = output_style(args, 0, &style, error) && settings_from_args(args, &settings, error);
+    if (ok && settings.count > 0)
+        ok = correct(args, &settings, &store, error);
+    else if (ok)
+        ok = filter_open(args, &(Scope){.server = args_get(args, "server"), .everything = true},
+                         &store, error);
+    ok = ok && show(store, args, style, error);
+    store_close(store);
+    setting_list_free(&settings);
+    return command_status(ok);
+}
+
+const Command settings_command = {
+    .name = "settings",
+    .summary = "show or correct the settings that the figures rest on",
+    .description =
+        "A log does not state the cost settings. This shows each value in force and its origin: "
+        "set, conf or db if you gave it, log for a reload line, which holds from its time on, and "
+        "assumed for the version's default.\n"
+        "Given new values, it corrects the stored reports without reading the logs again. Nothing "
+        "is changed on any PostgreSQL server.",
+    .examples =
+        {"avreport settings",
+         "avreport settings --set autovacuum_vacuum_cost_limit=1000 --set server_version=16.4",
+         "avreport settings --conf /etc/postgresql/15/main/postgresql.conf",
+         "avreport settings --db postgres"},
+    .options = {settings_options, options, format_options},
+    .run = run,
+};

@@ -1,0 +1,192 @@
+#include "store/scope.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/embedded.h"
+#include "base/suggest.h"
+
+#define SCOPE_PREFIX "scope_"
+
+static bool prepare_one(Store *store, Slice name, Error *error)
+{
+    char *path = xasprintf("schemas/scope/%.*s.sql", SLICE_ARGS(name));
+    const EmbeddedFile *file = embedded_find(path);
+    Value is_new = NULL_VALUE;
+    bool ok = !file || store_query_number(store,
+                                          "INSERT OR IGNORE INTO temp.scope_made VALUES (:path);"
+                                          "SELECT changes()",
+                                          PARAMS({"path", value_text(path)}), &is_new, error);
+    free(path);
+    if (!ok || !file || !is_new.integer)
+        return ok;
+    return scope_prepare(store, file->text, error) && store_run(store, file->text, NULL, error);
+}
+
+bool scope_prepare(Store *store, const char *sql, Error *error)
+{
+    while (*sql != '\0') {
+        Slice word = {sql, 0};
+        while (isalnum((unsigned char)sql[word.length]) || sql[word.length] == '_')
+            word.length++;
+        bool comment = sql[0] == '-' && sql[1] == '-';
+        sql += comment ? strcspn(sql, "\n") : word.length > 0 ? word.length : 1;
+        if (slice_consume(&word, SLICE(SCOPE_PREFIX)) && !prepare_one(store, word, error))
+            return false;
+    }
+    return true;
+}
+
+bool scope_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error)
+{
+    *rows = NULL;
+    return scope_prepare(store, sql, error) && store_query(store, sql, params, rows, error);
+}
+
+static bool read_texts(Store *store, const char *sql, StringList *texts, Error *error)
+{
+    Rows *rows;
+    if (!store_query(store, sql, NULL, &rows, error))
+        return false;
+    while (rows_next(rows))
+        if (rows->values[0].text)
+            string_list_add(texts, rows->values[0].text);
+    return rows_close(rows, error);
+}
+
+static bool drop_former(Store *store, Error *error)
+{
+    StringList drops = {0};
+    bool ok = read_texts(store,
+                         "SELECT printf('DROP %s temp.\"%w\"', type, name) FROM temp.sqlite_schema "
+                         "WHERE type IN ('table', 'view') AND name GLOB '" SCOPE_PREFIX "*'",
+                         &drops, error);
+    for (size_t i = 0; ok && i < drops.count; i++)
+        ok = store_run(store, drops.items[i], NULL, error);
+    string_list_free(&drops);
+    return ok;
+}
+
+/* Fails if `sql_any` finds no row, with a hint that lists what `sql_known` finds. */
+static bool require_match(Store *store, const char *kind, const char *typed, const char *sql_any,
+                          const char *sql_known, Error *error)
+{
+    Value any;
+    if (!store_query_number(store, sql_any, NULL, &any, error))
+        return false;
+    if (any.type != VALUE_NULL)
+        return true;
+    StringList known = {0};
+    if (read_texts(store, sql_known, &known, error)) {
+        suggest_unknown(error, kind, typed, &known);
+        error->usage = false;
+        error_context(error, "%s", store_path(store));
+        if (known.count == 0)
+            error_hint(error, "There is no %s to choose from.", kind);
+    }
+    string_list_free(&known);
+    return false;
+}
+
+/* The servers and the run are checked before the table, whose candidates depend on them. */
+static bool check_filters(Store *store, const Scope *scope, Error *error)
+{
+    char *run = xasprintf("%" PRId64, scope->run_id.integer);
+    bool ok =
+        (scope->run_id.type == VALUE_NULL ||
+         require_match(store, "run", run, "SELECT id FROM run, scope_filter WHERE id = run_id",
+                       "SELECT id || '' FROM run ORDER BY id DESC", error)) &&
+        (!scope->server ||
+         require_match(store, "server", scope->server, "SELECT 1 FROM scope_servers",
+                       "SELECT s.name FROM server s LEFT JOIN trial t ON t.id = s.trial_id, "
+                       "scope_filter f WHERE f.run_id IS NULL OR f.run_id = t.run_id "
+                       "ORDER BY s.trial_id, s.name",
+                       error)) &&
+        (!scope->table ||
+         require_match(
+             store, "table", scope->table,
+             "SELECT 1 FROM (SELECT server_id, relation_id FROM report UNION ALL "
+             "SELECT server_id, relation_id FROM event) WHERE relation_id IN "
+             "scope_relations AND +server_id IN (SELECT server_id FROM scope_servers)",
+             "SELECT name FROM relation WHERE id IN (SELECT relation_id FROM report WHERE "
+             "+server_id IN (SELECT server_id FROM scope_servers)) ORDER BY name",
+             error));
+    free(run);
+    return ok;
+}
+
+static bool check_period(Store *store, Error *error)
+{
+    Value any;
+    if (!store_query_number(store,
+                            "SELECT 1 FROM scope_reports UNION ALL SELECT 1 FROM scope_events",
+                            NULL, &any, error))
+        return false;
+    if (any.type != VALUE_NULL)
+        return true;
+    StringList extent = {0};
+    if (read_texts(
+            store,
+            "SELECT 'The reports run from ' || datetime(min(logged_us) / 1e6, 'unixepoch') "
+            "|| ' to ' || datetime(max(logged_us) / 1e6, 'unixepoch') || ' UTC.' FROM report "
+            "WHERE server_id IN (SELECT server_id FROM scope_servers) AND (relation_id IN "
+            "scope_relations OR (SELECT table_filter IS NULL FROM scope_filter))",
+            &extent, error)) {
+        error_set(error, "%s: nothing was logged within --since and --until", store_path(store));
+        error_hint(error, "%s", extent.count > 0 ? extent.items[0] : "No report there has a time.");
+    }
+    string_list_free(&extent);
+    return false;
+}
+
+/* Only the conditions that can exclude something, as each costs time on every report. */
+static bool create_filtered_views(Store *store, const Scope *scope, Error *error)
+{
+    Value all_servers;
+    if (!store_query_number(store,
+                            "SELECT count(*) = (SELECT count(*) FROM server) FROM scope_servers",
+                            NULL, &all_servers, error))
+        return false;
+    /* The plus keeps SQLite off the index, which is slower than a scan of most of the table. */
+    Buffer where = {0};
+    buffer_append_string(
+        &where, all_servers.integer ? "1" : "+server_id IN (SELECT server_id FROM scope_servers)");
+    if (scope->table)
+        buffer_append_string(&where, " AND relation_id IN scope_relations");
+    if (scope->since_us.type != VALUE_NULL)
+        buffer_printf(&where, " AND logged_us >= %" PRId64, scope->since_us.integer);
+    if (scope->until_us.type != VALUE_NULL)
+        buffer_printf(&where, " AND logged_us < %" PRId64, scope->until_us.integer);
+    char *sql = xasprintf("CREATE TEMP VIEW scope_reports AS SELECT * FROM report_details WHERE %s;"
+                          "CREATE TEMP VIEW scope_events AS SELECT *, (SELECT name FROM relation "
+                          "WHERE id = relation_id) AS relation FROM event WHERE %s",
+                          where.data, where.data);
+    bool ok = store_run(store, sql, NULL, error);
+    free(sql);
+    buffer_free(&where);
+    return ok;
+}
+
+static bool tell_narrowing(Store *store, const Notifier *notifier, Error *error)
+{
+    StringList notes = {0};
+    bool ok = read_texts(store, "SELECT narrowing FROM scope_filter", &notes, error);
+    if (ok && notes.count > 0)
+        notify(notifier, NOTICE_INFO, "%s", notes.items[0]);
+    string_list_free(&notes);
+    return ok;
+}
+
+bool scope_apply(Store *store, const Scope *scope, const Notifier *notifier, Error *error)
+{
+    const Param *params =
+        PARAMS({"server", value_text(scope->server)}, {"table", value_text(scope->table)},
+               {"since_us", scope->since_us}, {"until_us", scope->until_us}, {"run", scope->run_id},
+               {"everything", value_integer(scope->everything)});
+    bool timed = scope->since_us.type != VALUE_NULL || scope->until_us.type != VALUE_NULL;
+    return drop_former(store, error) &&
+           store_run(store, embedded_text("schemas/store/scope.sql"), params, error) &&
+           tell_narrowing(store, notifier, error) && check_filters(store, scope, error) &&
+           create_filtered_views(store, scope, error) && (!timed || check_period(store, error));
+}

@@ -1,0 +1,28 @@
+/*
+ * The part of a results file that a command looks at. Queries see it through temporary views and
+ * tables called scope_NAME. schemas/scope/NAME.sql defines each, and is run when a query first
+ * names it.
+ */
+#pragma once
+
+#include "base/notice.h"
+#include "store/store.h"
+
+typedef struct Scope {
+    const char *server;
+    const char *table;        /* a full name, its last parts, or a pattern with * */
+    Value since_us, until_us; /* NULL_VALUE for no bound; `until` itself is outside */
+    Value run_id;
+    /*
+     * Without a server or a run, a file that has both logs and bench runs is narrowed to what was
+     * stored last: the logs, or the last run. This takes all of it instead.
+     */
+    bool everything;
+} Scope;
+
+/* Replaces the former scope. A filter that matches nothing fails, and says what is there. */
+bool scope_apply(Store *store, const Scope *scope, const Notifier *notifier, Error *error);
+
+/* Makes the scope_NAME that `sql` names. scope_query does this first. */
+bool scope_prepare(Store *store, const char *sql, Error *error);
+bool scope_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error);

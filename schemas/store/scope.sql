@@ -1,0 +1,42 @@
+-- The start of a scope. store/scope.c adds two views, with all the filters applied:
+--   scope_reports  the columns of report_details; every query of it is a scan
+--   scope_events   the columns of event, and relation
+
+-- Lets a large GROUP BY sort on a second core.
+PRAGMA threads = 2;
+
+CREATE TEMP TABLE scope_made (path TEXT PRIMARY KEY);
+
+-- One row. run_id is the bench run or import in view; it is NULL for logs.
+CREATE TEMP TABLE scope_filter AS
+SELECT :server AS server_filter, :table AS table_filter, :since_us AS since_us, :until_us AS until_us,
+       coalesce(:run, iif(choosing AND run_is_last, last_run, NULL)) AS run_id,
+       choosing AND NOT run_is_last AS logs_only,
+       CASE WHEN NOT choosing OR last_run IS NULL THEN NULL
+            WHEN NOT run_is_last
+            THEN 'Showing the ingested logs; --run ' || last_run || ' shows the last bench run.'
+            WHEN logs_us NOT NULL OR (SELECT count(*) FROM run) > 1
+            THEN 'Showing bench run ' || last_run || ', stored last; --run or --server picks another.'
+       END AS narrowing
+FROM (SELECT *, :server IS NULL AND :run IS NULL AND NOT :everything AS choosing,
+             last_run NOT NULL AND (logs_us IS NULL OR logs_us < run_us) AS run_is_last
+      FROM (SELECT max(id) AS last_run, started_us AS run_us FROM run
+            WHERE kind = 'bench' AND id IN (SELECT run_id FROM trial)),
+           (SELECT max(ingested_us) AS logs_us FROM source
+            WHERE server_id IN (SELECT id FROM server WHERE trial_id IS NULL)));
+
+-- A bench trial is a server, and has the columns from trial_id on.
+CREATE TEMP TABLE scope_servers AS
+SELECT s.id AS server_id, s.name AS server, t.id AS trial_id, t.run_id, t.workload, t.variant,
+       t.params, t.rep
+FROM server s LEFT JOIN trial t ON t.id = s.trial_id, scope_filter f
+WHERE (:server IS NULL OR s.name = :server) AND (f.run_id IS NULL OR t.run_id = f.run_id)
+  AND NOT (f.logs_only AND t.id NOT NULL);
+
+-- The tables that --table names: by full name, else by last parts or as a pattern.
+CREATE TEMP TABLE scope_relations (relation_id INTEGER PRIMARY KEY);
+INSERT INTO scope_relations SELECT id FROM relation WHERE name = :table;
+INSERT INTO scope_relations
+SELECT id FROM relation, (SELECT replace(replace(:table, '[', '[[]'), '?', '[?]') AS pattern)
+WHERE :table NOT NULL AND NOT EXISTS (SELECT * FROM relation WHERE name = :table)
+  AND (name GLOB pattern OR name GLOB '*.' || pattern);
