@@ -1,0 +1,385 @@
+#include "pg/connection.h"
+
+#include <libpq-fe.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/interrupt.h"
+#include "pg/conninfo.h"
+
+enum {
+    POLL_MS = 100,
+    MOST_CANCELS = 50,
+};
+
+/* Built-in types keep their OIDs for good. */
+enum {
+    BOOL_OID = 16,
+    INT8_OID = 20,
+    INT2_OID = 21,
+    INT4_OID = 23,
+    FLOAT4_OID = 700,
+    FLOAT8_OID = 701,
+    NUMERIC_OID = 1700,
+};
+
+struct Connection {
+    PGconn *libpq;
+    Pairs keywords; /* all that is needed to get here again */
+    StringList quoted;
+    bool persistent;
+    char sqlstate[6];
+};
+
+static void drop_notice(void *context, const char *message)
+{
+    (void)context;
+    (void)message;
+}
+
+static void change_keywords(Pairs *keywords, Session session)
+{
+    if (session.database)
+        pairs_set(keywords, "dbname", session.database);
+    if (session.application)
+        pairs_set(keywords, "application_name", session.application);
+    if (session.settings) {
+        char *options = conninfo_options(pairs_get(keywords, "options"), session.settings);
+        pairs_set(keywords, "options", options);
+        free(options);
+    }
+}
+
+/* Of several hosts only the one that answered is kept, so that no later session goes elsewhere. */
+static void remember_keywords(Connection *connection)
+{
+    PGconn *libpq = connection->libpq;
+    PQconninfoOption *options = PQconninfo(libpq);
+    if (!options)
+        memory_exhausted();
+    for (const PQconninfoOption *option = options; option->keyword; option++)
+        if (option->val && strcmp(option->keyword, "service") != 0)
+            pairs_set(&connection->keywords, option->keyword, option->val);
+    PQconninfoFree(options);
+    pairs_set(&connection->keywords, "host", PQhost(libpq));
+    pairs_set(&connection->keywords, "hostaddr", PQhostaddr(libpq));
+    pairs_set(&connection->keywords, "port", PQport(libpq));
+    pairs_set(&connection->keywords, "password", PQpass(libpq));
+}
+
+/* libpq words a failure as a first line and then advice. */
+static void report_libpq_error(const PGconn *libpq, const char *what, Error *error)
+{
+    Slice rest = slice_of(PQerrorMessage(libpq)), first = rest;
+    slice_split(&rest, '\n', &first);
+    error_set(error, "%s: %.*s", what, SLICE_ARGS(first));
+    rest = slice_trim(rest);
+    error_detail(error, "%.*s", SLICE_ARGS(rest));
+}
+
+Connection *connection_open_keywords(const Pairs *keywords, Session session, Error *error)
+{
+    Pairs all = {0};
+    pairs_set(&all, "fallback_application_name", "avreport");
+    if (!getenv("PGCONNECT_TIMEOUT"))
+        pairs_set(&all, "connect_timeout", "10");
+    pairs_merge(&all, keywords);
+    pairs_set(&all, "client_encoding", "UTF8");
+    change_keywords(&all, session);
+    PGconn *libpq = PQconnectdbParams((const char *const *)all.names.items,
+                                      (const char *const *)all.values.items, 0);
+    pairs_free(&all);
+    if (!libpq)
+        memory_exhausted();
+    if (PQstatus(libpq) != CONNECTION_OK) {
+        report_libpq_error(libpq, "could not connect to the server", error);
+        error_hint(error, "Check that the server runs, and that psql can connect the same way.");
+        PQfinish(libpq);
+        return NULL;
+    }
+    PQsetNoticeProcessor(libpq, drop_notice, NULL);
+    Connection *connection = xcalloc(1, sizeof *connection);
+    connection->libpq = libpq;
+    remember_keywords(connection);
+    return connection;
+}
+
+Connection *connection_open(const char *conninfo, Error *error)
+{
+    Pairs keywords = {0};
+    Connection *connection = conninfo_parse(conninfo, &keywords, error)
+                                 ? connection_open_keywords(&keywords, (Session){0}, error)
+                                 : NULL;
+    pairs_free(&keywords);
+    return connection;
+}
+
+Connection *connection_open_beside(const Connection *beside, Session session, Error *error)
+{
+    return connection_open_keywords(&beside->keywords, session, error);
+}
+
+void connection_close(Connection *connection)
+{
+    if (!connection)
+        return;
+    PQfinish(connection->libpq);
+    pairs_free(&connection->keywords);
+    string_list_free(&connection->quoted);
+    free(connection);
+}
+
+void connection_persist(Connection *connection)
+{
+    connection->persistent = true;
+}
+
+void connection_environment(const Connection *connection, Session session, StringList *environment)
+{
+    Pairs keywords = {0};
+    pairs_merge(&keywords, &connection->keywords);
+    change_keywords(&keywords, session);
+    conninfo_environment(&keywords, environment);
+    pairs_free(&keywords);
+}
+
+int connection_version(const Connection *connection)
+{
+    return PQserverVersion(connection->libpq);
+}
+
+int connection_pid(const Connection *connection)
+{
+    return PQbackendPID(connection->libpq);
+}
+
+const char *connection_database(const Connection *connection)
+{
+    return PQdb(connection->libpq);
+}
+
+/* libpq refuses text that is not UTF-8. What stands in for it makes the statement fail. */
+static const char *keep_quoted(Connection *connection, char *quoted)
+{
+    string_list_add(&connection->quoted, quoted ? quoted : "\"\"");
+    PQfreemem(quoted);
+    return connection->quoted.items[connection->quoted.count - 1];
+}
+
+const char *connection_identifier(Connection *connection, const char *name)
+{
+    return keep_quoted(connection, PQescapeIdentifier(connection->libpq, name, strlen(name)));
+}
+
+const char *connection_literal(Connection *connection, const char *text)
+{
+    return keep_quoted(connection, PQescapeLiteral(connection->libpq, text, strlen(text)));
+}
+
+static bool send_statement(Connection *connection, const char *sql, const char *const *parameters,
+                           Error *error)
+{
+    connection->sqlstate[0] = '\0';
+    if (!connection->persistent && !interrupt_check(error))
+        return false;
+    int count = 0;
+    while (parameters && parameters[count])
+        count++;
+    if (count > 0
+            ? PQsendQueryParams(connection->libpq, sql, count, NULL, parameters, NULL, NULL, 0)
+            : PQsendQuery(connection->libpq, sql))
+        return true;
+    report_libpq_error(connection->libpq, "lost the connection to the server", error);
+    return false;
+}
+
+bool connection_send(Connection *connection, const char *sql, Error *error)
+{
+    return send_statement(connection, sql, NULL, error);
+}
+
+/* True when PQgetResult will not block, as is so on a broken connection too. */
+static bool await_result(PGconn *libpq, int timeout_ms)
+{
+    if (!PQisBusy(libpq))
+        return true;
+    struct pollfd socket = {.fd = PQsocket(libpq), .events = POLLIN};
+    poll(&socket, 1, timeout_ms);
+    return !PQconsumeInput(libpq) || !PQisBusy(libpq);
+}
+
+static bool check_result(Connection *connection, const PGresult *result, Error *error)
+{
+    ExecStatusType status = PQresultStatus(result);
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_EMPTY_QUERY)
+        return true;
+    const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (!sqlstate || !message) {
+        report_libpq_error(connection->libpq, "lost the connection to the server", error);
+        return false;
+    }
+    const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+    const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+    snprintf(connection->sqlstate, sizeof connection->sqlstate, "%s", sqlstate);
+    error_set(error, "the server said: %s", message);
+    error_detail(error, "%s", detail ? detail : "");
+    error_hint(error, "%s", hint ? hint : "");
+    return false;
+}
+
+StatementState connection_poll(Connection *connection, int timeout_ms, Error *error)
+{
+    if (!await_result(connection->libpq, timeout_ms))
+        return STATEMENT_RUNNING;
+    PGresult *result = PQgetResult(connection->libpq);
+    bool ok = check_result(connection, result, error);
+    PQclear(result);
+    return ok ? STATEMENT_DONE : STATEMENT_FAILED;
+}
+
+static void request_cancel(PGconn *libpq)
+{
+    char problem[256];
+    PGcancel *cancel = PQgetCancel(libpq);
+    if (cancel)
+        PQcancel(cancel, problem, sizeof problem);
+    PQfreeCancel(cancel);
+}
+
+/* A cancel that overtakes its statement is lost, so it is repeated. */
+static bool await_or_cancel(Connection *connection, Error *error)
+{
+    for (int cancels = 0; !await_result(connection->libpq, POLL_MS);) {
+        if (connection->persistent || interrupt_signal() == 0)
+            continue;
+        if (cancels++ == MOST_CANCELS)
+            return interrupt_check(error);
+        request_cancel(connection->libpq);
+    }
+    return true;
+}
+
+/* The last result, or NULL after a failure. */
+static PGresult *run(Connection *connection, const char *sql, const char *const *parameters,
+                     Error *error)
+{
+    if (!send_statement(connection, sql, parameters, error))
+        return NULL;
+    PGresult *last = NULL;
+    bool ok = true, drained = false;
+    while (!drained && await_or_cancel(connection, error)) {
+        PGresult *result = PQgetResult(connection->libpq);
+        drained = !result;
+        if (result) {
+            ok = ok && check_result(connection, result, error);
+            PQclear(last);
+            last = result;
+        }
+    }
+    if (ok && drained)
+        return last;
+    PQclear(last);
+    return NULL;
+}
+
+static Value cell(const PGresult *result, int row, int column)
+{
+    if (PQgetisnull(result, row, column))
+        return NULL_VALUE;
+    const char *text = PQgetvalue(result, row, column);
+    switch (PQftype(result, column)) {
+    case BOOL_OID:
+        return value_integer(text[0] == 't');
+    case INT2_OID:
+    case INT4_OID:
+    case INT8_OID:
+        return value_integer(strtoll(text, NULL, 10));
+    case FLOAT4_OID:
+    case FLOAT8_OID:
+    case NUMERIC_OID:
+        return value_real(strtod(text, NULL));
+    default:
+        return value_text(text);
+    }
+}
+
+RowSet *connection_query(Connection *connection, const char *sql, const char *const *parameters,
+                         Error *error)
+{
+    PGresult *result = run(connection, sql, parameters, error);
+    if (!result)
+        return NULL;
+    int columns = PQnfields(result);
+    StringList names = {0};
+    for (int column = 0; column < columns; column++)
+        string_list_add(&names, PQfname(result, column));
+    RowSet *set = row_set_new((const char *const *)names.items, names.count);
+    Value *values = xcalloc(names.count + 1, sizeof *values);
+    for (int row = 0; row < PQntuples(result); row++) {
+        for (int column = 0; column < columns; column++)
+            values[column] = cell(result, row, column);
+        row_set_add(set, values);
+    }
+    free(values);
+    string_list_free(&names);
+    PQclear(result);
+    return set;
+}
+
+__attribute__((format(printf, 3, 0))) static PGresult *
+run_formatted(Connection *connection, Error *error, const char *format, va_list arguments)
+{
+    Buffer sql = {0};
+    buffer_vprintf(&sql, format, arguments);
+    PGresult *result = run(connection, buffer_string(&sql), NULL, error);
+    buffer_free(&sql);
+    return result;
+}
+
+bool connection_execute(Connection *connection, Error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PGresult *result = run_formatted(connection, error, format, arguments);
+    va_end(arguments);
+    bool ok = result != NULL;
+    PQclear(result);
+    return ok;
+}
+
+bool connection_number(Connection *connection, double *number, Error *error, const char *format,
+                       ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PGresult *result = run_formatted(connection, error, format, arguments);
+    va_end(arguments);
+    if (!result)
+        return false;
+    Value value = PQntuples(result) > 0 ? cell(result, 0, 0) : NULL_VALUE;
+    *number = value_is_number(value) ? value.real : NAN;
+    PQclear(result);
+    return true;
+}
+
+bool connection_pairs(Connection *connection, Pairs *pairs, Error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PGresult *result = run_formatted(connection, error, format, arguments);
+    va_end(arguments);
+    if (!result)
+        return false;
+    for (int row = 0; row < PQntuples(result); row++)
+        pairs_add(pairs, PQgetvalue(result, row, 0), PQgetvalue(result, row, 1));
+    PQclear(result);
+    return true;
+}
+
+bool connection_failed_with(const Connection *connection, const char *sqlstate)
+{
+    return strcmp(connection->sqlstate, sqlstate) == 0;
+}

@@ -1,0 +1,149 @@
+#include "pg/conninfo.h"
+
+#include <fcntl.h>
+#include <libpq-fe.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has no header for it */
+
+/* libpq's own rule. */
+static bool is_database_name(const char *conninfo)
+{
+    Slice text = slice_of(conninfo);
+    return !strchr(conninfo, '=') && !slice_starts_with(text, SLICE("postgresql://")) &&
+           !slice_starts_with(text, SLICE("postgres://"));
+}
+
+static bool names_sqlite_file(const char *name)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic] = {0};
+    int fd = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0) {
+        ssize_t count = pread(fd, start, sizeof start, 0);
+        close(fd);
+        if (count == (ssize_t)sizeof start && memcmp(start, magic, sizeof magic) == 0)
+            return true;
+    }
+    Slice text = slice_of(name);
+    return slice_ends_with(text, SLICE(".db")) || slice_ends_with(text, SLICE(".sqlite")) ||
+           slice_ends_with(text, SLICE(".sqlite3"));
+}
+
+/* An unescaped @ or / in a URI's password moves part of it to where libpq's errors quote it. */
+static bool password_has_spilled(const char *conninfo, const Pairs *keywords)
+{
+    const char *host = pairs_get(keywords, "host"), *port = pairs_get(keywords, "port");
+    const char *database = pairs_get(keywords, "dbname");
+    if (!slice_starts_with(slice_of(conninfo), SLICE("postgres")))
+        return false;
+    return (host && host[0] != '/' && host[0] != '@' && strchr(host, '@')) ||
+           (port && port[strspn(port, "0123456789,")]) ||
+           (database && strchr(database, '@') && !strstr(conninfo, "%40"));
+}
+
+static bool parse_keywords(const char *conninfo, bool with_secrets, Pairs *keywords)
+{
+    PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
+    for (const PQconninfoOption *option = options; option && option->keyword; option++)
+        if (option->val && (with_secrets || strcmp(option->dispchar, "*") != 0))
+            pairs_set(keywords, option->keyword, option->val);
+    bool parsed = options != NULL;
+    PQconninfoFree(options);
+    return parsed && !password_has_spilled(conninfo, keywords);
+}
+
+bool conninfo_parse(const char *conninfo, Pairs *keywords, Error *error)
+{
+    if (is_database_name(conninfo) && names_sqlite_file(conninfo)) {
+        error_set_usage(error, "\"%s\" is a SQLite file, not a PostgreSQL database", conninfo);
+        error_hint(error,
+                   "Name the results file with RESULTS=FILE (make) or --results FILE. For a "
+                   "database that really has this name, write dbname=%s.",
+                   conninfo);
+        return false;
+    }
+    if (is_database_name(conninfo) && !strstr(conninfo, "://")) {
+        pairs_set(keywords, "dbname", conninfo);
+        return true;
+    }
+    if (parse_keywords(conninfo, true, keywords))
+        return true;
+    error_set_usage(error, "the connection string is malformed");
+    error_hint(error, "Give a database name, 'host=HOST port=PORT user=USER dbname=NAME', or "
+                      "postgresql://USER@HOST:PORT/NAME with any @, / or %% in a password "
+                      "percent-encoded.");
+    return false;
+}
+
+static void append_escaped(Buffer *out, const char *text, const char *special)
+{
+    for (; *text; text++) {
+        if (strchr(special, *text))
+            buffer_append_char(out, '\\');
+        buffer_append_char(out, *text);
+    }
+}
+
+char *conninfo_describe(const char *conninfo)
+{
+    if (is_database_name(conninfo) && !strstr(conninfo, "://"))
+        return xasprintf("%s", conninfo);
+    Pairs keywords = {0};
+    Buffer text = {0};
+    bool parsed = parse_keywords(conninfo, false, &keywords);
+    for (size_t i = 0; parsed && i < pairs_count(&keywords); i++) {
+        const char *value = keywords.values.items[i];
+        const char *quote = !value[0] || strpbrk(value, " \t\n\r\f\v'\\") ? "'" : "";
+        buffer_printf(&text, "%s%s=%s", i > 0 ? " " : "", keywords.names.items[i], quote);
+        append_escaped(&text, value, "'\\");
+        buffer_append_string(&text, quote);
+    }
+    pairs_free(&keywords);
+    return buffer_take(&text);
+}
+
+char *conninfo_options(const char *former, const Pairs *settings)
+{
+    Buffer options = {0};
+    buffer_append_string(&options, former ? former : "");
+    for (size_t i = 0; i < pairs_count(settings); i++) {
+        buffer_printf(&options, " -c %s=", settings->names.items[i]);
+        append_escaped(&options, settings->values.items[i], " \t\n\r\f\v\\");
+    }
+    return buffer_take(&options);
+}
+
+static bool steers_postgres(const char *variable)
+{
+    return slice_starts_with(slice_of(variable), SLICE("PG"));
+}
+
+void conninfo_forget_environment(void)
+{
+    StringList names = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (steers_postgres(*variable))
+            string_list_adopt(&names, xstrndup(*variable, strcspn(*variable, "=")));
+    for (size_t i = 0; i < names.count; i++)
+        unsetenv(names.items[i]);
+    string_list_free(&names);
+}
+
+void conninfo_environment(const Pairs *keywords, StringList *environment)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (!steers_postgres(*variable))
+            string_list_add(environment, *variable);
+    PQconninfoOption *options = PQconninfoParse("", NULL);
+    if (!options)
+        memory_exhausted();
+    for (const PQconninfoOption *option = options; option->keyword; option++) {
+        const char *value = pairs_get(keywords, option->keyword);
+        if (value && value[0] && option->envvar)
+            string_list_adopt(environment, xasprintf("%s=%s", option->envvar, value));
+    }
+    PQconninfoFree(options);
+}
