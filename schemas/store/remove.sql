@@ -30,6 +30,7 @@ DELETE FROM measurement WHERE trial_id IN removed_trial;
 DELETE FROM trial_fact WHERE trial_id IN removed_trial;
 DELETE FROM trial WHERE id IN removed_trial;
 DELETE FROM run_variant WHERE run_id = :run;
+DELETE FROM run_option WHERE run_id = :run;
 DELETE FROM run WHERE id = :run;
 
 DROP TABLE removed_report;

@@ -17,6 +17,15 @@ CREATE TABLE run_variant (
     PRIMARY KEY (run_id, position)
 );
 
+-- A bench run's options, without their dashes, from which it can be resumed.
+CREATE TABLE run_option (
+    run_id   INTEGER NOT NULL REFERENCES run,
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    value    TEXT NOT NULL,
+    PRIMARY KEY (run_id, position)
+);
+
 -- Ids rise in the order in which the trials ran.
 CREATE TABLE trial (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,90 @@
+#include "model/trial.h"
+
+#include <math.h>
+
+#include "base/buffer.h"
+
+const char *const trial_metric_names[] = {
+    "autovacuum_cpu_ms_per_vacuum",
+    "cpu_ms_per_vacuum",
+    "wall_ms_per_vacuum",
+    "server_cpu_s",
+    "autovacuum_cpu_s",
+    "workload_cpu_s",
+    "other_cpu_s",
+    "latency_ms",
+    "vacuums",
+    "rounds",
+    "timed_pct",
+    "workers_overlapped",
+    "cost_ratio",
+    "cost",
+    "duration_ms",
+    "workers_launched",
+    "signals",
+    "cancel_ms",
+    "load_avg",
+    NULL,
+};
+
+static Measurement *find_measurement(const Trial *trial, const char *metric)
+{
+    for (size_t i = 0; i < trial->measurement_count; i++)
+        if (strcmp(trial->measurements[i].metric, metric) == 0)
+            return &trial->measurements[i];
+    return NULL;
+}
+
+void trial_measure(Trial *trial, const char *metric, double value)
+{
+    if (!isfinite(value))
+        return;
+    Measurement *former = find_measurement(trial, metric);
+    if (former) {
+        former->value = value;
+        return;
+    }
+    trial->measurements = xgrow(trial->measurements, &trial->measurement_capacity,
+                                trial->measurement_count + 1, sizeof *trial->measurements);
+    trial->measurements[trial->measurement_count++] = (Measurement){xstrdup(metric), value};
+}
+
+double trial_value(const Trial *trial, const char *metric)
+{
+    const Measurement *measurement = find_measurement(trial, metric);
+    return measurement ? measurement->value : NAN;
+}
+
+static void derive_per_vacuum(Trial *trial, const char *metric, const char *seconds)
+{
+    double vacuums = trial_value(trial, "vacuums");
+    if (vacuums > 0 && !find_measurement(trial, metric))
+        trial_measure(trial, metric, trial_value(trial, seconds) * 1000 / vacuums);
+}
+
+void trial_derive(Trial *trial)
+{
+    derive_per_vacuum(trial, "cpu_ms_per_vacuum", "server_cpu_s");
+    derive_per_vacuum(trial, "autovacuum_cpu_ms_per_vacuum", "autovacuum_cpu_s");
+}
+
+void trial_note(Trial *trial, FactKind kind, const char *name, const char *format, ...)
+{
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    pairs_add(&trial->facts[kind], name, buffer_string(&text));
+    buffer_free(&text);
+}
+
+void trial_free(Trial *trial)
+{
+    for (size_t i = 0; i < trial->measurement_count; i++)
+        free(trial->measurements[i].metric);
+    free(trial->measurements);
+    for (size_t kind = 0; kind < FACT_KIND_COUNT; kind++)
+        pairs_free(&trial->facts[kind]);
+    *trial = (Trial){0};
+}
