@@ -4,7 +4,7 @@
 #
 # mk/ holds the other targets.
 
-VERSION := 1.0.0
+VERSION := $(shell sed -n "1s/[^0-9]*\([0-9.]*\).*/\1/p" debian/changelog)
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config

@@ -19,37 +19,39 @@ CROSS JOIN family_member m
     ON (m.source_id, m.major_min, m.major_max) = (r.source_id, r.major_min, r.major_max)
 CROSS JOIN regime g
     ON g.id = (SELECT id FROM regime
-               WHERE family_id = m.family_id AND from_us <= max(coalesce(r.logged_us, 0), 0)
+               WHERE family_id = m.family_id AND from_us <= iif(r.logged_us > 0, r.logged_us, 0)
                ORDER BY from_us DESC LIMIT 1)
 LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (r.server_id, r.relation_id);
 
--- `elapsed` is cut to 10 ms, but the I/O rates come from a microsecond clock and are rounded to
--- 0.001 MB/s. Each bounds the duration; 1 ms of slack allows for the clocks being read apart.
--- ANALYZE rounds its clock up to whole milliseconds.
+-- Three clocks for a duration, each NULL where it has nothing to say.
 CREATE VIEW report_clocks AS
 SELECT *,
-       CASE WHEN shortest_s <= longest_s THEN 500 * (shortest_s + longest_s) END AS rates_ms,
+       -- `elapsed` is cut to 10 ms, but the I/O rates come from a microsecond clock and are rounded
+       -- to 0.001 MB/s. Each bounds the duration; 1 ms of slack allows for the clocks being read
+       -- apart. ANALYZE rounds its clock up to whole milliseconds. (A SELECT without FROM is
+       -- worked out once, where SQLite would repeat any other for each use of its columns.)
+       (SELECT CASE WHEN shortest_s <= longest_s AND longest_s > 0 THEN 500 * (shortest_s + longest_s) END
+        FROM (SELECT max(elapsed_s - 0.001, moved_mb / (rate_mb_s + 0.0005)
+                                            - iif(operation = 1, 0.001, 0)) AS shortest_s,
+                     min(elapsed_s + 0.011, moved_mb / (rate_mb_s - 0.0005)) AS longest_s)
+       ) AS rates_ms,
        -- A worker goes straight from one table to the next. Two reports stamped with the same
        -- millisecond are on average a third of one apart.
        CASE WHEN automatic AND logged_digits >= 3 AND elapsed_s < 1
                  AND coalesce(logs_every_run, elapsed_s = 0) THEN
-           (SELECT CASE WHEN bounded.logged_us - p.logged_us >= bounded.elapsed_s * 1e6 - 1000
-                        THEN coalesce(nullif(bounded.logged_us - p.logged_us, 0), 333) / 1e3 END
+           (SELECT CASE WHEN r.logged_us - p.logged_us >= round(r.elapsed_s * 1e6) - 1000
+                        THEN coalesce(nullif(r.logged_us - p.logged_us, 0), 333) / 1e3 END
             FROM report p
-            WHERE p.server_id = bounded.server_id AND p.pid = bounded.pid
-              AND p.logged_us BETWEEN bounded.logged_us - round(bounded.elapsed_s * 1e6) - 10000
-                                  AND bounded.logged_us
-              AND (p.logged_us < bounded.logged_us OR p.id < bounded.id)
+            WHERE p.server_id = r.server_id AND p.pid = r.pid
+              AND p.logged_us BETWEEN r.logged_us - round(r.elapsed_s * 1e6) - 10000 AND r.logged_us
+              AND (p.logged_us < r.logged_us OR p.id < r.id)
             ORDER BY p.logged_us DESC, p.id DESC LIMIT 1)
        END AS gap_ms,
        CASE WHEN elapsed_s > 0 THEN 1000 * elapsed_s + 5 END AS elapsed_ms
-FROM (SELECT *,
-             max(elapsed_s - 0.001,
-                 moved_mb / (rate_mb_s + 0.0005) - iif(operation = 1, 0.001, 0)) AS shortest_s,
-             min(elapsed_s + 0.011, moved_mb / (rate_mb_s - 0.0005)) AS longest_s
-      FROM (SELECT *, max(buffer_misses, buffer_dirtied) * block_mb AS moved_mb,
-                   nullif(iif(buffer_dirtied > buffer_misses, write_mb_s, read_mb_s), 0) AS rate_mb_s
-            FROM report_settings)) AS bounded;
+-- The larger count has the larger rate. A rate of 0.000 gives no positive upper bound.
+FROM (SELECT *, max(buffer_misses, buffer_dirtied) * block_mb AS moved_mb,
+             max(read_mb_s, write_mb_s) AS rate_mb_s
+      FROM report_settings) AS r;
 
 -- pool      0 manual, 1 in autovacuum's balance, 2 automatic but outside it
 -- no_ratio  why a ratio would mean nothing, or NULL
@@ -63,18 +65,17 @@ SELECT *,
             WHEN gap_ms NOT NULL THEN 'previous report'
             WHEN elapsed_ms NOT NULL THEN 'elapsed'
        END AS duration_source,
-       1000.0 * cost_limit / nullif(cost_delay_ms, 0) AS budget_per_s,
+       1000.0 * cost_limit / cost_delay_ms AS budget_per_s,
        CASE WHEN NOT automatic THEN 0
             WHEN has_own_budget OR failsafe OR cost_delay_ms = 0 THEN 2
             ELSE 1
        END AS pool,
        CASE WHEN failsafe THEN 1
-            WHEN cost IS NULL THEN 2
-            WHEN logged_us - elapsed_s * 1e6 < budget_since_us THEN 3
-            WHEN cost_delay_ms = 0 THEN 4
+            WHEN logged_us - elapsed_s * 1e6 < budget_since_us THEN 2
+            WHEN cost_delay_ms = 0 THEN 3
             -- Ten times what a vacuum can spend without ever sleeping for it.
             WHEN cost < 10 * (cost_limit + 150 + 20 * coalesce(index_count, 1)
-                              + page_miss * coalesce(pages_removed, 0)) THEN 5
+                              + page_miss * coalesce(pages_removed, 0)) THEN 4
        END AS no_ratio,
        assumed
            + CASE WHEN workers_launched > 0 AND statement_hits IS NULL THEN 4 * leader_only ELSE 0 END

@@ -6,10 +6,10 @@ SELECT *,
        CASE
        WHEN regime_id IS NULL THEN 'not computed yet: run `avreport report`'
        WHEN no_ratio = 1 THEN 'the failsafe switched the cost delay off'
-       WHEN no_ratio = 2 THEN 'the report has no buffer counts'
-       WHEN no_ratio = 3 THEN 'a reload changed the budget while it ran'
-       WHEN no_ratio = 4 THEN 'no cost delay, so no budget' || iif(doubts & 2, ' (assumed default)', '')
-       WHEN no_ratio = 5 THEN 'too little cost for a meaningful ratio'
+       WHEN cost IS NULL THEN 'the report has no buffer counts'
+       WHEN no_ratio = 2 THEN 'a reload changed the budget while it ran'
+       WHEN no_ratio = 3 THEN 'no cost delay, so no budget' || iif(doubts & 2, ' (assumed default)', '')
+       WHEN no_ratio = 4 THEN 'too little cost for a meaningful ratio'
        WHEN duration_ms IS NULL THEN 'the duration is unknown'
        ELSE substr(nullif(
            iif(doubts & 4, '; leader-only buffer counts: a lower bound', '') ||

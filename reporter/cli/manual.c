@@ -1,0 +1,182 @@
+#include "cli/manual.h"
+
+#include "cli/help.h"
+
+typedef struct Definition {
+    const char *term, *text;
+} Definition;
+
+static const char overview[] =
+    "avreport reads PostgreSQL's autovacuum logs and VACUUM VERBOSE output into a SQLite file, and "
+    "reports cost per second against the cost budget and milliseconds per vacuum, as tables and "
+    "charts. It can also load a server with pgbench, to compare builds or settings.\n"
+    "Results go to standard output; progress, warnings and errors go to standard error. Times are "
+    "UTC. A figure that is unknown is shown as such, never as zero.";
+
+static const Definition statuses[] = {
+    {"0", "Done."},
+    {"1", "Failed. Complete reports read before the fault are kept, and so are finished trials."},
+    {"2", "Wrong usage."},
+    {"3", "`compare --fail-above` found a regression."},
+    {"128 + signal", "Interrupted, after cleaning up."},
+    {0},
+};
+
+static const Definition variables[] = {
+    {"AVREPORT_RESULTS", "The results file, unless `--results` names one."},
+    {"NO_COLOR", "If it is not empty, there is no colour even on a terminal."},
+    {"TMPDIR", "Where throwaway clusters and temporary files go."},
+    {"PGHOST, PGPASSWORD, ...", "Apply to `--db` as they do to psql, and to nothing else."},
+    {0},
+};
+
+/* What differs between the two markups. */
+typedef struct Markup {
+    const char *section, *command, *paragraph, *code_start, *code_end;
+    const char *list_start, *term_start, *term_end, *text_end;
+    void (*append_prose)(Buffer *out, Slice text);
+    void (*append_code)(Buffer *out, Slice text);
+} Markup;
+
+static void append_roff(Buffer *out, Slice text)
+{
+    bool in_code = false;
+    buffer_append_string(out, "\\&");
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        in_code ^= c == '`';
+        const char *escape = c == '`'    ? in_code ? "\\fB" : "\\fR"
+                             : c == '-'  ? "\\-"
+                             : c == '\\' ? "\\e"
+                             : c == '\'' ? "\\(aq"
+                                         : NULL;
+        buffer_append(out, escape ? slice_of(escape) : (Slice){text.data + i, 1});
+    }
+}
+
+/* Filled rather than verbatim, so that a long example wraps. */
+static void append_roff_line(Buffer *out, Slice text)
+{
+    buffer_append_string(out, ".br\n");
+    append_roff(out, text);
+}
+
+static void append_markdown(Buffer *out, Slice text)
+{
+    bool in_code = false;
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        in_code ^= c == '`';
+        if (c == '|' || (!in_code && (c == '*' || c == '<')))
+            buffer_append_char(out, '\\');
+        buffer_append_char(out, c);
+    }
+}
+
+static void append_paragraphs(Buffer *out, const Markup *markup, Slice text)
+{
+    for (Slice paragraph; slice_split(&text, '\n', &paragraph);) {
+        if (paragraph.length == 0)
+            continue;
+        buffer_append_string(out, markup->paragraph);
+        markup->append_prose(out, paragraph);
+        buffer_append_char(out, '\n');
+    }
+}
+
+static void append_definition(Buffer *out, const Markup *markup, Slice term, Slice text)
+{
+    buffer_append_string(out, markup->term_start);
+    markup->append_prose(out, term);
+    buffer_append_string(out, markup->term_end);
+    markup->append_prose(out, text);
+    buffer_append_string(out, markup->text_end);
+}
+
+static void append_command(Buffer *out, const Markup *markup, const Command *command)
+{
+    Buffer text = {0}, term = {0};
+    buffer_printf(out, "%s%s%s%s\n", markup->command, command->name, command->operands ? " " : "",
+                  command->operands ? command->operands : "");
+    buffer_printf(&text, "%s\n", command->description);
+    help_append_operand_names(&text, command);
+    append_paragraphs(out, markup, buffer_slice(&text));
+
+    buffer_append_string(out, markup->list_start);
+    const Option *option;
+    for (size_t i = 0; (option = command_option(command, i)); i++) {
+        buffer_resize(&term, 0);
+        buffer_resize(&text, 0);
+        help_append_option_form(&term, option);
+        help_append_option_text(&text, option);
+        append_definition(out, markup, buffer_slice(&term), buffer_slice(&text));
+    }
+    buffer_append_string(out, markup->code_start);
+    for (size_t i = 0; i < MOST_EXAMPLES && command->examples[i]; i++) {
+        markup->append_code(out, slice_of(command->examples[i]));
+        buffer_append_char(out, '\n');
+    }
+    buffer_append_string(out, markup->code_end);
+    buffer_free(&text);
+    buffer_free(&term);
+}
+
+static void append_list(Buffer *out, const Markup *markup, const char *title, const Definition *list)
+{
+    buffer_printf(out, "%s%s\n%s", markup->section, title, markup->list_start);
+    for (; list->term; list++)
+        append_definition(out, markup, slice_of(list->term), slice_of(list->text));
+}
+
+static void append_body(Buffer *out, const Markup *markup, const char *const titles[3])
+{
+    append_paragraphs(out, markup, slice_of(overview));
+    buffer_printf(out, "%s%s\n", markup->section, titles[0]);
+    for (const Command *const *command = commands; *command; command++)
+        append_command(out, markup, *command);
+    append_list(out, markup, titles[1], statuses);
+    append_list(out, markup, titles[2], variables);
+}
+
+void manual_append_roff(Buffer *out)
+{
+    static const Markup roff = {
+        .section = ".SH ",
+        .command = ".SS ",
+        .paragraph = ".PP\n",
+        .code_start = ".PP\nExamples:\n.PP\n.RS 2\n",
+        .code_end = ".RE\n",
+        .list_start = "",
+        .term_start = ".TP\n\\fB",
+        .term_end = "\\fR\n",
+        .text_end = "\n",
+        .append_prose = append_roff,
+        .append_code = append_roff_line,
+    };
+    buffer_append_string(out, ".TH AVREPORT 1 \"\" \"avreport " AVREPORT_VERSION "\"\n.nh\n.ad l\n"
+                              ".SH NAME\navreport \\- " HELP_TAGLINE "\n"
+                              ".SH SYNOPSIS\n.B avreport\n.I COMMAND\n.RI [ OPTION ...]\n"
+                              ".br\n.B avreport \\-\\-version\n.SH DESCRIPTION\n");
+    append_body(out, &roff, (const char *const[]){"COMMANDS", "EXIT STATUS", "ENVIRONMENT"});
+    buffer_append_string(out, ".SH SEE ALSO\n.BR pgbench (1),\n.BR vacuumdb (1),\n.BR sqlite3 (1)\n");
+}
+
+void manual_append_markdown(Buffer *out)
+{
+    static const Markup markdown = {
+        .section = "\n## ",
+        .command = "\n### ",
+        .paragraph = "\n",
+        .code_start = "\n```sh\n",
+        .code_end = "```\n",
+        .list_start = "\n| Name | Meaning |\n|---|---|\n",
+        .term_start = "| `",
+        .term_end = "` | ",
+        .text_end = " |\n",
+        .append_prose = append_markdown,
+        .append_code = buffer_append,
+    };
+    buffer_append_string(out, "<!-- Written by `make reference` from reporter/cli/. -->\n"
+                              "# Command reference\n");
+    append_body(out, &markdown, (const char *const[]){"Commands", "Exit status", "Environment"});
+}

@@ -1,0 +1,7 @@
+/* The manual page and the reference in docs/, from the table of commands. */
+#pragma once
+
+#include "base/buffer.h"
+
+void manual_append_roff(Buffer *out);
+void manual_append_markdown(Buffer *out);
