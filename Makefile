@@ -47,7 +47,7 @@ show = $(if $(V),,@echo '  $1 $@';)
 all: avreport
 
 deps:
-	@scripts/install-deps
+	@scripts/install-deps $(filter-out deps clean,$(MAKECMDGOALS))
 
 libraries: $(filter deps,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \

@@ -35,7 +35,7 @@ dist:
 
 # Built from the archive, under build/, since Debian's tools write beside the source tree.
 deb: dist
-	@scripts/install-deps packaging
+	@scripts/install-deps deb
 	rm -rf build/deb && mkdir -p build/deb && tar -xzf $(DIST).tar.gz -C build/deb
 	cd build/deb/$(DIST) && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
 	cp build/deb/avreport_$(VERSION)_*.deb .

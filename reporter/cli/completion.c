@@ -84,7 +84,9 @@ static void append_zsh_option(Buffer *out, const Option *option, const char *spe
     if (option->value) {
         buffer_append_char(out, ':');
         append_zsh_text(out, option->value);
-        buffer_append_string(out, option->choices ? ":(" : names_path(option->value) ? ":_files" : ": ");
+        buffer_append_string(out, option->choices             ? ":("
+                                  : names_path(option->value) ? ":_files"
+                                                              : ": ");
     }
     if (option->choices) {
         append_choices(out, option->choices);

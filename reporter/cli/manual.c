@@ -121,7 +121,8 @@ static void append_command(Buffer *out, const Markup *markup, const Command *com
     buffer_free(&term);
 }
 
-static void append_list(Buffer *out, const Markup *markup, const char *title, const Definition *list)
+static void append_list(Buffer *out, const Markup *markup, const char *title,
+                        const Definition *list)
 {
     buffer_printf(out, "%s%s\n%s", markup->section, title, markup->list_start);
     for (; list->term; list++)
@@ -158,7 +159,8 @@ void manual_append_roff(Buffer *out)
                               ".SH SYNOPSIS\n.B avreport\n.I COMMAND\n.RI [ OPTION ...]\n"
                               ".br\n.B avreport \\-\\-version\n.SH DESCRIPTION\n");
     append_body(out, &roff, (const char *const[]){"COMMANDS", "EXIT STATUS", "ENVIRONMENT"});
-    buffer_append_string(out, ".SH SEE ALSO\n.BR pgbench (1),\n.BR vacuumdb (1),\n.BR sqlite3 (1)\n");
+    buffer_append_string(out,
+                         ".SH SEE ALSO\n.BR pgbench (1),\n.BR vacuumdb (1),\n.BR sqlite3 (1)\n");
 }
 
 void manual_append_markdown(Buffer *out)

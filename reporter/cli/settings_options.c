@@ -1,6 +1,7 @@
 #include "cli/settings_options.h"
 
 #include "cli/console.h"
+#include "pg/live_settings.h"
 #include "settings/assignment.h"
 #include "settings/conf.h"
 
@@ -21,8 +22,9 @@ const Option settings_options[] = {
 
 bool settings_from_args(const Args *args, SettingList *settings, Error *error)
 {
-    const char *conf = args_get(args, "conf"), *assignment;
-    bool ok = !conf || conf_read(conf, settings, &console_notifier, error);
+    const char *conf = args_get(args, "conf"), *db = args_get(args, "db"), *assignment;
+    bool ok = (!conf || conf_read(conf, settings, &console_notifier, error)) &&
+              (!db || live_settings_read(db, settings, &console_notifier, error));
     for (size_t i = 0; ok && (assignment = args_nth(args, "set", i)); i++)
         ok = assignment_add(settings, assignment, error);
     return ok;

@@ -1,0 +1,33 @@
+# Writes made-up autovacuum logs whose right figures can be worked out by hand.
+
+# vacuum TIME PID TABLE HITS ELAPSED [MISSES DIRTIED READ_RATE WRITE_RATE]: as 16 and 17 word it.
+vacuum() {
+  printf '2026-03-01 %s UTC [%s] LOG:  automatic vacuum of table "shop.public.%s": index scans: 0\n' \
+    "$1" "$2" "$3"
+  printf '\t%s\n' \
+    'pages: 0 removed, 100 remain, 100 scanned (100.00% of total)' \
+    'tuples: 10 removed, 1000 remain, 0 are dead but not yet removable' \
+    'removable cutoff: 900, which was 0 XIDs old when operation ended' \
+    'frozen: 0 pages from table (0.00% of total) had 0 tuples frozen' \
+    "index scan ${INDEX_SCAN:-not needed}: 0 pages from table (0.00% of total) ${INDEX_SCAN_END:-had 0 dead item identifiers removed}" \
+    "avg read rate: ${8:-0.000} MB/s, avg write rate: ${9:-0.000} MB/s" \
+    "buffer usage: $4 hits, ${6:-0} misses, ${7:-0} dirtied" \
+    'WAL usage: 1 records, 0 full page images, 100 bytes' \
+    "system usage: CPU: user: 0.00 s, system: 0.00 s, elapsed: $5 s"
+}
+
+# postmaster TIME MESSAGE
+postmaster() {
+  printf '2026-03-01 %s UTC [1] LOG:  %s\n' "$1" "$2"
+}
+
+# reload TIME NAME VALUE
+reload() {
+  postmaster "$1" 'received SIGHUP, reloading configuration files'
+  postmaster "$1" "parameter \"$2\" changed to \"$3\""
+}
+
+# ingest_known [ARGUMENT...]: with a budget of 10,000 a second that is not assumed.
+ingest_known() {
+  avreport ingest --set autovacuum_vacuum_cost_limit=200 --set autovacuum_vacuum_cost_delay=20ms "$@"
+}

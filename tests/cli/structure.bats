@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# The rules of docs/architecture.md that a program can check.
+load common
+
+@test "includes point one way, and folders of one rank keep apart" {
+  declare -A rank=([base]=0 [model]=1 [stats]=1 [input]=2 [parse]=2 [store]=2 [render]=2 [pg]=2
+    [settings]=2 [ingest]=3 [compare]=3 [present]=3 [bench]=4 [cli]=5)
+  cd "$ROOT/reporter"
+  checked=0
+  while read -r file from to; do
+    [ "$from" = "$to" ] || ((${rank[$to]:?} < ${rank[$from]:?})) || fail "$file includes $to/"
+    checked=$((checked + 1))
+  done < <(grep -ro '^#include "[a-z]*/' . | sed -E 's|^\./(([a-z]+)/[^:]*):.*"(.*)/|\1 \2 \3|')
+  between $checked 100 100000
+}
+
+@test "only store/ uses SQLite, and only pg/ uses libpq" {
+  cd "$ROOT/reporter"
+  equals "$(grep -rlE 'sqlite3\.h|store/internal\.h' . | cut -d/ -f2 | sort -u)" store
+  equals "$(grep -rl 'libpq-fe\.h' . | cut -d/ -f2 | sort -u)" pg
+}
+
+@test "no program is started through a shell" {
+  run -1 grep -rnE '\b(system|popen|execlp|execvp)\(' "$ROOT/reporter"
+}
+
+@test "every stored view works in the plain sqlite3 shell" {
+  avreport settings --set vacuum_cost_limit=200
+  for view in $(sql "SELECT name FROM sqlite_schema WHERE type = 'view'"); do
+    sql "SELECT * FROM $view" >/dev/null
+  done
+}
+
+@test "the docs' links lead somewhere" {
+  for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
+    while read -r link; do
+      [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
+    done < <(grep -oE '\]\([^)#:]+[)#]' "$page" | sed 's/^](//; s/.$//')
+  done
+}
