@@ -151,6 +151,12 @@ const char *args_get(const Args *args, const char *name)
     return args_nth(args, name, 0);
 }
 
+void args_collect(const Args *args, const char *name, StringList *values)
+{
+    for (size_t nth = 0; args_nth(args, name, nth); nth++)
+        string_list_add(values, args_nth(args, name, nth));
+}
+
 bool args_integer(const Args *args, const char *name, int64_t least, int64_t most, int64_t *value,
                   Error *error)
 {

@@ -28,6 +28,9 @@ const char *args_get(const Args *args, const char *name);
 /* The value that a repeatable option had the `nth` time, from 0; NULL past the last. */
 const char *args_nth(const Args *args, const char *name, size_t nth);
 
+/* Adds every value of a repeatable option. */
+void args_collect(const Args *args, const char *name, StringList *values);
+
 /* Both leave `*value` alone when the option was not given. */
 bool args_integer(const Args *args, const char *name, int64_t least, int64_t most, int64_t *value,
                   Error *error);

@@ -1,0 +1,21 @@
+# Sums up the vacuums that _vacuums will draw. The chart provides:
+#
+# chart_vacuum(id, logged_s, value, series, remark): a table. Series 1 is autovacuum, 2 parallel
+# and 3 manual. The remark is a doubt about the value, or the reason that it is NULL.
+# chart_figure(name, unit): one row, which names the value.
+
+#: empty
+#   SELECT 'the reports are all of ANALYZE or VACUUM FULL', '`avreport export` lists them.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_vacuum)
+
+#: sql
+#   CREATE TEMP TABLE chart_total AS
+#   SELECT (SELECT count(*) FROM chart_vacuum) AS vacuums, count(*) AS drawn,
+#          count(logged_s) AS dated, min(logged_s) AS first_s, max(logged_s) AS last_s,
+#          min(value) AS lowest, quantile(value, 0.5) AS median, avg(value) AS mean,
+#          max(value) AS highest
+#   FROM chart_vacuum WHERE value NOT NULL;
+#
+#   CREATE TEMP TABLE chart_remark AS
+#   SELECT value NOT NULL AS drawn, series, remark, count(*) AS vacuums
+#   FROM chart_vacuum WHERE remark NOT NULL GROUP BY remark, 1, series;

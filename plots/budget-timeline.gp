@@ -1,0 +1,48 @@
+#: summary what vacuum spent over time, against autovacuum's cost budget
+
+#: include _timeline
+
+#: sql
+#   CREATE TEMP TABLE chart_slice AS
+#   SELECT panel, from_s, to_s, sum(balanced_cost) / (to_s - from_s) AS first,
+#          sum(own_cost) / (to_s - from_s) AS second, sum(manual_cost) / (to_s - from_s) AS third,
+#          iif(to_s - from_s > width_s, max(cost_per_s), NULL) AS peak,
+#          iif(min(budget_per_s) = max(budget_per_s), budget_per_s, NULL) AS ceiling
+#   FROM chart_sliced GROUP BY panel, from_s
+
+#: empty
+#   SELECT 'no report has buffer counts, and so none has a cost',
+#          'VACUUM VERBOSE prints them from PostgreSQL 15 on; autovacuum''s log lines always do.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_panel WHERE work > 0)
+
+#: title
+#   SELECT 'How much of the cost budget does autovacuum use?',
+#          printf('Cost per second%s. The workers share one budget; manual vacuums and tables with '
+#                 || 'their own cost settings spend on top of it.', place)
+#   FROM chart_source
+
+#: note
+#   SELECT printf('The budget of %s per second is assumed. Give the real settings with `avreport settings`.',
+#                 group_concat(budget, ' or '))
+#   FROM (SELECT DISTINCT readable(budget_per_s) AS budget FROM chart_bucket WHERE budget_assumed)
+#   HAVING count(budget) > 0
+#   UNION ALL
+#   SELECT 'Where the line is missing, autovacuum had no cost delay, and so no budget.'
+#   WHERE EXISTS (SELECT * FROM chart_bucket WHERE budget_per_s IS NULL)
+#   UNION ALL
+#   SELECT 'Some reports have no buffer counts, so the spending is a lower bound.'
+#   WHERE EXISTS (SELECT * FROM chart_bucket WHERE uncounted)
+
+#: values
+#   SELECT 'cost per second' AS axis_label, 0 AS whole_axis
+
+#: arrays legend
+#   SELECT 'autovacuum' AS label, 1 AS colour, 'box' AS mark
+#   UNION ALL
+#   SELECT 'its busiest ' || iif(min(width_s) = max(width_s), readable(width_s, 's'), 'moment'), 0, 'box'
+#   FROM chart_slice JOIN chart_panel USING (panel) WHERE peak > 0 HAVING count(*)
+#   UNION ALL SELECT 'outside the balance', 2, 'box' WHERE (SELECT max(second) FROM chart_slice) > 0
+#   UNION ALL SELECT 'manual', 3, 'box' WHERE (SELECT max(third) FROM chart_slice) > 0
+#   UNION ALL SELECT iif(max(budget_assumed), 'the assumed budget', 'the budget'), 0, 'line' FROM chart_bucket
+
+#: include _timeline-panels

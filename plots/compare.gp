@@ -1,0 +1,81 @@
+#: summary each variant's change against the baseline, with its 95% interval
+#: runs
+
+#: sql
+#   CREATE TEMP TABLE chart_trial AS SELECT * FROM scope_run;
+#
+#   CREATE TEMP TABLE chart_estimate AS
+#   SELECT case_id, series, metric, main, baseline, p.variant, count(*) AS pairs,
+#          trim(iif(p.workload = 'imported', '', p.workload) || ' ' || label) AS section,
+#          total(baseline_value <> variant_value) = 0 AS identical,
+#          paired(baseline_value, variant_value) AS estimate
+#   FROM pairs p JOIN chart_trial ON id = variant_trial_id
+#   WHERE p.run_id = (SELECT run_id FROM chart_trial) AND metric <> 'load_avg'
+#   GROUP BY case_id, series, metric;
+#
+#   -- A large run shows only its main metrics.
+#   CREATE TEMP TABLE chart_change AS
+#   SELECT row_number() OVER (ORDER BY case_id, main DESC, metric, series) AS id, *,
+#          estimate ->> 'change_pct' AS change_pct, estimate ->> 'low_pct' AS low_pct,
+#          estimate ->> 'high_pct' AS high_pct, estimate ->> 'verdict' AS verdict
+#   FROM chart_estimate
+#   WHERE main OR (SELECT total(NOT identical) <= 36 OR NOT max(main) FROM chart_estimate)
+#                 AND (NOT identical OR (SELECT min(identical) FROM chart_estimate));
+#
+#   CREATE TEMP TABLE chart_row AS
+#   SELECT id, iif(section = '', '', section || ', ')
+#              || printf('%d pair%s', max(pairs) OVER this_case, iif(max(pairs) OVER this_case = 1, '', 's'))
+#              AS section,
+#          metric || iif(main, '*', '') AS label,
+#          iif((SELECT count(DISTINCT series) FROM chart_change) > 1, variant, NULL) AS sublabel,
+#          iif(change_pct IS NULL, 'no percentage', printf('%+.2f%%', change_pct))
+#              || iif(verdict = 'no detectable difference', '', ' ' || verdict) AS figure
+#   FROM chart_change WINDOW this_case AS (PARTITION BY case_id);
+#
+#   CREATE TEMP TABLE chart_mark AS
+#   SELECT id AS row_id, 'range' AS shape, series - 1 AS series, low_pct AS low, high_pct AS high FROM chart_change
+#   UNION ALL
+#   SELECT id, iif(verdict IN ('higher', 'lower'), 'dot', 'ring'), series - 1, NULL, change_pct
+#   FROM chart_change;
+
+#: empty
+#   SELECT 'no run here has pairs of trials to compare',
+#          'Run `avreport bench` with two or more of --pg or --variant, or `avreport import FILE`.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_change)
+
+#: empty
+#   SELECT 'every metric has a zero in it, and so no percentage', 'See `avreport compare`.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_change WHERE change_pct NOT NULL)
+
+#: title
+#   SELECT elide(printf('%s against %s', iif(count(DISTINCT series) = 1, variant, 'Each variant'), baseline), 80),
+#          'The paired change with its 95% interval. An interval that crosses zero means no detectable difference.'
+#   FROM chart_change
+
+#: note
+#   SELECT iif(max(main), '* is the main metric. ', '')
+#          || 'Where nothing differs, 1 interval in 20 still misses zero.'
+#   FROM chart_change
+
+#: note
+#   SELECT elide(iif(label = '', 'An ', 'At ' || label || ', an ') || warning, 300)
+#   FROM unbalanced_orders JOIN chart_trial USING (run_id, workload, params, variant)
+#   GROUP BY case_id, series LIMIT 4
+
+#: note
+#   SELECT 'Not shown: ' || replace(group_concat(DISTINCT metric), ',', ', ')
+#          || iif(min(identical), ' (identical in every pair).', '.')
+#   FROM chart_estimate WHERE (case_id, series, metric) NOT IN (SELECT case_id, series, metric FROM chart_change)
+#   HAVING count(*) > 0
+
+#: values
+#   SELECT 'change' AS axis_unit, 'change against ' || elide(baseline, 40) AS axis_label,
+#          0.0 AS reference, 'no change' AS reference_label
+#   FROM chart_change
+
+#: arrays legend
+#   SELECT 'higher or lower' AS label, 0 AS colour, 'dot' AS mark
+#   UNION ALL SELECT 'no detectable difference, or too few runs', 0, 'ring'
+
+#: include _run
+#: include _rows

@@ -1,0 +1,100 @@
+#: summary one table's dead tuples and vacuum durations over time; --table picks it
+
+#: include _log
+
+#: sql
+#   CREATE TEMP TABLE chart_table AS
+#   SELECT server_id, relation_id, relation, server, count(*) OVER () AS candidates
+#   FROM scope_tables JOIN scope_servers USING (server_id)
+#   WHERE vacuums > 0 ORDER BY cost DESC, duration_ms DESC LIMIT 1;
+#
+#   CREATE TEMP TABLE chart_vacuum AS
+#   SELECT logged_us / 1e6 AS logged_s, tuples_removed, tuples_dead, duration_ms
+#   FROM scope_reports
+#   WHERE operation = 0 AND relation_id = (SELECT relation_id FROM chart_table)
+#     AND +server_id = (SELECT server_id FROM chart_table);
+#
+#   CREATE TEMP TABLE chart_frame AS
+#   SELECT *, iif(timed, first_s, 1) AS first_x, iif(timed, last_s, vacuums) AS last_x
+#   FROM (SELECT count(*) AS vacuums, min(logged_s) AS first_s, max(logged_s) AS last_s,
+#                count(logged_s) = count(*) AND max(logged_s) > min(logged_s) AS timed,
+#                max(coalesce(max(tuples_removed), 0), coalesce(max(tuples_dead), 0), 1) AS most_tuples,
+#                count(duration_ms) AS with_duration, coalesce(max(duration_ms), 1) AS longest_ms
+#         FROM chart_vacuum);
+
+#: empty
+#   SELECT 'the reports are all of ANALYZE or VACUUM FULL', '`avreport export` lists them.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_table)
+
+#: title
+#   SELECT 'The vacuums of ' || elide(relation, 66),
+#          printf('%s vacuum%s%s.', readable(vacuums), iif(vacuums = 1, '', 's'),
+#                 iif(server = 'default', '', ' on ' || elide(server, 60)))
+#          || iif(candidates > 1, printf(' It has the highest cost of %s tables; --table and --server pick another.',
+#                                        readable(candidates)), '')
+#   FROM chart_table, chart_frame
+
+#: note
+#   SELECT iif(vacuums > 400, 'Each point is the highest of the vacuums in a 400th of the axis.', NULL),
+#          iif(with_duration < vacuums,
+#              printf('The log gives no duration for %s of them.', readable(vacuums - with_duration)), NULL),
+#          'Dead tuples that are not yet removable are counted again by each vacuum that finds them.'
+#   FROM chart_frame
+
+#: data points
+#   SELECT avg(x), max(tuples_removed), max(tuples_dead), max(duration_ms)
+#   FROM (SELECT *, iif(timed, logged_s, chart_vacuum.rowid) AS x, chart_vacuum.rowid AS number
+#         FROM chart_frame CROSS JOIN chart_vacuum)
+#   GROUP BY iif(vacuums > 400, CAST(400 * (x - first_x) / (last_x - first_x) AS INTEGER), number)
+#   ORDER BY 1
+
+#: values
+#   SELECT timed, first_x, last_x, most_tuples, longest_ms FROM chart_frame
+
+#: arrays legend
+#   SELECT column1 AS label, column2 AS colour, 'dot' AS mark
+#   FROM (VALUES ('removed', 1), ('not yet removable', 2), ('duration', 3))
+
+#: layout
+plot_lines = 24
+
+#: draw
+left = edge + (in_text ? 8 : 11)
+right = page_columns - edge - 5
+slack = timed ? (last_x - first_x) * 0.02 : max(0.5, (last_x - first_x) * 0.02)
+set lmargin at screen at_column(left)
+set rmargin at screen at_column(right)
+set xrange [first_x - slack:last_x + slack]
+if (timed) { eval clock_tics(first_x, last_x, right - left) }
+if (!timed) { eval value_tics("x", "count", 1, last_x + 0.4, min(last_x - 0.6, (right - left) / 9), 0) }
+if (!in_text) { set grid ytics linestyle 100 }
+size = points_count > 100 ? 0.5 : 0.8
+
+set multiplot
+set bmargin at screen at_line(10)
+set yrange [0:most_tuples * 1.1]
+eval value_tics("y", "count", 0, most_tuples * 1.1, min(most_tuples, 5), 0)
+eval side_label("'dead tuples'")
+if (in_text) {
+    plot for [series = 2:1:-1] $points using 1:(column(series + 1)):(dot_glyph(series)) with labels
+} else {
+    plot for [series = 2:1:-1] $points using 1:(column(series + 1)) with lines linecolor rgb faded(series, 0.35), \
+         for [series = 2:1:-1] $points using 1:(column(series + 1)) with points \
+             pointtype dot(series) pointsize size linecolor rgb colour(series)
+}
+
+unset label
+set tmargin at screen at_line(in_text ? 14 : 12.5)
+set bmargin at screen at_line(plot_lines - 3)
+set yrange [0:longest_ms * 1.1]
+eval value_tics("y", "ms", 0, longest_ms * 1.1, 5, 0)
+eval side_label("'duration'")
+set label (timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log") \
+    at screen at_column((left + right) / 2), at_line(plot_lines - 1) center textcolor rgb INK
+if (in_text) {
+    plot $points using 1:4:(dot_glyph(3)) with labels, NaN
+} else {
+    plot $points using 1:4 with lines linecolor rgb faded(3, 0.35), \
+         $points using 1:4 with points pointtype dot(3) pointsize size linecolor rgb colour(3), NaN
+}
+unset multiplot

@@ -1,0 +1,112 @@
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/shell_word.h"
+#include "base/text.h"
+#include "cli/args.h"
+#include "cli/console.h"
+#include "compare/import.h"
+
+static const Option options[] = {
+    {.name = "variant-key", .value = "KEY", .help = "the key that names the variant (build)"},
+    {.name = "baseline",
+     .value = "NAME",
+     .help = "the baseline, instead of the first variant seen"},
+    {.name = "metric", .value = "KEY", .help = "a metric of your own", .repeatable = true},
+    {.name = "ignore",
+     .value = "KEY",
+     .help = "a key that is neither a metric nor a parameter",
+     .repeatable = true},
+    {0},
+};
+
+static char *repeating_command(const Args *args)
+{
+    Buffer command = {0};
+    buffer_append_string(&command, "avreport import");
+    shell_word_append(&command, args->operands[0]);
+    for (size_t i = 0; i < args->given_count; i++)
+        if (strcmp(args->given[i].option->name, "results") != 0) {
+            buffer_printf(&command, " --%s", args->given[i].option->name);
+            shell_word_append(&command, args->given[i].value);
+        }
+    return buffer_take(&command);
+}
+
+static bool print_summary(Store *store, const Import *import, int64_t run_id, Error *error)
+{
+    Rows *rows;
+    if (!store_query(store, embedded_text("schemas/compare/imported.sql"),
+                     PARAMS({"run_id", value_integer(run_id)}), &rows, error))
+        return false;
+    printf("Stored %zu result%s as run %lld; `avreport compare` compares them.\n", import->count,
+           import->count == 1 ? "" : "s", (long long)run_id);
+    while (rows_next(rows)) {
+        Buffer line = {0};
+        text_append_printable(&line, slice_of(rows_get(rows, "text").text));
+        if (rows_get(rows, "warning").integer)
+            notify(&console_notifier, NOTICE_WARNING, "%s", line.data);
+        else
+            puts(line.data);
+        buffer_free(&line);
+        fflush(stdout);
+    }
+    return rows_close(rows, error);
+}
+
+static bool check_whole(const Import *import, const char *label, Error *error)
+{
+    if (import->malformed == 0)
+        return true;
+    error_set(error, "\"%s\" has %zu malformed line%s", label, import->malformed,
+              import->malformed == 1 ? "" : "s");
+    error_hint(error,
+               "The other lines are stored. Mend the file and import it again, as a new run.");
+    return false;
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    bool piped = strcmp(args->operands[0], "-") == 0;
+    const char *variant_key = args_get(args, "variant-key");
+    ImportOptions how = {.label = piped ? "standard input" : args->operands[0],
+                         .variant_key = variant_key ? variant_key : "build",
+                         .baseline = args_get(args, "baseline")};
+    args_collect(args, "metric", &how.metrics);
+    args_collect(args, "ignore", &how.ignored);
+
+    char *command = repeating_command(args);
+    Buffer text = {0};
+    Import import = {0};
+    Store *store = NULL;
+    int64_t run_id;
+    bool ok = file_read(piped ? "/dev/stdin" : how.label, &text, error) &&
+              import_read(buffer_slice(&text), &how, &console_notifier, &import, error) &&
+              store_open(args_results_path(args), STORE_CREATE, &store, error) &&
+              import_store(store, &import, command, &run_id, error) &&
+              print_summary(store, &import, run_id, error) &&
+              check_whole(&import, how.label, error);
+    store_close(store);
+    import_free(&import);
+    buffer_free(&text);
+    free(command);
+    string_list_free(&how.metrics);
+    string_list_free(&how.ignored);
+    return command_status(ok);
+}
+
+const Command import_command = {
+    .name = "import",
+    .operands = "FILE",
+    .summary = "store key=value results from your own script, for compare",
+    .description =
+        "Reads one result from each line, such as `build=base ndb=3 server_cpu_s=25.2 "
+        "vacuums=15522`; - is standard input. The metric names of bench are metrics, and other "
+        "keys "
+        "are parameters. The k-th line of a variant pairs with the baseline's k-th at the same "
+        "parameters, unless the lines have rep=N.\n"
+        "A malformed line is named and left out, and the exit status is then 1.",
+    .examples = {"avreport import runs.txt",
+                 "avreport import runs.txt --variant-key branch --metric tps"},
+    .options = {options},
+    .run = run,
+};

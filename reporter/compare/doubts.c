@@ -1,0 +1,83 @@
+#include "compare/doubts.h"
+
+#include <math.h>
+
+#include "base/units.h"
+
+/* The metrics that count work done instead of what it cost. */
+static const char *const WORK_METRICS[] = {"vacuums", "rounds", "workers_launched"};
+
+/* A gap in work this wide is worth a word even where the runs are too noisy for a verdict. */
+static const double UNEQUAL_WORK_PCT = 5;
+
+static void describe_outlier(Buffer *out, const Contrast *contrast, const MetricChange *metric,
+                             Outlier outlier)
+{
+    Pair pair = metric->pairs[outlier.pair];
+    buffer_printf(out, "outlying run: %s gave %s %.5g in pair %lld, and %.5g on average otherwise.",
+                  outlier.in_variant ? contrast->variant : contrast->baseline, metric->name,
+                  outlier.in_variant ? pair.variant : pair.baseline,
+                  (long long)metric->reps[outlier.pair], outlier.others_mean);
+
+    Paired rest = {0};
+    for (size_t i = 0; i < metric->count; i++)
+        if (i != outlier.pair)
+            paired_add(&rest, metric->pairs[i]);
+    Estimate without = paired_estimate(&rest);
+    if (!isnan(without.low_pct))
+        buffer_printf(out,
+                      " It is counted; without that pair the change is %+.2f%% (%+.2f to %+.2f).",
+                      without.change_pct, without.low_pct, without.high_pct);
+}
+
+/* One bad run throws off several metrics, so each run is named once, for the first of them. */
+static void check_outliers(Contrast *contrast)
+{
+    StringList named = {0};
+    for (size_t i = 0; i < contrast->metric_count; i++) {
+        const MetricChange *metric = &contrast->metrics[i];
+        Outlier outlier;
+        if (!metric->shown || !metric->judged ||
+            !paired_find_outlier(metric->pairs, metric->count, &outlier))
+            continue;
+        char *run = xasprintf("%lld %d", (long long)metric->reps[outlier.pair], outlier.in_variant);
+        if (!string_list_contains(&named, run)) {
+            Buffer doubt = {0};
+            describe_outlier(&doubt, contrast, metric, outlier);
+            string_list_adopt(&contrast->doubts, buffer_take(&doubt));
+        }
+        string_list_adopt(&named, run);
+    }
+    string_list_free(&named);
+}
+
+static bool counts_work(const MetricChange *metric)
+{
+    for (size_t i = 0; i < COUNT_OF(WORK_METRICS); i++)
+        if (strcmp(metric->name, WORK_METRICS[i]) == 0)
+            return true;
+    return false;
+}
+
+static void check_work(Contrast *contrast, const MetricChange *work)
+{
+    double baseline = work->paired.baseline.mean;
+    double variant = work->paired.variant.mean;
+    if (!verdict_differs(work->estimate.verdict) &&
+        100 * fabs(variant - baseline) <= UNEQUAL_WORK_PCT * baseline)
+        return;
+    string_list_adopt(&contrast->doubts,
+                      xasprintf("unequal work: %s averages %s for %s and %s for %s, so the two did "
+                                "not do the same job. Totals are not like for like.",
+                                work->name, unit_format(baseline, UNIT_COUNT).text,
+                                contrast->baseline, unit_format(variant, UNIT_COUNT).text,
+                                contrast->variant));
+}
+
+void doubts_find(Contrast *contrast)
+{
+    check_outliers(contrast);
+    for (size_t i = 0; i < contrast->metric_count; i++)
+        if (counts_work(&contrast->metrics[i]))
+            check_work(contrast, &contrast->metrics[i]);
+}

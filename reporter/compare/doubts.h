@@ -1,0 +1,7 @@
+/* What a reviewer would hold against a comparison. */
+#pragma once
+
+#include "compare/comparison.h"
+
+/* Adds a doubt for each outlying run, and for unequal work. */
+void doubts_find(Contrast *contrast);

@@ -1,0 +1,342 @@
+#include "compare/import.h"
+
+#include <json.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/suggest.h"
+#include "compare/result_line.h"
+#include "store/runs.h"
+
+#define WORKLOAD "imported"
+#define REP_KEY "rep"
+
+enum {
+    MOST_WARNINGS = 20,
+    LARGEST_REP = 1000000000
+};
+
+typedef struct Reader {
+    const ImportOptions *options;
+    const Notifier *notifier;
+    Import *import;
+    size_t line;
+    size_t warnings;
+    StringList keys;       /* of all lines */
+    StringList first_keys; /* of the first result */
+    StringList variants;   /* of all lines, malformed ones too */
+    json_object *reps;     /* for each variant and parameters, the repetitions seen */
+} Reader;
+
+static void warn(Reader *reader, const char *problem, const char *outcome)
+{
+    if (++reader->warnings <= MOST_WARNINGS)
+        notify(reader->notifier, NOTICE_WARNING, "%s:%zu: %s; %s", reader->options->label,
+               reader->line, problem, outcome);
+}
+
+static void add_once(StringList *list, const char *text)
+{
+    if (!string_list_contains(list, text))
+        string_list_add(list, text);
+}
+
+static const char *keep(Import *import, const char *text)
+{
+    string_list_add(&import->texts, text);
+    return import->texts.items[import->texts.count - 1];
+}
+
+static bool is_our_metric(const char *key)
+{
+    const char *const *name = trial_metric_names;
+    while (*name && strcmp(*name, key) != 0)
+        name++;
+    return *name != NULL;
+}
+
+typedef enum Role {
+    ROLE_IGNORED,
+    ROLE_VARIANT,
+    ROLE_METRIC,
+    ROLE_REP,
+    ROLE_PARAMETER
+} Role;
+
+static Role role_of(const ImportOptions *options, const char *key)
+{
+    if (strcmp(key, options->variant_key) == 0)
+        return ROLE_VARIANT;
+    if (string_list_contains(&options->ignored, key))
+        return ROLE_IGNORED;
+    if (is_our_metric(key) || string_list_contains(&options->metrics, key))
+        return ROLE_METRIC;
+    return strcmp(key, REP_KEY) == 0 ? ROLE_REP : ROLE_PARAMETER;
+}
+
+/* Only what JSON can hold unchanged is a number: 007 and the commit 1234e56 stay text. */
+static json_object *parameter_value(const char *text)
+{
+    const char *digits = text + (*text == '-');
+    size_t whole = strspn(digits, "0123456789");
+    size_t fraction = digits[whole] == '.' ? strspn(digits + whole + 1, "0123456789") : 0;
+    bool is_number = whole > 0 && whole < 16 && (whole == 1 || *digits != '0') &&
+                     digits[whole + (fraction > 0) + fraction] == '\0';
+    return is_number ? json_object_new_double_s(strtod(text, NULL), text)
+                     : json_object_new_string(text);
+}
+
+/* Sorted, so that equal parameters give equal text. */
+static const char *read_params(Reader *reader, const Pairs *fields)
+{
+    StringList keys = {0};
+    for (size_t i = 0; i < pairs_count(fields); i++)
+        if (role_of(reader->options, fields->names.items[i]) == ROLE_PARAMETER)
+            string_list_add(&keys, fields->names.items[i]);
+    string_list_sort(&keys);
+    json_object *params = json_object_new_object();
+    for (size_t i = 0; i < keys.count; i++)
+        json_object_object_add(params, keys.items[i],
+                               parameter_value(pairs_get(fields, keys.items[i])));
+    const char *text =
+        keep(reader->import, json_object_to_json_string_ext(params, JSON_C_TO_STRING_PLAIN));
+    json_object_put(params);
+    string_list_free(&keys);
+    return text;
+}
+
+/* A malformed line takes its repetition too, so that the lines after it keep their partners. */
+static bool take_rep(Reader *reader, const Pairs *fields, Trial *trial, Error *error)
+{
+    char *group = xasprintf("%s\n%s", trial->variant, trial->params);
+    json_object *seen = json_object_object_get(reader->reps, group);
+    if (!seen)
+        json_object_object_add(reader->reps, group, seen = json_object_new_object());
+    free(group);
+
+    const char *given =
+        role_of(reader->options, REP_KEY) == ROLE_REP ? pairs_get(fields, REP_KEY) : NULL;
+    double rep = json_object_object_length(seen) + 1;
+    if (given &&
+        !(result_number_parse(given, &rep) && rep == floor(rep) && rep >= 0 && rep <= LARGEST_REP))
+        return FAIL(error, REP_KEY "=%s is not a whole number", given);
+    trial->rep = (int)rep;
+
+    char number[16];
+    snprintf(number, sizeof number, "%d", trial->rep);
+    if (json_object_object_get_ex(seen, number, NULL))
+        return FAIL(error,
+                    "%s already has " REP_KEY " %s (--ignore " REP_KEY
+                    " pairs the lines by their order)",
+                    trial->variant, number);
+    json_object_object_add(seen, number, NULL);
+    return true;
+}
+
+static bool read_metrics(const Reader *reader, const Pairs *fields, Trial *trial, Error *error)
+{
+    size_t results = 0;
+    for (size_t i = 0; i < pairs_count(fields); i++) {
+        const char *key = fields->names.items[i];
+        const char *text = fields->values.items[i];
+        double value;
+        if (role_of(reader->options, key) != ROLE_METRIC)
+            continue;
+        if (!result_number_parse(text, &value))
+            return FAIL(error, "%s=%s is not a number such as 1234.5, with no unit and no comma",
+                        key, text);
+        if (value < 0 && is_our_metric(key))
+            return FAIL(error, "%s=%s is negative", key, text);
+        trial_measure(trial, key, value);
+        results += strcmp(key, "load_avg") != 0;
+    }
+    return results > 0 || FAIL(error, "no key is a metric (--metric KEY makes one)");
+}
+
+static const char *choose_main_metric(const ImportOptions *options, Trial *trial)
+{
+    const char *choices[] = {"cpu_ms_per_vacuum",
+                             options->metrics.count > 0 ? options->metrics.items[0] : "",
+                             "autovacuum_cpu_ms_per_vacuum", "cost_ratio", "cancel_ms"};
+    trial_derive(trial);
+    for (size_t i = 0; i < COUNT_OF(choices); i++)
+        if (!isnan(trial_value(trial, choices[i])))
+            return choices[i];
+    return NULL;
+}
+
+/* A line that was cut short can look sound. */
+static void check_complete(Reader *reader, const Pairs *fields)
+{
+    for (size_t i = 0; reader->import->count == 0 && i < pairs_count(fields); i++)
+        if (role_of(reader->options, fields->names.items[i]) != ROLE_IGNORED)
+            string_list_add(&reader->first_keys, fields->names.items[i]);
+    StringList missing = {0};
+    for (size_t i = 0; i < reader->first_keys.count; i++)
+        if (!pairs_get(fields, reader->first_keys.items[i]))
+            string_list_add(&missing, reader->first_keys.items[i]);
+    if (missing.count > 0) {
+        char *names = string_list_join(&missing, ", ");
+        char *problem = xasprintf("no %s, which the first result has", names);
+        warn(reader, problem, "kept as it is");
+        free(problem);
+        free(names);
+    }
+    string_list_free(&missing);
+}
+
+/* `sound` is false if parsing has already filled the error. */
+static bool add_trial(Reader *reader, const Pairs *fields, bool sound, Error *error)
+{
+    Import *import = reader->import;
+    const char *variant = pairs_get(fields, reader->options->variant_key);
+    if (!variant || !*variant)
+        return sound && FAIL(error, "no %s= names the variant", reader->options->variant_key);
+    add_once(&reader->variants, variant);
+
+    Error later_error;
+    Trial trial = {.workload = WORKLOAD,
+                   .variant = keep(import, variant),
+                   .params = read_params(reader, fields)};
+    if (!take_rep(reader, fields, &trial, sound ? error : &later_error) || !sound ||
+        !read_metrics(reader, fields, &trial, error)) {
+        trial_free(&trial);
+        return false;
+    }
+    check_complete(reader, fields);
+    trial.main_metric = choose_main_metric(reader->options, &trial);
+    import->trials = xgrow(import->trials, &import->capacity, import->count + 1, sizeof trial);
+    import->trials[import->count++] = trial;
+    return true;
+}
+
+static bool looks_like_result(const Reader *reader, const Pairs *fields)
+{
+    for (size_t i = 0; i < pairs_count(fields); i++) {
+        Role role = role_of(reader->options, fields->names.items[i]);
+        if (role == ROLE_VARIANT || role == ROLE_METRIC)
+            return true;
+    }
+    return false;
+}
+
+static void read_line(Reader *reader, Slice line)
+{
+    Pairs fields = {0};
+    Error problem;
+    bool sound = result_line_parse(line, &fields, &problem);
+    for (size_t i = 0; i < pairs_count(&fields); i++)
+        add_once(&reader->keys, fields.names.items[i]);
+    if (!looks_like_result(reader, &fields) && (sound || reader->import->count == 0)) {
+        warn(reader, "not a result", "skipped");
+    } else if (!add_trial(reader, &fields, sound, &problem)) {
+        warn(reader, problem.message, "left out");
+        reader->import->malformed++;
+    }
+    pairs_free(&fields);
+}
+
+static bool check_keys(const Reader *reader, Error *error)
+{
+    const ImportOptions *options = reader->options;
+    if (reader->import->count == 0) {
+        char *keys = string_list_join(&reader->keys, ", ");
+        error_set(error, "\"%s\" holds no result line", options->label);
+        if (*keys)
+            error_detail(error, "Its keys are: %s.", keys);
+        error_hint(error,
+                   "A line looks like `%s=base server_cpu_s=25.2 vacuums=15522`. --variant-key "
+                   "names the key of the variant, and --metric a metric of your own.",
+                   options->variant_key);
+        free(keys);
+        return false;
+    }
+    for (size_t i = 0; i < options->metrics.count; i++)
+        if (!string_list_contains(&reader->keys, options->metrics.items[i])) {
+            suggest_unknown(error, "key", options->metrics.items[i], &reader->keys);
+            error_context(error, "--metric");
+            return false;
+        }
+    return true;
+}
+
+/* In the order first seen, without those that only malformed lines name. */
+static bool list_variants(const Reader *reader, Error *error)
+{
+    Import *import = reader->import;
+    const char *baseline = reader->options->baseline;
+    StringList present = {0};
+    for (size_t i = 0; i < import->count; i++)
+        add_once(&present, import->trials[i].variant);
+    bool known = !baseline || string_list_contains(&present, baseline);
+    if (!known)
+        suggest_unknown(error, "baseline", baseline, &present);
+    else if (baseline)
+        string_list_add(&import->variants, baseline);
+    for (size_t i = 0; i < reader->variants.count; i++)
+        if (string_list_contains(&present, reader->variants.items[i]))
+            add_once(&import->variants, reader->variants.items[i]);
+    string_list_free(&present);
+    return known;
+}
+
+/* Whoever reads the comparison should know, and not only whoever saw the import. */
+static void record_losses(const Reader *reader)
+{
+    size_t malformed = reader->import->malformed;
+    if (malformed > 0)
+        trial_note(&reader->import->trials[0], FACT_WARNING, "import",
+                   "%zu malformed line%s of \"%s\" left out", malformed, malformed == 1 ? "" : "s",
+                   reader->options->label);
+}
+
+bool import_read(Slice text, const ImportOptions *options, const Notifier *notifier, Import *import,
+                 Error *error)
+{
+    Reader reader = {.options = options,
+                     .notifier = notifier,
+                     .import = import,
+                     .reps = json_object_new_object()};
+    char line_end = memchr(text.data, '\n', text.length) ? '\n' : '\r';
+    for (Slice line; slice_split(&text, line_end, &line);) {
+        reader.line++;
+        slice_consume(&line, SLICE("\xef\xbb\xbf"));
+        line = slice_trim(line);
+        if (line.length > 0 && line.data[0] != '#')
+            read_line(&reader, line);
+    }
+    if (reader.warnings > MOST_WARNINGS)
+        notify(notifier, NOTICE_WARNING, "%s: and %zu more such lines", options->label,
+               reader.warnings - MOST_WARNINGS);
+    bool ok = check_keys(&reader, error) && list_variants(&reader, error);
+    if (ok)
+        record_losses(&reader);
+    json_object_put(reader.reps);
+    string_list_free(&reader.keys);
+    string_list_free(&reader.first_keys);
+    string_list_free(&reader.variants);
+    return ok;
+}
+
+bool import_store(Store *store, Import *import, const char *command, int64_t *run_id, Error *error)
+{
+    if (!store_begin(store, error))
+        return false;
+    bool ok = runs_begin(store, "import", command, NULL, run_id, error);
+    for (size_t i = 0; ok && i < import->variants.count; i++)
+        ok = runs_add_variant(store, *run_id, import->variants.items[i], error);
+    for (size_t i = 0; ok && i < import->count; i++)
+        ok = runs_save_trial(store, *run_id, &import->trials[i], NULL, error);
+    return store_end(store, ok && runs_finish(store, *run_id, error), error);
+}
+
+void import_free(Import *import)
+{
+    for (size_t i = 0; i < import->count; i++)
+        trial_free(&import->trials[i]);
+    free(import->trials);
+    string_list_free(&import->variants);
+    string_list_free(&import->texts);
+    *import = (Import){0};
+}

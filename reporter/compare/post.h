@@ -1,0 +1,11 @@
+/* A comparison as people post it. */
+#pragma once
+
+#include <stdio.h>
+
+#include "compare/comparison.h"
+
+/* Plain text that fits 72 columns. */
+void post_write_text(FILE *out, const Comparison *comparison);
+
+void post_write_markdown(FILE *out, const Comparison *comparison);

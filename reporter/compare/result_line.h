@@ -1,0 +1,19 @@
+/*
+ * One line of results from someone's own script:
+ *
+ *     load: 1.99 2.71 6.71 | build=base ndb=3 server_cpu_s=25.20  # a comment
+ *
+ * Spaces, commas, semicolons or bars part the fields, and a value may be quoted. Words before the
+ * first field, such as a time, are passed over. The number after `load:` is the field load_avg.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/pairs.h"
+#include "base/slice.h"
+
+/* Adds the line's fields; prose and comments have none. On failure, those that could be read. */
+bool result_line_parse(Slice text, Pairs *fields, Error *error);
+
+/* Reads a plain decimal number, with or without an exponent, and nothing else. */
+bool result_number_parse(const char *text, double *number);

@@ -1,0 +1,70 @@
+/*
+ * Whether a variant differs from its baseline, judged from runs made in pairs. A figure that the
+ * pairs cannot give is NAN.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "stats/sample.h"
+
+typedef struct {
+    double baseline;
+    double variant;
+} Pair;
+
+/* Takes pairs one at a time. Start from {0}. */
+typedef struct {
+    Sample baseline;
+    Sample variant;
+    Sample difference;
+    Sample log_ratio; /* only of the pairs in which both values are above zero */
+} Paired;
+
+typedef enum {
+    VERDICT_TOO_FEW_RUNS,
+    VERDICT_NO_DIFFERENCE,
+    VERDICT_HIGHER,
+    VERDICT_LOWER
+} Verdict;
+
+typedef struct {
+    double change_pct;
+    double low_pct; /* the 95% interval */
+    double high_pct;
+    Verdict verdict;
+} Estimate;
+
+void paired_add(Paired *paired, Pair pair);
+
+/*
+ * The mean log ratio with its t interval, turned back into percent. If any value is zero or less
+ * there is no percentage, and the verdict rests on the differences instead.
+ */
+Estimate paired_estimate(const Paired *paired);
+
+const char *verdict_name(Verdict verdict);
+
+static inline bool verdict_differs(Verdict verdict)
+{
+    return verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER;
+}
+
+/* The true change that as many pairs, as noisy as these, would detect four times in five. */
+double paired_detectable_pct(const Paired *paired);
+
+/* How many such pairs would detect `change_pct` four times in five; 0 if over 10,000 or unknown. */
+size_t paired_pairs_needed(const Paired *paired, double change_pct);
+
+typedef struct {
+    size_t pair;
+    bool in_variant;
+    double others_mean; /* of the other runs on its side */
+} Outlier;
+
+/*
+ * Finds the one run that lies furthest from the others on its side, if noise alone would put a run
+ * that far out in fewer than one comparison in a hundred.
+ */
+bool paired_find_outlier(const Pair *pairs, size_t count, Outlier *outlier);

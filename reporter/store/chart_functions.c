@@ -1,0 +1,138 @@
+#include "store/chart_functions.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "stats/paired.h"
+
+typedef struct Collection {
+    double *values;
+    size_t count, capacity;
+    double fraction;
+} Collection;
+
+static bool is_null(sqlite3_value *value)
+{
+    return sqlite3_value_type(value) == SQLITE_NULL;
+}
+
+static void *state_of(sqlite3_context *context, size_t size)
+{
+    void *state = sqlite3_aggregate_context(context, (int)size);
+    if (!state)
+        memory_exhausted();
+    return state;
+}
+
+static void quantile_step(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    if (is_null(arguments[0]))
+        return;
+    Collection *seen = state_of(context, sizeof *seen);
+    seen->values = xgrow(seen->values, &seen->capacity, seen->count + 1, sizeof *seen->values);
+    seen->values[seen->count++] = sqlite3_value_double(arguments[0]);
+    seen->fraction = sqlite3_value_double(arguments[1]);
+}
+
+/* SQLite turns NAN into NULL. */
+static void quantile_final(sqlite3_context *context)
+{
+    Collection *seen = state_of(context, sizeof *seen);
+    sqlite3_result_double(context, sample_quantile(seen->values, seen->count, seen->fraction));
+    free(seen->values);
+}
+
+static void paired_step(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    if (!is_null(arguments[0]) && !is_null(arguments[1]))
+        paired_add(state_of(context, sizeof(Paired)),
+                   (Pair){sqlite3_value_double(arguments[0]), sqlite3_value_double(arguments[1])});
+}
+
+static void return_text(sqlite3_context *context, Buffer *text)
+{
+    sqlite3_result_text(context, buffer_take(text), -1, free);
+}
+
+static void append_member(Buffer *json, const char *name, double value)
+{
+    if (isfinite(value))
+        buffer_printf(json, ",\"%s\":%.17e", name, value);
+}
+
+static void paired_final(sqlite3_context *context)
+{
+    Estimate estimate = paired_estimate(state_of(context, sizeof(Paired)));
+    Buffer json = {0};
+    buffer_printf(&json, "{\"verdict\":\"%s\"", verdict_name(estimate.verdict));
+    append_member(&json, "change_pct", estimate.change_pct);
+    append_member(&json, "low_pct", estimate.low_pct);
+    append_member(&json, "high_pct", estimate.high_pct);
+    buffer_append_char(&json, '}');
+    return_text(context, &json);
+}
+
+static bool read_printable(sqlite3_value *value, Buffer *printable)
+{
+    const char *text = (const char *)sqlite3_value_text(value);
+    if (text)
+        text_append_printable(printable, slice_of(text));
+    return text != NULL;
+}
+
+static void columns(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    Buffer text = {0};
+    if (read_printable(arguments[0], &text))
+        sqlite3_result_int64(context, (sqlite3_int64)text_width(buffer_slice(&text)));
+    buffer_free(&text);
+}
+
+/* The end of a table's name says more than its start, so it gets two thirds of the room. */
+static void append_elided(Buffer *out, Slice text, size_t width)
+{
+    size_t full_width = text_width(text);
+    if (full_width > width) {
+        buffer_append(out, text_fit(text, width / 3));
+        buffer_append_string(out, "\u2026");
+        text = slice_skip(text, text_fit(text, full_width - width + width / 3 + 1).length);
+    }
+    buffer_append(out, text);
+}
+
+static void elide(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    Buffer text = {0};
+    if (!read_printable(arguments[0], &text))
+        return;
+    Buffer shortened = {0};
+    append_elided(&shortened, buffer_slice(&text), (size_t)sqlite3_value_int(arguments[1]));
+    return_text(context, &shortened);
+    buffer_free(&text);
+}
+
+int chart_functions_register(sqlite3 *db)
+{
+    static const struct {
+        const char *name;
+        int argument_count;
+        void (*scalar)(sqlite3_context *, int, sqlite3_value **);
+        void (*step)(sqlite3_context *, int, sqlite3_value **);
+        void (*final)(sqlite3_context *);
+    } FUNCTIONS[] = {
+        {"quantile", 2, NULL, quantile_step, quantile_final},
+        {"paired", 2, NULL, paired_step, paired_final},
+        {"columns", 1, columns, NULL, NULL},
+        {"elide", 2, elide, NULL, NULL},
+    };
+    int status = SQLITE_OK;
+    for (size_t i = 0; status == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)
+        status = sqlite3_create_function(
+            db, FUNCTIONS[i].name, FUNCTIONS[i].argument_count, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+            NULL, FUNCTIONS[i].scalar, FUNCTIONS[i].step, FUNCTIONS[i].final);
+    return status;
+}

@@ -1,0 +1,86 @@
+-- What a reviewer needs to know about run :run_id besides its figures: topic, text.
+WITH this AS (
+    SELECT * FROM run WHERE id = :run_id
+), tried AS (
+    SELECT trial.*, position
+    FROM trial JOIN run_variant ON run_variant.run_id = trial.run_id AND name = variant
+    WHERE trial.run_id = :run_id
+), fact AS (
+    SELECT trial_id, workload, variant, position, kind, name, value
+    FROM tried JOIN trial_fact ON trial_id = id ORDER BY trial_id, trial_fact.rowid
+), size AS (
+    SELECT count(*) AS trials, count(DISTINCT variant) AS variants,
+           count(DISTINCT workload) AS workloads
+    FROM tried
+),
+
+-- A build's or a setting's values for each variant, then the variants that have the same.
+-- A setting that follows a parameter has several values.
+valued AS (
+    SELECT workload, kind, name, variant, position, group_concat(value, '|') AS value
+    FROM (SELECT DISTINCT iif(kind = 'setting', workload, NULL) AS workload,
+                 kind, name, variant, position, value
+          FROM fact WHERE kind IN ('build', 'setting'))
+    GROUP BY workload, kind, name, position
+), agreed AS (
+    SELECT workload, kind, name, value, min(position) AS position,
+           iif(count(*) < variants, group_concat(variant, ', '), NULL) AS only
+    FROM valued, size GROUP BY workload, kind, name, value ORDER BY name
+), paired AS (
+    SELECT baseline_trial_id FROM pairs WHERE run_id = :run_id
+    UNION SELECT variant_trial_id FROM pairs WHERE run_id = :run_id
+),
+
+line(rank, position, topic, text) AS (
+    SELECT 1, 0, 'Warnings', 'the run is unfinished; only its finished trials are compared'
+    FROM this WHERE finished_us IS NULL
+    UNION ALL
+    SELECT 1, 1, 'Warnings', printf('%d of %d trials have no partner and are left out',
+                                    count(*), trials)
+    FROM tried, size WHERE id NOT IN paired HAVING count(*) > 0
+    UNION ALL
+    SELECT 1, 1 + min(trial_id), 'Warnings',
+           value || iif(count(DISTINCT trial_id) = trials OR this.kind = 'import', '',
+                        printf(' (%d of %d trials: %s)', count(DISTINCT trial_id), trials,
+                               replace(group_concat(DISTINCT variant), ',', ', ')))
+    FROM fact, size, this WHERE fact.kind = 'warning' GROUP BY value
+    UNION ALL
+    SELECT 1, 1 + min(id), 'Warnings', caveat FROM tried WHERE caveat IS NOT NULL GROUP BY caveat
+
+    UNION ALL
+    SELECT 2, (name <> 'version') * variants + position, 'Builds',
+           coalesce(only, 'all variants') || ': ' || name || ' ' || value
+    FROM agreed, size WHERE kind = 'build'
+
+    UNION ALL
+    SELECT 3, 0, 'Machine', machine FROM this WHERE machine IS NOT NULL
+    UNION ALL
+    SELECT 3, 1, 'Machine', printf('load average before the trials: %.2f to %.2f, mean %.2f',
+                                   min(value), max(value), avg(value))
+    FROM tried JOIN measurement ON trial_id = id WHERE metric = 'load_avg' HAVING count(*) > 0
+
+    UNION ALL
+    SELECT DISTINCT 4, 0, 'Parameters', workload || ': ' || shared_params
+    FROM cases WHERE run_id = :run_id AND shared_params <> ''
+
+    UNION ALL
+    SELECT 5, iif(only IS NULL, -1, min(position)), 'Settings that are not the default',
+           workload || coalesce(', only ' || only, '') || ': '
+               || group_concat(name || '=' || value, ' ')
+    FROM agreed WHERE kind = 'setting' GROUP BY workload, only
+
+    UNION ALL
+    SELECT 6, 0, 'Meters', replace(group_concat(DISTINCT name), ',', ', ') || ': ' || value
+    FROM fact WHERE kind = 'meter' GROUP BY value
+
+    UNION ALL
+    SELECT 7, 0, 'Not measured', replace(group_concat(DISTINCT name), ',', ', ') || ': ' || value
+    FROM fact WHERE kind = 'unmeasured' GROUP BY value
+    UNION ALL
+    SELECT 7, 1, 'Not measured',
+           iif(kind = 'import',
+               'imported lines do not state versions, build flags, hardware or settings',
+               'other workloads, other hardware, and data that does not fit in memory')
+    FROM this
+)
+SELECT topic, text FROM line ORDER BY rank, position, text

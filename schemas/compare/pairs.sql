@@ -1,0 +1,8 @@
+-- The pairs of run :run_id, in the order in which they are shown.
+SELECT workload, params, label, baseline, variant, warning AS order_warning,
+       metric, main, rep, baseline_value, variant_value
+FROM pairs
+JOIN cases USING (run_id, workload, params)
+LEFT JOIN unbalanced_orders USING (run_id, workload, params, variant)
+WHERE run_id = :run_id
+ORDER BY first_trial_id, variant_position, main DESC, metric, rep

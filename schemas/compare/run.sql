@@ -1,0 +1,6 @@
+-- Run :run_id, or the latest if that is NULL.
+SELECT id, command,
+       (SELECT count(*) FROM run_variant WHERE run_id = run.id) AS variants,
+       (SELECT max(baseline.run_id) FROM pairs AS baseline) AS latest_with_pairs
+FROM run
+WHERE id = coalesce(:run_id, (SELECT max(id) FROM run))

@@ -1,0 +1,51 @@
+-- One row for each set of parameters at which a run tried a workload. The label holds only the
+-- parameters that tell it from the other sets, and is empty if there is just one.
+CREATE VIEW cases AS
+WITH tried AS (
+    SELECT run_id, workload, params, min(id) AS first_trial_id,
+           count(*) OVER (PARTITION BY run_id, workload) AS siblings
+    FROM trial GROUP BY run_id, workload, params
+), param AS (
+    SELECT first_trial_id, key || '=' || value AS text,
+           count(*) OVER (PARTITION BY run_id, workload, key, value) = siblings AS shared
+    FROM tried, json_each(tried.params)
+    ORDER BY first_trial_id, json_each.id
+)
+SELECT run_id, workload, params, first_trial_id,
+       coalesce(group_concat(text, ' ') FILTER (WHERE NOT shared), '') AS label,
+       coalesce(group_concat(text, ' ') FILTER (WHERE shared), '') AS shared_params
+FROM tried LEFT JOIN param USING (first_trial_id)
+GROUP BY first_trial_id;
+
+-- One row for each metric that a variant's trial and the baseline's trial of the same repetition
+-- both have.
+CREATE VIEW pairs AS
+SELECT base.run_id, base.workload, base.params, of_base.metric,
+       of_base.metric IS base.main_metric AS main,
+       base.variant AS baseline, other.variant, variant.position AS variant_position, base.rep,
+       of_base.value AS baseline_value, of_other.value AS variant_value,
+       base.id AS baseline_trial_id, other.id AS variant_trial_id
+FROM trial AS base
+JOIN run_variant AS baseline
+    ON baseline.run_id = base.run_id AND baseline.name = base.variant AND baseline.position = 0
+JOIN trial AS other USING (run_id, workload, params, rep)
+JOIN run_variant AS variant
+    ON variant.run_id = base.run_id AND variant.name = other.variant AND variant.position > 0
+JOIN measurement AS of_base ON of_base.trial_id = base.id
+JOIN measurement AS of_other ON of_other.trial_id = other.id AND of_other.metric = of_base.metric;
+
+-- The cases in which one of a variant and the baseline ran first more often than taking turns allows.
+CREATE VIEW unbalanced_orders AS
+SELECT run_id, workload, params, variant,
+       printf('unbalanced order: %s ran first in %d of %d pairs, so %s. Run %s first as often.',
+              iif(lead > 0, baseline, variant), (pairs + abs(lead)) / 2, pairs,
+              iif(abs(lead) = pairs, 'order and variant cannot be told apart',
+                  'part of a change may come from the order'),
+              iif(lead > 0, variant, baseline)) AS warning
+FROM (SELECT run_id, workload, params, baseline, variant, count(*) AS pairs,
+             sum(iif(baseline_trial_id < variant_trial_id, 1, -1)) AS lead
+      FROM (SELECT DISTINCT run_id, workload, params, baseline, variant, baseline_trial_id,
+                   variant_trial_id
+            FROM pairs)
+      GROUP BY run_id, workload, params, variant)
+WHERE abs(lead) > 1;

@@ -1,0 +1,225 @@
+#include <math.h>
+
+#include "unit.h"
+
+#include "stats/paired.h"
+#include "stats/sample.h"
+#include "stats/student.h"
+
+/* cmocka's own comparison is in single precision and lets NAN pass. */
+#define assert_near(actual, expected, tolerance)                                                   \
+    do {                                                                                           \
+        if (!(fabs((actual) - (expected)) <= (tolerance)))                                         \
+            fail_msg("%s is %.9g, not %.9g", #actual, (double)(actual), (double)(expected));       \
+    } while (0)
+
+/* server_cpu_s at 3 databases, from a comparison of two builds posted to pgsql-hackers. */
+static const Pair POSTED[] = {{25.20, 28.43}, {25.22, 25.67}, {25.80, 25.69}, {25.70, 25.99},
+                              {25.33, 25.67}, {25.90, 25.50}, {26.26, 25.81}, {26.63, 26.39}};
+
+static Paired paired_of(const Pair *pairs, size_t count)
+{
+    Paired paired = {0};
+
+    for (size_t i = 0; i < count; i++)
+        paired_add(&paired, pairs[i]);
+    return paired;
+}
+
+static Estimate estimate_of(const Pair *pairs, size_t count)
+{
+    Paired paired = paired_of(pairs, count);
+
+    return paired_estimate(&paired);
+}
+
+static double uniform(uint64_t *seed)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return ((double)(*seed >> 11) + 0.5) / 0x1p53;
+}
+
+static double normal(uint64_t *seed)
+{
+    double radius = sqrt(-2 * log(uniform(seed)));
+
+    return radius * cos(2 * acos(-1) * uniform(seed));
+}
+
+/* Runs with 3% of noise each, on a machine whose speed drifts from pair to pair. */
+static void simulate(Pair *pairs, size_t count, double change_pct, double drift, uint64_t *seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        double level = 100 * exp(drift * normal(seed));
+
+        pairs[i].baseline = level * exp(0.03 * normal(seed));
+        pairs[i].variant = level * (1 + change_pct / 100) * exp(0.03 * normal(seed));
+    }
+}
+
+static void t_quantiles_match_the_tables(void **state)
+{
+    (void)state;
+    assert_near(student_quantile(0.975, 1), 12.7062, 1e-4);
+    assert_near(student_quantile(0.975, 2), 4.3027, 1e-4);
+    assert_near(student_quantile(0.975, 3), 3.1824, 1e-4);
+    assert_near(student_quantile(0.975, 7), 2.3646, 1e-4);
+    assert_near(student_quantile(0.975, 30), 2.0423, 1e-4);
+    assert_near(student_quantile(0.975, 1000), 1.9623, 1e-4);
+    assert_near(student_quantile(0.8, 10), 0.8791, 1e-4);
+    assert_near(student_quantile(0.9995, 5), 6.8688, 1e-4);
+}
+
+static void quantiles_interpolate(void **state)
+{
+    double values[] = {40, 10, 30, 20};
+
+    (void)state;
+    assert_near(sample_quantile(values, 4, 0), 10, 0);
+    assert_near(sample_quantile(values, 4, 0.5), 25, 0);
+    assert_near(sample_quantile(values, 4, 1), 40, 0);
+    assert_true(isnan(sample_quantile(values, 0, 0.5)));
+    assert_true(isnan(sample_quantile(values, 4, 1.5)));
+}
+
+static void posted_runs_give_the_known_interval(void **state)
+{
+    Paired paired = paired_of(POSTED, 8);
+    Estimate estimate = paired_estimate(&paired);
+
+    (void)state;
+    assert_near(paired.baseline.mean, 25.755, 0.001);
+    assert_near(sample_sd(&paired.variant), 0.96, 0.005);
+    assert_near(estimate.change_pct, 1.47, 0.005);
+    assert_near(estimate.low_pct, -2.27, 0.005);
+    assert_near(estimate.high_pct, 5.35, 0.005);
+    assert_int_equal(estimate.verdict, VERDICT_NO_DIFFERENCE);
+}
+
+static void one_pair_is_too_few(void **state)
+{
+    Estimate estimate = estimate_of((Pair[]){{10, 20}}, 1);
+
+    (void)state;
+    assert_near(estimate.change_pct, 100, 1e-9);
+    assert_true(isnan(estimate.low_pct));
+    assert_int_equal(estimate.verdict, VERDICT_TOO_FEW_RUNS);
+}
+
+static void identical_values_do_not_differ(void **state)
+{
+    (void)state;
+    assert_int_equal(estimate_of((Pair[]){{0.1, 0.1}, {0.7, 0.7}}, 2).verdict,
+                     VERDICT_NO_DIFFERENCE);
+    assert_int_equal(estimate_of((Pair[]){{0, 0}, {0, 0}}, 2).verdict, VERDICT_NO_DIFFERENCE);
+}
+
+static void a_zero_gives_a_verdict_but_no_percentage(void **state)
+{
+    Estimate estimate = estimate_of((Pair[]){{20, 0}, {21, 1}, {22, 1}}, 3);
+
+    (void)state;
+    assert_true(isnan(estimate.change_pct) && isnan(estimate.low_pct) && isnan(estimate.high_pct));
+    assert_int_equal(estimate.verdict, VERDICT_LOWER);
+}
+
+static void the_interval_covers_the_true_change_95_times_in_100(void **state)
+{
+    enum {
+        EXPERIMENTS = 10000
+    };
+    static const size_t COUNTS[] = {2, 3, 4, 8, 20};
+    uint64_t seed = 1;
+
+    (void)state;
+    for (size_t c = 0; c < sizeof COUNTS / sizeof *COUNTS; c++) {
+        int covered = 0;
+
+        for (int i = 0; i < EXPERIMENTS; i++) {
+            Pair pairs[20];
+            double truth_pct = -50 + 150 * uniform(&seed);
+
+            simulate(pairs, COUNTS[c], truth_pct, 0.1, &seed);
+
+            Estimate estimate = estimate_of(pairs, COUNTS[c]);
+
+            covered += estimate.low_pct <= truth_pct && truth_pct <= estimate.high_pct;
+        }
+        print_message("%zu pairs: %.2f%% covered\n", COUNTS[c], 100.0 * covered / EXPERIMENTS);
+        assert_in_range(covered, EXPERIMENTS * 94 / 100, EXPERIMENTS * 96 / 100);
+    }
+}
+
+static void the_pairs_needed_detect_the_change_four_times_in_five(void **state)
+{
+    enum {
+        PILOT = 2000,
+        EXPERIMENTS = 2000
+    };
+    static Pair pairs[PILOT];
+    uint64_t seed = 2;
+    int detected = 0;
+
+    (void)state;
+    simulate(pairs, PILOT, 0, 0.1, &seed);
+
+    Paired pilot = paired_of(pairs, PILOT);
+    size_t needed = paired_pairs_needed(&pilot, 3);
+
+    for (int i = 0; i < EXPERIMENTS; i++) {
+        simulate(pairs, needed, 3, 0.1, &seed);
+        detected += estimate_of(pairs, needed).verdict == VERDICT_HIGHER;
+    }
+    assert_in_range(detected, EXPERIMENTS * 76 / 100, EXPERIMENTS * 86 / 100);
+    assert_int_equal(paired_pairs_needed(&pilot, paired_detectable_pct(&pilot)), PILOT);
+    assert_int_equal(paired_pairs_needed(&pilot, 0.001), 0);
+}
+
+static void the_slow_run_stands_out_among_four_pairs_and_eight(void **state)
+{
+    (void)state;
+    for (size_t count = 4; count <= 8; count += 4) {
+        Outlier outlier;
+
+        assert_true(paired_find_outlier(POSTED, count, &outlier));
+        assert_int_equal(outlier.pair, 0);
+        assert_true(outlier.in_variant);
+    }
+    assert_false(paired_find_outlier(POSTED + 1, 7, &(Outlier){0}));
+}
+
+static void noise_alone_seldom_makes_an_outlier(void **state)
+{
+    enum {
+        EXPERIMENTS = 4000
+    };
+    uint64_t seed = 3;
+    int alarms = 0;
+
+    (void)state;
+    for (int i = 0; i < EXPERIMENTS; i++) {
+        Pair pairs[4];
+
+        simulate(pairs, 4, 0, 0, &seed);
+        alarms += paired_find_outlier(pairs, 4, &(Outlier){0});
+    }
+    assert_in_range(alarms, 1, EXPERIMENTS * 15 / 1000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(t_quantiles_match_the_tables),
+        cmocka_unit_test(quantiles_interpolate),
+        cmocka_unit_test(posted_runs_give_the_known_interval),
+        cmocka_unit_test(one_pair_is_too_few),
+        cmocka_unit_test(identical_values_do_not_differ),
+        cmocka_unit_test(a_zero_gives_a_verdict_but_no_percentage),
+        cmocka_unit_test(the_interval_covers_the_true_change_95_times_in_100),
+        cmocka_unit_test(the_pairs_needed_detect_the_change_four_times_in_five),
+        cmocka_unit_test(the_slow_run_stands_out_among_four_pairs_and_eight),
+        cmocka_unit_test(noise_alone_seldom_makes_an_outlier),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
