@@ -82,7 +82,7 @@ if (in_text && dense) {
          $spread using 2:4:(":") with labels, $spread using 2:6:(":") with labels, \
          $spread using 2:5:(box_glyph($1)) with labels
 }
-if (in_text && !dense) { plot $dots using 1:2:($4 ? "o" : dot_glyph($3)) with labels }
+if (in_text && !dense) { plot $dots using 1:2:($4 > 0 ? "o" : dot_glyph($3)) with labels }
 if (in_text) { exit }
 
 set multiplot
@@ -97,7 +97,7 @@ if (dense) {
              linecolor rgb variable linewidth 2.5
 } else {
     size = dots_count > 300 ? 0.55 : 0.8
-    plot $dots using 1:2:($4 ? ring($3) : dot($3)):(faded($3, $4 ? 0.9 : 0.65)) with points \
+    plot $dots using 1:2:($4 > 0 ? ring($3) : dot($3)):(faded($3, $4 > 0 ? 0.9 : 0.65)) with points \
          pointtype variable pointsize size linecolor rgb variable
 }
 
