@@ -43,9 +43,8 @@ static bool correct(const Args *args, const SettingList *settings, Store **store
         return false;
     int64_t server_id = 0;
     bool ok = choose_server(*store, args_get(args, "server"), &server_id, error) &&
-              store_server_settings(*store, server_id, settings, error) &&
-              store_refresh(*store, error);
-    return store_end(*store, ok, error);
+              store_server_settings(*store, server_id, settings, error);
+    return store_end(*store, ok, error) && store_refresh(*store, error);
 }
 
 /* People are spared the columns that are empty throughout. */

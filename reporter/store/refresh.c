@@ -1,60 +1,39 @@
 /* Fills the caches of schemas/views/2-caches.sql. The formulas stay in SQL; C only sweeps. */
-#include "store/internal.h"
-
 #include <math.h>
 
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "base/sweep.h"
 #include "base/timestamp.h"
-
-/* In the order of report_cache's columns, then what only the sweep needs. */
-#define COSTS_QUERY                                                                                \
-    "SELECT id, duration_ms, cost, budget_per_s, no_ratio, NULL, pool, doubts, regime_id, "        \
-    "logged_us, logged_digits, pid, max_workers "                                                  \
-    "FROM report_costs WHERE server_id = ? ORDER BY logged_us DESC, id DESC"
+#include "store/costs.h"
 
 enum {
-    AT_DURATION = 1,
-    AT_COST = 2,
-    AT_SHARE = 5,
-    AT_POOL = 6,
-    AT_REGIME = 8,
-    CACHED_COLUMNS,
-    AT_STAMP = CACHED_COLUMNS,
-    AT_DIGITS,
-    AT_PID,
-    AT_MAX_WORKERS
-};
-
-enum {
-    BATCH_ROWS = 64
+    BATCH_ROWS = 64,
+    CACHE_WIDTH = COST_CACHED_COLUMNS + 2 /* with the id and the share */
 };
 
 /* A longer duration is not believed, and would keep the sweep busy with buckets. */
-#define LONGEST_SPAN_US (400.0 * 86400 * US_PER_SECOND)
+#define LONGEST_SPAN_US (400 * 86400 * US_PER_SECOND)
 
-/* A row of report_cache that waits for its share. NaN is NULL. */
-typedef struct CacheRow {
-    int64_t report_id;
-    double columns[CACHED_COLUMNS]; /* from 1 */
+typedef struct WaitingRow {
+    CostRow costs;
     size_t next_free;
-} CacheRow;
+} WaitingRow;
 
 typedef struct Refresh {
     Store *store;
     Error *error;
     bool ok;
     int64_t server_id, bucket_s;
+    Sweep *sweep;
     sqlite3_stmt *insert_rows, *insert_bucket;
     int batched;
-    CacheRow *waiting; /* row 0 is unused and ends the free list */
+    WaitingRow *waiting; /* for their shares; row 0 is unused and ends the free list */
     size_t waiting_count, waiting_capacity, first_free;
 } Refresh;
 
 static bool prepare_inserts(Refresh *refresh)
 {
-    /* The rows of a batch that is not full have no id. */
     Buffer sql = {0};
     buffer_append_string(&sql, "INSERT OR REPLACE INTO report_cache SELECT * FROM (VALUES ");
     for (int row = 0; row < BATCH_ROWS; row++)
@@ -68,10 +47,11 @@ static bool prepare_inserts(Refresh *refresh)
     return ok;
 }
 
+/* The spare rows of a batch that is not full get no id. */
 static void flush_rows(Refresh *refresh)
 {
     for (int row = refresh->batched; row < BATCH_ROWS; row++)
-        sqlite3_bind_null(refresh->insert_rows, row * CACHED_COLUMNS + 1);
+        sqlite3_bind_null(refresh->insert_rows, row * CACHE_WIDTH + 1);
     refresh->batched = 0;
     refresh->ok = refresh->ok && store_step(refresh->store, refresh->insert_rows, refresh->error);
 }
@@ -79,12 +59,12 @@ static void flush_rows(Refresh *refresh)
 static void write_row(void *context, size_t ticket, double share)
 {
     Refresh *refresh = context;
-    CacheRow *row = &refresh->waiting[ticket];
-    row->columns[AT_SHARE] = share;
-    int first = refresh->batched++ * CACHED_COLUMNS + 1;
-    sqlite3_bind_int64(refresh->insert_rows, first, row->report_id);
-    for (int column = 1; column < CACHED_COLUMNS; column++)
-        sqlite3_bind_double(refresh->insert_rows, first + column, row->columns[column]);
+    WaitingRow *row = &refresh->waiting[ticket];
+    int index = refresh->batched++ * CACHE_WIDTH + 1;
+    sqlite3_bind_int64(refresh->insert_rows, index++, row->costs.report_id);
+    for (int column = 0; column < COST_CACHED_COLUMNS; column++)
+        sqlite3_bind_double(refresh->insert_rows, index++, row->costs.columns[column]);
+    sqlite3_bind_double(refresh->insert_rows, index, share);
     row->next_free = refresh->first_free;
     refresh->first_free = ticket;
     if (refresh->batched == BATCH_ROWS)
@@ -111,7 +91,7 @@ static void write_bucket(void *context, const Bucket *bucket)
     refresh->ok = refresh->ok && store_step(refresh->store, refresh->insert_bucket, refresh->error);
 }
 
-static size_t keep_row(Refresh *refresh, sqlite3_stmt *costs)
+static size_t keep_row(Refresh *refresh, const CostRow *row)
 {
     size_t ticket = refresh->first_free;
     if (ticket != 0) {
@@ -121,56 +101,52 @@ static size_t keep_row(Refresh *refresh, sqlite3_stmt *costs)
         refresh->waiting = xgrow(refresh->waiting, &refresh->waiting_capacity, ticket + 1,
                                  sizeof *refresh->waiting);
     }
-    CacheRow *row = &refresh->waiting[ticket];
-    row->report_id = sqlite3_column_int64(costs, 0);
-    for (int column = 1; column < CACHED_COLUMNS; column++) {
-        sqlite3_value *value = sqlite3_column_value(costs, column);
-        row->columns[column] =
-            sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
-    }
+    refresh->waiting[ticket].costs = *row;
     return ticket;
 }
 
-static void take_report(Refresh *refresh, Sweep *sweep, sqlite3_stmt *costs)
+static int64_t whole_or_zero(double number)
 {
-    size_t ticket = keep_row(refresh, costs);
-    const double *columns = refresh->waiting[ticket].columns;
-    Pool pool = (Pool)columns[AT_POOL];
-    double length_us = fmax(columns[AT_DURATION] * 1000, 0);
-    if (sqlite3_column_type(costs, AT_STAMP) == SQLITE_NULL || length_us > LONGEST_SPAN_US) {
-        write_row(refresh, ticket, pool == POOL_BALANCED ? NAN : 1);
-        return;
-    }
-    int64_t tick_us = US_PER_SECOND;
-    for (int digits = sqlite3_column_int(costs, AT_DIGITS); digits > 0 && tick_us > 1; digits--)
-        tick_us /= 10;
-    sweep_add(sweep, &(Span){.stamp_us = sqlite3_column_int64(costs, AT_STAMP),
-                             .tick_us = tick_us,
-                             .length_us = (int64_t)length_us,
-                             .pid = sqlite3_column_int64(costs, AT_PID),
-                             .cost = columns[AT_COST],
-                             .pool = pool,
-                             .max_workers = sqlite3_column_int64(costs, AT_MAX_WORKERS),
-                             .regime_id = (int64_t)columns[AT_REGIME],
-                             .ticket = ticket});
+    return fabs(number) < 0x1p62 ? (int64_t)number : 0;
+}
+
+static bool take_report(void *context, const CostRow *row)
+{
+    Refresh *refresh = context;
+    const double *columns = row->columns;
+    Span span = {.stamp_us = whole_or_zero(columns[COST_LOGGED_US]),
+                 .tick_us = US_PER_SECOND,
+                 .length_us = whole_or_zero(columns[COST_DURATION_MS] * 1000),
+                 .pid = whole_or_zero(columns[COST_PID]),
+                 .cost = columns[COST_COST],
+                 .pool = (Pool)columns[COST_POOL],
+                 .max_workers = whole_or_zero(columns[COST_MAX_WORKERS]),
+                 .regime_id = whole_or_zero(columns[COST_REGIME_ID]),
+                 .ticket = keep_row(refresh, row)};
+    for (int64_t digit = 0; digit < whole_or_zero(columns[COST_LOGGED_DIGITS]) && digit < 6;
+         digit++)
+        span.tick_us /= 10;
+    if (isnan(columns[COST_LOGGED_US]) || span.length_us > LONGEST_SPAN_US)
+        write_row(refresh, span.ticket, span.pool == POOL_BALANCED ? NAN : 1);
+    else
+        sweep_add(refresh->sweep, &span);
+    return refresh->ok;
 }
 
 static bool sweep_reports(Refresh *refresh)
 {
-    sqlite3_stmt *costs = NULL;
-    if (!store_prepare(refresh->store, COSTS_QUERY, &costs, refresh->error))
-        return false;
-    sqlite3_bind_int64(costs, 1, refresh->server_id);
-    Sweep *sweep = sweep_new(refresh->bucket_s * US_PER_SECOND,
-                             (SweepListener){write_row, write_bucket, refresh});
-    int status = SQLITE_DONE;
-    while (refresh->ok && (status = sqlite3_step(costs)) == SQLITE_ROW)
-        take_report(refresh, sweep, costs);
-    if (refresh->ok && status != SQLITE_DONE)
-        refresh->ok = store_fail(refresh->store, refresh->error);
-    sqlite3_finalize(costs);
-    sweep_finish(sweep);
-    flush_rows(refresh);
+    if (prepare_inserts(refresh)) {
+        refresh->sweep = sweep_new(refresh->bucket_s * US_PER_SECOND,
+                                   (SweepListener){write_row, write_bucket, refresh});
+        refresh->ok = true;
+        refresh->ok =
+            costs_read(refresh->store, refresh->server_id, take_report, refresh, refresh->error);
+        sweep_finish(refresh->sweep);
+        flush_rows(refresh);
+    }
+    sqlite3_finalize(refresh->insert_rows);
+    sqlite3_finalize(refresh->insert_bucket);
+    free(refresh->waiting);
     return refresh->ok;
 }
 
@@ -203,14 +179,8 @@ bool store_refresh(Store *store, Error *error)
         return true;
     if (!store_begin(store, error))
         return false;
-    Refresh refresh = {.store = store, .error = error, .ok = true};
-    bool ok = prepare_inserts(&refresh);
-    while (ok && (ok = find_stale(store, &stale, error)) && stale.type != VALUE_NULL) {
-        refresh.server_id = stale.integer;
-        ok = refresh_server(&refresh);
-    }
-    sqlite3_finalize(refresh.insert_rows);
-    sqlite3_finalize(refresh.insert_bucket);
-    free(refresh.waiting);
+    bool ok = true;
+    while (ok && (ok = find_stale(store, &stale, error)) && stale.type != VALUE_NULL)
+        ok = refresh_server(&(Refresh){.store = store, .error = error, .server_id = stale.integer});
     return store_end(store, ok, error);
 }

@@ -75,10 +75,10 @@ CREATE TABLE report_cache (
     cost         INTEGER,
     budget_per_s REAL,
     no_ratio     INTEGER,
-    share        REAL,
     pool         INTEGER,
     doubts       INTEGER,
-    regime_id    INTEGER
+    regime_id    INTEGER,
+    share        REAL
 );
 
 -- Each report's cost and time, spread evenly over its span. An idle bucket has no row.
