@@ -75,15 +75,64 @@ CREATE TABLE report (
     wal_fpi              INTEGER,
     wal_bytes            INTEGER,
     memory_resets        INTEGER,
-    memory_limit_mb      REAL
+    memory_limit_mb      REAL,
+    memory_mb            REAL,
+    wal_fpi_bytes        INTEGER,
+    wal_buffers_full     INTEGER,
+
+    pages_scanned_pct     REAL,
+    pages_eagerly_scanned INTEGER,
+    pages_skipped_pinned  INTEGER,
+    pages_skipped_frozen  INTEGER,
+    pages_missed          INTEGER,         -- those that hold tuples_missed
+    pages_empty           INTEGER,
+    pages_total           INTEGER,         -- before the work, where VERBOSE tells it
+    relfrozenxid_advance  INTEGER,
+    new_relminmxid        INTEGER,
+    relminmxid_advance    INTEGER,
+    pages_frozen          INTEGER,
+    pages_frozen_pct      REAL,
+    tuples_frozen         INTEGER,
+    pages_set_all_visible  INTEGER,
+    pages_set_all_frozen   INTEGER,
+    pages_were_all_visible INTEGER,
+    index_outcome         INTEGER,         -- 0 not needed, 1 needed, 2 bypassed, 3 by failsafe
+    dead_item_pages       INTEGER,
+    dead_item_pages_pct   REAL,
+    dead_items            INTEGER,
+    unused_items          INTEGER,
+    tuples_nonremovable   INTEGER,         -- in the scanned pages, where VERBOSE tells it
+
+    vacuum_workers_planned   INTEGER,      -- from 19, summed over the index passes
+    vacuum_workers_launched  INTEGER,
+    cleanup_workers_planned  INTEGER,
+    cleanup_workers_launched INTEGER,
+
+    sample_live_rows INTEGER,              -- ANALYZE VERBOSE; summed over a tree's children
+    sample_dead_rows INTEGER,
+    sample_rows      INTEGER,
+    estimated_rows   INTEGER,
+
+    unknown_line_count INTEGER,
+    unknown_lines      TEXT,
+    -- [[name, pages, newly deleted, deleted, reusable, tuples, tuples removed], ...], each without
+    -- its trailing nulls. A row for each index would take as long to store as the reports do.
+    indexes            TEXT,
+
+    -- A message is known by its second, its pid and `identity`, a hash of its figures. One whose
+    -- time is unknown or rests on a guess is found by `loose_key` instead.
+    identity  INTEGER NOT NULL DEFAULT 0,
+    loose_key INTEGER
 );
 CREATE INDEX report_by_time ON report (server_id, logged_us);
+CREATE INDEX report_by_loose_key ON report (server_id, loose_key) WHERE loose_key IS NOT NULL;
 
 -- Everything else that bears on vacuum, by kind:
 --   cancelled, skipped  an autovacuum of the relation; name is vacuum or analyze
 --   failsafe            the failsafe WARNING about the relation
 --   reload              a SIGHUP
---   setting             a reload line: name, and value as written, or NULL for a reset
+--   setting             a reload line that bears on vacuum: name, and value as written, or NULL
+--                       for a reset
 --   version             value is the server's, such as 16.2 or 19rc1
 --   start, stop         the server's
 CREATE TABLE event (
@@ -95,5 +144,10 @@ CREATE TABLE event (
     pid         INTEGER,
     relation_id INTEGER REFERENCES relation,
     name        TEXT,
-    value       TEXT
+    value       TEXT,
+    logged_digits INTEGER,
+    identity      INTEGER NOT NULL DEFAULT 0,
+    loose_key     INTEGER
 );
+CREATE INDEX event_by_time ON event (server_id, logged_us);
+CREATE INDEX event_by_loose_key ON event (server_id, loose_key) WHERE loose_key IS NOT NULL;

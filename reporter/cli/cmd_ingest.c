@@ -1,0 +1,163 @@
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "base/units.h"
+#include "cli/console.h"
+#include "cli/settings_options.h"
+#include "ingest/ingest.h"
+#include "input/clock.h"
+#include "store/servers.h"
+
+static const Option options[] = {
+    {.name = "server", .value = "NAME", .help = "the label to store the logs under (default)"},
+    {.name = "timezone",
+     .value = "ZONE",
+     .help = "the zone of times that are ambiguous or have none: Asia/Shanghai, +08"},
+    {.name = "locale-dir",
+     .value = "DIR",
+     .help = "a folder with the server's message catalogs, for a translated log",
+     .repeatable = true},
+    {.name = "strict", .help = "exit with 1 after any warning"},
+    {0},
+};
+
+/* Joins what there is any of: "2 vacuums, 1 analyze". */
+static void append_count(Buffer *out, size_t count, const char *one, const char *several)
+{
+    if (count > 0)
+        buffer_printf(out, "%s%s %s", out->length > 0 ? ", " : "",
+                      unit_format((double)count, UNIT_COUNT).text, count == 1 ? one : several);
+}
+
+/* Prints the text, if there is any, and empties it. */
+static void print_row(const char *label, Buffer *text)
+{
+    Buffer printable = {0};
+    text_append_printable(&printable, buffer_slice(text));
+    if (text->length > 0)
+        printf("%-8s%s\n", label, buffer_string(&printable));
+    buffer_free(&printable);
+    buffer_resize(text, 0);
+}
+
+static void print_findings(const IngestSummary *summary, Buffer *text)
+{
+    append_count(text, summary->reports[OPERATION_VACUUM], "vacuum", "vacuums");
+    append_count(text, summary->reports[OPERATION_ANALYZE], "analyze", "analyzes");
+    append_count(text, summary->reports[OPERATION_VACUUM_FULL], "full vacuum", "full vacuums");
+    bool any = text->length > 0;
+    if (!any)
+        buffer_append_string(text, "no vacuum reports");
+    append_count(text, summary->cancellations, "cancellation", "cancellations");
+    append_count(text, summary->events - summary->cancellations, "other event", "other events");
+    print_row("Found", text);
+    if (summary->first_us != UNKNOWN)
+        buffer_printf(text, "%s to %s UTC (%s)", timestamp_format(summary->first_us).text,
+                      timestamp_format(summary->last_us).text,
+                      unit_format((double)(summary->last_us - summary->first_us) / US_PER_SECOND,
+                                  UNIT_SECONDS)
+                          .text);
+    else if (any)
+        buffer_append_string(text, "unknown: the reports have no times");
+    print_row("Span", text);
+}
+
+static void print_summary(const IngestSummary *summary, const IngestOptions *given)
+{
+    Buffer text = {0};
+    append_count(&text, summary->logs, "log", "logs");
+    char *formats = string_list_join(&summary->formats, "; ");
+    if (summary->logs > 0)
+        buffer_printf(&text, ", %s (%s)", unit_format((double)summary->bytes, UNIT_BYTES).text,
+                      formats);
+    free(formats);
+    print_row("Read", &text);
+    print_findings(summary, &text);
+
+    const FactCounts *stored = &summary->stored;
+    append_count(&text, stored->known_reports, "report stored before", "reports stored before");
+    append_count(&text, summary->cut_reports, "cut report", "cut reports");
+    append_count(&text, summary->skipped_files, "file that is no log", "files that are no logs");
+    print_row("Skipped", &text);
+
+    append_count(&text, stored->new_reports, "new report", "new reports");
+    append_count(&text, stored->retimed_reports, "corrected time", "corrected times");
+    if (text.length > 0)
+        buffer_printf(&text, " in %s, server \"%s\"", given->results_path, given->server);
+    print_row("Stored", &text);
+    buffer_free(&text);
+    if (stored->new_reports + stored->known_reports == 0)
+        puts("The server reports only autovacuums that take at least log_autovacuum_min_duration, "
+             "which\nis 10min or off by default. Set it to 0 and reload to have them all.");
+}
+
+static void print_failure(void *context, const Error *error)
+{
+    (void)context;
+    console_error(error);
+}
+
+static bool read_options(const Args *args, IngestOptions *given, Error *error)
+{
+    const char *server = args_get(args, "server"), *folder;
+    given->server = server ? server : DEFAULT_SERVER;
+    if (!*given->server || !text_is_utf8(slice_of(given->server)))
+        return FAIL_USAGE(error, "--server needs a name, in UTF-8");
+    for (size_t i = 0; (folder = args_nth(args, "locale-dir", i)); i++) {
+        if (stat(folder, &(struct stat){0}) != 0) {
+            file_error(error, "open --locale-dir", folder);
+            return false;
+        }
+        string_list_add(&given->locale_folders, folder);
+    }
+    ingest_add_usual_locales(&given->locale_folders);
+    return clock_check_zone(given->timezone, error);
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    SettingList settings = {0};
+    IngestSummary summary = {0};
+    IngestOptions given = {
+        .results_path = args_results_path(args),
+        .settings = &settings,
+        .timezone = args_get(args, "timezone"),
+        .notifier = &console_notifier,
+        .on_failure = print_failure,
+    };
+    bool ok = read_options(args, &given, error) && settings_from_args(args, &settings, error) &&
+              ingest_paths(&given, args->operands, args->operand_count, &summary, error);
+    if (ok && (summary.logs > 0 || summary.failures == 0))
+        print_summary(&summary, &given);
+    if (ok && summary.warnings > 0 && args_get(args, "strict")) {
+        ok = FAIL(error, "--strict makes a warning a failure");
+        error_hint(error, "The complete reports are stored.");
+    }
+    string_list_free(&summary.formats);
+    string_list_free(&given.locale_folders);
+    setting_list_free(&settings);
+    return command_status(ok && summary.failures == 0);
+}
+
+const Command ingest_command = {
+    .name = "ingest",
+    .operands = "PATH...",
+    .summary = "read logs into the results file",
+    .description =
+        "Reads files, folders, or standard input for -. Compression, archives, cloud and container "
+        "wrappers, the format, log_line_prefix, the language and the version are all found from "
+        "the content. What psql prints for VACUUM VERBOSE will do too.\n"
+        "A report is stored once for its server, however often it is read, so it is safe to run "
+        "this again on a log that has grown, or after an interruption.\n"
+        "A log does not state the cost settings. Those given here hold for these logs; `avreport "
+        "settings` corrects them later.",
+    .examples = {"avreport ingest /var/log/postgresql",
+                 "avreport ingest --server prod --conf postgresql.conf postgresql.log.2.gz",
+                 "kubectl logs db-0 | avreport ingest -",
+                 "psql -c 'VACUUM VERBOSE orders' 2>&1 | avreport ingest -"},
+    .options = {options, settings_options},
+    .run = run,
+};

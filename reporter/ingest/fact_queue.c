@@ -1,0 +1,235 @@
+#include "ingest/fact_queue.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+#include "base/buffer.h"
+#include "base/channel.h"
+#include "base/timestamp.h"
+
+enum {
+    BATCH_COUNT = 8,
+    BATCH_ITEMS = 256,
+    BATCH_TEXT = 64 * 1024,
+    IDLE_MS = 200,   /* after which slow input no longer holds the write lock */
+    COMMIT_EVERY_S = 2,
+    YIELD_MS = 15, /* lets another writer, which polls, take its turn */
+};
+
+typedef enum ItemKind {
+    ITEM_BEGIN_FILE,
+    ITEM_BEGIN_STREAM,
+    ITEM_END_SOURCE,
+    ITEM_REWIND,
+    ITEM_REPORT,
+    ITEM_EVENT,
+} ItemKind;
+
+typedef struct Item {
+    ItemKind kind;
+    union {
+        const char *text;
+        Report report;
+        Event event;
+    };
+} Item;
+
+typedef struct Batch {
+    size_t count;
+    Buffer text; /* never moves while it has items */
+    Item items[BATCH_ITEMS];
+} Batch;
+
+struct FactQueue {
+    const IngestOptions *options;
+    Channel channel;
+    pthread_t thread;
+    Batch *filling; /* or NULL */
+    atomic_bool failed;
+
+    /* The thread's own. */
+    Store *own_store;
+    FactWriter *writer;
+    FactCounts counts;
+    Error error;
+
+    Batch batches[BATCH_COUNT];
+};
+
+static bool write_item(FactWriter *writer, const Item *item, Error *error)
+{
+    switch (item->kind) {
+    case ITEM_REPORT:
+        return fact_writer_add_report(writer, &item->report, error);
+    case ITEM_EVENT:
+        return fact_writer_add_event(writer, &item->event, error);
+    case ITEM_REWIND:
+        return fact_writer_rewind(writer, error);
+    case ITEM_END_SOURCE:
+        return fact_writer_end_source(writer, item->text, error);
+    default:
+        return fact_writer_begin_source(writer, item->text, item->kind == ITEM_BEGIN_FILE, error);
+    }
+}
+
+static bool write_batch(FactQueue *queue, const Batch *batch)
+{
+    const IngestOptions *options = queue->options;
+    if (!queue->writer) {
+        if (!options->store &&
+            !store_open(options->results_path, STORE_CREATE, &queue->own_store, &queue->error))
+            return false;
+        queue->writer = fact_writer_new(options->store ? options->store : queue->own_store,
+                                        options->server, options->settings);
+    }
+    for (size_t i = 0; i < batch->count; i++)
+        if (!write_item(queue->writer, &batch->items[i], &queue->error))
+            return false;
+    return fact_writer_flush(queue->writer, &queue->error);
+}
+
+static bool commit_when_due(FactQueue *queue, double *due_s)
+{
+    if (timestamp_monotonic_s() < *due_s && !channel_stays_idle(&queue->channel, IDLE_MS))
+        return true;
+    if (!fact_writer_commit(queue->writer, false, &queue->error))
+        return false;
+    nanosleep(&(struct timespec){.tv_nsec = YIELD_MS * 1000000L}, NULL);
+    *due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
+    return true;
+}
+
+static void *write_batches(void *context)
+{
+    FactQueue *queue = context;
+    double due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
+    bool ok = true;
+    for (size_t slot; ok && channel_await_filled(&queue->channel, &slot);) {
+        ok = write_batch(queue, &queue->batches[slot]);
+        channel_mark_emptied(&queue->channel);
+        ok = ok && commit_when_due(queue, &due_s);
+    }
+    if (queue->writer) {
+        ok = ok && fact_writer_commit(queue->writer, true, &queue->error);
+        queue->counts = fact_writer_counts(queue->writer);
+    }
+    fact_writer_free(queue->writer);
+    store_close(queue->own_store);
+    atomic_store(&queue->failed, !ok);
+    channel_close(&queue->channel);
+    return NULL;
+}
+
+FactQueue *fact_queue_start(const IngestOptions *options)
+{
+    FactQueue *queue = xcalloc(1, sizeof *queue);
+    queue->options = options;
+    channel_init(&queue->channel, BATCH_COUNT);
+    queue->thread = thread_start(write_batches, queue);
+    return queue;
+}
+
+void fact_queue_submit(FactQueue *queue)
+{
+    if (queue->filling)
+        channel_mark_filled(&queue->channel);
+    queue->filling = NULL;
+}
+
+/* With room for this much text. NULL once storing has failed. */
+static Item *next_item(FactQueue *queue, ItemKind kind, size_t text_length)
+{
+    Batch *batch = queue->filling;
+    if (!batch || batch->count == BATCH_ITEMS ||
+        batch->text.length + text_length >= batch->text.capacity) {
+        fact_queue_submit(queue);
+        size_t slot;
+        if (!channel_await_empty(&queue->channel, &slot))
+            return NULL;
+        batch = queue->filling = &queue->batches[slot];
+        batch->count = batch->text.length = 0;
+        buffer_reserve(&batch->text, text_length > BATCH_TEXT ? text_length : BATCH_TEXT);
+    }
+    Item *item = &batch->items[batch->count++];
+    item->kind = kind;
+    return item;
+}
+
+static Slice keep_text(FactQueue *queue, Slice text)
+{
+    Buffer *kept = &queue->filling->text;
+    const char *start = kept->data + kept->length;
+    buffer_append(kept, text);
+    return (Slice){text.data ? start : NULL, text.length};
+}
+
+static void add_string(FactQueue *queue, ItemKind kind, const char *string)
+{
+    Slice terminated = {string, strlen(string) + 1};
+    Item *item = next_item(queue, kind, terminated.length);
+    if (item)
+        item->text = keep_text(queue, terminated).data;
+}
+
+void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file)
+{
+    add_string(queue, is_file ? ITEM_BEGIN_FILE : ITEM_BEGIN_STREAM, path);
+    /* At once, so that the results file is made ready while the log is read. */
+    fact_queue_submit(queue);
+}
+
+void fact_queue_end_source(FactQueue *queue, const char *format)
+{
+    add_string(queue, ITEM_END_SOURCE, format);
+}
+
+void fact_queue_rewind(FactQueue *queue)
+{
+    next_item(queue, ITEM_REWIND, 0);
+}
+
+void fact_queue_add_report(FactQueue *queue, const Report *report)
+{
+    Item *item = next_item(queue, ITEM_REPORT,
+                           report->relation.length + report->indexes.length +
+                               report->unknown_lines.length);
+    if (!item)
+        return;
+    item->report = *report;
+    item->report.relation = keep_text(queue, report->relation);
+    item->report.indexes = keep_text(queue, report->indexes);
+    item->report.unknown_lines = keep_text(queue, report->unknown_lines);
+}
+
+void fact_queue_add_event(FactQueue *queue, const Event *event)
+{
+    Item *item = next_item(queue, ITEM_EVENT,
+                           event->relation.length + event->name.length + event->value.length);
+    if (!item)
+        return;
+    item->event = *event;
+    item->event.relation = keep_text(queue, event->relation);
+    item->event.name = keep_text(queue, event->name);
+    item->event.value = keep_text(queue, event->value);
+}
+
+bool fact_queue_failed(const FactQueue *queue)
+{
+    return atomic_load(&queue->failed);
+}
+
+bool fact_queue_finish(FactQueue *queue, FactCounts *counts, Error *error)
+{
+    fact_queue_submit(queue);
+    channel_close(&queue->channel);
+    pthread_join(queue->thread, NULL);
+    bool ok = !fact_queue_failed(queue);
+    if (!ok)
+        *error = queue->error;
+    *counts = queue->counts;
+    channel_destroy(&queue->channel);
+    for (size_t i = 0; i < BATCH_COUNT; i++)
+        buffer_free(&queue->batches[i].text);
+    free(queue);
+    return ok;
+}

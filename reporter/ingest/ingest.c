@@ -1,0 +1,211 @@
+/* From paths to streams. */
+#include "ingest/session.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/timestamp.h"
+
+#define STANDARD_INPUT "standard input"
+
+void session_fail(Session *session, const Error *error)
+{
+    session->summary->failures++;
+    if (session->options->on_failure)
+        session->options->on_failure(session->options->context, error);
+}
+
+static void fail_on_path(Session *session, const char *action, const char *path)
+{
+    Error error;
+    file_error(&error, action, path);
+    session_fail(session, &error);
+}
+
+static void take_fault(void *context, const Place *place, const Error *cause)
+{
+    Error error = *cause;
+    error_context(&error, "\"%s\"", place->name);
+    session_fail(context, &error);
+}
+
+static void read_descriptor(Session *session, int fd, const char *name, const struct stat *status)
+{
+    bool regular = S_ISREG(status->st_mode);
+    session->path = name;
+    session->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
+    session->size = regular ? (uint64_t)status->st_size : 0;
+    atomic_store(&session->consumed, 0);
+    int64_t modified_us = regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us();
+    Fault *fault = xcalloc(1, sizeof *fault);
+    unpack(source_of_descriptor(fd, &session->consumed, fault),
+           (Place){.name = name, .packing = "", .modified_us = modified_us},
+           &(UnpackVisitor){session_read_stream, take_fault, session});
+    session->summary->bytes += atomic_load(&session->consumed);
+    free(fault);
+    free(session->real_path);
+}
+
+static void read_path(Session *session, const char *path);
+
+typedef struct FolderItem {
+    char *path;
+    time_t modified;
+} FolderItem;
+
+/* Oldest first, which no naming scheme of rotated files gives by itself. */
+static int compare_items(const void *left, const void *right)
+{
+    const FolderItem *a = left, *b = right;
+    return a->modified != b->modified ? (a->modified > b->modified) - (a->modified < b->modified)
+                                      : strcmp(a->path, b->path);
+}
+
+/* A pipe would block, and a link to a folder could lead in a circle. */
+static bool is_readable_kind(const char *path, struct stat *status)
+{
+    if (lstat(path, status) == 0 && S_ISDIR(status->st_mode))
+        return true;
+    return stat(path, status) == 0 && S_ISREG(status->st_mode);
+}
+
+static size_t list_folder(Session *session, DIR *folder, const char *path, FolderItem **items)
+{
+    size_t count = 0, capacity = 0;
+    const char *slash = slice_ends_with(slice_of(path), SLICE("/")) ? "" : "/";
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
+            continue;
+        char *inner = xasprintf("%s%s%s", path, slash, entry->d_name);
+        struct stat status;
+        if (is_readable_kind(inner, &status)) {
+            *items = xgrow(*items, &capacity, count + 1, sizeof **items);
+            (*items)[count++] = (FolderItem){inner, status.st_mtime};
+        } else {
+            session->summary->skipped_files++;
+            notify(session->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a file.", inner);
+            free(inner);
+        }
+    }
+    return count;
+}
+
+static void read_folder(Session *session, const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder) {
+        fail_on_path(session, "list", path);
+        return;
+    }
+    FolderItem *items = NULL;
+    size_t count = list_folder(session, folder, path, &items);
+    closedir(folder);
+    if (count > 0)
+        qsort(items, count, sizeof *items, compare_items);
+    bool was_lenient = session->lenient;
+    session->lenient = true;
+    for (size_t i = 0; i < count; i++) {
+        if (session_may_proceed(session))
+            read_path(session, items[i].path);
+        free(items[i].path);
+    }
+    session->lenient = was_lenient;
+    free(items);
+}
+
+static void read_path(Session *session, const char *path)
+{
+    bool piped = strcmp(path, "-") == 0;
+    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        fail_on_path(session, "open", path);
+    else if (S_ISDIR(status.st_mode) && !piped)
+        read_folder(session, path);
+    else
+        read_descriptor(session, fd, piped ? STANDARD_INPUT : path, &status);
+    if (fd >= 0 && !piped)
+        close(fd);
+}
+
+static size_t outcomes(const IngestSummary *summary)
+{
+    return summary->logs + summary->empty_files + summary->failures;
+}
+
+static void read_operand(Session *session, const char *path)
+{
+    size_t before = outcomes(session->summary);
+    read_path(session, path);
+    if (outcomes(session->summary) > before || session->lenient || !session_may_proceed(session))
+        return;
+    Error error;
+    error_set(&error, "\"%s\" holds no PostgreSQL log", path);
+    error_hint(&error, "The server's log_directory setting names the folder; on Debian it is "
+                       "/var/log/postgresql.");
+    session_fail(session, &error);
+}
+
+void ingest_add_usual_locales(StringList *folders)
+{
+    const char *chosen = getenv("AVREPORT_LOCALE_PATH");
+    Slice rest = slice_of(chosen ? chosen
+                                 : "/usr/share/locale:/usr/local/share/locale:"
+                                   "/usr/pgsql-*/share/locale:/usr/local/pgsql/share/locale");
+    for (Slice folder; slice_split(&rest, ':', &folder);)
+        if (folder.length > 0)
+            string_list_adopt(folders, xstrndup(folder.data, folder.length));
+}
+
+static bool run_session(Session *session, const char *const *paths, size_t path_count, Error *error)
+{
+    const IngestOptions *options = session->options;
+    *session->summary = (IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN};
+    if (!clock_open(options->timezone, &session->clock, error))
+        return false;
+    session->lexicon = lexicon_new();
+    for (size_t i = 0; i < options->locale_folders.count; i++)
+        lexicon_load_folder(session->lexicon, options->locale_folders.items[i]);
+    session->queue = fact_queue_start(options);
+    for (size_t i = 0; i < path_count && session_may_proceed(session); i++)
+        read_operand(session, paths[i]);
+    if (session->next_progress_s > 0)
+        notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
+    bool ok = fact_queue_finish(session->queue, &session->summary->stored, error);
+    notify(options->notifier, NOTICE_PROGRESS, "%s", "");
+    string_list_free(&session->said);
+    lexicon_free(session->lexicon);
+    clock_close(session->clock);
+    return ok && interrupt_check(error);
+}
+
+bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
+                  IngestSummary *summary, Error *error)
+{
+    return run_session(&(Session){.options = options, .summary = summary}, paths, path_count, error);
+}
+
+static void keep_failure(void *context, const Error *error)
+{
+    *(Error *)context = *error;
+}
+
+bool ingest_file(Store *store, const char *server, const char *path, size_t *report_count,
+                 Error *error)
+{
+    IngestOptions options = {
+        .store = store, .server = server, .on_failure = keep_failure, .context = error};
+    ingest_add_usual_locales(&options.locale_folders);
+    IngestSummary summary;
+    Session session = {.options = &options, .summary = &summary, .lenient = true};
+    bool ok = run_session(&session, &path, 1, error) && summary.failures == 0;
+    if (report_count)
+        *report_count = summary.stored.new_reports + summary.stored.known_reports;
+    string_list_free(&summary.formats);
+    string_list_free(&options.locale_folders);
+    return ok;
+}

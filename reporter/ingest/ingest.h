@@ -1,0 +1,46 @@
+/* Reads logs into the store. */
+#pragma once
+
+#include "base/notice.h"
+#include "base/string_list.h"
+#include "store/facts.h"
+
+/*
+ * Reads one log, or psql's or pgbench's INFO messages, under a server label, without a word, and
+ * refreshes the store. A file that holds no message at all is no failure. May be called inside a
+ * transaction. `report_count`, which may be NULL, gets the number of reports in the file.
+ */
+bool ingest_file(Store *store, const char *server, const char *path, size_t *report_count,
+                 Error *error);
+
+/* `server` is required, and either `store` or `results_path`. */
+typedef struct IngestOptions {
+    Store *store;
+    const char *results_path; /* opened, and created, once there is something to store */
+    const char *server;
+    const SettingList *settings;
+    const char *timezone;
+    StringList locale_folders; /* where to seek the server's message catalogs; globs will do */
+    const Notifier *notifier;
+    /* Is told of each input that fails. The others are still read. */
+    void (*on_failure)(void *context, const Error *error);
+    void *context;
+} IngestOptions;
+
+typedef struct IngestSummary {
+    size_t logs, empty_files, skipped_files, failures, warnings;
+    uint64_t bytes;     /* as on disk */
+    StringList formats; /* the caller frees it */
+    size_t reports[OPERATION_COUNT];
+    size_t events, cancellations;
+    size_t cut_reports;
+    int64_t first_us, last_us; /* of the reports; UNKNOWN if none has a time */
+    FactCounts stored;
+} IngestSummary;
+
+/* Paths are files, folders or "-". Fails only if nothing more can be stored. */
+bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
+                  IngestSummary *summary, Error *error);
+
+/* Adds the folders that AVREPORT_LOCALE_PATH lists, or else those that servers install into. */
+void ingest_add_usual_locales(StringList *folders);

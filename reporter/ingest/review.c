@@ -1,0 +1,130 @@
+/* What the user is told about one log, besides its reports. */
+#include "ingest/session.h"
+
+#include <stdarg.h>
+
+#include "base/timestamp.h"
+
+#define LOCALE_REMEDY                                                                              \
+    "install that server version's package, or name a copy of its share/locale folder with "      \
+    "--locale-dir"
+
+typedef enum Repetition {
+    FOR_EACH_LOG,
+    ONCE, /* rotated files would all give the same */
+} Repetition;
+
+PRINTF_LIKE(3)
+static void warn(const Reading *reading, Repetition repetition, const char *format, ...)
+{
+    Session *session = reading->session;
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    if (repetition == FOR_EACH_LOG || !string_list_contains(&session->said, text.data)) {
+        session->summary->warnings++;
+        notify(session->options->notifier, NOTICE_WARNING, "\"%s\": %s", reading->place->name,
+               text.data);
+        if (repetition == ONCE)
+            string_list_add(&session->said, text.data);
+    }
+    buffer_free(&text);
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void review_times(const Reading *reading)
+{
+    const Assumptions *assumed = clock_assumptions(reading->session->clock);
+    if (assumed->contradicts)
+        warn(reading, ONCE, "--timezone %s is not called %s at these times; assumed %s instead",
+             reading->session->options->timezone, assumed->zone,
+             assumed->meaning ? assumed->meaning : "UTC");
+    else if (*assumed->zone)
+        warn(reading, ONCE,
+             "the time zone %s is %s; assumed %s. If that is wrong, run this again with --timezone "
+             "ZONE, which corrects the stored times",
+             assumed->zone, assumed->meaning ? "ambiguous" : "unknown",
+             assumed->meaning ? assumed->meaning : "UTC");
+    if (assumed->zoneless)
+        warn(reading, ONCE,
+             "its times have no zone; assumed UTC. If that is wrong, run this again with "
+             "--timezone ZONE, which corrects the stored times");
+    if (assumed->year != 0)
+        warn(reading, ONCE,
+             "its times have no year; assumed %d, the last that fits the file's date (for standard "
+             "input, today's). %%m in log_line_prefix gives the year and the zone",
+             assumed->year);
+}
+
+static void review_losses(const Reading *reading)
+{
+    const ParseStats *parsed = &reading->parsed;
+    bool timed = parsed->first_cut.basis != MOMENT_UNKNOWN;
+    reading->session->summary->cut_reports += parsed->cut;
+    if (parsed->cut > 0)
+        warn(reading, FOR_EACH_LOG, "%zu report%s cut short or unreadable, and not stored%s%s%s",
+             parsed->cut, parsed->cut == 1 ? " is" : "s are",
+             !timed ? "" : parsed->cut == 1 ? ", at " : ", the first at ",
+             timed ? timestamp_format(parsed->first_cut.us).text : "", timed ? " UTC" : "");
+    if (parsed->ends_inside && parsed->unfinished > 0)
+        warn(reading, FOR_EACH_LOG, "it ends inside a VERBOSE report, which is not stored");
+    else if (parsed->unfinished > 0)
+        notify(reading->session->options->notifier, NOTICE_INFO,
+               "\"%s\": skipped %zu VERBOSE job%s that began but did not finish.",
+               reading->place->name, parsed->unfinished, plural(parsed->unfinished));
+    if (parsed->forged > 0)
+        notify(reading->session->options->notifier, NOTICE_INFO,
+               "\"%s\": skipped %zu look-alike%s of a report, raised by a session.",
+               reading->place->name, parsed->forged, plural(parsed->forged));
+    if (reading->read.broken_records > 0)
+        warn(reading, FOR_EACH_LOG, "skipped %zu cut or invalid JSON record%s",
+             reading->read.broken_records, plural(reading->read.broken_records));
+}
+
+static void review_words(const Reading *reading)
+{
+    const ParseStats *parsed = &reading->parsed;
+    if (reading->read.foreign_words && parsed->translated == 0)
+        warn(reading, FOR_EACH_LOG,
+             "it seems to be translated, and no message catalog (postgres-NN.mo) here matches its "
+             "reports, so they were not read; " LOCALE_REMEDY);
+    if (parsed->unknown_lines > 0)
+        warn(reading, FOR_EACH_LOG,
+             "%zu unknown line%s inside reports, such as \"%s\"; the reports are stored, and "
+             "`avreport export unknown_lines` shows the text%s",
+             parsed->unknown_lines, plural(parsed->unknown_lines), parsed->first_unknown,
+             parsed->translated > 0 ? ". If the catalog is another version's, " LOCALE_REMEDY : "");
+    if (parsed->guessed_encodings > 0)
+        warn(reading, ONCE, "some names are not UTF-8 and nothing tells their encoding; assumed "
+                            "LATIN1 (Windows-1252)");
+}
+
+static void refuse(const Reading *reading, size_t count, const char *what, const char *limit_name,
+                   int limit, const char *unit)
+{
+    if (count == 0)
+        return;
+    Error error;
+    error_set(&error, "\"%s\": refused %zu %s%s past the limit on %s, %d %s", reading->place->name,
+              count, what, plural(count), limit_name, limit, unit);
+    error_hint(&error, "No server writes such a thing, so check the file. The rest of it is stored.");
+    session_fail(reading->session, &error);
+}
+
+void session_review(const Reading *reading)
+{
+    if (reading->reports + reading->events > 0)
+        review_times(reading);
+    review_losses(reading);
+    review_words(reading);
+    refuse(reading, reading->parsed.oversized, "report", "a report's size", REPORT_LIMIT_MB, "MB");
+    refuse(reading, reading->read.deep_records, "record", "JSON nesting", JSON_DEPTH_LIMIT, "levels");
+    refuse(reading, reading->read.large_records, "record", "a JSON record's size",
+           JSON_RECORD_LIMIT_MB, "MB");
+}

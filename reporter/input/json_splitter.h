@@ -1,0 +1,20 @@
+/*
+ * Cuts a stream of JSON into records, so that json-c is never given more than one: lines of objects,
+ * an array of them, or an object around such an array, however they are indented.
+ */
+#pragma once
+
+#include "input/reader.h"
+
+typedef struct JsonSplitter {
+    Window *window;
+    ReadStats *stats;
+    Buffer record;
+    int depth;
+    bool in_string, in_line;
+    bool refused;        /* the current record is being passed over */
+    size_t string_start; /* in `record` */
+} JsonSplitter;
+
+/* The next object, without white space and with overlong strings cut. Valid until the next call. */
+bool json_splitter_next(JsonSplitter *splitter, Slice *record);

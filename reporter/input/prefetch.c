@@ -1,0 +1,69 @@
+#include "input/source.h"
+
+#include "base/channel.h"
+
+enum {
+    BLOCK_COUNT = 8,
+    BLOCK_SIZE = 256 * 1024
+};
+
+typedef struct Prefetch {
+    Source source;
+    Source *inner;
+    pthread_t thread;
+    Channel channel;
+    Slice unread; /* of the block being emptied */
+    size_t lengths[BLOCK_COUNT];
+    char blocks[BLOCK_COUNT][BLOCK_SIZE];
+} Prefetch;
+
+static void *fill_blocks(void *context)
+{
+    Prefetch *self = context;
+    for (size_t slot; channel_await_empty(&self->channel, &slot);) {
+        self->lengths[slot] = self->inner->read(self->inner, self->blocks[slot], BLOCK_SIZE);
+        if (self->lengths[slot] == 0)
+            break;
+        channel_mark_filled(&self->channel);
+    }
+    channel_close(&self->channel);
+    return NULL;
+}
+
+static size_t read_prefetched(Source *source, char *to, size_t room)
+{
+    Prefetch *self = (Prefetch *)source;
+    if (self->unread.length == 0) {
+        size_t slot;
+        if (!channel_await_filled(&self->channel, &slot))
+            return 0;
+        self->unread = (Slice){self->blocks[slot], self->lengths[slot]};
+    }
+    size_t count = room < self->unread.length ? room : self->unread.length;
+    memcpy(to, self->unread.data, count);
+    self->unread = slice_skip(self->unread, count);
+    if (self->unread.length == 0)
+        channel_mark_emptied(&self->channel);
+    return count;
+}
+
+static void close_prefetched(Source *source)
+{
+    Prefetch *self = (Prefetch *)source;
+    channel_close(&self->channel);
+    pthread_join(self->thread, NULL);
+    channel_destroy(&self->channel);
+    self->inner->close(self->inner);
+    free(self);
+}
+
+Source *source_prefetch(Source *inner)
+{
+    Prefetch *self = xmalloc(sizeof *self);
+    self->source = (Source){read_prefetched, close_prefetched, NULL, inner->fault};
+    self->inner = inner;
+    self->unread = (Slice){0};
+    channel_init(&self->channel, BLOCK_COUNT);
+    self->thread = thread_start(fill_blocks, self);
+    return &self->source;
+}

@@ -1,0 +1,176 @@
+#include "input/reader.h"
+
+#include "input/anchors.h"
+#include "input/frame.h"
+#include "input/transcode.h"
+#include "input/wrappers.h"
+
+typedef struct Reader {
+    Window *window;
+    Clock *clock;
+    EntrySink sink;
+    Framing framing;
+    unsigned formats; /* those met */
+    /* A quoted field of csvlog can hold what looks like a line of stderr. */
+    bool in_csvlog, in_quotes;
+    uint64_t next_survey; /* while nothing has shown it to be a log */
+} Reader;
+
+const char *frame_line_start(const Frame *frame, const char *position)
+{
+    for (; position > frame->behind.data; position--)
+        if (position[-1] == '\n' || position[-1] == '\0')
+            return position;
+    return frame->at_start ? position : NULL;
+}
+
+static bool has_odd_quotes(Slice text)
+{
+    enum { LANES = 64 };
+    unsigned char lanes[LANES] = {0}, odd = 0;
+    size_t at = 0;
+    for (; at + LANES <= text.length; at += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] ^= text.data[at + lane] == '"';
+    for (size_t lane = 0; lane < LANES; lane++)
+        odd ^= lanes[lane];
+    for (; at < text.length; at++)
+        odd ^= text.data[at] == '"';
+    return odd;
+}
+
+static void pass_over(Reader *reader, size_t count)
+{
+    if (reader->in_csvlog)
+        reader->in_quotes ^= has_odd_quotes(window_sample(reader->window, count));
+    window_skip(reader->window, count);
+}
+
+/* Looks only as far ahead as it takes, since most entries are short. */
+static bool frame_entry(Reader *reader, Anchor anchor, Frame *frame)
+{
+    static Framed (*const framers[])(Framing *, Frame *) = {
+        [ANCHOR_TEXT] = frame_text, [ANCHOR_CSV] = frame_csv, [ANCHOR_JSON] = frame_json};
+    Window *window = reader->window;
+    for (size_t wanted = 1;;) {
+        Slice ahead = window_peek(window, wanted);
+        *frame = (Frame){
+            .behind = window_behind(window),
+            .ahead = {ahead.data, ahead.length < REPORT_LIMIT ? ahead.length : REPORT_LIMIT},
+            .at_start = window->offset <= PREFIX_LIMIT,
+            .at_end = window->ended && ahead.length < REPORT_LIMIT,
+            .at_limit = ahead.length >= REPORT_LIMIT,
+        };
+        Framed framed = framers[anchor](&reader->framing, frame);
+        if (framed != FRAMED_NEEDS_MORE)
+            return framed == FRAMED_ENTRY;
+        wanted = 2 * ahead.length < REPORT_LIMIT ? 2 * ahead.length : REPORT_LIMIT;
+    }
+}
+
+/* The server's own time is the truer, but a wrapper's pid needs no guessing. */
+static void deliver(Reader *reader, Frame *frame)
+{
+    Envelope wrapper = window_envelope_at(reader->window, reader->window->offset);
+    const Stamp *stamp = frame->envelope.stamp.present ? &frame->envelope.stamp : &wrapper.stamp;
+    frame->entry.logged = clock_resolve(reader->clock, stamp);
+    frame->entry.pid = wrapper.pid != UNKNOWN ? wrapper.pid : frame->envelope.pid;
+    reader->sink.entry(reader->sink.context, &frame->entry);
+}
+
+static void take_anchor(Reader *reader)
+{
+    Anchor anchor = anchor_at(window_peek(reader->window, 1).data);
+    Frame frame;
+    if ((anchor == ANCHOR_TEXT && reader->in_quotes) || !frame_entry(reader, anchor, &frame)) {
+        pass_over(reader, 1);
+        return;
+    }
+    deliver(reader, &frame);
+    window_skip(reader->window, frame.length > 0 ? frame.length : 1);
+    reader->in_csvlog = anchor == ANCHOR_CSV;
+    reader->in_quotes = reader->in_csvlog && frame.entry.damaged;
+    if (anchor != ANCHOR_TEXT)
+        reader->formats |= anchor == ANCHOR_CSV ? FORMAT_CSVLOG : FORMAT_JSONLOG;
+    else if (!(reader->formats & FORMAT_PSQL) && !frame.squeezed)
+        reader->formats |= FORMAT_STDERR;
+}
+
+/* A log may start with any amount of something else. */
+static void survey_ahead(Reader *reader)
+{
+    Slice sample = window_sample(reader->window, SURVEY_SIZE);
+    Survey *survey = &reader->framing.survey;
+    survey_take(survey, reader->framing.vocabulary, sample);
+    reader->next_survey = reader->window->offset + SURVEY_SIZE - PREFIX_LIMIT;
+    reader->formats |= survey->format;
+    reader->framing.stats->foreign_words |= survey->foreign_words;
+    reader->framing.stats->empty &= slice_trim(sample).length == 0;
+    if (survey->format == FORMAT_CSVLOG) {
+        window_skip(reader->window, survey->format_at);
+        reader->in_csvlog = true;
+    }
+}
+
+static void scan(Reader *reader)
+{
+    enum { HELD_BACK = 2 * OPENING_BYTES };
+    Window *window = reader->window;
+    for (uint64_t next_check = WINDOW_BLOCK;;) {
+        if (reader->formats == 0 && window->offset >= reader->next_survey)
+            survey_ahead(reader);
+        Slice ahead = window_peek(window, HELD_BACK + 1);
+        if (ahead.length == 0)
+            return;
+        if (!window->ended)
+            ahead.length -= HELD_BACK;
+        if (reader->formats == 0 && ahead.length > reader->next_survey - window->offset)
+            ahead.length = (size_t)(reader->next_survey - window->offset);
+        size_t found = anchors_find(reader->framing.vocabulary, ahead);
+        pass_over(reader, found);
+        if (found < ahead.length)
+            take_anchor(reader);
+        if (window->offset < next_check)
+            continue;
+        next_check = window->offset + WINDOW_BLOCK;
+        if (reader->sink.proceed && !reader->sink.proceed(reader->sink.context))
+            return;
+    }
+}
+
+static void name_formats(unsigned formats, Buffer *out)
+{
+    static const char *const names[] = {"stderr", "psql", "csvlog", "jsonlog"};
+    if (formats == 0)
+        buffer_resize(out, 0);
+    const char *separator = "";
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (formats & 1U << i) {
+            buffer_printf(out, "%s%s", separator, names[i]);
+            separator = " and ";
+        }
+}
+
+void read_log(Window *window, Vocabulary *vocabulary, Clock *clock, EntrySink sink,
+              ReadStats *stats)
+{
+    /* What without_message_tags moves past. */
+    for (const char *first = "[0123456789"; *first; first++)
+        vocabulary_add_opening(vocabulary, (Slice){first, 1});
+    window = transcode(window, &stats->format);
+    stats->empty = slice_trim(window_sample(window, SURVEY_SIZE)).length == 0;
+    Reader reader = {
+        .window = unwrap(window, vocabulary, stats),
+        .clock = clock,
+        .sink = sink,
+        .framing = {.vocabulary = vocabulary, .stats = stats},
+    };
+    scan(&reader);
+    window_close(reader.window);
+    name_formats(reader.formats, &stats->format);
+    if (reader.framing.tokener)
+        json_tokener_free(reader.framing.tokener);
+    buffer_free(&reader.framing.message);
+    buffer_free(&reader.framing.detail);
+    buffer_free(&reader.framing.context);
+}

@@ -1,0 +1,26 @@
+/* From one unpacked stream to the entries that may bear on vacuum. */
+#pragma once
+
+#include "base/buffer.h"
+#include "input/clock.h"
+#include "input/window.h"
+#include "model/entry.h"
+
+typedef struct EntrySink {
+    void (*entry)(void *context, const Entry *entry); /* valid during the call */
+    bool (*proceed)(void *context);                   /* asked after each block; may be NULL */
+    void *context;
+} EntrySink;
+
+typedef struct ReadStats {
+    Buffer format;      /* such as "Docker, stderr"; empty if it is no PostgreSQL log */
+    bool empty;         /* nothing but white space */
+    bool foreign_words; /* it seems to be translated */
+    size_t broken_records;  /* of a JSON wrapper */
+    size_t deep_records;    /* refused: past JSON_DEPTH_LIMIT */
+    size_t large_records;   /* refused: past JSON_RECORD_LIMIT_MB */
+} ReadStats;
+
+/* Takes over the window. `stats` starts as `{0}`; free its format afterwards. */
+void read_log(Window *window, Vocabulary *vocabulary, Clock *clock, EntrySink sink,
+              ReadStats *stats);

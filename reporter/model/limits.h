@@ -1,0 +1,16 @@
+/* Limits on input, all far above real use. docs/log-sources.md states them. */
+#pragma once
+
+#include <stddef.h>
+
+#define MEGABYTE ((size_t)1024 * 1024)
+
+#define REPORT_LIMIT_MB 1      /* one message with its DETAIL and CONTEXT: some 9,000 indexes */
+#define JSON_RECORD_LIMIT_MB 8 /* not counting the passed-over part of long strings */
+#define JSON_DEPTH_LIMIT 32
+#define PACKING_DEPTH_LIMIT 8 /* archives and compression around one another */
+#define WRAPPER_DEPTH_LIMIT 8
+#define PREFIX_LIMIT 4096 /* bytes before a message on its line */
+#define NAME_LIMIT 1024   /* bytes of a qualified name */
+
+#define REPORT_LIMIT (REPORT_LIMIT_MB * MEGABYTE)

@@ -1,0 +1,109 @@
+/* The messages that bear on vacuum without being reports. */
+#include "parse/parser_internal.h"
+
+#include "base/ascii.h"
+#include "parse/encoding.h"
+
+static Slice operation_name(int operation)
+{
+    return operation == OPERATION_VACUUM ? SLICE("vacuum") : SLICE("analyze");
+}
+
+/* The task is the last line of the CONTEXT, but its name may hold newlines. */
+static void describe_cancellation(Parser *parser, Slice context, Event *event)
+{
+    vocabulary_check_encoding(lexicon_vocabulary(parser->lexicon), context);
+    Match match;
+    for (Slice line; context.length > 0; slice_split(&context, '\n', &line))
+        if (lexicon_match_message(parser->lexicon, GROUP_CONTEXT, context, &match)) {
+            event->relation = parser_name(parser, &match);
+            event->name = operation_name(match.pattern->line->mark);
+            return;
+        }
+}
+
+static void await_report(Parser *parser, int64_t pid, Slice relation)
+{
+    Failsafe *warning = &parser->failsafes[parser->failsafe_count++ % MOST_FAILSAFES];
+    warning->pid = pid;
+    warning->relation.length = 0;
+    buffer_append(&warning->relation, relation);
+}
+
+static void forget_warnings(Parser *parser, int64_t pid)
+{
+    for (size_t i = 0; i < MOST_FAILSAFES; i++)
+        if (parser->failsafes[i].pid == pid)
+            parser->failsafes[i].relation.length = 0;
+}
+
+/* Others are not kept, since some (primary_conninfo, archive_command) hold passwords. */
+static bool bears_on_vacuum(Slice setting)
+{
+    static const char *const parts[] = {"vacuum",       "autoanalyze", "maintenance",
+                                        "max_parallel", "track_",      "log_timezone"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (ascii_find(setting, slice_of(parts[i])))
+            return true;
+    return false;
+}
+
+static Slice value_of(Parser *parser, const Match *match)
+{
+    if (!match->value.data)
+        return match->value;
+    parser->value.length = 0;
+    encoding_append_name(&parser->value, match->value, match->pattern->encoding);
+    return buffer_slice(&parser->value);
+}
+
+/* From "16.2 (Debian 16.2-1) on x86_64...". One that nothing follows may be cut. */
+static bool take_version(Slice text, Slice *version)
+{
+    const char *space = ascii_find(text, SLICE(" "));
+    if (!space || !ascii_is_digit(text.data[0]))
+        return false;
+    *version = slice_between(text.data, space[-1] == ',' ? space - 1 : space);
+    return true;
+}
+
+static bool describe(Parser *parser, const Entry *entry, const Match *match, Event *event)
+{
+    const Line *line = match->pattern->line;
+    switch (line->kind) {
+    case LINE_FAILSAFE:
+        event->relation = parser_name(parser, match);
+        await_report(parser, entry->pid, event->relation);
+        return true;
+    case LINE_CANCELLED:
+        describe_cancellation(parser, entry->context, event);
+        forget_warnings(parser, entry->pid);
+        return true;
+    case LINE_SKIPPED:
+        event->relation = parser_name(parser, match);
+        event->name = operation_name(line->mark);
+        return true;
+    case LINE_SETTING:
+        event->name = parser_name(parser, match);
+        event->value = value_of(parser, match);
+        return bears_on_vacuum(event->name);
+    case LINE_VERSION:
+        return take_version(value_of(parser, match), &event->value);
+    default:
+        return true;
+    }
+}
+
+void events_take(Parser *parser, const Entry *entry, const Match *match)
+{
+    static const char *const kinds[] = {
+        [LINE_FAILSAFE] = "failsafe", [LINE_CANCELLED] = "cancelled", [LINE_SKIPPED] = "skipped",
+        [LINE_RELOAD] = "reload",     [LINE_SETTING] = "setting",     [LINE_VERSION] = "version",
+        [LINE_START] = "start",       [LINE_STOP] = "stop",
+    };
+    Event event = {.kind = kinds[match->pattern->line->kind]};
+    if (!describe(parser, entry, match, &event))
+        return;
+    event.origin = (Origin){entry->logged, entry->pid, event_identity(&event)};
+    parser->sink.event(parser->sink.context, &event);
+}

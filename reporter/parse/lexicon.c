@@ -1,0 +1,361 @@
+#include "parse/lexicon.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/ascii.h"
+#include "parse/catalog.h"
+#include "parse/encoding.h"
+
+typedef struct PatternList {
+    Pattern **items;
+    size_t count, capacity;
+} PatternList;
+
+struct Lexicon {
+    Vocabulary vocabulary;
+    PatternList patterns[GROUP_COUNT][256]; /* by their first byte; '0' stands for any number */
+    StringList catalog_paths;
+};
+
+static const struct {
+    const char *word; /* a part's ends in a colon and two spaces, as it does in the catalogs */
+    Tag tag;
+} tags[] = {
+    {"LOG", TAG_LOG},
+    {"INFO", TAG_INFO},
+    {"WARNING", TAG_WARNING},
+    {"ERROR", TAG_ERROR},
+    {"DEBUG", TAG_OTHER_SEVERITY},
+    {"NOTICE", TAG_OTHER_SEVERITY},
+    {"FATAL", TAG_OTHER_SEVERITY},
+    {"PANIC", TAG_OTHER_SEVERITY},
+    {"DETAIL:  ", TAG_DETAIL},
+    {"CONTEXT:  ", TAG_CONTEXT},
+    {"STATEMENT:  ", TAG_STATEMENT},
+    {"HINT:  ", TAG_OTHER_PART},
+    {"QUERY:  ", TAG_OTHER_PART},
+    {"LOCATION:  %s, %s:%d\n", TAG_OTHER_PART},
+    {"BACKTRACE:  ", TAG_OTHER_PART},
+};
+
+static void add_tag(Lexicon *lexicon, Slice text, Tag tag)
+{
+    Slice word;
+    if (slice_split(&text, ':', &word))
+        vocabulary_add_tag(&lexicon->vocabulary, word, tag);
+}
+
+static size_t bucket_of(char first)
+{
+    return ascii_is_digit(first) || first == '-' ? '0' : (unsigned char)first;
+}
+
+static void add_openings(Lexicon *lexicon, Slice literal)
+{
+    if (literal.length > 0)
+        vocabulary_add_opening(&lexicon->vocabulary, literal);
+    else
+        for (char digit = '0'; digit <= '9'; digit++)
+            vocabulary_add_opening(&lexicon->vocabulary, (Slice){&digit, 1});
+}
+
+/* Two formats may have one translation, which then proves less about the version. */
+static bool merge_pattern(PatternList *list, const Pattern *pattern)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        Pattern *known = list->items[i];
+        if (!pattern_equals(known, pattern))
+            continue;
+        if (known->translated && pattern->majors.min < known->majors.min)
+            known->majors.min = pattern->majors.min;
+        if (known->translated && pattern->majors.max > known->majors.max)
+            known->majors.max = pattern->majors.max;
+        return true;
+    }
+    return false;
+}
+
+static Pattern *add_pattern(Lexicon *lexicon, const Line *line, Slice format)
+{
+    Pattern *pattern = pattern_compile(line, format);
+    if (!pattern)
+        return NULL;
+    LineGroup group = line_group(line->kind);
+    Slice literal = pattern->steps[0].literal;
+    PatternList *list = &lexicon->patterns[group][literal.length ? bucket_of(*literal.data) : '0'];
+    if (merge_pattern(list, pattern)) {
+        free(pattern);
+        return NULL;
+    }
+    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(Pattern *));
+    list->items[list->count++] = pattern;
+    if (group == GROUP_MESSAGE)
+        add_openings(lexicon, literal);
+    return pattern;
+}
+
+/* The learning of one catalog in one encoding. */
+typedef struct Lesson {
+    Lexicon *lexicon;
+    const char *encoding; /* NULL for UTF-8 */
+    const Line *first, *end; /* the lines sought */
+    size_t tag;              /* or the tag */
+    Buffer converted;
+} Lesson;
+
+static Slice encode(Lesson *lesson, Slice text)
+{
+    if (!lesson->encoding)
+        return text;
+    buffer_resize(&lesson->converted, 0);
+    encoding_convert(lesson->encoding, "UTF-8", text, &lesson->converted);
+    return buffer_slice(&lesson->converted);
+}
+
+static void learn_line(void *context, Slice english, Slice translation)
+{
+    Lesson *lesson = context;
+    Slice singular, form;
+    if (!slice_split(&english, '\0', &singular))
+        return;
+    for (const Line *line = lesson->first; line < lesson->end; line++) {
+        if (ascii_first(singular) != line->format[0] ||
+            !format_equals(singular, slice_of(line->format)))
+            continue;
+        for (Slice forms = translation; slice_split(&forms, '\0', &form);) {
+            Pattern *pattern = add_pattern(lesson->lexicon, line, encode(lesson, form));
+            if (pattern) {
+                pattern->translated = true;
+                pattern->encoding = lesson->encoding;
+            }
+        }
+    }
+}
+
+static void learn_tag(void *context, Slice english, Slice translation)
+{
+    Lesson *lesson = context;
+    if (slice_equals(english, slice_of(tags[lesson->tag].word)))
+        add_tag(lesson->lexicon, encode(lesson, translation), tags[lesson->tag].tag);
+}
+
+/* Up to the first number, whose size varies. */
+static Slice fixed_start(const char *format)
+{
+    const char *end = format;
+    while (*end && !(end[0] == '%' && end[1] != 's'))
+        end++;
+    return slice_between(format, *end ? end + 1 : end);
+}
+
+static void learn_catalog(Lexicon *lexicon, Slice catalog, const char *encoding)
+{
+    Lesson lesson = {.lexicon = lexicon, .encoding = encoding};
+    for (; lesson.tag < COUNT_OF(tags); lesson.tag++)
+        catalog_search(catalog, slice_of(tags[lesson.tag].word), learn_tag, &lesson);
+    for (size_t i = 0; i < line_count; i++) {
+        lesson.first = &lines[i];
+        lesson.end = &lines[i + 1];
+        if (lines[i].format[0] != '%')
+            catalog_search(catalog, fixed_start(lines[i].format), learn_line, &lesson);
+    }
+    lesson.first = lines;
+    static const char *const numbers[] = {"%d ", "%u ", "%l", "%.0f "};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        catalog_search(catalog, slice_of(numbers[i]), learn_line, &lesson);
+    catalog_visit_sized(catalog, learn_line, &lesson);
+    buffer_free(&lesson.converted);
+}
+
+void lexicon_load_catalog(Lexicon *lexicon, Slice catalog)
+{
+    learn_catalog(lexicon, catalog, NULL);
+}
+
+static bool learn_file(Lexicon *lexicon, const char *path, const char *encoding)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    struct stat status;
+    size_t size = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (data == MAP_FAILED)
+        return false;
+    learn_catalog(lexicon, (Slice){data, size}, encoding);
+    munmap(data, size);
+    return true;
+}
+
+/* From .../LANGUAGE/LC_MESSAGES/postgres-NN.mo */
+static Slice language_of(const char *path)
+{
+    Slice rest = slice_of(path), part, previous = SLICE(""), language = previous;
+    while (slice_split(&rest, '/', &part)) {
+        if (slice_equals(part, SLICE("LC_MESSAGES")))
+            language = previous;
+        previous = part;
+    }
+    return language;
+}
+
+/* Put off until a log calls for it, since each encoding loads a module of its own. */
+static bool learn_encodings(void *context)
+{
+    Lexicon *lexicon = context;
+    lexicon->vocabulary.learn_encodings = NULL;
+    for (size_t i = 0; i < lexicon->catalog_paths.count; i++) {
+        const char *path = lexicon->catalog_paths.items[i];
+        for (const char *const *name = encodings_of_language(language_of(path)); *name; name++)
+            learn_file(lexicon, path, *name);
+    }
+    return true;
+}
+
+size_t lexicon_load_folder(Lexicon *lexicon, const char *folder)
+{
+    static const char *const places[] = {"*/LC_MESSAGES/postgres-*.mo", "postgres-*.mo"};
+    size_t before = lexicon->catalog_paths.count;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        char *wanted = xasprintf("%s/%s", folder, places[i]);
+        glob_t found;
+        if (glob(wanted, 0, NULL, &found) == 0)
+            for (char **path = found.gl_pathv; *path; path++)
+                if (learn_file(lexicon, *path, NULL))
+                    string_list_add(&lexicon->catalog_paths, *path);
+        globfree(&found);
+        free(wanted);
+    }
+    return lexicon->catalog_paths.count - before;
+}
+
+Lexicon *lexicon_new(void)
+{
+    Lexicon *lexicon = xcalloc(1, sizeof *lexicon);
+    lexicon->vocabulary.learn_encodings = learn_encodings;
+    lexicon->vocabulary.context = lexicon;
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        add_tag(lexicon, slice_of(tags[i].word), tags[i].tag);
+    for (size_t i = 0; i < line_count; i++)
+        add_pattern(lexicon, &lines[i], slice_of(lines[i].format));
+    return lexicon;
+}
+
+void lexicon_free(Lexicon *lexicon)
+{
+    if (!lexicon)
+        return;
+    for (size_t group = 0; group < GROUP_COUNT; group++)
+        for (size_t first = 0; first < COUNT_OF(lexicon->patterns[0]); first++) {
+            PatternList *list = &lexicon->patterns[group][first];
+            for (size_t i = 0; i < list->count; i++)
+                free(list->items[i]);
+            free(list->items);
+        }
+    vocabulary_free(&lexicon->vocabulary);
+    string_list_free(&lexicon->catalog_paths);
+    free(lexicon);
+}
+
+Vocabulary *lexicon_vocabulary(Lexicon *lexicon)
+{
+    return &lexicon->vocabulary;
+}
+
+static const PatternList *candidates(const Lexicon *lexicon, LineGroup group, Slice text)
+{
+    return &lexicon->patterns[group][bucket_of(ascii_first(text))];
+}
+
+bool text_at_line_end(Slice *text)
+{
+    ascii_skip_run(text, ' ');
+    return text->length == 0 || text->data[0] == '\n';
+}
+
+typedef enum Fit {
+    FIT_NONE,
+    FIT_POSSIBLE,
+    FIT_CERTAIN,
+} Fit;
+
+/* A name ends where the right thing follows: a line of a body, or the end of the message. */
+static Fit fit_of(const Lexicon *lexicon, const Match *match)
+{
+    Slice rest = match->rest;
+    bool line_ends = text_at_line_end(&rest);
+    if (!line_has_body(match->pattern->line->kind))
+        return !line_ends ? FIT_NONE : rest.length == 0 ? FIT_CERTAIN : FIT_POSSIBLE;
+    if (!line_ends && !match->pattern->runs_on && !slice_consume(&rest, SLICE(",")))
+        return FIT_NONE;
+    ascii_skip_space(&rest);
+    Match next;
+    return lexicon_match_body(lexicon, rest, &next) ? FIT_CERTAIN : FIT_POSSIBLE;
+}
+
+static bool match_message(const Lexicon *lexicon, const PatternList *list, Slice text,
+                          bool rewrapped, Match *best)
+{
+    Fit best_fit = FIT_NONE;
+    for (size_t i = 0; i < list->count; i++) {
+        MatchRules rules = {.shortest_name = 1, .rewrapped = rewrapped};
+        for (Match match; pattern_match(list->items[i], text, rules, &match);) {
+            Fit fit = fit_of(lexicon, &match);
+            if (fit > best_fit) {
+                best_fit = fit;
+                *best = match;
+            }
+            if (fit == FIT_CERTAIN)
+                return true;
+            if (!match.name.data)
+                break;
+            rules.shortest_name = match.name.length + 1;
+        }
+    }
+    return best_fit != FIT_NONE;
+}
+
+bool lexicon_match_message(const Lexicon *lexicon, LineGroup group, Slice text, Match *match)
+{
+    const PatternList *list = candidates(lexicon, group, text);
+    return match_message(lexicon, list, text, false, match) ||
+           match_message(lexicon, list, text, true, match);
+}
+
+bool lexicon_match_body(const Lexicon *lexicon, Slice text, Match *match)
+{
+    const PatternList *list = candidates(lexicon, GROUP_BODY, text);
+    Match longest = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        MatchRules rules = {.shortest_name = 1, .rewrapped = pass > 0};
+        for (size_t i = 0; i < list->count; i++) {
+            if (!pattern_match(list->items[i], text, rules, match))
+                continue;
+            Slice rest = match->rest;
+            if (text_at_line_end(&rest) || (match->pattern->runs_on && !match->pattern->translated))
+                return true;
+            if (!longest.pattern || match->rest.length < longest.rest.length)
+                longest = *match;
+        }
+    }
+    *match = longest;
+    return longest.pattern != NULL;
+}
+
+bool lexicon_starts_report(const Lexicon *lexicon, Slice text)
+{
+    enum { TELLING_BYTES = 16 };
+    const PatternList *list = candidates(lexicon, GROUP_MESSAGE, text);
+    for (size_t i = 0; i < list->count; i++) {
+        Slice literal = list->items[i]->steps[0].literal;
+        if (line_has_body(list->items[i]->line->kind) && literal.length >= TELLING_BYTES &&
+            slice_starts_with(text, (Slice){literal.data, TELLING_BYTES}))
+            return true;
+    }
+    return false;
+}

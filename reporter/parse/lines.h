@@ -1,0 +1,108 @@
+/* The table of lines.def. */
+#pragma once
+
+#include "model/fact.h"
+
+typedef enum LineKind {
+    /* The start of a message with a body. */
+    LINE_AUTO_VACUUM,
+    LINE_AUTO_ANALYZE,
+    LINE_FINISHED_VACUUM,
+    LINE_FINISHED_ANALYZE,
+    /* A whole message of VERBOSE. */
+    LINE_VACUUMING,
+    LINE_ANALYZING,
+    LINE_LAUNCHED,
+    LINE_SCANNED_INDEX,
+    LINE_REMOVED,
+    LINE_BYPASSED,
+    LINE_INDEX_SIZE,
+    LINE_SUMMARY,
+    LINE_TRUNCATED,
+    LINE_SAMPLED,
+    /* A whole message that is an event. */
+    LINE_FAILSAFE,
+    LINE_CANCELLED,
+    LINE_SKIPPED,
+    LINE_RELOAD,
+    LINE_SETTING,
+    LINE_VERSION,
+    LINE_START,
+    LINE_STOP,
+    /* A line of a CONTEXT. */
+    LINE_TASK,
+    /* A line of a body or a DETAIL, or a part of one. */
+    LINE_FIGURES,
+    LINE_INDEX,
+    LINE_OUTCOME,
+    LINE_WAL,
+    LINE_CPU,
+} LineKind;
+
+typedef enum LineGroup {
+    GROUP_MESSAGE,
+    GROUP_CONTEXT,
+    GROUP_BODY,
+    GROUP_COUNT
+} LineGroup;
+
+static inline LineGroup line_group(LineKind kind)
+{
+    return kind < LINE_TASK ? GROUP_MESSAGE : kind == LINE_TASK ? GROUP_CONTEXT : GROUP_BODY;
+}
+
+static inline bool line_has_body(LineKind kind)
+{
+    return kind <= LINE_FINISHED_ANALYZE;
+}
+
+static inline bool line_is_verbose(LineKind kind)
+{
+    return kind >= LINE_FINISHED_VACUUM && kind <= LINE_SAMPLED;
+}
+
+enum {
+    MARK_AGGRESSIVE = 1,
+    MARK_WRAPAROUND = 2,
+    MARK_CLUSTER = 4,
+    MARK_TREE = 8,
+    MARK_FULL = 16,
+};
+
+/* In the order in which they are stored. */
+typedef enum IndexFigure {
+    INDEX_PAGES,
+    INDEX_NEWLY_DELETED,
+    INDEX_DELETED,
+    INDEX_REUSABLE,
+    INDEX_TUPLES,
+    INDEX_TUPLES_REMOVED,
+    INDEX_FIGURE_COUNT
+} IndexFigure;
+
+/* What one conversion of a format prints. */
+typedef enum Role {
+    ROLE_NONE,
+    ROLE_NAME,
+    ROLE_NAME_PART, /* follows a dot, and cannot be told from the name before it */
+    ROLE_VALUE,
+    ROLE_VERSION,    /* a value after "PostgreSQL " */
+    ROLE_REST,       /* text that other lines describe */
+    ROLE_OWN,        /* a number for the code that handles the kind; the roles below are numbers */
+    ROLE_HUNDREDTHS, /* of the field before it */
+    ROLE_INDEX,      /* plus an IndexFigure */
+    ROLE_FIELD = ROLE_INDEX + INDEX_FIGURE_COUNT, /* plus a Field */
+} Role;
+
+#define MAX_CONVERSIONS 8
+
+typedef struct Line {
+    LineKind kind;
+    int mark;
+    MajorRange majors;
+    const char *format;
+    uint8_t roles[MAX_CONVERSIONS];
+} Line;
+
+extern const Line lines[];
+extern const size_t line_count;

@@ -1,0 +1,222 @@
+#include "parse/parser_internal.h"
+
+#include <stdio.h>
+
+#include "base/ascii.h"
+#include "base/timestamp.h"
+#include "parse/encoding.h"
+
+static void hand_over(Parser *parser, Draft *draft)
+{
+    const Report *report = draft_report(draft);
+    ParseStats *stats = &parser->stats;
+    if (report->unknown_lines.length > 0 && stats->unknown_lines == 0) {
+        Slice rest = report->unknown_lines, first;
+        slice_split(&rest, '\n', &first);
+        snprintf(stats->first_unknown, sizeof stats->first_unknown, "%.*s", SLICE_ARGS(first));
+    }
+    stats->unknown_lines += (size_t)figure_or_zero(report->figures[FIELD_UNKNOWN_LINES]);
+    stats->translated += draft->translated;
+    stats->guessed_encodings += draft->guessed_encoding;
+    parser->sink.report(parser->sink.context, report);
+}
+
+static void receive_job(void *context, Job *job)
+{
+    if (job->verbose)
+        verbose_conclude(job);
+    hand_over(context, &job->draft);
+}
+
+Parser *parser_new(Lexicon *lexicon, FactSink sink)
+{
+    Parser *parser = xcalloc(1, sizeof *parser);
+    parser->lexicon = lexicon;
+    parser->sink = sink;
+    parser->jobs = jobs_new(receive_job, parser);
+    return parser;
+}
+
+ParseStats parser_finish(Parser *parser)
+{
+    jobs_release(parser->jobs);
+    ParseStats stats = parser->stats;
+    stats.unfinished = jobs_unfinished(parser->jobs);
+    jobs_free(parser->jobs);
+    draft_free(&parser->draft);
+    buffer_free(&parser->name);
+    buffer_free(&parser->value);
+    for (size_t i = 0; i < MOST_FAILSAFES; i++)
+        buffer_free(&parser->failsafes[i].relation);
+    free(parser);
+    return stats;
+}
+
+Slice parser_name(Parser *parser, const Match *match)
+{
+    if (!match->name.data)
+        return match->name;
+    parser->name.length = 0;
+    encoding_append_name(&parser->name, match->name, match->pattern->encoding);
+    return buffer_slice(&parser->name);
+}
+
+void parser_note_cut(Parser *parser, const Entry *entry)
+{
+    if (entry->oversized)
+        parser->stats.oversized++;
+    else if (parser->stats.cut++ == 0)
+        parser->stats.first_cut = entry->logged;
+}
+
+void parser_sign(Draft *draft, const Entry *entry)
+{
+    draft->report.origin =
+        (Origin){entry->logged, entry->pid, report_identity(draft_report(draft))};
+}
+
+void parser_settle_failsafe(Parser *parser, Draft *draft)
+{
+    int64_t *figures = draft->report.figures;
+    figures[FIELD_FAILSAFE] = figures[FIELD_INDEX_OUTCOME] == INDEX_BYPASSED_BY_FAILSAFE;
+    for (size_t i = 0; i < parser->failsafe_count && i < MOST_FAILSAFES; i++) {
+        Failsafe *warning = &parser->failsafes[i];
+        if (warning->relation.length > 0 && warning->pid == draft->report.origin.pid &&
+            names_agree(buffer_slice(&warning->relation), buffer_slice(&draft->relation))) {
+            warning->relation.length = 0;
+            figures[FIELD_FAILSAFE] = 1;
+        }
+    }
+}
+
+/* A line that a version always prints proves an older one by its absence. */
+static void narrow_by_absence(Draft *draft)
+{
+    const int64_t *figures = draft->report.figures;
+    if (figures[FIELD_WAL_RECORDS] != UNKNOWN)
+        draft_narrow(draft, draft->wal_last ? (MajorRange){13, 13} : (MajorRange){14, NEWEST_MAJOR});
+    if (figures[FIELD_UNKNOWN_LINES] != UNKNOWN)
+        return;
+    if (figures[FIELD_WAL_RECORDS] == UNKNOWN)
+        draft_narrow(draft, (MajorRange){OLDEST_MAJOR, 12});
+    if (figures[FIELD_PAGES_FROZEN] == UNKNOWN)
+        draft_narrow(draft, (MajorRange){OLDEST_MAJOR, 15});
+}
+
+/* 19 sums its workers over the passes. */
+static int64_t per_pass(int64_t total, int64_t passes)
+{
+    return total == UNKNOWN || passes < 1 ? total : (total + passes - 1) / passes;
+}
+
+static void complete_vacuum(Parser *parser, Draft *draft, int mark)
+{
+    int64_t *figures = draft->report.figures;
+    narrow_by_absence(draft);
+    parser_settle_failsafe(parser, draft);
+    if (draft->report.majors.max > 10 && draft->report.automatic) {
+        figures[FIELD_AGGRESSIVE] = (mark & MARK_AGGRESSIVE) != 0;
+        figures[FIELD_WRAPAROUND] = (mark & MARK_WRAPAROUND) != 0;
+    }
+    int64_t passes = figures[FIELD_INDEX_SCANS];
+    figures[FIELD_WORKERS_PLANNED] = per_pass(figures[FIELD_VACUUM_PLANNED], passes);
+    figures[FIELD_WORKERS_LAUNCHED] = per_pass(figures[FIELD_VACUUM_LAUNCHED], passes);
+    figure_raise(&figures[FIELD_WORKERS_PLANNED], figures[FIELD_CLEANUP_PLANNED]);
+    figure_raise(&figures[FIELD_WORKERS_LAUNCHED], figures[FIELD_CLEANUP_LAUNCHED]);
+}
+
+bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
+{
+    const Line *line = match->pattern->line;
+    bool vacuum = line->kind == LINE_AUTO_VACUUM || line->kind == LINE_FINISHED_VACUUM;
+    Draft *draft = &parser->draft;
+    draft_reset(draft);
+    draft->report.operation = vacuum ? OPERATION_VACUUM : OPERATION_ANALYZE;
+    draft->report.automatic = !line_is_verbose(line->kind);
+    draft_apply(draft, match);
+
+    bool whole = draft_read_body(draft, parser->lexicon, entry, match->rest);
+    if (vacuum && entry->last && parser->expects_wal_last)
+        whole &= draft->report.figures[FIELD_WAL_RECORDS] != UNKNOWN;
+    if (!whole) {
+        parser_note_cut(parser, entry);
+        return false;
+    }
+    draft_name(draft, match->name);
+    parser_sign(draft, entry);
+    if (vacuum) {
+        parser->expects_wal_last = draft->wal_last;
+        complete_vacuum(parser, draft, line->mark);
+    }
+    return true;
+}
+
+static void take_automatic(Parser *parser, const Entry *entry, const Match *match)
+{
+    if (!parser_read_report(parser, entry, match))
+        return;
+    if (jobs_waiting(parser->jobs))
+        jobs_queue(parser->jobs, &parser->draft);
+    else
+        hand_over(parser, &parser->draft);
+}
+
+static Tag severity_of(LineKind kind)
+{
+    if (line_is_verbose(kind))
+        return TAG_INFO;
+    return kind == LINE_FAILSAFE ? TAG_WARNING : kind == LINE_CANCELLED ? TAG_ERROR : TAG_LOG;
+}
+
+/* RAISE can print any text, but only in a session, and with a CONTEXT that says so. */
+static bool is_forged(const Entry *entry, LineKind kind)
+{
+    Slice rest = entry->context, first;
+    if (slice_split(&rest, '\n', &first) && ascii_find(first, SLICE("RAISE")) &&
+        ascii_find(first, SLICE("PL/pgSQL")))
+        return true;
+    return entry->from_client && !line_is_verbose(kind) && kind != LINE_FAILSAFE;
+}
+
+/* Processes take turns at the log, so a step back of a second is no sign of anything. */
+static void watch_clock(Parser *parser, Moment logged)
+{
+    if (logged.basis == MOMENT_UNKNOWN)
+        return;
+    int64_t second = logged.us / US_PER_SECOND;
+    bool rewound = second < parser->newest_s - 1;
+    if (rewound) {
+        jobs_release(parser->jobs);
+        parser->sink.rewind(parser->sink.context);
+    }
+    if (rewound || second > parser->newest_s)
+        parser->newest_s = second;
+}
+
+void parser_take(Parser *parser, const Entry *entry)
+{
+    vocabulary_check_encoding(lexicon_vocabulary(parser->lexicon), entry->message);
+    Match match;
+    if (entry->damaged ||
+        !lexicon_match_message(parser->lexicon, GROUP_MESSAGE, entry->message, &match)) {
+        bool may_report = entry->severity == TAG_LOG || entry->severity == TAG_INFO;
+        if (may_report && lexicon_starts_report(parser->lexicon, entry->message))
+            parser_note_cut(parser, entry);
+        return;
+    }
+    LineKind kind = match.pattern->line->kind;
+    if (entry->severity != severity_of(kind))
+        return;
+    if (is_forged(entry, kind)) {
+        parser->stats.forged += line_has_body(kind);
+        return;
+    }
+    watch_clock(parser, entry->logged);
+    parser->stats.ends_inside = false;
+    if (line_is_verbose(kind))
+        verbose_take(parser, entry, &match);
+    else if (line_has_body(kind))
+        take_automatic(parser, entry, &match);
+    else
+        events_take(parser, entry, &match);
+}

@@ -1,0 +1,40 @@
+/* Stores what logs tell, each fact once. After a failure, only fact_writer_free may follow. */
+#pragma once
+
+#include "model/fact.h"
+#include "model/setting.h"
+#include "store/store.h"
+
+typedef struct FactWriter FactWriter;
+
+typedef struct FactCounts {
+    size_t new_reports, known_reports, retimed_reports;
+} FactCounts;
+
+/* `settings`, which may be NULL, are stored for each source. Both it and `server` are borrowed. */
+NEVER_NULL FactWriter *fact_writer_new(Store *store, const char *server,
+                                       const SettingList *settings);
+
+/* Rolls back what is not committed. */
+void fact_writer_free(FactWriter *writer);
+
+/* Each of these starts a transaction if none is open. */
+
+/* A file that was read before keeps its row; a stream has no name to know it by. */
+bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file, Error *error);
+bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error);
+
+/* See FactSink. */
+bool fact_writer_rewind(FactWriter *writer, Error *error);
+
+/* The report must stay as it is until the next flush or commit. */
+bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error);
+bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error);
+
+bool fact_writer_flush(FactWriter *writer, Error *error);
+
+/* The last commit refreshes the caches too. */
+bool fact_writer_commit(FactWriter *writer, bool last, Error *error);
+
+/* Of what has been committed. */
+FactCounts fact_writer_counts(const FactWriter *writer);

@@ -1,0 +1,74 @@
+#include "store/relations.h"
+
+#include <xxhash.h>
+
+#include "store/internal.h"
+
+enum {
+    SLOT_COUNT = 1 << 16,
+    NEIGHBOURS = 4
+};
+
+/* A name is known by its 128-bit hash. With too many tables, the newer push out the older. */
+typedef struct Slot {
+    XXH128_hash_t hash;
+    int64_t id;
+} Slot;
+
+struct Relations {
+    Store *store;
+    sqlite3_stmt *add, *find;
+    Slot slots[SLOT_COUNT + NEIGHBOURS];
+};
+
+Relations *relations_new(Store *store)
+{
+    Relations *relations = xcalloc(1, sizeof *relations);
+    relations->store = store;
+    return relations;
+}
+
+void relations_free(Relations *relations)
+{
+    if (!relations)
+        return;
+    sqlite3_finalize(relations->add);
+    sqlite3_finalize(relations->find);
+    free(relations);
+}
+
+static bool look_up(Relations *relations, Slice name, int64_t *id, Error *error)
+{
+    Store *store = relations->store;
+    if (!relations->find &&
+        !(store_prepare(store, "INSERT OR IGNORE INTO relation (name) VALUES (?)", &relations->add,
+                        error) &&
+          store_prepare(store, "SELECT id FROM relation WHERE name = ?", &relations->find, error)))
+        return false;
+    sqlite3_bind_text(relations->add, 1, name.data, (int)name.length, SQLITE_STATIC);
+    if (!store_step(store, relations->add, error))
+        return false;
+    *id = sqlite3_last_insert_rowid(store->db);
+    if (sqlite3_changes(store->db) > 0)
+        return true;
+    sqlite3_bind_text(relations->find, 1, name.data, (int)name.length, SQLITE_STATIC);
+    if (sqlite3_step(relations->find) == SQLITE_ROW)
+        *id = sqlite3_column_int64(relations->find, 0);
+    return sqlite3_reset(relations->find) == SQLITE_OK || store_fail(store, error);
+}
+
+bool relations_id(Relations *relations, Slice name, int64_t *id, Error *error)
+{
+    XXH128_hash_t hash = XXH3_128bits(name.data, name.length);
+    Slot *slot = &relations->slots[hash.low64 % SLOT_COUNT];
+    for (int i = 1; i < NEIGHBOURS && slot->id != 0 && !XXH128_isEqual(slot->hash, hash); i++)
+        slot++;
+    if (slot->id != 0 && XXH128_isEqual(slot->hash, hash)) {
+        *id = slot->id;
+        return true;
+    }
+    if (!look_up(relations, name, id, error))
+        return false;
+    *slot = (Slot){hash, *id};
+    return true;
+}
