@@ -11,7 +11,7 @@ enum {
     BATCH_COUNT = 8,
     BATCH_ITEMS = 256,
     BATCH_TEXT = 64 * 1024,
-    IDLE_MS = 200,   /* after which slow input no longer holds the write lock */
+    IDLE_MS = 200, /* after which slow input no longer holds the write lock */
     COMMIT_EVERY_S = 2,
     YIELD_MS = 15, /* lets another writer, which polls, take its turn */
 };
@@ -190,9 +190,9 @@ void fact_queue_rewind(FactQueue *queue)
 
 void fact_queue_add_report(FactQueue *queue, const Report *report)
 {
-    Item *item = next_item(queue, ITEM_REPORT,
-                           report->relation.length + report->indexes.length +
-                               report->unknown_lines.length);
+    Item *item =
+        next_item(queue, ITEM_REPORT,
+                  report->relation.length + report->indexes.length + report->unknown_lines.length);
     if (!item)
         return;
     item->report = *report;

@@ -186,7 +186,8 @@ static bool run_session(Session *session, const char *const *paths, size_t path_
 bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
                   IngestSummary *summary, Error *error)
 {
-    return run_session(&(Session){.options = options, .summary = summary}, paths, path_count, error);
+    return run_session(&(Session){.options = options, .summary = summary}, paths, path_count,
+                       error);
 }
 
 static void keep_failure(void *context, const Error *error)

@@ -6,7 +6,7 @@
 #include "base/timestamp.h"
 
 #define LOCALE_REMEDY                                                                              \
-    "install that server version's package, or name a copy of its share/locale folder with "      \
+    "install that server version's package, or name a copy of its share/locale folder with "       \
     "--locale-dir"
 
 typedef enum Repetition {
@@ -70,7 +70,9 @@ static void review_losses(const Reading *reading)
     if (parsed->cut > 0)
         warn(reading, FOR_EACH_LOG, "%zu report%s cut short or unreadable, and not stored%s%s%s",
              parsed->cut, parsed->cut == 1 ? " is" : "s are",
-             !timed ? "" : parsed->cut == 1 ? ", at " : ", the first at ",
+             !timed             ? ""
+             : parsed->cut == 1 ? ", at "
+                                : ", the first at ",
              timed ? timestamp_format(parsed->first_cut.us).text : "", timed ? " UTC" : "");
     if (parsed->ends_inside && parsed->unfinished > 0)
         warn(reading, FOR_EACH_LOG, "it ends inside a VERBOSE report, which is not stored");
@@ -101,8 +103,9 @@ static void review_words(const Reading *reading)
              parsed->unknown_lines, plural(parsed->unknown_lines), parsed->first_unknown,
              parsed->translated > 0 ? ". If the catalog is another version's, " LOCALE_REMEDY : "");
     if (parsed->guessed_encodings > 0)
-        warn(reading, ONCE, "some names are not UTF-8 and nothing tells their encoding; assumed "
-                            "LATIN1 (Windows-1252)");
+        warn(reading, ONCE,
+             "some names are not UTF-8 and nothing tells their encoding; assumed "
+             "LATIN1 (Windows-1252)");
 }
 
 static void refuse(const Reading *reading, size_t count, const char *what, const char *limit_name,
@@ -113,7 +116,8 @@ static void refuse(const Reading *reading, size_t count, const char *what, const
     Error error;
     error_set(&error, "\"%s\": refused %zu %s%s past the limit on %s, %d %s", reading->place->name,
               count, what, plural(count), limit_name, limit, unit);
-    error_hint(&error, "No server writes such a thing, so check the file. The rest of it is stored.");
+    error_hint(&error,
+               "No server writes such a thing, so check the file. The rest of it is stored.");
     session_fail(reading->session, &error);
 }
 
@@ -124,7 +128,8 @@ void session_review(const Reading *reading)
     review_losses(reading);
     review_words(reading);
     refuse(reading, reading->parsed.oversized, "report", "a report's size", REPORT_LIMIT_MB, "MB");
-    refuse(reading, reading->read.deep_records, "record", "JSON nesting", JSON_DEPTH_LIMIT, "levels");
+    refuse(reading, reading->read.deep_records, "record", "JSON nesting", JSON_DEPTH_LIMIT,
+           "levels");
     refuse(reading, reading->read.large_records, "record", "a JSON record's size",
            JSON_RECORD_LIMIT_MB, "MB");
 }

@@ -81,7 +81,8 @@ static void add_mark(Assembler *self, Mark mark)
 {
     if (self->mark_count == self->mark_capacity) {
         size_t stale = 0;
-        while (stale < self->mark_count && self->marks[stale].end + MARK_HORIZON < self->output_start)
+        while (stale < self->mark_count &&
+               self->marks[stale].end + MARK_HORIZON < self->output_start)
             stale++;
         if (2 * stale > self->mark_count) {
             self->mark_count -= stale;
@@ -132,7 +133,8 @@ static Message *find_message(Assembler *self, const Piece *piece)
 {
     for (size_t age = self->count; age-- > 0;) {
         size_t slot = (self->first + age) % MOST_MESSAGES;
-        if (self->writers[slot] == piece->writer && self->messages[slot].sequence == piece->sequence)
+        if (self->writers[slot] == piece->writer &&
+            self->messages[slot].sequence == piece->sequence)
             return &self->messages[slot];
     }
     return NULL;

@@ -16,22 +16,53 @@ typedef struct Abbreviation {
 
 /* Those that the tz database uses today. Every other zone is printed as a number. */
 static const Abbreviation abbreviations[] = {
-    {"UTC", 0, NULL},           {"GMT", 0, NULL},           {"UCT", 0, NULL},
-    {"CET", HOURS(1), NULL},    {"CEST", HOURS(2), NULL},   {"MET", HOURS(1), NULL},
-    {"MEST", HOURS(2), NULL},   {"WET", 0, NULL},           {"WEST", HOURS(1), NULL},
-    {"BST", HOURS(1), NULL},    {"EET", HOURS(2), NULL},    {"EEST", HOURS(3), NULL},
-    {"MSK", HOURS(3), NULL},    {"EST", HOURS(-5), NULL},   {"EDT", HOURS(-4), NULL},
-    {"MST", HOURS(-7), NULL},   {"MDT", HOURS(-6), NULL},   {"PDT", HOURS(-7), NULL},
-    {"AST", HOURS(-4), NULL},   {"ADT", HOURS(-3), NULL},   {"NST", HOURS(-3.5), NULL},
-    {"NDT", HOURS(-2.5), NULL}, {"AKST", HOURS(-9), NULL},  {"AKDT", HOURS(-8), NULL},
-    {"HST", HOURS(-10), NULL},  {"HDT", HOURS(-9), NULL},   {"SST", HOURS(-11), NULL},
-    {"JST", HOURS(9), NULL},    {"KST", HOURS(9), NULL},    {"HKT", HOURS(8), NULL},
-    {"PKT", HOURS(5), NULL},    {"IDT", HOURS(3), NULL},    {"WIB", HOURS(7), NULL},
-    {"WITA", HOURS(8), NULL},   {"WIT", HOURS(9), NULL},    {"ChST", HOURS(10), NULL},
-    {"AWST", HOURS(8), NULL},   {"ACST", HOURS(9.5), NULL}, {"ACDT", HOURS(10.5), NULL},
-    {"AEST", HOURS(10), NULL},  {"AEDT", HOURS(11), NULL},  {"NZST", HOURS(12), NULL},
-    {"NZDT", HOURS(13), NULL},  {"WAT", HOURS(1), NULL},    {"CAT", HOURS(2), NULL},
-    {"EAT", HOURS(3), NULL},    {"SAST", HOURS(2), NULL},
+    {"UTC", 0, NULL},
+    {"GMT", 0, NULL},
+    {"UCT", 0, NULL},
+    {"CET", HOURS(1), NULL},
+    {"CEST", HOURS(2), NULL},
+    {"MET", HOURS(1), NULL},
+    {"MEST", HOURS(2), NULL},
+    {"WET", 0, NULL},
+    {"WEST", HOURS(1), NULL},
+    {"BST", HOURS(1), NULL},
+    {"EET", HOURS(2), NULL},
+    {"EEST", HOURS(3), NULL},
+    {"MSK", HOURS(3), NULL},
+    {"EST", HOURS(-5), NULL},
+    {"EDT", HOURS(-4), NULL},
+    {"MST", HOURS(-7), NULL},
+    {"MDT", HOURS(-6), NULL},
+    {"PDT", HOURS(-7), NULL},
+    {"AST", HOURS(-4), NULL},
+    {"ADT", HOURS(-3), NULL},
+    {"NST", HOURS(-3.5), NULL},
+    {"NDT", HOURS(-2.5), NULL},
+    {"AKST", HOURS(-9), NULL},
+    {"AKDT", HOURS(-8), NULL},
+    {"HST", HOURS(-10), NULL},
+    {"HDT", HOURS(-9), NULL},
+    {"SST", HOURS(-11), NULL},
+    {"JST", HOURS(9), NULL},
+    {"KST", HOURS(9), NULL},
+    {"HKT", HOURS(8), NULL},
+    {"PKT", HOURS(5), NULL},
+    {"IDT", HOURS(3), NULL},
+    {"WIB", HOURS(7), NULL},
+    {"WITA", HOURS(8), NULL},
+    {"WIT", HOURS(9), NULL},
+    {"ChST", HOURS(10), NULL},
+    {"AWST", HOURS(8), NULL},
+    {"ACST", HOURS(9.5), NULL},
+    {"ACDT", HOURS(10.5), NULL},
+    {"AEST", HOURS(10), NULL},
+    {"AEDT", HOURS(11), NULL},
+    {"NZST", HOURS(12), NULL},
+    {"NZDT", HOURS(13), NULL},
+    {"WAT", HOURS(1), NULL},
+    {"CAT", HOURS(2), NULL},
+    {"EAT", HOURS(3), NULL},
+    {"SAST", HOURS(2), NULL},
     {"CST", HOURS(-6), "America/Chicago"},     /* or China, Taiwan, Cuba */
     {"CDT", HOURS(-5), "America/Chicago"},     /* or Cuba */
     {"PST", HOURS(-8), "America/Los_Angeles"}, /* or the Philippines */
@@ -134,7 +165,9 @@ static CivilTime civil_of(int64_t us)
 /* The latest year that does not put the time after the file's last change, whatever the zone. */
 static int64_t add_year(Clock *clock, int64_t wall_us)
 {
-    enum { MOST_TO_LEAP_YEAR = 9 };
+    enum {
+        MOST_TO_LEAP_YEAR = 9
+    };
     int64_t latest_us = clock->modified_us + DAY_US, us;
     CivilTime time = civil_of(wall_us);
     time.year = civil_of(latest_us).year;

@@ -41,7 +41,9 @@ static bool detect_gzip(Slice head)
 
 static bool start_gzip(CodecState *state)
 {
-    enum { GZIP_HEADER = 16 };
+    enum {
+        GZIP_HEADER = 16
+    };
     return inflateInit2(&state->gzip, MAX_WBITS + GZIP_HEADER) == Z_OK;
 }
 
@@ -222,7 +224,9 @@ static void fail(Decoder *self, const char *state, const char *problem)
 
 static bool start_member(Decoder *self)
 {
-    enum { LONGEST_MAGIC = 6 };
+    enum {
+        LONGEST_MAGIC = 6
+    };
     window_skip_nuls(self->compressed); /* padding */
     Slice head = window_peek(self->compressed, LONGEST_MAGIC);
     if (head.length > 0 && !self->codec->detect(head))

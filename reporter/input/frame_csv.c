@@ -66,7 +66,9 @@ static void split_record(Slice text, Record *record)
 /* A name with a newline can put the record's start on an earlier line than its message. */
 static bool find_record(const Frame *frame, Record *record)
 {
-    enum { MOST_LINES = 8 };
+    enum {
+        MOST_LINES = 8
+    };
     const char *end = frame->ahead.data + frame->ahead.length, *start = frame->ahead.data;
     for (int i = 0; i < MOST_LINES && (start = frame_line_start(frame, start)); i++) {
         Slice text = without_mark(slice_between(start, end));

@@ -28,14 +28,18 @@ static bool next_line(Lines *lines, Slice *line)
 
 Slice without_message_tags(Slice message)
 {
-    enum { STATE_LENGTH = 5, LONGEST_POSITION = 64 };
+    enum {
+        STATE_LENGTH = 5,
+        LONGEST_POSITION = 64
+    };
     Slice rest = message;
     if (message.length > STATE_LENGTH && ascii_is_digit(message.data[0])) {
         rest = slice_skip(message, STATE_LENGTH);
         if (slice_consume(&rest, SLICE(": ")))
             message = rest;
     }
-    Slice head = {message.data, message.length < LONGEST_POSITION ? message.length : LONGEST_POSITION};
+    Slice head = {message.data,
+                  message.length < LONGEST_POSITION ? message.length : LONGEST_POSITION};
     const char *end = ascii_first(head) == '[' ? ascii_find(head, SLICE("] ")) : NULL;
     if (end && ascii_find(slice_between(head.data, end), SLICE(":"))) {
         message = slice_skip(message, (size_t)(end + 1 - message.data));
@@ -108,7 +112,9 @@ static Slice gathered(const Buffer *text)
 /* %d and %u can put a newline into the prefix, which leaves the time on the line before. */
 static Envelope read_prefix(const Framing *framing, const Frame *frame, Slice prefix)
 {
-    enum { LONGEST_START = 300 };
+    enum {
+        LONGEST_START = 300
+    };
     Envelope envelope = prefix_read(&framing->survey.layout, prefix);
     if (envelope.stamp.present || prefix.length == 0 || prefix.data == frame->behind.data)
         return envelope;
@@ -172,7 +178,9 @@ static bool is_message_start(Framing *framing, Frame *frame, Slice line, TaggedL
 
 Framed frame_text(Framing *framing, Frame *frame)
 {
-    enum { LONGEST_TAGS = 80 };
+    enum {
+        LONGEST_TAGS = 80
+    };
     if (frame->ahead.length < LONGEST_TAGS && !frame_is_final(frame))
         return FRAMED_NEEDS_MORE;
     Lines lines = {.rest = without_message_tags(frame->ahead)};

@@ -59,8 +59,8 @@ static size_t take_in_string(JsonSplitter *splitter, Slice text)
 /* The answers of the clouds' APIs have their records under one of these. */
 static bool opens_list(const JsonSplitter *splitter)
 {
-    static const char *const keys[] = {"\"events\":", "\"logEvents\":", "\"entries\":",
-                                       "\"records\":"};
+    static const char *const keys[] = {
+        "\"events\":", "\"logEvents\":", "\"entries\":", "\"records\":"};
     for (size_t i = 0; i < COUNT_OF(keys) && splitter->depth == 1; i++)
         if (slice_ends_with(buffer_slice(&splitter->record), slice_of(keys[i])))
             return true;
@@ -102,7 +102,9 @@ static bool take_structure(JsonSplitter *splitter, char c)
 
 bool json_splitter_next(JsonSplitter *splitter, Slice *record)
 {
-    enum { LONGEST_ESCAPE = 6 };
+    enum {
+        LONGEST_ESCAPE = 6
+    };
     for (Slice ahead; (ahead = window_peek(splitter->window, LONGEST_ESCAPE)).length > 0;) {
         if (splitter->in_string) {
             window_skip(splitter->window, take_in_string(splitter, ahead));

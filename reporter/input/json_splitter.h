@@ -1,6 +1,6 @@
 /*
- * Cuts a stream of JSON into records, so that json-c is never given more than one: lines of objects,
- * an array of them, or an object around such an array, however they are indented.
+ * Cuts a stream of JSON into records, so that json-c is never given more than one: lines of
+ * objects, an array of them, or an object around such an array, however they are indented.
  */
 #pragma once
 

@@ -17,7 +17,9 @@ json_object *json_read_record(json_tokener **tokener, Slice text, ReadStats *sta
 
 json_object *json_at(json_object *record, const char *path)
 {
-    enum { LONGEST_KEY = 32 };
+    enum {
+        LONGEST_KEY = 32
+    };
     if (!path)
         return NULL;
     Slice rest = slice_of(path), key;

@@ -17,7 +17,8 @@ typedef struct JsonWrapper {
 static const JsonWrapper wrappers[] = {
     {"Cloud Logging", "textPayload", "timestamp", .untabbed = true, .unordered = true},
     {"Cloud Logging", "jsonPayload.message", "timestamp", .untabbed = true, .unordered = true},
-    {"journald", "MESSAGE", "__REALTIME_TIMESTAMP", "SYSLOG_PID", .syslog = true, .unordered = true},
+    {"journald", "MESSAGE", "__REALTIME_TIMESTAMP", "SYSLOG_PID", .syslog = true,
+     .unordered = true},
     {"Docker", "log", "time", .stream = "stream"},
     {"Azure", "properties.message", "time", "properties.processId", "properties.errorLevel",
      "properties.detail", .untabbed = true},
@@ -50,7 +51,8 @@ static int compare_held(const void *left, const void *right)
 {
     const HeldPiece *a = left, *b = right;
     int64_t a_us = a->piece.envelope.stamp.wall_us, b_us = b->piece.envelope.stamp.wall_us;
-    return a_us != b_us ? (a_us > b_us) - (a_us < b_us) : (a->order > b->order) - (a->order < b->order);
+    return a_us != b_us ? (a_us > b_us) - (a_us < b_us)
+                        : (a->order > b->order) - (a->order < b->order);
 }
 
 /* gcloud gives the newest first, and then pieces of equal time are backwards too. */
@@ -122,7 +124,8 @@ static Slice rebuild_message(JsonCutter *cutter, const JsonWrapper *wrapper, jso
     TaggedLine split;
     bool tagged = vocabulary_split(cutter->vocabulary, first, false, &split);
     /* A tag that is not the record's own is part of a statement. */
-    tagged = tagged && (tag_continues(split.tag) || !ascii_find(split.prefix, SLICE("statement: ")));
+    tagged =
+        tagged && (tag_continues(split.tag) || !ascii_find(split.prefix, SLICE("statement: ")));
     cutter->text.length = 0;
     if (severity.length > 0 && !tagged)
         buffer_printf(&cutter->text, "%.*s:  ", SLICE_ARGS(severity));
@@ -137,10 +140,13 @@ static Slice rebuild_message(JsonCutter *cutter, const JsonWrapper *wrapper, jso
 static Piece cut_piece(JsonCutter *cutter, const JsonWrapper *wrapper, json_object *record,
                        Envelope outer)
 {
-    enum { SHORTEST_PART = 16000 }; /* Docker cuts at 16 kB */
-    Piece piece = {message_text(json_at(record, wrapper->message), &cutter->bytes),
-                   {json_stamp(json_at(record, wrapper->time)), json_pid(json_at(record, wrapper->pid))},
-                   .writer = 0};
+    enum {
+        SHORTEST_PART = 16000
+    }; /* Docker cuts at 16 kB */
+    Piece piece = {
+        message_text(json_at(record, wrapper->message), &cutter->bytes),
+        {json_stamp(json_at(record, wrapper->time)), json_pid(json_at(record, wrapper->pid))},
+        .writer = 0};
     if (!piece.envelope.stamp.present)
         piece.envelope.stamp = outer.stamp;
     bool whole_line = slice_ends_with(piece.text, SLICE("\n"));
@@ -220,7 +226,8 @@ static void close_records(void *context)
 Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats)
 {
     JsonCutter *cutter = xmalloc(sizeof *cutter);
-    *cutter = (JsonCutter){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
+    *cutter =
+        (JsonCutter){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
     return assembler_open((Cutter){pull_record, close_records, cutter}, vocabulary,
                           window->source->fault);
 }

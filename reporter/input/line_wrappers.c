@@ -12,7 +12,9 @@ struct LineWrapper {
 /* Moves past a word and the space after it. */
 static bool take_word(Slice *line, Slice *word)
 {
-    enum { LONGEST = 300 };
+    enum {
+        LONGEST = 300
+    };
     size_t length = 0;
     while (length < line->length && length < LONGEST && !ascii_is_space(line->data[length]))
         length++;
@@ -101,7 +103,8 @@ static bool take_rfc5424_fields(Slice *line, Piece *piece)
 static bool take_syslog_stamp(Slice *line, Piece *piece)
 {
     Stamp *stamp = &piece->envelope.stamp;
-    Slice dated = line->length > 4 && ascii_is_upper(line->data[0]) ? slice_skip(*line, 4) : SLICE("");
+    Slice dated =
+        line->length > 4 && ascii_is_upper(line->data[0]) ? slice_skip(*line, 4) : SLICE("");
     if (stamp_take_date(&dated, stamp))
         *line = dated;
     else if (!stamp_take_bsd(line, stamp) &&
@@ -158,7 +161,8 @@ const LineWrapper *line_wrapper_detect(Slice sample)
 {
     const LineWrapper *best = NULL;
     size_t best_count = 0;
-    for (const LineWrapper *wrapper = wrappers; wrapper < wrappers + COUNT_OF(wrappers); wrapper++) {
+    for (const LineWrapper *wrapper = wrappers; wrapper < wrappers + COUNT_OF(wrappers);
+         wrapper++) {
         size_t count = 0;
         for (Slice rest = sample, line; slice_split(&rest, '\n', &line);)
             count += line_wrapper_fits(wrapper, line);

@@ -47,7 +47,8 @@ static void offer_stamp(PrefixScan *scan, Stamp stamp)
 static size_t take_hex(Slice *text, int64_t *value)
 {
     size_t count = 0;
-    for (*value = 0; count < 8 && ascii_is_one_of(ascii_first(*text), "0123456789abcdef"); count++) {
+    for (*value = 0; count < 8 && ascii_is_one_of(ascii_first(*text), "0123456789abcdef");
+         count++) {
         char c = text->data[0];
         *value = *value * 16 + (ascii_is_digit(c) ? c - '0' : c - 'a' + 10);
         *text = slice_skip(*text, 1);
@@ -104,8 +105,8 @@ static bool is_other_number(Slice before, Slice after)
 {
     const char *end = before.data + before.length;
     char next = ascii_first(after);
-    if (is_word_byte(next) || (ascii_is_one_of(next, "./") && after.length > 1 &&
-                               ascii_is_digit(after.data[1])))
+    if (is_word_byte(next) ||
+        (ascii_is_one_of(next, "./") && after.length > 1 && ascii_is_digit(after.data[1])))
         return true;
     if (before.length >= 2 && ascii_is_one_of(end[-1], "./(-") && is_word_byte(end[-2]))
         return end[-1] != '-' || !ascii_is_upper(end[-2]);
@@ -169,7 +170,8 @@ Envelope prefix_read(const PrefixLayout *layout, Slice prefix)
     /* What follows "psql:" is a script's name and a line of it. */
     const char *script = ascii_find(prefix, SLICE("psql:"));
     if (script && slice_ends_with(prefix, SLICE(": ")) &&
-        (script == prefix.data || script[-1] == ' ') && ascii_is_digit(prefix.data[prefix.length - 3]))
+        (script == prefix.data || script[-1] == ' ') &&
+        ascii_is_digit(prefix.data[prefix.length - 3]))
         prefix = slice_between(prefix.data, script);
 
     PrefixScan scan = {prefix.data, prefix, .layout = layout};

@@ -26,7 +26,9 @@ const char *frame_line_start(const Frame *frame, const char *position)
 
 static bool has_odd_quotes(Slice text)
 {
-    enum { LANES = 64 };
+    enum {
+        LANES = 64
+    };
     unsigned char lanes[LANES] = {0}, odd = 0;
     size_t at = 0;
     for (; at + LANES <= text.length; at += LANES)
@@ -114,7 +116,9 @@ static void survey_ahead(Reader *reader)
 
 static void scan(Reader *reader)
 {
-    enum { HELD_BACK = 2 * OPENING_BYTES };
+    enum {
+        HELD_BACK = 2 * OPENING_BYTES
+    };
     Window *window = reader->window;
     for (uint64_t next_check = WINDOW_BLOCK;;) {
         if (reader->formats == 0 && window->offset >= reader->next_survey)

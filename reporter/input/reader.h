@@ -13,12 +13,12 @@ typedef struct EntrySink {
 } EntrySink;
 
 typedef struct ReadStats {
-    Buffer format;      /* such as "Docker, stderr"; empty if it is no PostgreSQL log */
-    bool empty;         /* nothing but white space */
-    bool foreign_words; /* it seems to be translated */
-    size_t broken_records;  /* of a JSON wrapper */
-    size_t deep_records;    /* refused: past JSON_DEPTH_LIMIT */
-    size_t large_records;   /* refused: past JSON_RECORD_LIMIT_MB */
+    Buffer format;         /* such as "Docker, stderr"; empty if it is no PostgreSQL log */
+    bool empty;            /* nothing but white space */
+    bool foreign_words;    /* it seems to be translated */
+    size_t broken_records; /* of a JSON wrapper */
+    size_t deep_records;   /* refused: past JSON_DEPTH_LIMIT */
+    size_t large_records;  /* refused: past JSON_RECORD_LIMIT_MB */
 } ReadStats;
 
 /* Takes over the window. `stats` starts as `{0}`; free its format afterwards. */

@@ -127,7 +127,9 @@ bool stamp_take_bsd(Slice *text, Stamp *stamp)
 
 bool stamp_take_epoch(Slice *text, Stamp *stamp)
 {
-    enum { SECOND_DIGITS = 10 };
+    enum {
+        SECOND_DIGITS = 10
+    };
     Slice rest = *text;
     int64_t number;
     size_t digits = ascii_take_digits(&rest, &number);

@@ -13,18 +13,22 @@ bool starts_csv_record(Slice line)
 {
     Stamp stamp;
     bool quoted = slice_consume(&line, SLICE("\""));
-    if (!stamp_take_date(&line, &stamp) || !slice_consume(&line, quoted ? SLICE("\",") : SLICE(",")))
+    if (!stamp_take_date(&line, &stamp) ||
+        !slice_consume(&line, quoted ? SLICE("\",") : SLICE(",")))
         return false;
     /* The user is quoted or empty, unless a spreadsheet saved it; a prefix has fewer commas. */
     size_t commas = 0;
-    for (size_t i = 0; i < line.length && !slice_starts_with(slice_skip(line, i), SLICE(":  ")); i++)
+    for (size_t i = 0; i < line.length && !slice_starts_with(slice_skip(line, i), SLICE(":  "));
+         i++)
         commas += line.data[i] == ',';
     return commas >= 12 || (ascii_first(line) == '"' && !ascii_find(line, SLICE(":  ")));
 }
 
 bool ends_in_foreign_tag(Slice text)
 {
-    enum { SHORTEST = 4 };
+    enum {
+        SHORTEST = 4
+    };
     size_t length = 0;
     for (char c; length < text.length; length++)
         if (c = text.data[text.length - length - 1], !ascii_is_upper(c) && !(c & 0x80))
@@ -71,7 +75,9 @@ Format survey_line(Vocabulary *vocabulary, Slice line)
 /* Moves past a number with three decimals and a unit per second. */
 static bool take_rate(Slice *text)
 {
-    enum { LONGEST_UNIT = 6 };
+    enum {
+        LONGEST_UNIT = 6
+    };
     int64_t parts;
     if (ascii_take_fraction(text, 1000, &parts) != 3 || text->length <= LONGEST_UNIT)
         return false;
@@ -82,7 +88,9 @@ static bool take_rate(Slice *text)
 /* Two rates close together are a report's, in any language. */
 static bool has_foreign_rates(Slice sample)
 {
-    enum { FARTHEST = 100 };
+    enum {
+        FARTHEST = 100
+    };
     const char *previous = NULL, *point;
     for (Slice rest = sample; (point = ascii_find(rest, SLICE(".")));) {
         rest = slice_between(point, sample.data + sample.length);

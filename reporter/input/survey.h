@@ -15,10 +15,10 @@ typedef enum Format {
 } Format;
 
 typedef struct Survey {
-    Format format;        /* of the first line that has one */
-    size_t format_at;     /* where that line starts */
-    bool padded;          /* prefixes start with a space, so that is no sign of a continuation */
-    bool foreign_words;   /* a severity or a report in another language than English */
+    Format format;      /* of the first line that has one */
+    size_t format_at;   /* where that line starts */
+    bool padded;        /* prefixes start with a space, so that is no sign of a continuation */
+    bool foreign_words; /* a severity or a report in another language than English */
     PrefixLayout layout;
 } Survey;
 

@@ -66,7 +66,8 @@ static const char *utf16_order(Slice sample)
     if (slice_starts_with(sample, SLICE("\xfe\xff")))
         return "UTF-16BE";
     size_t units = sample.length / UNIT_SIZE, little = 0, big = 0;
-    for (const char *unit = sample.data; unit < sample.data + units * UNIT_SIZE; unit += UNIT_SIZE) {
+    for (const char *unit = sample.data; unit < sample.data + units * UNIT_SIZE;
+         unit += UNIT_SIZE) {
         little += unit[0] != 0 && unit[1] == 0;
         big += unit[0] == 0 && unit[1] != 0;
     }

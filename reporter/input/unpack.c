@@ -161,8 +161,9 @@ static bool walk(Window *window, Place place, const UnpackVisitor *visitor)
     }
     char *packing = xasprintf("%s%s, ", place.packing, kind ? kind : codec_name(codec));
     place.packing = packing;
-    bool go_on = kind ? walk_archive(window, kind, place, visitor)
-                      : walk(window_open(source_prefetch(codec_open(codec, window))), place, visitor);
+    bool go_on =
+        kind ? walk_archive(window, kind, place, visitor)
+             : walk(window_open(source_prefetch(codec_open(codec, window))), place, visitor);
     free(packing);
     return go_on;
 }

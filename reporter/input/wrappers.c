@@ -19,7 +19,9 @@ static bool starts_json(Slice line)
 
 static Census take_census(Slice sample, const LineWrapper *wrapper, Vocabulary *vocabulary)
 {
-    enum { ENOUGH = 200 };
+    enum {
+        ENOUGH = 200
+    };
     Census census = {0};
     for (Slice line; census.bare < ENOUGH && slice_split(&sample, '\n', &line);)
         if (wrapper && line_wrapper_fits(wrapper, line))

@@ -19,5 +19,6 @@ NEVER_NULL Source *line_wrapper_open(const LineWrapper *wrapper, Window *window,
                                      Vocabulary *vocabulary, ReadStats *stats);
 NEVER_NULL Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats);
 
-/* Moves the [SEQUENCE-CHUNK] that the server gives to syslog from the piece's text to its fields. */
+/* Moves the [SEQUENCE-CHUNK] that the server gives to syslog from the piece's text to its fields.
+ */
 bool syslog_take_numbers(Piece *piece);

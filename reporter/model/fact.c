@@ -28,7 +28,8 @@ uint64_t report_identity(const Report *report)
     int64_t figures[COUNT_OF(telling)];
     for (size_t i = 0; i < COUNT_OF(telling); i++)
         figures[i] = report->figures[telling[i]];
-    uint64_t seed = hash_text(report->relation, 2 * (uint64_t)report->operation + report->automatic);
+    uint64_t seed =
+        hash_text(report->relation, 2 * (uint64_t)report->operation + report->automatic);
     return XXH3_64bits_withSeed(figures, sizeof figures, seed);
 }
 

@@ -33,9 +33,9 @@ static inline bool tag_continues(Tag tag)
 typedef struct TagWord TagWord;
 
 typedef struct Vocabulary {
-    bool opens_always[256];                /* by a message's first byte */
-    bool opens[1 << OPENING_HASH_BITS];    /* by a hash of its first bytes */
-    TagWord *tags[256];                    /* by their last byte, the longest first */
+    bool opens_always[256];                 /* by a message's first byte */
+    bool opens[1 << OPENING_HASH_BITS];     /* by a hash of its first bytes */
+    TagWord *tags[256];                     /* by their last byte, the longest first */
     bool (*learn_encodings)(void *context); /* on meeting bytes that are not UTF-8; true if new */
     void *context;
 } Vocabulary;

@@ -75,7 +75,9 @@ void catalog_search(Slice catalog, Slice prefix, CatalogVisitor *visit, void *co
 /* A sized string is the offset of its text, then pairs of a length and the segment after it. */
 static Slice join_segments(Slice catalog, uint64_t table_at, uint32_t index, Buffer *out)
 {
-    enum { MOST_SEGMENTS = 32 };
+    enum {
+        MOST_SEGMENTS = 32
+    };
     uint64_t at = word_at(catalog, word_at(catalog, table_at) + (uint64_t)index * 4);
     uint64_t text_at = word_at(catalog, at);
     buffer_resize(out, 0);

@@ -239,7 +239,8 @@ bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice t
          new_line = skip_separator(&body)) {
         Match match;
         bool known = lexicon_match_body(lexicon, body.rest, &match);
-        bool trailing = body.finished && new_line && !(known && match.pattern->line->kind == LINE_WAL);
+        bool trailing =
+            body.finished && new_line && !(known && match.pattern->line->kind == LINE_WAL);
         if (known && !trailing) {
             if (!take_known(&body, &match))
                 return false;

@@ -6,7 +6,7 @@
 #include "parse/lexicon.h"
 
 typedef struct Draft {
-    Report report; /* its text is set by draft_report */
+    Report report;                     /* its text is set by draft_report */
     int64_t index[INDEX_FIGURE_COUNT]; /* of the index being read */
     Buffer relation, indexes, unknown_lines;
     const char *encoding;

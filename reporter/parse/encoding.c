@@ -37,7 +37,9 @@ const char *const *encodings_of_language(Slice language)
 
 bool encoding_convert(const char *to, const char *from, Slice text, Buffer *out)
 {
-    enum { MOST_GROWTH = 4 };
+    enum {
+        MOST_GROWTH = 4
+    };
     char target[64];
     snprintf(target, sizeof target, "%s//TRANSLIT", to); /* as gettext does */
     iconv_t converter = iconv_open(target, from);

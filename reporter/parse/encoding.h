@@ -3,7 +3,8 @@
 
 #include "base/buffer.h"
 
-/* The encodings besides UTF-8 that a language such as "de" or "zh_CN" is logged in; ends in NULL. */
+/* The encodings besides UTF-8 that a language such as "de" or "zh_CN" is logged in; ends in NULL.
+ */
 const char *const *encodings_of_language(Slice language);
 
 /* Appends the converted text. Fails, appending nothing, if it is not valid in `from`. */

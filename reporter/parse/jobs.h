@@ -12,10 +12,10 @@ typedef struct Job {
     int64_t pid;
     bool verbose; /* otherwise it is here only to keep its place in the order */
     bool analyze;
-    int mark;            /* of the message that opened it */
-    bool summarized;     /* ended by a summary, as before 15 */
-    bool scanning;       /* an index has been scanned since the last pass over the table */
-    bool overlapped;     /* by another job that no pid tells from it */
+    int mark;        /* of the message that opened it */
+    bool summarized; /* ended by a summary, as before 15 */
+    bool scanning;   /* an index has been scanned since the last pass over the table */
+    bool overlapped; /* by another job that no pid tells from it */
     bool discarded;
     int64_t index_passes;
     uint64_t opened_at, closed_at; /* by the count of messages */

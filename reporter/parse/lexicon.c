@@ -101,7 +101,7 @@ static Pattern *add_pattern(Lexicon *lexicon, const Line *line, Slice format)
 /* The learning of one catalog in one encoding. */
 typedef struct Lesson {
     Lexicon *lexicon;
-    const char *encoding; /* NULL for UTF-8 */
+    const char *encoding;    /* NULL for UTF-8 */
     const Line *first, *end; /* the lines sought */
     size_t tag;              /* or the tag */
     Buffer converted;
@@ -349,7 +349,9 @@ bool lexicon_match_body(const Lexicon *lexicon, Slice text, Match *match)
 
 bool lexicon_starts_report(const Lexicon *lexicon, Slice text)
 {
-    enum { TELLING_BYTES = 16 };
+    enum {
+        TELLING_BYTES = 16
+    };
     const PatternList *list = candidates(lexicon, GROUP_MESSAGE, text);
     for (size_t i = 0; i < list->count; i++) {
         Slice literal = list->items[i]->steps[0].literal;

@@ -94,7 +94,8 @@ static void narrow_by_absence(Draft *draft)
 {
     const int64_t *figures = draft->report.figures;
     if (figures[FIELD_WAL_RECORDS] != UNKNOWN)
-        draft_narrow(draft, draft->wal_last ? (MajorRange){13, 13} : (MajorRange){14, NEWEST_MAJOR});
+        draft_narrow(draft,
+                     draft->wal_last ? (MajorRange){13, 13} : (MajorRange){14, NEWEST_MAJOR});
     if (figures[FIELD_UNKNOWN_LINES] != UNKNOWN)
         return;
     if (figures[FIELD_WAL_RECORDS] == UNKNOWN)

@@ -5,7 +5,7 @@
 #include "parse/lexicon.h"
 
 typedef struct ParseStats {
-    size_t cut;           /* reports that gave no row because a part is missing */
+    size_t cut; /* reports that gave no row because a part is missing */
     Moment first_cut;
     size_t oversized;     /* reports refused for their size */
     size_t unfinished;    /* VERBOSE jobs that began and did not end */

@@ -170,7 +170,10 @@ static bool take_rewrapped(Slice *text, Slice literal)
 /* A number too large to hold is read as unknown. */
 static bool take_number(Slice *text, Capture capture, int64_t *number)
 {
-    enum { MOST_DIGITS = 18, MOST_BEFORE_POINT = 12 };
+    enum {
+        MOST_DIGITS = 18,
+        MOST_BEFORE_POINT = 12
+    };
     bool negative = slice_consume(text, SLICE("-"));
     int64_t value;
     size_t digits = ascii_take_digits(text, &value);

@@ -164,7 +164,8 @@ static void complete_full(Job *job, Slice name)
     Draft *draft = &job->draft;
     draft->report.figures[FIELD_TUPLES_REMAIN] = draft->report.figures[FIELD_TUPLES_KEPT];
     bool qualified = name.length == draft->relation.length;
-    draft_narrow(draft, qualified ? (MajorRange){15, NEWEST_MAJOR} : (MajorRange){OLDEST_MAJOR, 14});
+    draft_narrow(draft,
+                 qualified ? (MajorRange){15, NEWEST_MAJOR} : (MajorRange){OLDEST_MAJOR, 14});
 }
 
 /* A terse log has no DETAIL at all, which is no loss of text. */

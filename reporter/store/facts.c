@@ -78,16 +78,16 @@ bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file
 {
     Value id;
     if (!fact_writer_rewind(writer, error) ||
-        !store_query_number(
-            writer->store,
-            "UPDATE source SET ingested_us = :now"
-            " WHERE :is_file AND server_id = :server AND path = :path;"
-            "INSERT INTO source (server_id, path, ingested_us)"
-            " SELECT :server, :path, :now WHERE changes() = 0;"
-            "SELECT max(id) FROM source WHERE server_id = :server AND path = :path",
-            PARAMS({"server", value_integer(writer->server_id)}, {"path", value_text(path)},
-                   {"is_file", value_integer(is_file)}, {"now", value_integer(timestamp_now_us())}),
-            &id, error))
+        !store_query_number(writer->store,
+                            "UPDATE source SET ingested_us = :now"
+                            " WHERE :is_file AND server_id = :server AND path = :path;"
+                            "INSERT INTO source (server_id, path, ingested_us)"
+                            " SELECT :server, :path, :now WHERE changes() = 0;"
+                            "SELECT max(id) FROM source WHERE server_id = :server AND path = :path",
+                            PARAMS({"server", value_integer(writer->server_id)},
+                                   {"path", value_text(path)}, {"is_file", value_integer(is_file)},
+                                   {"now", value_integer(timestamp_now_us())}),
+                            &id, error))
         return false;
     writer->source_id = id.integer;
     return !writer->settings || writer->settings->count == 0 ||
@@ -97,9 +97,10 @@ bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error)
 {
     return join_transaction(writer, error) &&
-           store_run(writer->store, "UPDATE source SET format = :format WHERE id = :id",
-                     PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)}),
-                     error);
+           store_run(
+               writer->store, "UPDATE source SET format = :format WHERE id = :id",
+               PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)}),
+               error);
 }
 
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error)
@@ -125,7 +126,8 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
 static bool insert_event(FactWriter *writer, const Event *event, Error *error)
 {
     int64_t relation_id = UNKNOWN;
-    if (event->relation.data && !relations_id(writer->relations, event->relation, &relation_id, error))
+    if (event->relation.data &&
+        !relations_id(writer->relations, event->relation, &relation_id, error))
         return false;
     if (!writer->add_event &&
         !store_prepare(writer->store,
@@ -170,11 +172,11 @@ bool fact_writer_commit(FactWriter *writer, bool last, Error *error)
     Store *store = writer->store;
     if (!writer->in_transaction)
         return !last || store_refresh(store, error);
-    bool ok = fact_writer_flush(writer, error) &&
-              (!writer->changed ||
-               store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
-                         PARAMS({"id", value_integer(writer->server_id)}), error)) &&
-              (!last || store_refresh(store, error));
+    bool ok =
+        fact_writer_flush(writer, error) &&
+        (!writer->changed || store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
+                                       PARAMS({"id", value_integer(writer->server_id)}), error)) &&
+        (!last || store_refresh(store, error));
     writer->in_transaction = writer->changed = false;
     if (!store_end(store, ok, error))
         return false;

@@ -62,15 +62,15 @@ static void widen(Extent *extent, Extent other)
 bool repeats_resume(Repeats *repeats, Error *error)
 {
     const char *table = repeats->table;
-    char *sql = xasprintf(
-        "SELECT (SELECT max(id) FROM %s),"
-        " (SELECT min(logged_us) FROM %s WHERE server_id = :server),"
-        " (SELECT max(logged_us) FROM %s WHERE server_id = :server),"
-        " EXISTS (SELECT 1 FROM %s WHERE server_id = :server AND loose_key IS NOT NULL)",
-        table, table, table, table);
+    char *sql =
+        xasprintf("SELECT (SELECT max(id) FROM %s),"
+                  " (SELECT min(logged_us) FROM %s WHERE server_id = :server),"
+                  " (SELECT max(logged_us) FROM %s WHERE server_id = :server),"
+                  " EXISTS (SELECT 1 FROM %s WHERE server_id = :server AND loose_key IS NOT NULL)",
+                  table, table, table, table);
     Rows *rows;
-    bool ok = store_query(repeats->store, sql, PARAMS({"server", value_integer(repeats->server_id)}),
-                          &rows, error);
+    bool ok = store_query(repeats->store, sql,
+                          PARAMS({"server", value_integer(repeats->server_id)}), &rows, error);
     free(sql);
     if (!ok)
         return false;
@@ -103,7 +103,8 @@ static bool is_claimed(const Repeats *repeats, int64_t id)
 static void claim(Repeats *repeats, int64_t id)
 {
     size_t word = (size_t)id / 64, had = repeats->claim_words;
-    size_t first = had == 0 || word < repeats->first_claimed_word ? word : repeats->first_claimed_word;
+    size_t first =
+        had == 0 || word < repeats->first_claimed_word ? word : repeats->first_claimed_word;
     size_t shift = had == 0 ? 0 : repeats->first_claimed_word - first;
     size_t words = word - first < had + shift ? had + shift : word - first + 1;
     if (words > had) {
@@ -121,7 +122,9 @@ static void claim(Repeats *repeats, int64_t id)
 /* It rises with the clock, so that its index is appended to. */
 int64_t repeats_loose_key(const Origin *origin)
 {
-    enum { HASH_BITS = 24 };
+    enum {
+        HASH_BITS = 24
+    };
     if (origin->logged.basis == MOMENT_STATED)
         return UNKNOWN;
     if (origin->logged.basis == MOMENT_UNKNOWN)
@@ -132,7 +135,9 @@ int64_t repeats_loose_key(const Origin *origin)
 /* One source may lack the pid or the fraction. Milliseconds are the server's own, and exact. */
 static bool can_stand_for(const Repeats *repeats, const Stored *row, const Origin *origin)
 {
-    enum { SERVER_DIGITS = 3 };
+    enum {
+        SERVER_DIGITS = 3
+    };
     if (row->identity != (int64_t)origin->identity || is_claimed(repeats, row->id))
         return false;
     if (row->pid != origin->pid && row->pid != UNKNOWN && origin->pid != UNKNOWN)
@@ -251,5 +256,6 @@ bool repeats_check(Repeats *repeats, const Origin *origin, Novelty *novelty, Err
         widen(&repeats->added,
               timed ? (Extent){second, second, loose} : (Extent){INT64_MAX, INT64_MIN, true});
     return *novelty != NOVELTY_RETIMED ||
-           retime(repeats, found.id, second * US_PER_SECOND + found.logged_us % US_PER_SECOND, error);
+           retime(repeats, found.id, second * US_PER_SECOND + found.logged_us % US_PER_SECOND,
+                  error);
 }

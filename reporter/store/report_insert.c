@@ -227,7 +227,8 @@ static bool prepare(ReportInsert *insert, Error *error)
 {
     sqlite3_finalize(insert->statement);
     char *columns = list_columns(insert->used);
-    char *sql = xasprintf("INSERT OR FAIL INTO report (%s) SELECT %s FROM " MODULE, columns, columns);
+    char *sql =
+        xasprintf("INSERT OR FAIL INTO report (%s) SELECT %s FROM " MODULE, columns, columns);
     insert->used_changed = !store_prepare(insert->store, sql, &insert->statement, error);
     free(sql);
     free(columns);
