@@ -96,13 +96,30 @@ static void take_sample(Parser *parser, const Entry *entry, const Match *match)
     }
 }
 
+/* psql labels a DETAIL in the client's own words, which no catalog of the server has. */
+static Slice detail_of(const Parser *parser, const Entry *entry, const Match *match)
+{
+    enum {
+        LONGEST_LABEL = 40
+    };
+    Slice rest = match->rest;
+    for (size_t i = 0; entry->detail.length == 0 && i < LONGEST_LABEL && rest.length > 0; i++) {
+        Match first;
+        if (!slice_consume(&rest, SLICE(":")) && !slice_consume(&rest, SLICE("\uff1a")))
+            rest = slice_skip(rest, 1);
+        else if (lexicon_match_body(parser->lexicon, slice_trim(rest), &first))
+            return rest;
+    }
+    return entry->detail;
+}
+
 static void take_index_size(Parser *parser, const Entry *entry, const Match *match, Job *job)
 {
     /* Read apart, since its CPU line times only this index. */
     Draft *index = &parser->draft;
     draft_reset(index);
     draft_apply(index, match);
-    draft_read_body(index, parser->lexicon, entry, entry->detail);
+    draft_read_body(index, parser->lexicon, entry, detail_of(parser, entry, match));
     memcpy(job->draft.index, index->index, sizeof index->index);
     draft_add_index(&job->draft, match->name);
 }
@@ -169,12 +186,13 @@ static void complete_full(Job *job, Slice name)
 }
 
 /* A terse log has no DETAIL at all, which is no loss of text. */
-static bool read_detail(Parser *parser, const Entry *entry, Draft *draft)
+static bool read_detail(Parser *parser, const Entry *entry, const Match *match, Draft *draft)
 {
-    if (entry->detail.length == 0)
+    Slice detail = detail_of(parser, entry, match);
+    if (detail.length == 0)
         return !(entry->last && parser->expects_detail);
     parser->expects_detail = true;
-    return draft_read_body(draft, parser->lexicon, entry, entry->detail);
+    return draft_read_body(draft, parser->lexicon, entry, detail);
 }
 
 static void take_summary(Parser *parser, const Entry *entry, const Match *match)
@@ -190,7 +208,7 @@ static void take_summary(Parser *parser, const Entry *entry, const Match *match)
     job->discarded = job->mark & MARK_CLUSTER;
     draft_apply(&job->draft, match);
     parser_sign(&job->draft, entry); /* before the DETAIL, which csvlog has and stderr may lack */
-    if (!read_detail(parser, entry, &job->draft)) {
+    if (!read_detail(parser, entry, match, &job->draft)) {
         parser_note_cut(parser, entry);
         job->discarded = true;
     }
