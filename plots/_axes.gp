@@ -22,15 +22,17 @@ spaced_tics(unit, size, step, low, high) = even_tics(unit, size, step, ceil(low 
 linear_tics(unit, size, low, high, steps) = \
     spaced_tics(unit, size, size * tic_step(1.0 * (high - low) / size, steps), low, high)
 
-# Past ten seconds, decades of milliseconds give way to minutes and hours.
+# Past ten seconds, decades of milliseconds give way to minutes and hours. A short axis also gets
+# a mark at three times each.
 next_decade(unit, x) = x * (unit eq "ms" && (abs(x - 1e4) < 1 || abs(x - 6e5) < 1) ? 6 : 10)
-decade_tics(unit, x, high) = x > high * 1.001 ? "" \
-    : tic(unit, unit_size(unit, x * (unit eq "ms" && x > 2e4 ? 1.7 : 1.001)), x) \
-      .decade_tics(unit, next_decade(unit, x), high)
+log_tic(unit, x) = tic(unit, unit_size(unit, x * (unit eq "ms" && x > 5e4 ? 1.7 : 1.001)), x)
+log_tics(unit, x, high, halves) = x > high * 1.001 ? "" \
+    : log_tic(unit, x).(halves ? log_tic(unit, 3 * x) : "") \
+      .log_tics(unit, next_decade(unit, x), high, halves)
 
 tic_command(axis, list) = list eq "" ? "" : "set ".axis."tics (".list[1:strlen(list) - 2].")"
 value_tics(axis, unit, low, high, steps, log) = tic_command(axis, \
-    log ? decade_tics(unit, 10.0**(low > 1 ? 0 : floor(log10(low))), high) \
+    log ? log_tics(unit, 10.0**(low > 1 ? 0 : floor(log10(low))), high, 2 * log10(high / low) <= steps) \
         : linear_tics(unit, unit_size(unit, high / 2.0), low, high, steps))
 
 # An x axis of seconds since 1970.

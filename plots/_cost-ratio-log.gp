@@ -22,11 +22,14 @@
 
 #: title
 #   SELECT 'Does vacuum keep to its cost budget?',
-#          printf('%s of %s vacuum%s%s%s. %s', readable(drawn), readable(vacuums),
-#                 iif(vacuums = 1, '', 's'), tables, place,
-#                 iif(drawn = 1, '', printf('The median is %s the budget and the highest %s.',
-#                                           readable(median, 'ratio'), readable(highest, 'ratio'))))
-#   FROM chart_total, chart_source
+#          subject || iif(drawn = 1, '', printf(' The median is %s the budget and the highest %s.',
+#                                               readable(median, 'ratio'), readable(highest, 'ratio')))
+#   FROM chart_total, chart_subject
+
+#: values
+#   SELECT 'the assumed budget' AS reference_label FROM chart_total
+#   WHERE drawn = (SELECT sum(vacuums) FROM chart_remark WHERE drawn AND remark GLOB '*assumed*')
+#   UNION ALL SELECT 'the budget'
 
 #: note
 #   SELECT printf('Assumed budget: %s. Give the real settings with `avreport settings`.',

@@ -22,12 +22,10 @@
 
 #: title
 #   SELECT 'How long does a vacuum take?',
-#          printf('%s of %s vacuum%s%s%s. %s', readable(drawn), readable(vacuums),
-#                 iif(vacuums = 1, '', 's'), tables, place,
-#                 iif(drawn = 1, '', printf('The median is %s, the mean %s and the longest %s.',
-#                                           readable(median, 'ms'), readable(mean, 'ms'),
-#                                           readable(highest, 'ms'))))
-#   FROM chart_total, chart_source
+#          subject || iif(drawn = 1, '', printf(' The median is %s, the mean %s and the longest %s.',
+#                                               readable(median, 'ms'), readable(mean, 'ms'),
+#                                               readable(highest, 'ms')))
+#   FROM chart_total, chart_subject
 
 #: note
 #   SELECT 'The log cuts elapsed times to 10 ms. Finer ones come from the I/O rates, or from the '

@@ -11,8 +11,8 @@
 #   SELECT row_number() OVER (ORDER BY series) AS x, series, variant FROM chart_variant;
 
 #: title
-#   SELECT 'Milliseconds per vacuum. A line joins the runs of one repetition, and a dash is the mean. '
-#          || 'The axes do not start at zero.'
+#   SELECT 'Milliseconds per vacuum, for each run; a dash is the mean. '
+#          || 'Lines join the runs of a repetition. The axes do not start at zero.'
 
 #: arrays panel
 #   SELECT elide(section, 60) AS section, name, least, most FROM chart_panel ORDER BY id
@@ -34,7 +34,7 @@
 
 #: layout
 across = in_text || variant_count > 4 ? 1 : metric_count == 1 ? min(panel_count, 3) : metric_count
-panel_lines = in_text ? 14 : 16
+panel_lines = 16
 plot_lines = panel_lines * ceil(1.0 * panel_count / across)
 
 #: draw
@@ -49,10 +49,8 @@ set multiplot
 do for [p = 1:panel_count] {
     left = edge + ((p - 1) % across) * panel_columns
     top = ((p - 1) / across) * panel_lines
-    set lmargin at screen at_column(left + 9)
-    set rmargin at screen at_column(left + panel_columns - 3)
-    set tmargin at screen at_line(top + 2)
-    set bmargin at screen at_line(top + panel_lines - 4)
+    eval side_margins(left + 9, left + panel_columns - 3)
+    eval end_margins(top + 2, top + panel_lines - 4)
     heading = (panel_section[p] eq "" ? "" : panel_section[p].": ").panel_name[p]
     if (strlen(heading) * 1.1 < panel_columns || in_text) {
         set label heading at screen at_column(left), at_line(top + 1) font bold(12) textcolor rgb INK
@@ -73,8 +71,12 @@ do for [p = 1:panel_count] {
             center textcolor rgb INK
         set label mean_text[i] at first x, screen at_line(top + panel_lines - 2) center \
             textcolor rgb MUTED
-        set arrow from x - 0.18, mean_value[i] to x + 0.18, mean_value[i] nohead front \
-            linewidth 2.5 linecolor rgb INK
+        if (in_text) {
+            set label dashes(7) at x, mean_value[i] center
+        } else {
+            set arrow from x - 0.18, mean_value[i] to x + 0.18, mean_value[i] nohead front \
+                linewidth 2.5 linecolor rgb INK
+        }
     }
     if (in_text) {
         plot $runs using 2:(in_panel($1, $3)):(dot_glyph($4)) with labels

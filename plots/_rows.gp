@@ -18,10 +18,10 @@
 # The dots of a row fan out, so that equal values stay visible.
 #: arrays mark
 #   SELECT row_id AS row, shape, series, coalesce(low, high) AS low, high,
-#          (row_number() OVER fan - 0.5) / count(*) OVER fan - 0.5 AS fan
+#          (row_number() OVER (fan ORDER BY rowid * 7 % 11) - 0.5) / count(*) OVER fan - 0.5 AS fan
 #   FROM chart_mark WHERE high IS NOT NULL
 #   WINDOW fan AS (PARTITION BY row_id, shape IN ('dot', 'ring'))
-#   ORDER BY shape <> 'bar', shape <> 'range'
+#   ORDER BY shape <> 'bar', shape <> 'range', shape = 'tick'
 
 #: values
 #   SELECT min(coalesce(low, high)) AS lowest, max(high) AS highest,
@@ -48,13 +48,13 @@ do for [i = 1:row_count] {
     figure_columns = max(figure_columns, strlen(row_figure[i]))
 }
 axis_line = line + (in_text ? 0 : 0.3)
-plot_lines = axis_line + (in_text ? 4 : 2.8)
+plot_lines = axis_line + (in_text ? 3 : 2.8)
 
 #: draw
-figure_column = page_columns - edge - figure_columns * text_scale - in_text
+figure_column = page_columns - edge - figure_columns * text_scale
 label_columns = min(label_columns, max(12, figure_column - sublabel_columns - 32))
-left = edge + 1 + (label_columns + sublabel_columns) * text_scale + 2 + 2 * (sublabel_columns > 0)
-right = figure_column - 3
+left = edge + 1 + (label_columns + sublabel_columns) * text_scale + 2 + (2 - in_text) * (sublabel_columns > 0)
+right = figure_column - (in_text ? 2 : 3)
 
 low = log_axis ? 10**floor(log10(lowest_positive)) : min(lowest, 0)
 high = max(highest, has_reference ? reference : highest)
@@ -68,12 +68,10 @@ if (log_axis) {
 }
 set xrange [low:high]
 set yrange [axis_line:0]
-eval value_tics("x", axis_unit, low, high, (right - left) / 9, log_axis)
+eval value_tics("x", axis_unit, low, high, (right - left) / (in_text && !log_axis ? 6.0 : 9), log_axis)
 unset ytics
-set lmargin at screen at_column(left)
-set rmargin at screen at_column(right)
-set tmargin at screen at_line(0)
-set bmargin at screen at_line(axis_line)
+eval side_margins(left, right)
+eval end_margins(0, axis_line)
 set label axis_label at screen at_column((left + right) / 2), at_line(axis_line + 2.1 - 0.1 * in_text) \
     center textcolor rgb INK
 
@@ -85,7 +83,7 @@ do for [i = 1:row_count] {
             font bold(12) textcolor rgb INK front
     }
     set label fit(row_label[i], label_columns) at screen at_column(edge + 1), at_line(y) textcolor rgb INK
-    set label row_sublabel[i] at screen at_column(left - 1.5), at_line(y) right textcolor rgb MUTED
+    set label row_sublabel[i] at screen at_column(left - (in_text ? 1 : 1.5)), at_line(y) right textcolor rgb MUTED
     set label row_figure[i] at screen at_column(figure_column), at_line(y) textcolor rgb INK
     if (!in_text) {
         set arrow from first (row_bar_end[i] > low ? row_bar_end[i] : low), y \
@@ -93,15 +91,18 @@ do for [i = 1:row_count] {
     }
 }
 
-if (has_reference) {
-    do for [i = 1:row_count] {
-        top = i == 1 || row_section[i] ne "" || in_text ? row_line[i] - pitch / 2.0 : row_line[i - 1]
+cell(x) = floor(left + 0.5 + (right - left) * \
+                (log_axis ? log(x / low) / log(high / low) : (x - low) / (1.0 * high - low)))
+
+# The line breaks for each section's heading.
+do for [i = 1:row_count * has_reference] {
+    if (i == 1 || row_section[i] ne "") { top = row_line[i] - pitch / 2.0 }
+    if (in_text) {
+        set label "|" at screen at_column(cell(reference)), at_line(row_line[i]) front
+    }
+    if (!in_text && (i == row_count ? 1 : row_section[i + 1] ne "")) {
         bottom = i == row_count ? axis_line : row_line[i] + pitch / 2.0
-        if (in_text) { set label "|" at reference, row_line[i] center front }
-        if (!in_text && (i == 1 || row_section[i] ne "")) { reference_top = top }
-        if (!in_text && (i == row_count ? 1 : row_section[i + 1] ne "")) {
-            set arrow from reference, reference_top to reference, bottom nohead front linestyle 101
-        }
+        set arrow from reference, top to reference, bottom nohead front linestyle 101
     }
 }
 
@@ -114,16 +115,14 @@ do for [i = 1:mark_count] {
     to = placed(mark_high[i])
     if (in_text) {
         glyph = shape eq "bar" ? box_glyph(series) : shape eq "range" ? "-" : shape eq "ring" ? "o" \
-              : shape eq "tick" ? "M" : dot_glyph(series)
-        cell(x) = floor(left + 0.5 + (right - left) * \
-                        (log_axis ? log(x / low) / log(high / low) : (x - low) / (1.0 * high - low)))
+              : shape eq "tick" ? "|" : dot_glyph(has_bars ? 0 : series)
         do for [column = cell(from):cell(to) - (shape eq "bar")] {
             set label glyph at screen at_column(column), at_line(y)
         }
     } else {
         if (shape eq "bar") {
             set object rectangle from from, y - pitch * 0.36 to to, y + pitch * 0.36 back \
-                fillcolor rgb colour(series) fillstyle solid 0.75 noborder
+                fillcolor rgb colour(series) fillstyle solid 0.85 noborder
         }
         if (shape eq "range") {
             set arrow from from, y to to, y heads size screen 0.004, 90 \

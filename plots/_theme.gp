@@ -23,7 +23,7 @@ INK = 0x222222
 MUTED = 0x595959
 GRID = 0xe3e3e3
 cycle(series) = (int(series) - 1) % 6 + 1
-colour(series) = series < 1 ? 0x999999 : COLOURS[cycle(series)]
+colour(series) = series < 1 ? 0xc4c4c4 : COLOURS[cycle(series)]
 faded(series, opacity) = colour(series) + int(255 * (1 - opacity)) * 0x1000000
 dot(series) = series < 1 ? 7 : DOTS[cycle(series)]
 ring(series) = dot(series) - 1
@@ -72,9 +72,20 @@ page_lines = plot_top + plot_lines + footnote_lines
 if (in_text) { page_lines = ceil(page_lines) }
 
 # Screen coordinates of a column, of a line of the page, and of a line of the chart's own area.
-at_column(column) = (column + 0.5 * in_text) / (page_columns - in_text * 1.0)
-at_page_line(line) = 1 - (line + 0.5 * in_text) / (page_lines - in_text * 1.0)
+at_column(column) = 1.0 * column / page_columns
+at_page_line(line) = 1 - 1.0 * line / page_lines
 at_line(line) = at_page_line(plot_top + line)
+
+# Commands that place a plot's edges. A terminal maps margins to cells otherwise than labels.
+margin(at, size) = in_text ? (floor(at * size + 0.5) + 0.25) / size : at
+side_margins(left, right) = sprintf("set lmargin at screen %f; set rmargin at screen %f", \
+    margin(at_column(left), page_columns), margin(at_column(right), page_columns))
+end_margins(top, bottom) = sprintf("set tmargin at screen %f; set bmargin at screen %f", \
+    margin(at_line(top), page_lines), margin(at_line(bottom), page_lines))
+
+# A terminal misplaces arrows by a cell, so a level line there is a label.
+dashes(count) = count < 1 ? "" : count < 2 ? "-" \
+              : dashes(int(count) / 2).dashes(int(count) - int(count) / 2)
 
 width_px = page_columns * CHARACTER_PX
 height_px = page_lines * LINE_PX
@@ -89,7 +100,7 @@ if (output eq "pdf") {
     set terminal pdfcairo size width_px / 96 in, height_px / 96 in font font(12) noenhanced \
         fontscale 0.5625 linewidth 1.5 pointscale 1.5 background "white"
 }
-if (in_text) { set terminal dumb size page_columns, page_lines nofeed noenhanced mono }
+if (in_text) { set terminal dumb size page_columns + 1, page_lines + 1 nofeed noenhanced mono }
 
 set style line 100 linecolor rgb GRID linewidth 1
 set style line 101 linecolor rgb INK linewidth 1.5 dashtype (6, 4)
@@ -122,7 +133,8 @@ do for [i = 1:entries] {
         } else {
             set label "" at screen at_column(x + 1), y point \
                 pointtype (mark eq "box" ? 5 : mark eq "dot" ? dot(series) : ring(series)) \
-                pointsize (mark eq "box" ? 1.3 : 0.9) linecolor rgb colour(series)
+                pointsize (mark eq "box" ? 1.3 : 0.9) \
+                linecolor rgb (series < 1 && mark ne "box" ? INK : colour(series))
         }
     }
 }
@@ -134,10 +146,8 @@ set xlabel textcolor rgb INK
 set ylabel textcolor rgb INK
 set style fill solid noborder
 set datafile missing NaN
-set tmargin at screen at_line(in_text ? 1 : 0.5)
-set bmargin at screen at_line(plot_lines - 3)
-set lmargin at screen at_column(edge + 9)
-set rmargin at screen at_column(page_columns - edge - 3)
+eval end_margins(in_text ? 1 : 0.5, plot_lines - 3)
+eval side_margins(edge + 9, page_columns - edge - 3)
 
 # A command that puts the text of a variable beside the y axis; a terminal has it above.
 side_label(variable) = "set label ".variable.(in_text \

@@ -30,7 +30,8 @@
 
 #: arrays panel
 #   SELECT iif(count(*) OVER () > 1, elide(server, 100), '') AS name, first_s, last_s,
-#          slice_s, readable(slice_s, 's') AS slice, 1.1 * coalesce(nullif(height, 0), 1) AS height
+#          slice_s,
+#          iif(slice_s < 120, slice_s || ' s', readable(slice_s, 's')) AS slice, 1.1 * coalesce(nullif(height, 0), 1) AS height
 #   FROM chart_panel JOIN chart_height USING (panel) ORDER BY panel
 
 #: layout
@@ -40,8 +41,7 @@ plot_lines = panel_lines * panel_count
 #: draw
 left = edge + (in_text ? 7 : 10)
 right = page_columns - edge - 5
-set lmargin at screen at_column(left)
-set rmargin at screen at_column(right)
+eval side_margins(left, right)
 if (!in_text) { set grid ytics linestyle 100 }
 in_panel(id, y) = id == p && y > 0 ? y : NaN
 
@@ -57,20 +57,23 @@ do for [p = 1:panel_count] {
     first = panel_first_s[p]
     last = panel_last_s[p]
     height = panel_height[p]
-    set tmargin at screen at_line(top + (in_text ? 2 : panel_count > 1 ? 1.5 : 0.5))
-    set bmargin at screen at_line(top + panel_lines - 3)
+    eval end_margins(top + (in_text ? 2 : panel_count > 1 ? 1.5 : 0.5), top + panel_lines - 3)
     set xrange [first:last]
     set yrange [0:height]
     eval clock_tics(first, last, right - left)
-    eval value_tics("y", "count", 0, height, whole_axis ? min(height, 8) : in_text ? 5 : 7, 0)
+    eval value_tics("y", "count", 0, height, whole_axis ? min(height, 8) : 7, 0)
     eval side_label("axis_label")
     set label panel_name[p] at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) font bold(12) textcolor rgb INK
     set label clock_label(first, last)."; a column is ".panel_slice[p] \
         at screen at_column((left + right) / 2), at_line(top + panel_lines - 1) center textcolor rgb INK
     do for [i = 1:ceiling_count] {
-        if (ceiling_panel[i] == p && ceiling_value[i] == ceiling_value[i]) {
-            set arrow from ceiling_from_s[i], ceiling_value[i] to ceiling_to_s[i], ceiling_value[i] \
-                nohead front linestyle 101
+        limit = ceiling_value[i]
+        if (ceiling_panel[i] != p || limit != limit) { continue }
+        if (in_text) {
+            set label dashes((right - left) * (ceiling_to_s[i] - ceiling_from_s[i]) / (last - first)) \
+                at ceiling_from_s[i], limit front
+        } else {
+            set arrow from ceiling_from_s[i], limit to ceiling_to_s[i], limit nohead front linestyle 101
         }
     }
     if (in_text) {
@@ -80,7 +83,7 @@ do for [p = 1:panel_count] {
             using (across(k, $2, $3)):(in_panel($1, level(row) < (layer ? $6 : $7) ? height * row / TEXT_ROWS : 0)) \
                   :(layer ? text_stack(level(row), $4, $5, $6) : box_glyph(0)) with labels
     } else {
-        plot $slices using 2:(in_panel($1, $7)):2:3:(0):(min($7, height)) with boxxyerror linecolor rgb 0xd4d4d4, \
+        plot $slices using 2:(in_panel($1, $7)):2:3:(0):(min($7, height)) with boxxyerror linecolor rgb colour(0), \
              for [layer = 3:1:-1] $slices using 2:(in_panel($1, min(column(3 + layer), height))):2:3:(0):(min(column(3 + layer), height)) \
                  with boxxyerror linecolor rgb colour(layer)
     }

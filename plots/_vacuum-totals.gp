@@ -16,6 +16,11 @@
 #          max(value) AS highest
 #   FROM chart_vacuum WHERE value NOT NULL;
 #
+#   CREATE TEMP VIEW chart_subject AS
+#   SELECT printf('%s%s vacuum%s%s%s.', iif(drawn < vacuums, readable(drawn) || ' of ', ''),
+#                 readable(vacuums), iif(vacuums = 1, '', 's'), tables, place) AS subject
+#   FROM chart_total, chart_source;
+#
 #   CREATE TEMP TABLE chart_remark AS
 #   SELECT value NOT NULL AS drawn, series, remark, count(*) AS vacuums
 #   FROM chart_vacuum WHERE remark NOT NULL GROUP BY remark, 1, series;

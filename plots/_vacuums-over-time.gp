@@ -52,7 +52,7 @@
 
 #: title
 #   SELECT 'Each column is a hundredth of the ' || iif(timed, 'time', 'log') || ': the median, '
-#          || 'the middle 80% (darker) and the whole range.'
+#          || 'the middle 80% and the whole range.'
 #   FROM chart_frame WHERE dense
 
 #: layout
@@ -65,15 +65,15 @@ slack = (last_x - first_x) * 0.015
 set xrange [first_x - slack:last_x + slack]
 set yrange [low:high]
 if (log_axis) { set logscale y }
-eval value_tics("y", axis_unit, low, high, in_text ? 5 : 8, log_axis)
+eval value_tics("y", axis_unit, low, high, in_text ? 7 : 8, log_axis)
 if (timed) { eval clock_tics(first_x, last_x, right - left) }
 if (!timed) { eval value_tics("x", "count", 1, last_x, (right - left) / 9, 0) }
 set label (timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log") \
     at screen at_column((left + right) / 2), at_line(plot_lines - 1) center textcolor rgb INK
-set lmargin at screen at_column(left)
-set rmargin at screen at_column(right)
+eval side_margins(left, right)
 eval side_label("axis_label")
-if (has_reference) {
+if (has_reference && in_text) { set label dashes(right - left) at graph 0, first reference offset 1 }
+if (has_reference && !in_text) {
     set arrow from graph 0, first reference to graph 1, first reference nohead front linestyle 101
 }
 
@@ -105,8 +105,7 @@ unset label
 unset grid
 unset tics
 unset border
-set lmargin at screen at_column(right + 2)
-set rmargin at screen at_column(page_columns - edge)
+eval side_margins(right + 2, page_columns - edge)
 set xrange [0:*]
 set label "how many" at graph 0, 0 offset 0, -1.1 textcolor rgb MUTED
 bin_edge(bin) = log_axis ? low * (high / low)**(1.0 * bin / bins) : high * bin / bins

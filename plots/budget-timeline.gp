@@ -39,7 +39,9 @@
 #: arrays legend
 #   SELECT 'autovacuum' AS label, 1 AS colour, 'box' AS mark
 #   UNION ALL
-#   SELECT 'its busiest ' || iif(min(width_s) = max(width_s), readable(width_s, 's'), 'moment'), 0, 'box'
+#   SELECT 'its busiest ' || CASE WHEN min(width_s) < max(width_s) THEN 'moment'
+#                                 WHEN width_s < 120 THEN width_s || ' s'
+#                                 ELSE readable(width_s, 's') END, 0, 'box'
 #   FROM chart_slice JOIN chart_panel USING (panel) WHERE peak > 0 HAVING count(*)
 #   UNION ALL SELECT 'outside the balance', 2, 'box' WHERE (SELECT max(second) FROM chart_slice) > 0
 #   UNION ALL SELECT 'manual', 3, 'box' WHERE (SELECT max(third) FROM chart_slice) > 0

@@ -62,8 +62,7 @@ plot_lines = 24
 left = edge + (in_text ? 8 : 11)
 right = page_columns - edge - 5
 slack = timed ? (last_x - first_x) * 0.02 : max(0.5, (last_x - first_x) * 0.02)
-set lmargin at screen at_column(left)
-set rmargin at screen at_column(right)
+eval side_margins(left, right)
 set xrange [first_x - slack:last_x + slack]
 if (timed) { eval clock_tics(first_x, last_x, right - left) }
 if (!timed) { eval value_tics("x", "count", 1, last_x + 0.4, min(last_x - 0.6, (right - left) / 9), 0) }
@@ -71,7 +70,7 @@ if (!in_text) { set grid ytics linestyle 100 }
 size = points_count > 100 ? 0.5 : 0.8
 
 set multiplot
-set bmargin at screen at_line(10)
+eval end_margins(in_text ? 1 : 0.5, 10)
 set yrange [0:most_tuples * 1.1]
 eval value_tics("y", "count", 0, most_tuples * 1.1, min(most_tuples, 5), 0)
 eval side_label("'dead tuples'")
@@ -84,8 +83,7 @@ if (in_text) {
 }
 
 unset label
-set tmargin at screen at_line(in_text ? 14 : 12.5)
-set bmargin at screen at_line(plot_lines - 3)
+eval end_margins(in_text ? 14 : 12.5, plot_lines - 3)
 set yrange [0:longest_ms * 1.1]
 eval value_tics("y", "ms", 0, longest_ms * 1.1, 5, 0)
 eval side_label("'duration'")

@@ -47,8 +47,8 @@
 #                     readable(sum(estimated)), iif(max(assumed), 'an assumed', 'the'))
 #              || 'PostgreSQL 18 logs it with track_cost_delay_timing.', NULL),
 #          iif(sum(with_io) < sum(reports),
-#              printf('%s of them have no I/O time, which needs track_io_timing.',
-#                     iif(sum(with_io) = 0, 'All', readable(sum(reports) - sum(with_io)))), NULL),
+#              printf('I/O time needs track_io_timing, and is missing from %s of them.',
+#                     iif(sum(with_io) = 0, 'all', readable(sum(reports) - sum(with_io)))), NULL),
 #          'Unaccounted time is waits for locks and for a CPU, and whatever is not logged. The log '
 #          || 'cuts CPU time to 10 ms, so short runs show none.'
 #   FROM chart_table
