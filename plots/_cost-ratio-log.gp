@@ -2,23 +2,25 @@
 
 #: include _log
 
+# Wording a caveat is dear, so `kind` packs what it depends on, and one report speaks for its kind.
 #: sql
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT id, logged_us / 1e6 AS logged_s, cost_ratio AS value,
 #          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
-#          ratio_caveat AS remark
+#          iif(automatic, 0, relation_id) << 40 | server_id << 20 | doubts << 6
+#              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99, 2) AS kind
 #   FROM scope_reports WHERE operation = 0;
 #
+#   CREATE TEMP VIEW chart_wording AS SELECT id, ratio_caveat AS remark FROM report_details;
 #   CREATE TEMP VIEW chart_figure AS SELECT 'cost ratio' AS name, 'ratio' AS unit;
 
 #: include _vacuum-totals
 
 #: empty
-#   SELECT 'no vacuum has a meaningful cost ratio ('
-#          || (SELECT group_concat(readable(vacuums) || ': ' || remark, '; ') FROM chart_remark) || ')',
+#   SELECT 'no vacuum has a meaningful cost ratio: ' || reasons,
 #          'A ratio needs a cost delay and some thousands of cost units. Give the server''s '
 #          || 'settings with `avreport settings --set NAME=VALUE`, or see `avreport plot ms-per-vacuum`.'
-#   FROM chart_total WHERE drawn = 0
+#   FROM chart_total, chart_missing WHERE drawn = 0
 
 #: title
 #   SELECT 'Does vacuum keep to its cost budget?',
@@ -36,14 +38,14 @@
 #                 group_concat(budget, '; '))
 #   FROM (SELECT printf('autovacuum cost limit %d and delay %g ms, or %s per second', auto_limit,
 #                       auto_delay_ms, readable(1000.0 * auto_limit / auto_delay_ms)) AS budget
-#         FROM regime JOIN scope_servers USING (server_id), chart_total
+#         FROM regime JOIN scope_servers USING (server_id)
 #         WHERE auto_assumed AND auto_delay_ms > 0
-#           AND EXISTS (SELECT * FROM chart_remark WHERE drawn AND series <> 3 AND remark GLOB '*assumed*')
+#           AND EXISTS (SELECT * FROM chart_remark WHERE drawn AND automatic AND remark GLOB '*assumed*')
 #         UNION
 #         SELECT printf('VACUUM cost limit %d and delay %g ms', manual_limit, manual_delay_ms)
 #         FROM regime JOIN scope_servers USING (server_id)
 #         WHERE manual_assumed AND manual_delay_ms > 0
-#           AND EXISTS (SELECT * FROM chart_remark WHERE drawn AND series <> 1 AND remark GLOB '*assumed*')
+#           AND EXISTS (SELECT * FROM chart_remark WHERE drawn AND NOT automatic AND remark GLOB '*assumed*')
 #         LIMIT 3)
 #   HAVING count(*) > 0
 

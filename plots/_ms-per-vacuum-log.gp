@@ -6,10 +6,11 @@
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT id, logged_us / 1e6 AS logged_s, duration_ms AS value,
 #          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
-#          iif(duration_ms IS NULL, 'nothing in the log times them; the short ones are the most often missing',
-#              NULL) AS remark
+#          nullif(duration_ms IS NULL, 0) AS kind
 #   FROM scope_reports WHERE operation = 0;
 #
+#   CREATE TEMP VIEW chart_wording AS
+#   SELECT id, 'too short for the log to time, so the figures above lean high' AS remark FROM report;
 #   CREATE TEMP VIEW chart_figure AS SELECT 'duration' AS name, 'ms' AS unit;
 
 #: include _vacuum-totals

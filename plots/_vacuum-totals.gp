@@ -1,7 +1,8 @@
 # Sums up the vacuums that _vacuums will draw. The chart provides:
 #
-# chart_vacuum(id, logged_s, value, series, remark): a table. Series 1 is autovacuum, 2 parallel
-# and 3 manual. The remark is a doubt about the value, or the reason that it is NULL.
+# chart_vacuum(id, logged_s, value, series, kind): a table. Series 1 is autovacuum, 2 parallel and
+# 3 manual. Reports of one kind have the same remark, and those of kind NULL have none.
+# chart_wording(id, remark): a doubt about the report's value, or the reason that it is NULL.
 # chart_figure(name, unit): one row, which names the value.
 
 #: empty
@@ -22,5 +23,12 @@
 #   FROM chart_total, chart_source;
 #
 #   CREATE TEMP TABLE chart_remark AS
-#   SELECT value NOT NULL AS drawn, series, remark, count(*) AS vacuums
-#   FROM chart_vacuum WHERE remark NOT NULL GROUP BY remark, 1, series;
+#   SELECT kind, drawn, automatic, vacuums, remark
+#   FROM (SELECT kind, min(id) AS id, value NOT NULL AS drawn, count(*) AS vacuums
+#         FROM chart_vacuum WHERE kind NOT NULL GROUP BY kind)
+#   CROSS JOIN report USING (id) CROSS JOIN chart_wording USING (id) WHERE remark NOT NULL;
+#
+#   CREATE TEMP VIEW chart_missing AS
+#   SELECT group_concat(reason, '; ') AS reasons
+#   FROM (SELECT readable(sum(vacuums)) || ' (' || remark || ')' AS reason
+#         FROM chart_remark WHERE NOT drawn GROUP BY remark ORDER BY sum(vacuums) DESC);

@@ -4,7 +4,8 @@
 #   CREATE TEMP TABLE chart_named AS
 #   SELECT row_number() OVER (ORDER BY logged_s, v.id) AS id, value, series, number, relation,
 #          logged_s, workers_launched, server, share, share_ratio
-#   FROM chart_vacuum v CROSS JOIN report_details USING (id) LEFT JOIN chart_doubt USING (remark)
+#   FROM chart_vacuum v CROSS JOIN report_details USING (id)
+#   LEFT JOIN chart_remark USING (kind) LEFT JOIN chart_doubt USING (remark)
 #   WHERE value NOT NULL;
 #
 #   CREATE TEMP TABLE chart_row AS

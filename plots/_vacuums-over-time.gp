@@ -11,8 +11,7 @@
 #        (SELECT *, dated = drawn AND last_s > first_s AS timed FROM chart_total);
 #
 #   CREATE TEMP VIEW chart_point AS
-#   SELECT iif(timed, logged_s, chart_vacuum.rowid) AS x, value, series, remark NOT NULL AS doubtful,
-#          chart_frame.*
+#   SELECT iif(timed, logged_s, chart_vacuum.rowid) AS x, value, series, kind, chart_frame.*
 #   FROM chart_frame CROSS JOIN chart_vacuum WHERE value NOT NULL;
 #
 #   CREATE TEMP TABLE chart_slice AS
@@ -24,7 +23,9 @@
 #              quantile(value, 0.9) AS upper, max(value) AS most
 #       FROM chart_point WHERE dense GROUP BY slice, series);
 #
-#   CREATE TEMP TABLE chart_dot AS SELECT x, value, series, doubtful FROM chart_point WHERE NOT dense;
+#   CREATE TEMP TABLE chart_dot AS
+#   SELECT x, value, series, coalesce(kind IN (SELECT kind FROM chart_remark), 0) AS doubtful
+#   FROM chart_point WHERE NOT dense;
 
 #: values
 #   SELECT timed, slices, bins, first_x, last_x, low, high FROM chart_frame

@@ -21,10 +21,7 @@
 #   FROM chart_doubt, chart_layout ORDER BY number LIMIT 8
 
 #: note
-#   SELECT printf('Left out, with no %s: %s.', name, group_concat(reason, '; '))
-#   FROM chart_figure, (SELECT readable(sum(vacuums)) || ' (' || remark || ')' AS reason
-#                       FROM chart_remark WHERE NOT drawn GROUP BY remark ORDER BY sum(vacuums) DESC)
-#   HAVING count(*) > 0
+#   SELECT 'Left out, with no ' || name || ': ' || reasons || '.' FROM chart_figure, chart_missing
 
 #: values
 #   SELECT log_axis, dense FROM chart_layout

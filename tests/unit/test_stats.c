@@ -82,6 +82,26 @@ static void quantiles_interpolate(void **state)
     assert_true(isnan(sample_quantile(values, 4, 1.5)));
 }
 
+static void quantiles_ignore_the_order_and_survive_ties(void **state)
+{
+    uint64_t seed = 4;
+
+    (void)state;
+    for (size_t count = 2; count <= 200; count++) {
+        double values[200];
+        size_t rank = (size_t)(uniform(&seed) * (double)count);
+
+        for (size_t i = 0; i < count; i++) {
+            size_t place = (size_t)(uniform(&seed) * (double)(i + 1));
+
+            values[i] = place < i ? values[place] : 0;
+            values[place] = floor((double)i / 3);
+        }
+        assert_near(sample_quantile(values, count, (double)rank / (double)(count - 1)),
+                    floor((double)rank / 3), 1e-9);
+    }
+}
+
 static void posted_runs_give_the_known_interval(void **state)
 {
     Paired paired = paired_of(POSTED, 8);
@@ -211,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(t_quantiles_match_the_tables),
         cmocka_unit_test(quantiles_interpolate),
+        cmocka_unit_test(quantiles_ignore_the_order_and_survive_ties),
         cmocka_unit_test(posted_runs_give_the_known_interval),
         cmocka_unit_test(one_pair_is_too_few),
         cmocka_unit_test(identical_values_do_not_differ),
