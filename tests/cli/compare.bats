@@ -2,11 +2,11 @@
 load common
 load results
 
-# compared COLUMNS [ARGUMENT...]: asks the JSON rows, with $.name for each member.
+# compared FIELDS [ARGUMENT...]: those of each JSON row, with numbers to two decimals.
 compared() {
-  avreport compare --format json "${@:2}" >rows.json
-  sqlite3 -nullvalue NULL :memory: \
-    "SELECT $(sed -E "s/\\$[.a-z_]+/(value ->> '&')/g" <<<"$1") FROM json_each(readfile('rows.json'))"
+  avreport compare --format json "${@:2}" |
+    jq -r ".[] | [$1] | map(if type == \"number\" then (. * 100 | round) / 100 else . end | tostring)
+           | join(\" \")"
 }
 
 widest() {
@@ -15,13 +15,12 @@ widest() {
 
 @test "the posted runs give the known table" {
   posted_runs | avreport import -
-  equals "$(compared "printf('%d %s %d %.2f %.2f %.2f %s', $.params.ndb, $.metric, $.n,
-    $.change_pct, $.ci_low_pct, $.ci_high_pct, $.verdict)")" \
+  equals "$(compared '.params.ndb, .metric, .n, .change_pct, .ci_low_pct, .ci_high_pct, .verdict')" \
     '3 cpu_ms_per_vacuum 8 1.66 -2.82 6.35 no detectable difference
 3 server_cpu_s 8 1.47 -2.27 5.35 no detectable difference
-3 vacuums 8 -0.19 -2.30 1.96 no detectable difference
-10 cpu_ms_per_vacuum 4 2.81 1.54 4.10 higher
-10 server_cpu_s 4 0.28 -1.01 1.60 no detectable difference
+3 vacuums 8 -0.19 -2.3 1.96 no detectable difference
+10 cpu_ms_per_vacuum 4 2.81 1.54 4.1 higher
+10 server_cpu_s 4 0.28 -1.01 1.6 no detectable difference
 10 vacuums 4 -2.46 -4.62 -0.25 lower'
   run -0 avreport compare
   contains "$output" 'cpu_ms_per_vacuum*  1.659 +-0.037  1.688 +-0.069  +1.66%  -2.82 to +6.35'
@@ -32,9 +31,9 @@ widest() {
 
 @test "order, an outlying run and unequal work are pointed out where they occur" {
   posted_runs | avreport import -
-  equals "$(compared "$.params.ndb, $.warnings LIKE '%unbalanced order: pbase ran first in 4 of 4%',
-    $.warnings LIKE '%outlying run: pv3 %pair 1%', $.warnings LIKE '%unequal work: vacuums%'" \
-    --metric server_cpu_s)" $'3|0|1|0\n10|1|0|1'
+  equals "$(compared '.params.ndb, (.warnings | test("unbalanced order: pbase ran first in 4 of 4"),
+    test("outlying run: pv3 .* pair 1"), test("unequal work: vacuums"))' --metric server_cpu_s)" \
+    $'3 false true false\n10 true false true'
   posted_runs | head -8 | avreport import -
   contains "$(one_line "$(avreport compare)")" 'outlying run: pv3 gave server_cpu_s 28.43 in pair 1'
 }
@@ -51,9 +50,9 @@ widest() {
     pairs case=same cost 5:5 7:7
     pairs case=zero cost 0:9 0:10 0:11
   } | sed 's/^/load: 0.5 | /' | avreport import -
-  equals "$(compared 'round($.change_pct), $.ci_low_pct, $.baseline_sd IS NULL, $.verdict')" \
-    $'100.0|NULL|1|too few runs\n0.0|0|0|no detectable difference\nNULL|NULL|0|higher'
-  equals "$(compared 'DISTINCT $.verdict' --metric load_avg)" NULL
+  equals "$(compared '.change_pct, .ci_low_pct, .baseline_sd, .verdict')" \
+    $'100 null null too few runs\n0 0 1.41 no detectable difference\nnull null 0 higher'
+  equals "$(compared .verdict --metric load_avg | uniq)" null
 }
 
 @test "--fail-above goes by the low end of the interval, for the main metric or those picked" {
@@ -78,8 +77,8 @@ widest() {
 @test "the latest run is compared, unless --run names another" {
   pairs '' cost 1:2 1:2 | avreport import -
   pairs '' signals 1:2 1:2 | avreport import -
-  equals "$(compared '$.metric')" signals
-  equals "$(compared '$.metric' --run 1)" cost
+  equals "$(compared .metric)" signals
+  equals "$(compared .metric --run 1)" cost
   run -1 avreport compare --run 7
   contains "$output" 'has no run 7'
   run -2 avreport compare --metric signal
@@ -111,7 +110,7 @@ widest() {
   long=$(printf 'x%.0s' {1..90})
   file="it's $long \$(touch ran) --a.txt"
   pairs "note=$long" "$long" 1e-9:2e12 2e-9:3e12 |
-    sed $'s/=patched/=\e[31m|<b>'"$long/; s/note=.* /&p='a b' /" >"$file"
+    sed $'s/=patched/="\e[31m|<b> '"$long\"/" >"$file"
   avreport import "$file" --metric "$long"
   run -0 avreport compare
   between "$(widest "$output")" 60 72
