@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/shell_word.h"
@@ -64,30 +67,40 @@ static bool check_whole(const Import *import, const char *label, Error *error)
     return false;
 }
 
+static bool read_input(const char *path, ImportOptions *how, Import *import, Error *error)
+{
+    bool piped = strcmp(path, "-") == 0;
+    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        file_error(error, "read", path);
+        return false;
+    }
+    how->label = piped ? "standard input" : path;
+    bool ok = import_read(fd, how, &console_notifier, import, error);
+    if (!piped)
+        close(fd);
+    return ok;
+}
+
 static ExitStatus run(const Args *args, Error *error)
 {
-    bool piped = strcmp(args->operands[0], "-") == 0;
     const char *variant_key = args_get(args, "variant-key");
-    ImportOptions how = {.label = piped ? "standard input" : args->operands[0],
-                         .variant_key = variant_key ? variant_key : "build",
+    ImportOptions how = {.variant_key = variant_key ? variant_key : "build",
                          .baseline = args_get(args, "baseline")};
     args_collect(args, "metric", &how.metrics);
     args_collect(args, "ignore", &how.ignored);
 
     char *command = repeating_command(args);
-    Buffer text = {0};
     Import import = {0};
     Store *store = NULL;
     int64_t run_id;
-    bool ok = file_read(piped ? "/dev/stdin" : how.label, &text, error) &&
-              import_read(buffer_slice(&text), &how, &console_notifier, &import, error) &&
+    bool ok = read_input(args->operands[0], &how, &import, error) &&
               store_open(args_results_path(args), STORE_CREATE, &store, error) &&
               import_store(store, &import, command, &run_id, error) &&
               print_summary(store, &import, run_id, error) &&
               check_whole(&import, how.label, error);
     store_close(store);
     import_free(&import);
-    buffer_free(&text);
     free(command);
     string_list_free(&how.metrics);
     string_list_free(&how.ignored);

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/suggest.h"
 #include "compare/result_line.h"
+#include "input/transcode.h"
 #include "store/runs.h"
 
 #define WORKLOAD "imported"
@@ -223,6 +224,10 @@ static bool looks_like_result(const Reader *reader, const Pairs *fields)
 
 static void read_line(Reader *reader, Slice line)
 {
+    slice_consume(&line, UTF8_MARK);
+    line = slice_trim(line);
+    if (line.length == 0 || line.data[0] == '#')
+        return;
     Pairs fields = {0};
     Error problem;
     bool sound = result_line_parse(line, &fields, &problem);
@@ -291,25 +296,43 @@ static void record_losses(const Reader *reader)
                    reader->options->label);
 }
 
-bool import_read(Slice text, const ImportOptions *options, const Notifier *notifier, Import *import,
+static bool read_lines(Reader *reader, int fd, Error *error)
+{
+    Fault fault = {0};
+    atomic_uint_fast64_t consumed = 0;
+    Buffer encoding = {0};
+    Window *window = transcode(window_open(source_of_descriptor(fd, &consumed, &fault)), &encoding);
+    Slice line;
+    for (bool cut; window_take_line(window, &line, &cut);) {
+        reader->line++;
+        if (cut) {
+            warn(reader, "too long for a result", "skipped");
+            window_skip_line(window);
+        } else {
+            read_line(reader, line);
+        }
+    }
+    window_close(window);
+    buffer_free(&encoding);
+    if (!fault.raised)
+        return true;
+    *error = fault.error;
+    error_context(error, "\"%s\"", reader->options->label);
+    return false;
+}
+
+bool import_read(int fd, const ImportOptions *options, const Notifier *notifier, Import *import,
                  Error *error)
 {
     Reader reader = {.options = options,
                      .notifier = notifier,
                      .import = import,
                      .reps = json_object_new_object()};
-    char line_end = memchr(text.data, '\n', text.length) ? '\n' : '\r';
-    for (Slice line; slice_split(&text, line_end, &line);) {
-        reader.line++;
-        slice_consume(&line, SLICE("\xef\xbb\xbf"));
-        line = slice_trim(line);
-        if (line.length > 0 && line.data[0] != '#')
-            read_line(&reader, line);
-    }
+    bool ok = read_lines(&reader, fd, error);
     if (reader.warnings > MOST_WARNINGS)
         notify(notifier, NOTICE_WARNING, "%s: and %zu more such lines", options->label,
                reader.warnings - MOST_WARNINGS);
-    bool ok = check_keys(&reader, error) && list_variants(&reader, error);
+    ok = ok && check_keys(&reader, error) && list_variants(&reader, error);
     if (ok)
         record_losses(&reader);
     json_object_put(reader.reps);

@@ -26,7 +26,7 @@ typedef struct Import {
  * lines say otherwise with `rep=`. Each malformed line is named in a warning and left out. Fails
  * if no result remains. Start from {0}, and free the import in either case.
  */
-bool import_read(Slice text, const ImportOptions *options, const Notifier *notifier, Import *import,
+bool import_read(int fd, const ImportOptions *options, const Notifier *notifier, Import *import,
                  Error *error);
 
 /* Stores all of it or nothing. */

@@ -116,10 +116,18 @@ static bool take_item(Slice *rest, Pairs *fields, Slice *load, Error *error)
     return pairs_count(fields) == 0 || FAIL(error, "\"%.*s\" is not key=value", SLICE_ARGS(word));
 }
 
+/* A spreadsheet saves a whole line as one quoted cell. */
+static Slice without_cell_quotes(Slice line)
+{
+    const char *close = is_one_of(line, "\"") ? memchr(line.data + 1, '"', line.length - 1) : NULL;
+    return close && close == line.data + line.length - 1 ? slice_between(line.data + 1, close)
+                                                         : line;
+}
+
 bool result_line_parse(Slice text, Pairs *fields, Error *error)
 {
     static const char separators[] = " \t,;|";
-    Slice rest = slice_trim(text);
+    Slice rest = without_cell_quotes(slice_trim(text));
     Slice load = {0};
     Error later_error;
     bool sound = true;

@@ -128,7 +128,11 @@ void gnuplot_mend_svg(Buffer *svg)
 {
     Buffer mended = {0};
     for (Slice rest = buffer_slice(svg); rest.length > 0;) {
-        if (slice_consume(&rest, SLICE("&#x"))) {
+        const char *title_end =
+            slice_starts_with(rest, SLICE("<title>")) ? strstr(rest.data, "</title>") : NULL;
+        if (title_end) {
+            rest = slice_skip(rest, (size_t)(title_end - rest.data) + strlen("</title>"));
+        } else if (slice_consume(&rest, SLICE("&#x"))) {
             buffer_append_string(&mended, "&amp;#x");
         } else if (slice_consume(&rest, SLICE("]]>"))) {
             buffer_append_string(&mended, "]]&gt;");

@@ -27,5 +27,8 @@ bool gnuplot_check(Error *error);
 /* Runs the script and appends what it draws to `drawing`. */
 bool gnuplot_run(Slice script, Buffer *drawing, Error *error);
 
-/* Escapes the two sequences that gnuplot copies from a label into SVG although XML forbids it. */
+/*
+ * Escapes the two sequences that gnuplot copies from a label into SVG although XML forbids it, and
+ * drops the titles, which a browser would show as tooltips full of gnuplot commands.
+ */
 void gnuplot_mend_svg(Buffer *svg);

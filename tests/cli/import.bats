@@ -32,7 +32,8 @@ stored() {
   avreport import runs
   expected=$(stored)
   for edit in 's/$/\r/' '1s/^/\xef\xbb\xbf/' '1s/^/My results, of today:\n\n/' 's/ /\t/g' 's/ /, /g' \
-    's/ /,/g' 's/ /;/g' 's/=/ = /g' 's/=\([^ ]*\)/="\1"/g' 's/^/> /' 's/\(build=[a-z]*\) \(.*\)/\2 \1/'; do
+    's/ /,/g' 's/ /;/g' 's/=/ = /g' 's/=\([^ ]*\)/="\1"/g' 's/^/> /' \
+    's/.*/"&"/' 's/\(build=[a-z]*\) \(.*\)/\2 \1/'; do
     sed "$edit" runs | avreport import -
     equals "$(stored)" "$expected"
   done

@@ -68,7 +68,8 @@ fits() {
 
 @test "a run's charts show its figures" {
   import_every_metric | avreport import -
-  contains "$(words cost-ratio)" 'cost_delay 100 ms, cost_limit 200 PARALLEL 4 base 3.80x (3.70-3.90) patched 1.15x'
+  contains "$(words cost-ratio)" 'PARALLEL 4 base 3.80x (3.70-3.90) patched 1.15x'
+  contains "$(words cost-ratio)" 'cost_delay 100 ms, cost_limit 200'
   contains "$(words cpu-split)" '2.00 s of 10.0 s, 20.0%'
   contains "$(words cancel-latency)" 'median 3.00 ms'
   contains "$(words ms-per-vacuum)" 'patched 10.0 ms'
@@ -129,7 +130,7 @@ fits() {
   for file in a.PNG a.pdf a.gp a.txt; do avreport plot cost-ratio -o $file; done
   contains "$(head -c 4 a.PNG)" PNG
   equals "$(head -c 4 a.pdf)" %PDF
-  equals "$(gnuplot -d a.gp)" "$(cat plots/cost-ratio.svg)"
+  equals "$(gnuplot -d a.gp | grep '<text')" "$(grep '<text' plots/cost-ratio.svg)"
   equals "$(cat a.txt)" "$(avreport plot cost-ratio --terminal)"
   run -2 avreport plot cost-ratio -o a.jpg
   run -1 avreport plot cost-ratio -o missing/a.svg

@@ -7,8 +7,8 @@
 /* Real gnuplot must print back whatever text it was given. */
 static void awkward_text_comes_back_unchanged(void **state)
 {
-    static const char *const PARTS[] = {"\"", "'",  "`",  "@",    "\\",       "\n", "\r",  "#",
-                                        ";",  "$",  "%s", "{",    "}",        "1",  "n",   " ",
+    static const char *const PARTS[] = {"\"", "'", "`",  "@",    "\\",   "\n",  "\r",     "#",
+                                        ";",  "$", "%s", "{",    "}",    "1",   "n",      " ",
                                         "x",  "é", "表", "\x1b", "\xff", "END", "U+0041", "\\\n"};
     Buffer script = {0};
     Buffer expected = {0};
@@ -45,7 +45,8 @@ static void a_datablock_holds_numbers_only(void **state)
     (void)state;
     row_set_add(set, (Value[]){value_text("END"), NULL_VALUE, value_integer(3), value_real(2)});
     gnuplot_append_data(&script, "rows", &set->rows);
-    assert_string_equal(script.data, "$rows << END\nNaN NaN 3 2.00000000000000\nEND\nrows_count = 1\n");
+    assert_string_equal(script.data,
+                        "$rows << END\nNaN NaN 3 2.00000000000000\nEND\nrows_count = 1\n");
     buffer_free(&script);
     rows_close(&set->rows, NULL);
 }
