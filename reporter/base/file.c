@@ -68,3 +68,10 @@ bool file_write(const char *path, Slice contents, Error *error)
     free(draft);
     return written;
 }
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}

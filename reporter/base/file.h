@@ -10,5 +10,8 @@ bool file_read(const char *path, Buffer *contents, Error *error);
 /* Replaces the file in one step, so that a failure leaves the former one whole. */
 bool file_write(const char *path, Slice contents, Error *error);
 
+/* True if both paths exist and lead to one file. */
+bool file_is_same(const char *path, const char *other);
+
 /* Sets "could not ACTION "PATH": CAUSE" from errno, with the remedy for the common causes. */
 void file_error(Error *error, const char *action, const char *path);

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "model/setting.h"
+#include "store/advice_functions.h"
 #include "store/chart_functions.h"
 
 /* readable(value, 'ms'), with the endings of column names as units; readable(value) for a count. */
@@ -58,5 +59,6 @@ bool functions_register(Store *store, Error *error)
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, functions[i].call,
                                     NULL, NULL) != SQLITE_OK)
             return store_fail(store, error);
-    return chart_functions_register(store->db) == SQLITE_OK || store_fail(store, error);
+    return advice_functions_register(store, error) &&
+           (chart_functions_register(store->db) == SQLITE_OK || store_fail(store, error));
 }

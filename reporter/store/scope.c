@@ -158,7 +158,7 @@ static bool create_filtered_views(Store *store, const Scope *scope, Error *error
         buffer_printf(&where, " AND logged_us >= %" PRId64, scope->since_us.integer);
     if (scope->until_us.type != VALUE_NULL)
         buffer_printf(&where, " AND logged_us < %" PRId64, scope->until_us.integer);
-    char *sql = xasprintf("CREATE TEMP VIEW scope_reports AS SELECT * FROM report_details WHERE %s;"
+    char *sql = xasprintf("CREATE TEMP VIEW scope_reports AS SELECT * FROM report_times WHERE %s;"
                           "CREATE TEMP VIEW scope_events AS SELECT *, (SELECT name FROM relation "
                           "WHERE id = relation_id) AS relation FROM event WHERE %s",
                           where.data, where.data);

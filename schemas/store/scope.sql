@@ -1,5 +1,5 @@
 -- The start of a scope. store/scope.c adds two views, with all the filters applied:
---   scope_reports  the columns of report_details; every query of it is a scan
+--   scope_reports  the columns of report_times; every query of it is a scan
 --   scope_events   the columns of event, and relation
 
 -- Lets a large GROUP BY sort on a second core.

@@ -1,0 +1,63 @@
+#include "cli/filter_options.h"
+#include "cli/output_options.h"
+#include "present/advice.h"
+#include "present/what_if.h"
+#include "settings/assignment.h"
+
+enum {
+    FINDINGS_OF_A_KIND = 3,
+    PREDICTED_TABLES = 20
+};
+
+static const Option options[] = {
+    {.name = "set",
+     .value = "NAME=VALUE",
+     .help = "predict what this cost limit, cost delay or number of workers would do",
+     .repeatable = true},
+    {0},
+};
+
+static bool read_changes(const Args *args, SettingList *changes, Error *error)
+{
+    for (size_t i = 0; args_nth(args, "set", i); i++)
+        if (!assignment_add(changes, args_nth(args, "set", i), error))
+            return false;
+    return what_if_check(changes, error);
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    SettingList changes = {0};
+    TableStyle style;
+    Scope scope;
+    Store *store = NULL;
+    bool ok = read_changes(args, &changes, error) &&
+              output_style(args, changes.count > 0 ? PREDICTED_TABLES : FINDINGS_OF_A_KIND, &style,
+                           error) &&
+              filter_read(args, &scope, error) && filter_open(args, &scope, &store, error);
+    if (ok) {
+        Document document = {.out = stdout, .format = style.format, .limit = style.limit};
+        ok = changes.count > 0 ? what_if_write(store, &changes, &document, error)
+                               : advice_write(store, &document, error);
+    }
+    store_close(store);
+    setting_list_free(&changes);
+    return command_status(ok);
+}
+
+const Command advise_command = {
+    .name = "advise",
+    .summary = "say what is wrong with vacuum, and what to change",
+    .description =
+        "Prints diagnoses, most urgent first, each with its evidence from the log and a remedy "
+        "that "
+        "can be pasted into psql. It never applies anything.\n"
+        "With --set it predicts instead: each slow table's duration, the workers' load and the "
+        "peak "
+        "I/O rate under those settings, as ranges. DATABASE.SCHEMA.TABLE:OPTION=VALUE sets a "
+        "table's own cost option. Nothing is stored.",
+    .examples = {"avreport advise", "avreport advise --since yesterday --format json",
+                 "avreport advise --set autovacuum_vacuum_cost_limit=1000"},
+    .options = {options, filter_options, format_options, limit_options},
+    .run = run,
+};

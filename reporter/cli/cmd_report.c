@@ -1,0 +1,137 @@
+#include "base/file.h"
+#include "base/moment.h"
+#include "base/timestamp.h"
+#include "cli/console.h"
+#include "cli/filter_options.h"
+#include "cli/output_options.h"
+#include "present/report.h"
+
+enum {
+    LISTED_ROWS = 25
+};
+
+static const Option options[] = {
+    {.name = "format",
+     .value = "FORMAT",
+     .help = "how to print",
+     .choices = "text|markdown|csv|json|html"},
+    {.name = "output", .value = "FILE", .help = "write to this file", .letter = 'o'},
+    {.name = "split", .value = "WHEN", .help = "for periods: where the second one begins"},
+    {0},
+};
+
+typedef struct Request {
+    const char *name; /* NULL if none was given */
+    const char *path; /* NULL for standard output */
+    Buffer script;
+    Value split_us;
+    TableStyle style;
+    Error chart_error;
+} Request;
+
+static bool read_split(const Args *args, Request *request, Error *error)
+{
+    const char *text = args_get(args, "split");
+    Moment moment;
+    if (!text)
+        return true;
+    if (!strstr(buffer_string(&request->script), ":split_us"))
+        return FAIL_USAGE(error, "--split is for `avreport report periods`");
+    if (!moment_parse(text, timestamp_now_us(), &moment, error)) {
+        error_context(error, "--split");
+        return false;
+    }
+    request->split_us = value_integer(moment.us);
+    return true;
+}
+
+static bool read_request(const Args *args, Request *request, Error *error)
+{
+    const char *path = args_get(args, "output");
+    request->name = args->operand_count > 0 ? args->operands[0] : NULL;
+    request->path = path && strcmp(path, "-") != 0 ? path : NULL;
+    if (!output_style(args, LISTED_ROWS, &request->style, error))
+        return false;
+    if (path && !args_get(args, "format") && slice_ends_with(slice_of(path), SLICE(".html")))
+        request->style.format = TABLE_HTML;
+    if (request->path && file_is_same(path, args_results_path(args)))
+        return FAIL_USAGE(error, "--output \"%s\" would overwrite the results file", path);
+    return report_load(request->name ? request->name : SUMMARY_REPORT, &request->script, error) &&
+           read_split(args, request, error);
+}
+
+static bool write_report(Store *store, Request *request, FILE *out, Error *error)
+{
+    Document document = {
+        .out = out, .format = request->style.format, .limit = request->style.limit};
+    document_begin(&document, "PostgreSQL vacuum report");
+    bool ok = document.format == TABLE_HTML && !request->name
+                  ? report_write_page(store, &document, &request->chart_error, error)
+                  : report_write(store, buffer_string(&request->script), request->split_us,
+                                 &document, error);
+    if (ok)
+        document_end(&document);
+    else if (request->name)
+        error_context(error, "report %s", request->name);
+    return ok;
+}
+
+/* The former file stays until the new one is whole. */
+static bool save_report(Store *store, Request *request, Error *error)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    if (!memory)
+        memory_exhausted();
+    bool ok = write_report(store, request, memory, error);
+    if (fclose(memory) != 0)
+        memory_exhausted();
+    ok = ok && file_write(request->path, (Slice){text, length}, error);
+    if (ok)
+        notify(&console_notifier, NOTICE_INFO, "Wrote %s", request->path);
+    free(text);
+    return ok;
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    Request request = {0};
+    Scope scope;
+    Store *store = NULL;
+    bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&
+              filter_open(args, &scope, &store, error) &&
+              (request.path ? save_report(store, &request, error)
+                            : write_report(store, &request, stdout, error));
+    if (ok && request.chart_error.message[0] != '\0') {
+        *error = request.chart_error;
+        error_context(error, "the page lacks charts");
+        ok = false;
+    }
+    store_close(store);
+    buffer_free(&request.script);
+    return command_status(ok);
+}
+
+const Command report_command = {
+    .name = "report",
+    .operands = "[NAME]",
+    .summary = "print a summary of a log or a bench run, or another report",
+    .description =
+        "Without a name it prints the summary, which says whether vacuum is keeping up, what eats "
+        "the budget and what to change. With --format html it writes one self-contained page: the "
+        "summary, the diagnoses, the charts and the main tables.\n"
+        "`tables` ranks tables by cost and worker time, and `history` lists the runs of the one "
+        "that "
+        "--table names. `slowest` shows where the longest runs' time went. `indexes`, `timeline`, "
+        "`cancellations` and `settings` show those. `periods` sets the time before a change "
+        "against "
+        "the time after it. NAME may also be a .sql file of your own.",
+    .examples = {"avreport report", "avreport report tables --since yesterday",
+                 "avreport report history --table orders",
+                 "avreport report periods --split '2026-03-01 14:30'",
+                 "avreport report --format html -o vacuum.html"},
+    .options = {options, filter_options, limit_options},
+    .operand_names = report_names,
+    .run = run,
+};

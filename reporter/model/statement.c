@@ -1,0 +1,129 @@
+#include "model/statement.h"
+
+#include <utf8proc.h>
+
+#include "base/text.h"
+
+typedef struct TableName {
+    bool certain; /* the parts below are known */
+    Slice database, schema, table;
+} TableName;
+
+/* Autovacuum logs database.schema.table; VERBOSE before 15 leaves the database out. */
+static TableName split_name(Slice relation)
+{
+    Slice parts[3] = {{0}};
+    size_t count = 0;
+    Slice part;
+    for (Slice rest = relation; slice_split(&rest, '.', &part); count++) {
+        if (count == COUNT_OF(parts) || part.length == 0)
+            return (TableName){0};
+        parts[count] = part;
+    }
+    if (count < 2 || slice_ends_with(relation, SLICE(".")))
+        return (TableName){0};
+    return (TableName){true, count == 3 ? parts[0] : SLICE(""), parts[count - 2], parts[count - 1]};
+}
+
+static bool is_printable(Slice text)
+{
+    Buffer shown = {0};
+    text_append_printable(&shown, text);
+    bool same = slice_equals(buffer_slice(&shown), text);
+    buffer_free(&shown);
+    return same;
+}
+
+/* Quotes a name with '"' or a string with '\'', in the U& form if anything needs an escape. */
+static void append_quoted(Buffer *out, Slice text, char quote)
+{
+    bool escapes = !is_printable(text) || (quote == '\'' && memchr(text.data, '\\', text.length));
+    buffer_printf(out, "%s%c", escapes ? "U&" : "", quote);
+    while (text.length > 0) {
+        utf8proc_int32_t code = 0;
+        utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)text.data,
+                                                 (utf8proc_ssize_t)text.length, &code);
+        Slice character = {text.data, size > 0 ? (size_t)size : 1};
+        if (escapes && (code == '\\' || !is_printable(character)))
+            buffer_printf(out, "\\+%06X", size > 0 ? (unsigned)code : (unsigned char)*text.data);
+        else if (code == quote)
+            buffer_printf(out, "%c%c", quote, quote);
+        else
+            buffer_append(out, character);
+        text = slice_skip(text, character.length);
+    }
+    buffer_append_char(out, quote);
+}
+
+static bool is_toast(Slice relation)
+{
+    size_t end = relation.length;
+    while (end > 0 && relation.data[end - 1] >= '0' && relation.data[end - 1] <= '9')
+        end--;
+    Slice stem = {relation.data, end};
+    return slice_equals(stem, SLICE("pg_toast.pg_toast_")) ||
+           slice_ends_with(stem, SLICE(".pg_toast.pg_toast_"));
+}
+
+static void append_lookup(Buffer *out, const char *command, Slice relation, const char *rest)
+{
+    bool toast = is_toast(relation);
+    buffer_printf(out, "SELECT format('%s %%s%s', %s.oid::regclass)\n", command, rest,
+                  toast ? "owner" : "c");
+    buffer_append_string(out, "FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace\n");
+    if (toast)
+        buffer_append_string(out, "JOIN pg_class owner ON owner.reltoastrelid = c.oid\n");
+    buffer_append_string(out, "WHERE ");
+    append_quoted(out, relation, '\'');
+    buffer_append_string(out,
+                         " IN (n.nspname || '.' || c.relname,\n"
+                         "  current_database() || '.' || n.nspname || '.' || c.relname) \\gexec");
+}
+
+static void append_statement(Buffer *out, const char *command, Slice relation, const char *rest)
+{
+    TableName name = split_name(relation);
+    if (name.database.length > 0) {
+        buffer_append_string(out, "-- In database ");
+        append_quoted(out, name.database, '"');
+        buffer_append_string(out, ":\n");
+    } else {
+        buffer_append_string(out, "-- In the table's database:\n");
+    }
+    if (!name.certain || is_toast(relation)) {
+        append_lookup(out, command, relation, rest);
+        return;
+    }
+    buffer_printf(out, "%s ", command);
+    append_quoted(out, name.schema, '"');
+    buffer_append_char(out, '.');
+    append_quoted(out, name.table, '"');
+    buffer_printf(out, "%s;", rest);
+}
+
+void statement_on_table(Buffer *out, const char *command, Slice relation)
+{
+    append_statement(out, command, relation, "");
+}
+
+void statement_set_options(Buffer *out, Slice relation, Slice options)
+{
+    if (slice_equals(split_name(relation).schema, SLICE("pg_catalog"))) {
+        buffer_printf(
+            out, "-- A system catalog takes no options; only the server's settings apply: %.*s",
+            SLICE_ARGS(options));
+        return;
+    }
+    bool toast = is_toast(relation);
+    if (toast)
+        buffer_append_string(
+            out, "-- With a toast.* option, it stops inheriting its owner's options.\n");
+    Buffer clause = {0};
+    Slice option;
+    while (slice_split(&options, ',', &option))
+        buffer_printf(&clause, "%s%s%.*s", clause.length == 0 ? " SET (" : ", ",
+                      toast ? "toast." : "", SLICE_ARGS(slice_trim(option)));
+    buffer_append_char(&clause, ')');
+    append_statement(out, "ALTER TABLE", relation, buffer_string(&clause));
+    buffer_free(&clause);
+}

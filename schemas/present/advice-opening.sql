@@ -1,0 +1,14 @@
+-- How `advise` begins, and all that it gives as CSV or JSON.
+
+-- @prose
+SELECT CASE WHEN NOT EXISTS (SELECT * FROM scope_servers)
+            THEN 'No log has been stored: run `avreport ingest` first.'
+            WHEN reports IS NULL AND NOT alarms THEN 'There is no report to judge by.'
+            WHEN NOT alarms THEN format('No warning in %s.', counted(reports, 'report'))
+                                 || iif(hints, ' The following is for information.', '')
+       END
+FROM (SELECT sum(reports) AS reports FROM scope_totals),
+     (SELECT total(severity <> 'info') AS alarms, total(severity = 'info') AS hints FROM scope_found);
+
+-- @records
+SELECT id, severity, server, relation, evidence, remedy FROM scope_findings ORDER BY rank;

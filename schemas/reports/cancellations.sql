@@ -1,0 +1,16 @@
+-- The tables on which locks cancelled, skipped or hindered autovacuum.
+
+-- @table Cancellations
+SELECT server, relation AS "table", cancelled, skipped, missed AS hindered, streak AS in_a_row,
+       datetime(first_us / 1000000, 'unixepoch') AS first, datetime(last_us / 1000000, 'unixepoch') AS last,
+       datetime(finished_us / 1000000, 'unixepoch') AS last_finished
+FROM scope_setbacks JOIN scope_servers USING (server_id)
+ORDER BY cancelled + skipped + missed DESC, relation;
+
+-- @prose Cancellations
+SELECT 'The log shows no cancelled or skipped autovacuum.' WHERE NOT EXISTS (SELECT * FROM scope_setbacks);
+
+-- @prose
+SELECT '"In a row" is the most with no finished run between. A hindered vacuum finished, but missed more dead'
+       || ' rows on pinned pages than it removed.'
+WHERE EXISTS (SELECT * FROM scope_setbacks);

@@ -1,0 +1,163 @@
+-- Is vacuum keeping up, what eats the budget, and what should change? For a bench run: its results.
+
+CREATE TEMP TABLE verdict AS
+WITH totals AS (
+    SELECT server_id, sum(reports) AS reports, sum(iif(operation = 1, 0, reports)) AS vacuums,
+           sum(iif(operation = 1, reports, 0)) AS analyzes, sum(iif(pool = 0, reports, 0)) AS manual,
+           count(DISTINCT relation_id) AS tables, sum(cost) AS cost, sum(duration_ms) AS duration_ms,
+           max(longest_ms) AS longest_ms, sum(tuples_removed) AS tuples_removed,
+           total(duration_ms) FILTER (WHERE brake = 'unexplained') > sum(duration_ms) / 4 AS unexplained
+    FROM scope_totals GROUP BY server_id),
+found AS (
+    SELECT server_id, min(rank), severity, headline,
+           sum(severity = 'critical') AS criticals, sum(severity = 'warning') AS warnings,
+           sum(severity = 'info') AS hints,
+           sum(severity <> 'info' AND id IN ('workers-saturated', 'horizon-held', 'lock-starved')) AS failing,
+           sum(id = 'incomplete-log' AND weight = 2) > 0 AS partial
+    FROM scope_findings GROUP BY server_id)
+SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms, longest_ms, tuples_removed,
+       coalesce(criticals, 0) AS criticals, coalesce(warnings, 0) AS warnings, coalesce(hints, 0) AS hints,
+       coalesce(partial, 0) AS partial,
+       CASE WHEN criticals THEN format('Vacuum needs attention now: %s.', headline)
+            WHEN warnings AND (failing OR behind) THEN format('Vacuum is not keeping up: %s.', headline)
+            WHEN warnings THEN format('Vacuum needs attention: %s.', headline)
+            WHEN t.reports IS NULL THEN 'There is no vacuum or analyze report to judge by.'
+            WHEN unexplained
+            THEN 'Whether vacuum is keeping up cannot be told: the known settings do not explain why it is slow.'
+            WHEN manual = t.reports THEN 'Nothing is wrong with these manual runs. They say nothing of autovacuum.'
+            WHEN behind THEN 'Vacuum shows no fault, but it has little of its budget to spare.'
+            WHEN partial THEN 'Vacuum is keeping up, as far as this log shows: it leaves runs out.'
+            ELSE 'Vacuum is keeping up.'
+       END AS verdict
+FROM scope_load l LEFT JOIN totals t USING (server_id) LEFT JOIN found USING (server_id)
+WHERE (SELECT run_id IS NULL FROM scope_filter);
+
+-- Each metric of a run, with only the parameters that tell its trials apart.
+CREATE TEMP TABLE outcome AS
+WITH run_trial AS (SELECT * FROM trial WHERE run_id = (SELECT run_id FROM scope_filter)),
+varied AS (
+    SELECT workload, key FROM run_trial, json_each(params) GROUP BY workload, key HAVING count(DISTINCT atom) > 1)
+SELECT min(t.id) AS first_id, workload, variant, params, metric, metric = main_metric AS main,
+       (SELECT group_concat(key || '=' || atom, ' ') FROM json_each(params)
+        WHERE (workload, key) IN varied) AS parameters,
+       count(*) AS n, avg(value) AS mean, min(value) AS least, max(value) AS most, max(caveat) AS caveat
+FROM run_trial t JOIN measurement m ON m.trial_id = t.id
+GROUP BY workload, variant, params, metric;
+
+-- @prose
+SELECT iif(count(*) OVER () > 1, server || ': ', '') || verdict FROM verdict ORDER BY criticals DESC, warnings DESC;
+
+-- @prose
+SELECT 'No log or bench run has been stored. `avreport ingest PATH` reads a log'
+       || iif(EXISTS (SELECT * FROM run), ', and `avreport compare` shows imported results.', '.')
+FROM scope_filter WHERE run_id IS NULL AND NOT EXISTS (SELECT * FROM verdict);
+
+-- @prose What to change
+SELECT format('[%s] %s%s%s: %s. %s', severity, iif((SELECT count(*) FROM verdict) > 1, server || ': ', ''), id,
+              coalesce(' (' || relation || iif(of_kind > 1, format(' and %d more', of_kind - 1), '') || ')', ''),
+              headline, action)
+FROM (SELECT * FROM scope_findings
+      WHERE severity <> 'info' AND rank_in_kind = 1 AND server_id IN (SELECT server_id FROM verdict)
+      ORDER BY rank LIMIT 5)
+UNION ALL
+SELECT iif(sum(criticals + warnings), '`avreport advise` gives the evidence and the SQL'
+                                      || iif(sum(hints), format(', and %s.', counted(sum(hints), 'hint')), '.'),
+           'Nothing.' || iif(sum(hints), format(' `avreport advise` has %s.', counted(sum(hints), 'hint')), ''))
+FROM verdict HAVING sum(criticals + warnings + hints) > 0 OR sum(reports) > 0;
+
+-- @table What eats the budget
+SELECT server, relation AS "table", vacuums, 100.0 * cost / all_cost AS cost_share_pct,
+       100 * duration_ms / all_ms AS time_share_pct, longest_ms
+FROM (SELECT t.*, v.server, v.cost AS all_cost, v.duration_ms AS all_ms,
+             row_number() OVER (PARTITION BY server_id ORDER BY t.cost DESC, t.duration_ms DESC, relation) AS place
+      FROM scope_tables t JOIN verdict v USING (server_id))
+WHERE place <= 5 ORDER BY server, place;
+
+-- @prose The log
+SELECT iif(count(*) OVER () > 1, server || ': ', '')
+       || format('%s and %s of %s%s%s, on PostgreSQL %s.', counted(vacuums, 'vacuum'), counted(analyzes, 'analyze'),
+                 counted(tables, 'table'), iif(manual > 0, format(' (%s manual)', readable(manual)), ''),
+                 ', from ' || datetime(first_us / 1000000, 'unixepoch') || ' to '
+                 || datetime(last_us / 1000000, 'unixepoch') || ' UTC (' || readable(span_s, 's') || ')',
+                 iif(version_assumed,
+                     iif(oldest_major < major, oldest_major || ' to ', '') || major || ' (by its wording)', major))
+       || coalesce(' They removed ' || counted(tuples_removed, 'dead row') || '.', ''),
+       CASE WHEN manual = reports THEN NULL
+            ELSE iif(budget_per_s IS NULL, 'Autovacuum has no cost delay, and so no budget.',
+                     format('Autovacuum''s budget is %s cost units a second (limit %d, delay %g ms%s).',
+                            readable(budget_per_s), auto_limit, auto_delay_ms, iif(budget_assumed, ', assumed', ''))
+                     || coalesce(' The workers that share it spent ' || iif(partial OR uncounted, 'at least ', '')
+                                 || readable(100 * nullif(budget_ratio, 0), 'pct') || ' of it'
+                                 || iif(active_ratio * span_s >= 1 AND budget_ratio * span_s >= 1,
+                                        ', and ' || readable(active_ratio, 'ratio') || ' while any of them ran', '')
+                                 || '.', ''))
+                 || iif(busy_workers IS NULL, '',
+                        format(' On average %s%.2f workers were busy, and at most %d at once, of %d%s.',
+                               iif(partial, 'at least ', ''), busy_workers, peak_workers, max_workers,
+                               iif(workers_assumed, ' (assumed)', '')))
+                 || iif((SELECT table_filter NOT NULL FROM scope_filter), ' These figures are for all tables.', '')
+       END,
+       iif(iif(manual = reports, manual_assumed, budget_assumed),
+           'A log does not state the cost settings: `avreport settings --conf FILE` or `--db CONNINFO` replaces'
+           || ' the assumed ones.', NULL)
+FROM verdict WHERE reports NOT NULL;
+
+-- @prose
+WITH ratio AS (
+    SELECT o.*, coalesce((SELECT mean FROM outcome w
+                          WHERE (w.workload, w.variant, w.params, w.metric)
+                              = (o.workload, o.variant, o.params, 'workers_launched')), 0) AS workers
+    FROM outcome o WHERE metric = 'cost_ratio' AND main),
+spread AS (
+    SELECT workload, metric, min(first_id) AS first_id, min(mean) AS least, max(mean) AS most
+    FROM outcome WHERE metric <> 'cost_ratio' AND (main OR metric = 'wall_ms_per_vacuum') GROUP BY workload, metric)
+SELECT words FROM (
+    SELECT min(first_id) AS first_id,
+           format('%s: a %s spent %s its cost budget.', workload,
+                  iif(workers = 0, 'serial vacuum',
+                      format('vacuum with %s parallel workers', iif(min(workers) = max(workers), readable(workers),
+                             readable(min(workers)) || ' to ' || readable(max(workers))))),
+                  readable(min(mean), 'ratio') || iif(count(*) > 1, ' to ' || readable(max(mean), 'ratio'), ''))
+               AS words
+    FROM ratio GROUP BY workload, workers > 0
+    UNION ALL
+    SELECT first_id,
+           format(CASE metric WHEN 'wall_ms_per_vacuum' THEN '%s: an autovacuum took %s.'
+                              WHEN 'autovacuum_cpu_ms_per_vacuum' THEN '%s: autovacuum used %s of CPU for each vacuum.'
+                              WHEN 'cpu_ms_per_vacuum' THEN '%s: the server used %s of CPU for each vacuum.'
+                              WHEN 'cancel_ms' THEN '%s: a cancel took effect after %s.'
+                              ELSE '%s: ' || replace(metric, '%', '%%') || ' was %s.' END,
+                  workload, readable(least, unit) || iif(most > least, ' to ' || readable(most, unit), ''))
+    FROM (SELECT *, iif(metric GLOB '*_ms_per_*', 'ms', metric) AS unit FROM spread))
+ORDER BY first_id;
+
+-- @table Results
+SELECT workload, iif((SELECT count(DISTINCT variant) FROM outcome) > 1, variant, NULL) AS variant, parameters,
+       metric, n, mean, iif(n > 1, least, NULL) AS least, iif(n > 1, most, NULL) AS most
+FROM outcome
+WHERE main OR metric IN ('wall_ms_per_vacuum', 'cpu_ms_per_vacuum', 'vacuums')
+ORDER BY min(first_id) OVER (PARTITION BY workload, params), main DESC, metric, first_id;
+
+-- @prose
+SELECT DISTINCT format('Caveat for %s: %s', workload, caveat) FROM outcome WHERE caveat NOT NULL
+UNION ALL
+SELECT DISTINCT 'Warning: ' || value FROM trial_fact
+WHERE kind = 'warning' AND trial_id IN (SELECT id FROM trial WHERE run_id = (SELECT run_id FROM scope_filter))
+UNION ALL
+SELECT format('Run %d began at %s UTC and has %s%s. `avreport export measurements` gives every metric%s.', id,
+              datetime(started_us / 1000000, 'unixepoch'),
+              counted((SELECT count(*) FROM trial WHERE run_id = run.id), 'trial'),
+              iif(finished_us IS NULL, '; it did not finish', ''),
+              iif((SELECT count(DISTINCT variant) FROM outcome) > 1,
+                  ', and `avreport compare` says whether the variants differ', ''))
+FROM run WHERE id = (SELECT run_id FROM scope_filter);
+
+-- @records
+SELECT workload, variant, params, metric, n, mean, least, most, caveat FROM outcome ORDER BY first_id, metric;
+
+-- @records
+SELECT server, verdict, criticals, warnings, hints, datetime(first_us / 1000000, 'unixepoch') AS since,
+       datetime(last_us / 1000000, 'unixepoch') AS until, vacuums, analyzes, tables, cost, duration_ms, longest_ms,
+       tuples_removed, budget_per_s, budget_assumed, budget_ratio, active_ratio, busy_workers, peak_workers,
+       max_workers, workers_assumed, partial AS lower_bounds
+FROM verdict;

@@ -1,0 +1,41 @@
+-- Each server's autovacuum over the period, on all tables, with the settings at its end.
+--   span_s        from the start of the first run to the end of the last
+--   budget_ratio  the balanced workers' spending against the budget; active_ratio, while one ran
+--   oldest_major  the oldest version that the server may be: a remedy must work there
+--   overspent     the balanced workers spent more than the budget can explain
+--   behind        the workers or the budget were used up over the period as a whole
+CREATE TEMP TABLE scope_load AS
+WITH buckets AS (
+    SELECT server_id, min(start_us + 1e6 * max(width_s - worker_s, 0)) AS first_us,
+           sum(worker_s) AS worker_s, sum(saturated_s) AS saturated_s, max(peak_workers) AS peak_workers,
+           sum(balanced_cost / budget_per_s) AS budget_s,
+           sum(active_s) FILTER (WHERE budget_per_s NOT NULL) AS active_s, max(uncounted) AS uncounted
+    FROM scope_timeline GROUP BY server_id),
+settings AS (
+    SELECT server_id,
+           max(assumed) FILTER (WHERE name = 'autovacuum_max_workers') AS workers_assumed,
+           max(value) FILTER (WHERE name = 'autovacuum_naptime') AS naptime_s,
+           max(value) FILTER (WHERE name = 'log_autovacuum_min_duration' AND NOT assumed) AS min_duration_ms
+    FROM scope_settings GROUP BY server_id),
+joined AS (
+    SELECT g.server_id, g.server, g.id AS regime_id, g.major, g.version_assumed,
+           iif(g.version_assumed, (SELECT major_min FROM family WHERE id = g.family_id), g.major)
+               AS oldest_major,
+           g.auto_limit, g.auto_delay_ms, 1000.0 * g.auto_limit / nullif(g.auto_delay_ms, 0) AS budget_per_s,
+           g.auto_assumed > 0 AS budget_assumed, g.manual_limit, g.manual_delay_ms,
+           g.manual_assumed > 0 AS manual_assumed, g.max_workers, s.workers_assumed, s.naptime_s,
+           s.min_duration_ms, g.last_us,
+           max(min(g.first_us, coalesce(b.first_us, g.first_us)), coalesce(f.since_us, -1 << 62)) AS first_us,
+           b.worker_s, b.saturated_s, b.peak_workers, b.budget_s, b.active_s, b.uncounted
+    FROM scope_regimes g JOIN settings s USING (server_id) LEFT JOIN buckets b USING (server_id),
+         scope_filter f),
+rates AS (
+    SELECT *, worker_s / span_s AS busy_workers, min(saturated_s / span_s, 1) AS saturated_share,
+           budget_s / span_s AS budget_ratio, budget_s / active_s AS active_ratio
+    FROM (SELECT *, nullif((last_us - first_us) / 1e6, 0) AS span_s FROM joined))
+SELECT *, saturated OR coalesce(budget_ratio BETWEEN 0.8 AND 1.25 AND span_s >= 5, 0) AS behind,
+       coalesce(active_ratio > 1.25 AND active_s >= 3, 0) AS overspent
+-- More workers at once than the assumed maximum only show that the assumption is wrong.
+FROM (SELECT *, coalesce((saturated_share > 0.5 OR busy_workers >= 0.8 * max_workers) AND saturated_s >= 3
+                         AND NOT (workers_assumed AND peak_workers > max_workers), 0) AS saturated
+      FROM rates);

@@ -1,0 +1,43 @@
+-- For each table, the attempts that locks defeated: cancelled, skipped, or finished with more dead
+-- rows missed on pinned pages than removed. `streak` is the most with no finished run between.
+CREATE TEMP TABLE scope_setbacks AS
+WITH setback AS MATERIALIZED (
+    SELECT server_id, relation_id, name IS 'analyze' AS analyzing, logged_us, kind
+    FROM scope_events WHERE kind IN ('cancelled', 'skipped') AND relation_id NOT NULL
+    UNION ALL
+    SELECT server_id, relation_id, 0, logged_us, 'missed' FROM scope_suspects
+    WHERE tuples_missed > tuples_removed),
+-- A message about a skipped table gives neither its database nor its schema.
+alias AS MATERIALIZED (
+    SELECT named.id AS relation_id, whole.id AS whole_id
+    FROM relation named JOIN relation whole
+        ON substr(whole.name, -length(named.name) - 1) = '.' || named.name
+    WHERE named.id IN (SELECT relation_id FROM setback WHERE kind = 'skipped')
+    UNION
+    SELECT relation_id, relation_id FROM setback),
+attempt AS (
+    SELECT * FROM setback
+    UNION ALL
+    SELECT r.server_id, a.relation_id, r.operation = 1, r.logged_us, 'finished'
+    FROM (SELECT 1 FROM setback LIMIT 1) CROSS JOIN scope_reports r
+    CROSS JOIN alias a ON a.whole_id = r.relation_id
+    WHERE NOT coalesce(r.tuples_missed > r.tuples_removed, 0)),
+streak AS (
+    SELECT server_id, relation_id, finished_before,
+           sum(kind = 'cancelled') AS cancelled, sum(kind = 'skipped') AS skipped,
+           sum(kind = 'missed') AS missed, sum(kind = 'finished') AS finished,
+           min(logged_us) FILTER (WHERE kind <> 'finished') AS first_us,
+           max(logged_us) FILTER (WHERE kind <> 'finished') AS last_us,
+           max(logged_us) FILTER (WHERE kind = 'finished' AND NOT analyzing) AS finished_us,
+           count(*) = count(logged_us) AS timed
+    FROM (SELECT *, sum(kind = 'finished') OVER (PARTITION BY server_id, relation_id, analyzing
+                                                 ORDER BY logged_us) AS finished_before
+          FROM attempt)
+    GROUP BY server_id, relation_id, analyzing, finished_before)
+SELECT server_id, relation_id, (SELECT name FROM relation WHERE id = relation_id) AS relation,
+       sum(cancelled) AS cancelled, sum(skipped) AS skipped, sum(missed) AS missed,
+       max(iif(timed OR finished = 0, cancelled + skipped + missed, NULL)) AS streak,
+       min(first_us) AS first_us, max(last_us) AS last_us, max(finished_us) AS finished_us
+FROM streak
+GROUP BY server_id, relation_id
+HAVING sum(cancelled + skipped + missed) > 0;

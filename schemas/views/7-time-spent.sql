@@ -1,0 +1,29 @@
+-- report_details, and where each report's time went.
+--   owed_ms   the sleep that its cost earns at its fair share of the budget
+--   sleep_ms  as logged (18 and later), else what it owed, as far as its other time leaves room
+--   brake     what held a run of a second or more back: throttle, io, cpu, mixed or unexplained;
+--             or overrun, for a run that spent clearly more than the whole budget
+CREATE VIEW report_times AS
+SELECT *,
+       max(0, min(coalesce(delay_ms, owed_ms), duration_ms - max(coalesce(cpu_ms, 0), coalesce(io_ms, 0))))
+           AS sleep_ms,
+       CASE WHEN delay_ms > duration_ms / 2 AND duration_ms >= 1000
+            THEN iif(delay_ms > 1.25 * duration_ms, 'overrun', 'throttle')
+            WHEN cost_ratio > 1.25 THEN 'overrun'
+            WHEN duration_ms IS NULL OR duration_ms < 1000 THEN NULL
+            WHEN io_ms > duration_ms / 2 THEN 'io'
+            WHEN cpu_ms > duration_ms / 2 THEN 'cpu'
+            WHEN delay_ms IS NULL AND owed_ms >= 0.7 * duration_ms THEN 'throttle'
+            WHEN coalesce(delay_ms, owed_ms) + cpu_ms + coalesce(io_ms, 0) < duration_ms / 2
+            THEN 'unexplained'
+            ELSE 'mixed'
+       END AS brake
+FROM (SELECT *,
+             1000 * (cpu_user_s + cpu_system_s) AS cpu_ms,
+             coalesce(io_read_ms + io_write_ms, io_read_ms, io_write_ms) AS io_ms,
+             -- A short run of little cost may never have reached the limit.
+             CASE WHEN no_ratio IS NULL OR (no_ratio = 4 AND duration_ms >= 1000)
+                  THEN 1000.0 * cost / budget_per_s / coalesce(share, 1)
+                  WHEN no_ratio IN (1, 3) THEN 0
+             END AS owed_ms
+      FROM report_details);

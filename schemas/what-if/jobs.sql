@@ -1,0 +1,43 @@
+-- The newest :most runs of :server that take, or would take, 50 ms or more, on all tables. Each
+-- is split into work, which stays, and sleep, which follows the plan; each of those has a low, a
+-- likely and a high value. A sleep lasts about 0.1 ms longer than asked, and more on a busy machine.
+WITH planned AS MATERIALIZED (
+    SELECT r.id, r.relation_id, r.automatic, r.pid, r.logged_us, r.duration_ms, r.cost, r.owed_ms,
+           r.budget_assumed, r.failsafe, r.buffer_misses + r.buffer_dirtied AS pages, r.regime_id,
+           iif(r.workers_launched > 0, NULL, r.delay_ms) AS slept_ms,
+           min(r.duration_ms, max(coalesce(r.cpu_ms, 0), coalesce(r.io_ms, 0))) AS seen_work_ms,
+           coalesce(own.cost_limit, p.cost_limit) AS new_limit,
+           iif(r.failsafe, 0, coalesce(own.delay_ms, p.delay_ms)) AS new_delay_ms,
+           own.pool IS NULL AND r.automatic AS shares
+    FROM report_times r
+    CROSS JOIN plan p ON (p.server_id, p.pool) = (:server, r.automatic) AND p.relation_id IS NULL
+    LEFT JOIN plan own ON (own.server_id, own.pool, own.relation_id) = (:server, 2, r.relation_id) AND r.automatic
+    WHERE r.server_id = :server AND r.cost NOT NULL AND r.duration_ms > 0 AND r.operation <> 2
+      AND (r.no_ratio IS NOT 2 OR r.delay_ms NOT NULL)
+      AND NOT coalesce(r.logged_us < (SELECT since_us FROM scope_filter), 0)
+      AND NOT coalesce(r.logged_us >= (SELECT until_us FROM scope_filter), 0)
+      AND max(r.duration_ms, r.cost * new_delay_ms / new_limit) >= 50
+    ORDER BY r.logged_us DESC LIMIT :most),
+slept AS (
+    SELECT j.*, g.block_mb, j.regime_id = (SELECT regime_id FROM scope_load WHERE server_id = :server) AS recent,
+           j.owed_ms * (1 + 0.1 / iif(j.automatic, coalesce(t.delay_ms, g.auto_delay_ms), g.manual_delay_ms))
+               AS due_ms
+    FROM planned j CROSS JOIN regime g ON g.id = j.regime_id
+    LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (:server, j.relation_id)
+    LIMIT -1),
+worked AS (
+    SELECT *, max(duration_ms - coalesce(slept_ms, due_ms, 0), seen_work_ms) AS work_ms FROM slept LIMIT -1),
+-- Parallel workers, and the cost after the last sleep, make a run sleep less than it owes.
+paid AS (
+    SELECT *, cost * iif(slept_ms NOT NULL AND budget_assumed, 1,
+                         coalesce(min(1, (duration_ms - work_ms) / due_ms), 1)) / new_limit AS naps
+    FROM worked LIMIT -1)
+SELECT id AS report_id, relation_id, pid, NOT automatic AS manual, shares AND new_delay_ms > 0 AS balanced,
+       logged_us / 1e6 AS end_s, duration_ms / 1e3 AS duration_s, pages * block_mb * 1048576 AS io_bytes, recent,
+       0.6 * iif(slept_ms IS NULL, min(work_ms, seen_work_ms), work_ms) / 1e3 AS low_work_s,
+       0.9 * naps * new_delay_ms / 1e3 AS low_sleep_s,
+       work_ms / 1e3 AS work_s,
+       naps * (new_delay_ms + 0.1) * (new_delay_ms > 0) / 1e3 AS sleep_s,
+       2 * work_ms / 1e3 AS high_work_s,
+       1.1 * naps * (new_delay_ms + 0.3) * (new_delay_ms > 0) / 1e3 AS high_sleep_s
+FROM paid;

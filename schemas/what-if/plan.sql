@@ -1,0 +1,13 @@
+-- The settings to predict for start as those in force. apply-changes.sql or apply-remedies.sql
+-- alters them, jobs.sql lists the runs to replay, and the replay fills the last two tables.
+CREATE TEMP TABLE plan AS SELECT * FROM scope_budgets;
+CREATE UNIQUE INDEX temp.plan_by_table ON plan (server_id, pool, relation_id);
+
+-- As given by --set. `relation` is set for a table's option.
+CREATE TEMP TABLE plan_change (relation, name, value);
+
+-- The longest run of each slow table.
+CREATE TEMP TABLE predicted_run (server_id, report_id, observed, predicted, low, high);
+
+-- `quantity` is worker_s, end_s (seconds since 1970) or peak_bytes_per_s.
+CREATE TEMP TABLE predicted_total (server_id, quantity, observed, predicted, low, high, runs, first_s, cut);
