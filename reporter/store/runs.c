@@ -107,6 +107,15 @@ bool runs_has_trial(Store *store, int64_t run_id, const Trial *trial, bool *foun
     return ok;
 }
 
+bool runs_started(Store *store, int64_t run_id, int64_t *started_us, Error *error)
+{
+    Value started = NULL_VALUE;
+    bool ok = store_query_number(store, "SELECT started_us FROM run WHERE id = :run",
+                                 PARAMS({"run", value_integer(run_id)}), &started, error);
+    *started_us = started.integer;
+    return ok;
+}
+
 bool runs_finish(Store *store, int64_t run_id, Error *error)
 {
     return store_run(

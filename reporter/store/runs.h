@@ -26,5 +26,7 @@ bool runs_load_options(Store *store, int64_t run_id, Pairs *options, Error *erro
 /* With `*run_id` 0, sets it to the latest unfinished bench run; else checks that it is one. */
 bool runs_find_unfinished(Store *store, int64_t *run_id, Error *error);
 
+bool runs_started(Store *store, int64_t run_id, int64_t *started_us, Error *error);
+
 /* Whether the run has a trial of this workload, variant, parameters and repetition. */
 bool runs_has_trial(Store *store, int64_t run_id, const Trial *trial, bool *found, Error *error);

@@ -1,0 +1,95 @@
+#include "bench/child.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/timestamp.h"
+#include "bench/platform.h"
+
+enum {
+    PATIENCE_S = 10,
+    LAST_LINES = 12,
+    LAST_BYTES = 3000,
+};
+
+static ProcessSpec tethered(ProcessSpec spec)
+{
+    spec.own_group = true;
+    spec.before_exec = platform_die_with_parent;
+    return spec;
+}
+
+bool child_start(Child *child, ProcessSpec spec, Error *error)
+{
+    spec = tethered(spec);
+    pid_t pid = 0;
+    bool started = process_start(&spec, &pid, error);
+    *child = (Child){.pid = started ? pid : 0};
+    return started;
+}
+
+bool child_running(Child *child)
+{
+    if (child->pid == 0)
+        return false;
+    siginfo_t ended = {0};
+    if (waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        ended.si_pid == 0)
+        return true;
+    *child = (Child){.status = process_wait(child->pid)};
+    return false;
+}
+
+void child_stop(Child *child, int signal)
+{
+    if (!child_running(child))
+        return;
+    kill(-child->pid, signal);
+    double deadline_s = timestamp_monotonic_s() + PATIENCE_S;
+    while (child_running(child)) {
+        if (timestamp_monotonic_s() > deadline_s)
+            kill(-child->pid, SIGKILL);
+        pause_for(0.002);
+    }
+}
+
+bool child_run(ProcessSpec spec, Error *error)
+{
+    spec = tethered(spec);
+    ProcessResult result;
+    bool ok = process_run(&spec, SLICE(""), &result, error);
+    if (ok && result.status != 0) {
+        ok = FAIL(error, "%s failed with exit status %d", spec.argv[0], result.status);
+        Slice errors = child_last_lines(buffer_slice(&result.errors));
+        error_detail(error, "%.*s", SLICE_ARGS(errors));
+    }
+    process_result_free(&result);
+    return ok;
+}
+
+int child_open_output(const char *path, Error *error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    if (fd < 0)
+        file_error(error, "create", path);
+    return fd;
+}
+
+Slice child_last_lines(Slice output)
+{
+    output = slice_trim(output);
+    size_t start = output.length;
+    for (int lines = 0; start > 0 && output.length - start < LAST_BYTES; start--)
+        if (output.data[start - 1] == '\n' && ++lines == LAST_LINES)
+            break;
+    return slice_skip(output, start);
+}
+
+void pause_for(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}

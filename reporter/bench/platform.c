@@ -1,0 +1,187 @@
+#include "bench/platform.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/units.h"
+
+#ifdef __linux__
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* Fields of /proc/PID/stat, numbered as in proc(5). */
+enum {
+    STAT_PARENT = 4,
+    STAT_REAPED_USER = 16,
+    STAT_REAPED_SYSTEM = 17,
+    STAT_START = 22,
+};
+
+static bool read_start(const char *path, char *text, size_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t count = read(fd, text, size - 1);
+    close(fd);
+    text[count > 0 ? count : 0] = '\0';
+    return count >= 0;
+}
+
+static bool read_process_file(pid_t pid, const char *name, char *text, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/%s", (long)pid, name);
+    return read_start(path, text, size);
+}
+
+static bool read_clock(clockid_t clock, double *seconds)
+{
+    struct timespec time;
+    if (clock_gettime(clock, &time) != 0)
+        return false;
+    *seconds = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return true;
+}
+
+bool platform_read_process(pid_t pid, ProcessState *state)
+{
+    char stat[1024];
+    clockid_t cpu_clock;
+    double uptime_s = 0;
+    if (!read_process_file(pid, "stat", stat, sizeof stat) ||
+        !read_process_file(pid, "cmdline", state->title, sizeof state->title) ||
+        clock_getcpuclockid(pid, &cpu_clock) != 0 || !read_clock(cpu_clock, &state->own_cpu_s) ||
+        !read_clock(CLOCK_BOOTTIME, &uptime_s))
+        return false;
+
+    /* The name may hold any character. After it come ") ", the state's letter and the numbers. */
+    char *next = strrchr(stat, ')');
+    if (!next || strlen(next) < 3)
+        return false;
+    next += 3;
+    double fields[STAT_START + 1] = {0};
+    for (int field = STAT_PARENT; field <= STAT_START; field++)
+        fields[field] = strtod(next, &next);
+    double ticks_per_s = (double)sysconf(_SC_CLK_TCK);
+    state->parent = (pid_t)fields[STAT_PARENT];
+    state->reaped_cpu_s = (fields[STAT_REAPED_USER] + fields[STAT_REAPED_SYSTEM]) / ticks_per_s;
+    state->age_s = uptime_s - fields[STAT_START] / ticks_per_s;
+    return true;
+}
+
+void platform_each_process(void (*visit)(void *context, pid_t pid), void *context)
+{
+    DIR *folder = opendir("/proc");
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0)
+            visit(context, (pid_t)pid);
+    }
+    closedir(folder);
+}
+
+bool platform_works_in(pid_t pid, const char *folder)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/cwd", (long)pid);
+    struct stat its, wanted;
+    return stat(path, &its) == 0 && lstat(folder, &wanted) == 0 && its.st_dev == wanted.st_dev &&
+           its.st_ino == wanted.st_ino;
+}
+
+void platform_die_with_parent(void *context)
+{
+    (void)context;
+    prctl(PR_SET_PDEATHSIG, SIGQUIT);
+}
+
+bool platform_can_trace(void)
+{
+    return true;
+}
+
+static void append_processor(Buffer *out)
+{
+    char text[4096];
+    const char *line =
+        read_start("/proc/cpuinfo", text, sizeof text) ? strstr(text, "model name") : NULL;
+    const char *colon = line ? strchr(line, ':') : NULL;
+    if (!colon)
+        return;
+    buffer_append(out, slice_trim((Slice){colon + 1, strcspn(colon + 1, "\n")}));
+    buffer_append_string(out, ", ");
+}
+
+#else
+
+bool platform_read_process(pid_t pid, ProcessState *state)
+{
+    (void)pid;
+    (void)state;
+    return false;
+}
+
+void platform_each_process(void (*visit)(void *context, pid_t pid), void *context)
+{
+    (void)visit;
+    (void)context;
+}
+
+bool platform_works_in(pid_t pid, const char *folder)
+{
+    (void)pid;
+    (void)folder;
+    return false;
+}
+
+void platform_die_with_parent(void *context)
+{
+    (void)context;
+}
+
+bool platform_can_trace(void)
+{
+    return false;
+}
+
+static void append_processor(Buffer *out)
+{
+    (void)out;
+}
+
+#endif
+
+char *platform_describe_machine(void)
+{
+    Buffer text = {0};
+    append_processor(&text);
+    double memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    buffer_printf(&text, "%ld cores, %s", platform_core_count(),
+                  unit_format(memory_bytes, UNIT_BYTES).text);
+    struct utsname system;
+    if (uname(&system) >= 0)
+        buffer_printf(&text, ", %s %s %s", system.sysname, system.release, system.machine);
+    return buffer_take(&text);
+}
+
+double platform_load_average(void)
+{
+    double load = NAN;
+    return getloadavg(&load, 1) == 1 ? load : NAN;
+}
+
+long platform_core_count(void)
+{
+    return sysconf(_SC_NPROCESSORS_ONLN);
+}

@@ -1,0 +1,98 @@
+#include "bench/record.h"
+
+#include <math.h>
+
+#include "ingest/ingest.h"
+#include "store/runs.h"
+#include "store/settings.h"
+
+/* A user's log folder may hold other files too. Missing vacuums are noticed when they are counted.
+ */
+static bool ingest_outputs(Store *store, const char *server, const Job *job, const Outcome *outcome,
+                           Error *error)
+{
+    bool lenient = job_runs_autovacuum(job) && outcome->mark[0];
+    bool ok = true;
+    for (size_t i = 0; ok && i < outcome->outputs.count; i++) {
+        Error ignored;
+        ok = ingest_file(store, server, outcome->outputs.items[i], NULL,
+                         lenient ? &ignored : error) ||
+             lenient;
+    }
+    return ok;
+}
+
+static bool store_reports(Store *store, int64_t trial_id, const Job *job, const Outcome *outcome,
+                          int64_t *server_id, Error *error)
+{
+    char *server = NULL;
+    bool ok = trial_reports_add_server(store, trial_id, server_id, &server, error) &&
+              ingest_outputs(store, server, job, outcome, error) &&
+              trial_reports_narrow(store, *server_id, outcome->mark,
+                                   job_runs_autovacuum(job) ? "(the server's log)" : "(pgbench)",
+                                   error) &&
+              (!outcome->has_statement ||
+               trial_reports_add_statement(store, *server_id, outcome->statement, error)) &&
+              store_server_settings(store, *server_id, &outcome->settings, error) &&
+              store_refresh(store, error);
+    free(server);
+    return ok;
+}
+
+/* The statistics views lag the log by a moment, so the two may differ a little. */
+static void settle_vacuum_count(Outcome *outcome)
+{
+    Trial *trial = &outcome->trial;
+    double logged = trial_value(trial, "vacuums"), counted = outcome->counted_vacuums;
+    bool from_log = logged >= 0.9 * counted;
+    trial_note(trial, FACT_METER, "vacuums",
+               from_log ? "the server's log" : "the statistics views");
+    if (from_log)
+        return;
+    trial_measure(trial, "vacuums", counted);
+    if (counted == 0)
+        trial_note(trial, FACT_UNMEASURED, trial->main_metric,
+                   "no autovacuum finished in the window; is autovacuum on, and its naptime "
+                   "shorter than --duration?");
+    else if (isnan(logged))
+        trial_note(trial, FACT_UNMEASURED, "wall_ms_per_vacuum",
+                   "no log of the vacuums was at hand, so they were counted from the statistics "
+                   "views");
+    else
+        trial_note(trial, FACT_WARNING, "vacuums",
+                   "the log lacks many of the vacuums, so they were counted from the statistics "
+                   "views, and wall_ms_per_vacuum is of the logged ones alone");
+}
+
+static bool measure(Store *store, int64_t server_id, const Job *job, Outcome *outcome, Error *error)
+{
+    Trial *trial = &outcome->trial;
+    if (job->driver == DRIVER_WINDOW) {
+        if (!trial_reports_measure_window(store, server_id, trial, error))
+            return false;
+        settle_vacuum_count(outcome);
+        return true;
+    }
+    if (!trial_reports_measure_vacuum(store, server_id, trial, error))
+        return false;
+    if (!isnan(trial_value(trial, "workers_launched")) ||
+        pairs_get(&trial->facts[FACT_UNMEASURED], trial->main_metric))
+        return true;
+    error_set(error, "no report of a vacuum came of %s", job->script.name);
+    error_hint(error, job->driver == DRIVER_VACUUM ? "Its VACUUM needs the option VERBOSE."
+                                                   : "Check that --log names the server's log.");
+    return false;
+}
+
+bool record_outcome(Store *store, int64_t run_id, const Job *job, Outcome *outcome, Error *error)
+{
+    if (!store_begin(store, error))
+        return false;
+    int64_t trial_id = 0, server_id = 0;
+    bool ok = runs_save_trial(store, run_id, &outcome->trial, &trial_id, error) &&
+              (job->driver == DRIVER_CANCEL ||
+               (store_reports(store, trial_id, job, outcome, &server_id, error) &&
+                measure(store, server_id, job, outcome, error) &&
+                runs_update_trial(store, trial_id, &outcome->trial, error)));
+    return store_end(store, ok, error);
+}

@@ -1,0 +1,37 @@
+/* A workload's folder, built in or a user's. docs/workloads.md describes workload.ini. */
+#pragma once
+
+#include "base/error.h"
+#include "base/pairs.h"
+
+typedef struct Workload Workload;
+
+void workload_built_in_names(StringList *names);
+bool workload_is_built_in(const char *name);
+
+/* Fails, with a suggestion, unless the folder holds a workload.ini. */
+bool workload_check_folder(const char *path, Error *error);
+
+bool workload_is_setting_name(const char *name);
+
+/* `name` is a built-in's or a folder. Returns NULL on failure. */
+Workload *workload_load(const char *name, Error *error);
+void workload_free(Workload *workload);
+
+const char *workload_name(const Workload *workload);
+
+/*
+ * Sets a pair for each key of the sections so named, the later winning. A section with a condition
+ * counts if that holds for `variables`, and never if they are NULL.
+ */
+bool workload_section(const Workload *workload, const char *section, const Pairs *variables,
+                      Pairs *pairs, Error *error);
+
+/* Adds the values of a preset's `case` lines. */
+void workload_cases(const Workload *workload, const char *preset, StringList *cases);
+
+/* The text of one of its files, which the caller frees, or NULL. */
+char *workload_read_file(const Workload *workload, const char *name, Error *error);
+
+/* Replaces each :name that is one of `variables`, as pgbench does. The caller frees the result. */
+NEVER_NULL char *workload_substitute(const char *text, const Pairs *variables);

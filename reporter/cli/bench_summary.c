@@ -1,0 +1,132 @@
+#include "cli/bench_summary.h"
+
+#include <stdio.h>
+
+#include "base/embedded.h"
+#include "base/row_set.h"
+#include "base/text.h"
+#include "bench/progress.h"
+#include "render/table.h"
+
+enum {
+    PROSE_WIDTH = 78
+};
+
+static const TableStyle style = {.format = TABLE_TEXT, .readable = true};
+
+void bench_print_plan(const Plan *plan)
+{
+    static const char *const names[] = {"trial", "workload", "variant",
+                                        "rep",   "time",     "parameters"};
+    RowSet *set = row_set_new(names, COUNT_OF(names));
+    for (size_t i = 0; i < plan->turn_count; i++) {
+        const Turn *turn = &plan->turns[i];
+        char *params = pairs_join(&turn->job->point->values, " ");
+        UnitText time = progress_about(turn_expected_s(turn));
+        row_set_add(set, (Value[]){value_integer((int64_t)i + 1),
+                                   value_text(workload_name(turn->job->workload)),
+                                   value_text(turn->job->variant->name), value_integer(turn->rep),
+                                   value_text(time.text), value_text(params)});
+        free(params);
+    }
+    table_write(stdout, &set->rows, style);
+    rows_close(&set->rows, NULL);
+    printf("\n%zu trial%s, expected to take about %s.\n", plan->turn_count,
+           plan->turn_count == 1 ? "" : "s", progress_about(plan_expected_s(plan)).text);
+}
+
+static void print_paragraph(Slice text)
+{
+    Buffer printable = {0}, wrapped = {0};
+    text_append_printable(&printable, slice_trim(text));
+    text_append_wrapped(&wrapped, "", buffer_slice(&printable), PROSE_WIDTH);
+    if (printable.length > 0)
+        printf("\n%s", buffer_string(&wrapped));
+    buffer_free(&printable);
+    buffer_free(&wrapped);
+}
+
+static RowSet *ask(Store *store, Driver driver, const char *part, Error *error)
+{
+    const char *kind = driver == DRIVER_WINDOW   ? "window"
+                       : driver == DRIVER_CANCEL ? "cancel"
+                                                 : "vacuum";
+    char *path = xasprintf("schemas/bench/%s-%s.sql", kind, part);
+    Rows *rows = NULL;
+    bool ok = store_query(store, embedded_text(path), NULL, &rows, error);
+    free(path);
+    RowSet *set = ok ? row_set_read(rows, SIZE_MAX) : NULL;
+    if (rows_close(rows, error) || !set)
+        return set;
+    rows_close(&set->rows, NULL);
+    return NULL;
+}
+
+static bool column_is_empty(const RowSet *set, size_t column)
+{
+    for (size_t row = 0; row < set->count; row++)
+        if (row_set_row(set, row)[column].type != VALUE_NULL)
+            return false;
+    return true;
+}
+
+/* The last columns are for what only some runs measure. */
+static void print_table(RowSet *set)
+{
+    size_t columns = set->rows.column_count;
+    while (columns > 1 && column_is_empty(set, columns - 1))
+        columns--;
+    RowSet *shown = row_set_new(set->rows.names, columns);
+    for (size_t row = 0; row < set->count; row++)
+        row_set_add(shown, row_set_row(set, row));
+    putchar('\n');
+    table_write(stdout, &shown->rows, style);
+    rows_close(&shown->rows, NULL);
+}
+
+static void print_heading(const Workload *workload)
+{
+    Pairs keys = {0};
+    Error ignored;
+    workload_section(workload, "workload", NULL, &keys, &ignored);
+    const char *question = pairs_get(&keys, "summary");
+    char *heading = xasprintf("%s%s%s", workload_name(workload), question ? ": " : "",
+                              question ? question : "");
+    print_paragraph(slice_of(heading));
+    free(heading);
+    pairs_free(&keys);
+}
+
+static bool print_workload(Store *store, int64_t run_id, const Job *job, Error *error)
+{
+    if (!store_run(store, embedded_text("schemas/bench/points.sql"),
+                   PARAMS({"run", value_integer(run_id)},
+                          {"workload", value_text(workload_name(job->workload))}),
+                   error))
+        return false;
+    RowSet *table = ask(store, job->driver, "table", error);
+    if (!table)
+        return false;
+    print_heading(job->workload);
+    print_table(table);
+    rows_close(&table->rows, NULL);
+
+    RowSet *sentences = ask(store, job->driver, "words", error);
+    if (!sentences)
+        return false;
+    Buffer words = {0};
+    for (size_t i = 0; i < sentences->count; i++)
+        buffer_printf(&words, "%s ", row_set_row(sentences, i)[0].text);
+    print_paragraph(buffer_slice(&words));
+    buffer_free(&words);
+    return rows_close(&sentences->rows, error);
+}
+
+bool bench_print_summary(Store *store, int64_t run_id, const Plan *plan, Error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->job_count; i++)
+        if (i == 0 || plan->jobs[i]->workload != plan->jobs[i - 1]->workload)
+            ok = print_workload(store, run_id, plan->jobs[i], error);
+    return ok;
+}

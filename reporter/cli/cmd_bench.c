@@ -1,0 +1,209 @@
+#include <inttypes.h>
+
+#include "base/interrupt.h"
+#include "base/shell_word.h"
+#include "base/text.h"
+#include "bench/bench.h"
+#include "cli/args.h"
+#include "cli/bench_summary.h"
+#include "cli/console.h"
+#include "present/chart.h"
+#include "render/gnuplot.h"
+#include "store/runs.h"
+#include "store/scope.h"
+
+/* These say what is to be measured, and are stored with the run. */
+static const Option request_options[] = {
+    {.name = "preset",
+     .value = "NAME",
+     .help = "the sizes and sweeps: quick, the default, takes about two minutes",
+     .choices = "quick|published"},
+    {.name = "pg",
+     .value = "NAME=BINDIR",
+     .help = "a build to run on a throwaway cluster; the first is the baseline",
+     .repeatable = true},
+    {.name = "variant",
+     .value = "NAME[:SETTING=VALUE,...]",
+     .help = "each build under other settings; the first is the baseline, and none is implied",
+     .repeatable = true},
+    {.name = "param",
+     .value = "NAME=V1[,V2...]",
+     .help = "replace the preset's values of a parameter; several sweep it",
+     .repeatable = true},
+    {.name = "reps", .value = "N", .help = "the repetitions of each trial"},
+    {.name = "duration", .value = "SECONDS", .help = "the length of a measured window"},
+    {.name = "db",
+     .value = "CONNINFO",
+     .help = "use this server instead of a throwaway cluster: a name, a conninfo string or a URI"},
+    {.name = "log",
+     .value = "PATH",
+     .help = "that server's log file or folder, if the role may not read it over the connection"},
+    {.name = "alter-system",
+     .help = "let bench change that server's autovacuum_naptime and autovacuum cost settings, "
+             "and restore them"},
+    {0},
+};
+
+static const Option control_options[] = {
+    {.name = "dry-run", .help = "check everything, then print the trials and the expected time"},
+    {.name = "resume", .help = "finish the latest interrupted run, with its own options"},
+    {.name = "run", .value = "ID", .help = "the run that --resume is to finish"},
+    {0},
+};
+
+typedef struct Invocation {
+    const Args *args;
+    Pairs options;
+    Request request;
+    Store *store;
+    int64_t run_id;
+    Bench *bench;
+} Invocation;
+
+static void collect_options(const Args *args, Pairs *options)
+{
+    for (size_t i = 0; i < args->operand_count; i++)
+        pairs_add(options, REQUEST_OPERAND, args->operands[i]);
+    for (const Option *option = request_options; option->name; option++)
+        for (size_t i = 0; args_nth(args, option->name, i); i++)
+            pairs_add(options, option->name, args_nth(args, option->name, i));
+}
+
+static bool check_same_request(const Invocation *call, const Pairs *stored, Error *error)
+{
+    char *then = request_command(stored), *now = request_command(&call->request.options);
+    bool same = strcmp(then, now) == 0;
+    if (!same) {
+        error_set_usage(error, "run %" PRId64 " was started with other options", call->run_id);
+        error_detail(error, "It was: %s", then);
+        error_hint(error, "Give --resume alone, or with those options.");
+    }
+    free(then);
+    free(now);
+    return same;
+}
+
+/* No password was stored, so --db may be given again by itself. */
+static bool recall_request(Invocation *call, Error *error)
+{
+    Pairs stored = {0};
+    bool ok = store_open(args_results_path(call->args), STORE_UPDATE, &call->store, error) &&
+              runs_find_unfinished(call->store, &call->run_id, error) &&
+              runs_load_options(call->store, call->run_id, &stored, error);
+    const char *db = args_get(call->args, "db");
+    if (pairs_count(&call->options) == (db ? 1 : 0)) {
+        pairs_free(&call->options);
+        for (size_t i = 0; i < pairs_count(&stored); i++)
+            pairs_add(&call->options, stored.names.items[i], stored.values.items[i]);
+        if (db)
+            pairs_set(&call->options, "db", db);
+    }
+    ok = ok && request_parse(&call->options, &call->request, error) &&
+         check_same_request(call, &stored, error);
+    pairs_free(&stored);
+    return ok;
+}
+
+static bool prepare(Invocation *call, Error *error)
+{
+    const Args *args = call->args;
+    bool resume = args_get(args, "resume") != NULL;
+    if (args_get(args, "run") && !resume)
+        return FAIL_USAGE(error, "--run goes with --resume");
+    collect_options(args, &call->options);
+    if (!args_integer(args, "run", 1, INT64_MAX, &call->run_id, error) ||
+        !(resume ? recall_request(call, error)
+                 : request_parse(&call->options, &call->request, error)) ||
+        !gnuplot_check(error))
+        return false;
+    call->bench =
+        bench_open(&call->request, args_get(args, "dry-run") != NULL, &console_notifier, error);
+    return call->bench && (!resume || bench_resume(call->bench, call->store, call->run_id, error));
+}
+
+/* " --results FILE", if that was typed. The caller frees it. */
+static char *results_option(const Args *args)
+{
+    Buffer option = {0}, printable = {0};
+    if (args_get(args, "results")) {
+        buffer_append_string(&option, " --results");
+        shell_word_append(&option, args_get(args, "results"));
+    }
+    text_append_printable(&printable, buffer_slice(&option));
+    buffer_free(&option);
+    return buffer_take(&printable);
+}
+
+static bool measure(Invocation *call, Error *error)
+{
+    if (!call->store &&
+        !store_open(args_results_path(call->args), STORE_CREATE, &call->store, error))
+        return false;
+    if (bench_run(call->bench, call->store, &call->run_id, error))
+        return true;
+    char *results = results_option(call->args), *former = xstrdup(error->hint);
+    if (call->run_id != 0)
+        error_hint(error,
+                   "%s%sThe finished trials are kept. To run the rest: avreport bench --resume%s",
+                   former, former[0] ? "\n" : "", results);
+    free(former);
+    free(results);
+    return false;
+}
+
+static bool present(const Invocation *call, Error *error)
+{
+    StringList charts = {0};
+    bool ok =
+        bench_print_summary(call->store, call->run_id, bench_plan(call->bench), error) &&
+        scope_apply(call->store, &(Scope){.run_id = value_integer(call->run_id)}, NULL, error) &&
+        chart_draw_for_run(call->store, &charts, error);
+    Buffer path = {0};
+    text_append_printable(&path, slice_of(store_path(call->store)));
+    printf("\nStored as run %" PRId64 " in %s.\n", call->run_id, buffer_string(&path));
+    buffer_free(&path);
+    for (size_t i = 0; i < charts.count; i++)
+        printf("%s %s\n", i == 0 ? "Charts:" : "       ", charts.items[i]);
+    string_list_free(&charts);
+    char *results = results_option(call->args);
+    if (call->request.variant_count > 1)
+        printf("For a verdict on the variants: avreport compare%s\n", results);
+    free(results);
+    return ok;
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    interrupt_defer();
+    Invocation call = {.args = args};
+    bool ok = prepare(&call, error);
+    if (ok && args_get(args, "dry-run"))
+        bench_print_plan(bench_plan(call.bench));
+    else if (ok)
+        ok = measure(&call, error) && present(&call, error);
+    bench_close(call.bench);
+    store_close(call.store);
+    request_free(&call.request);
+    pairs_free(&call.options);
+    return command_status(ok);
+}
+
+const Command bench_command = {
+    .name = "bench",
+    .operands = "[WORKLOAD...]",
+    .summary = "measure what vacuum costs on a real server",
+    .description =
+        "Runs built-in workloads, or workload folders of your own, with pgbench. Without --db each "
+        "trial gets a fresh throwaway cluster. On your own server it works only in schemas and "
+        "databases that it creates, and drops them again.\n"
+        "Variants take turns, in an order that flips with each repetition. Each trial is saved as "
+        "it ends. The run closes with a summary, and draws its charts in plots/.",
+    .examples = {"avreport bench", "avreport bench --db mydb",
+                 "avreport bench --pg base=/usr/local/pgsql/bin --pg patched=$HOME/pg/bin "
+                 "--preset published",
+                 "avreport bench big-parallel --param parallel=4 --variant base "
+                 "--variant dear:vacuum_cost_page_dirty=40"},
+    .options = {request_options, control_options},
+    .operand_names = workload_built_in_names,
+    .run = run,
+};

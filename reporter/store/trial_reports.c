@@ -1,0 +1,82 @@
+#include "store/trial_reports.h"
+
+#include <inttypes.h>
+
+#include "base/embedded.h"
+#include "store/servers.h"
+
+bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id, char **name,
+                              Error *error)
+{
+    /* A user may have given a log the very name that we would choose. */
+    Value taken = value_integer(1);
+    *name = xasprintf("trial-%" PRId64, trial_id);
+    bool ok = true;
+    while ((ok = store_query_number(store, "SELECT 1 FROM server WHERE name = :name",
+                                    PARAMS({"name", value_text(*name)}), &taken, error)) &&
+           value_is_number(taken)) {
+        char *longer = xasprintf("%s+", *name);
+        free(*name);
+        *name = longer;
+    }
+    return ok && store_server_id(store, *name, server_id, error) &&
+           store_run(
+               store, "UPDATE server SET trial_id = :trial WHERE id = :server",
+               PARAMS({"trial", value_integer(trial_id)}, {"server", value_integer(*server_id)}),
+               error);
+}
+
+bool trial_reports_narrow(Store *store, int64_t server_id, const char *mark, const char *origin,
+                          Error *error)
+{
+    return store_run(store, embedded_text("schemas/store/trial-narrow.sql"),
+                     PARAMS({"server", value_integer(server_id)}, {"mark", value_text(mark)},
+                            {"origin", value_text(origin)}),
+                     error);
+}
+
+bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCounts counts,
+                                 Error *error)
+{
+    return store_run(store,
+                     "UPDATE report SET statement_hits = :hits, statement_misses = :misses,"
+                     " statement_dirtied = :dirtied, statement_ms = :ms WHERE server_id = :server"
+                     " AND (SELECT count(*) FROM report WHERE server_id = :server) = 1",
+                     PARAMS({"server", value_integer(server_id)}, {"hits", value_real(counts.hits)},
+                            {"misses", value_real(counts.misses)},
+                            {"dirtied", value_real(counts.dirtied)}, {"ms", value_real(counts.ms)}),
+                     error);
+}
+
+/* In the query's one row, a number is a metric, and a text is a fact named by its column. */
+static bool measure(Store *store, const char *query, int64_t server_id, Trial *trial, Error *error)
+{
+    Rows *rows = NULL;
+    if (!store_query(
+            store, embedded_text(query),
+            PARAMS({"server", value_integer(server_id)}, {"params", value_text(trial->params)}),
+            &rows, error))
+        return false;
+    bool found = rows_next(rows);
+    for (size_t i = 0; found && i < rows->column_count; i++) {
+        Value value = rows->values[i];
+        Slice name = slice_of(rows->names[i]);
+        if (value_is_number(value))
+            trial_measure(trial, name.data, value.real);
+        else if (value.text && slice_consume(&name, SLICE("warning_")))
+            trial_note(trial, FACT_WARNING, name.data, "%s", value.text);
+        else if (value.text && slice_consume(&name, SLICE("unmeasured_")))
+            trial_note(trial, FACT_UNMEASURED, name.data, "%s", value.text);
+    }
+    return rows_close(rows, error);
+}
+
+bool trial_reports_measure_window(Store *store, int64_t server_id, Trial *trial, Error *error)
+{
+    return measure(store, "schemas/store/trial-window.sql", server_id, trial, error);
+}
+
+bool trial_reports_measure_vacuum(Store *store, int64_t server_id, Trial *trial, Error *error)
+{
+    return measure(store, "schemas/store/trial-vacuum.sql", server_id, trial, error);
+}

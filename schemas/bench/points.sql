@@ -1,0 +1,21 @@
+-- A workload's trials in one run, taken together by parameters and variant. The label tells each
+-- such point from the others.
+DROP TABLE IF EXISTS temp.point;
+CREATE TEMP TABLE point AS
+WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),
+     varying AS (SELECT key FROM mine, json_each(params)
+                 GROUP BY key HAVING count(DISTINCT value) > 1),
+     means AS (SELECT params, variant, metric, avg(value) AS mean
+               FROM mine JOIN measurement ON trial_id = id GROUP BY params, variant, metric)
+SELECT min(id) AS position, count(*) AS trials,
+       coalesce(nullif(trim(
+           coalesce((SELECT group_concat(key || '=' || value, ' ') FROM json_each(params)
+                     WHERE key IN varying), '')
+           || iif((SELECT count(DISTINCT variant) FROM mine) > 1, ' ' || variant, '')), ''),
+           :workload) AS label,
+       (SELECT json_group_object(metric, mean) FROM means m
+        WHERE (m.params, m.variant) = (mine.params, mine.variant)) AS mean,
+       min(value) AS least, max(value) AS most,
+       variant = (SELECT variant FROM mine ORDER BY id LIMIT 1) AS of_baseline
+FROM mine LEFT JOIN measurement ON trial_id = id AND metric = main_metric
+GROUP BY params, variant;

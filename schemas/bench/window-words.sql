@@ -1,0 +1,14 @@
+SELECT coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_per_vacuum', 'ms')
+                    || ' of its own CPU, or ' || readable(mean ->> 'cpu_ms_per_vacuum', 'ms')
+                    || ' of the whole server''s. ', '')
+       || iif(mean ->> 'server_cpu_s' > 0,
+              printf('Autovacuum took %.0f%% of the server''s CPU, and the clients %.0f%%. ',
+                     100 * (mean ->> 'autovacuum_cpu_s') / (mean ->> 'server_cpu_s'),
+                     100 * (mean ->> 'workload_cpu_s') / (mean ->> 'server_cpu_s')), '')
+       || coalesce('A vacuum lasted ' || readable(mean ->> 'wall_ms_per_vacuum', 'ms')
+                       || printf(' on average (%.0f%% of them have a duration)', mean ->> 'timed_pct')
+                       || iif(mean ->> 'workers_overlapped' > 0,
+                              printf(', with up to %.0f running at once. ',
+                                     mean ->> 'workers_overlapped'), '. '), '')
+       || 'Latency is the time that a client spends in one round''s statements.'
+FROM point ORDER BY position LIMIT 1;

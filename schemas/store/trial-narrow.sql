@@ -1,0 +1,21 @@
+-- The log of a user's server tells of their tables too. Not even their names stay.
+UPDATE server SET stale = 1 WHERE id = :server;
+UPDATE source SET path = :origin WHERE server_id = :server;
+
+CREATE TEMP TABLE foreign_relation AS
+SELECT id FROM relation
+WHERE instr(name, :mark) = 0
+  AND id IN (SELECT relation_id FROM report WHERE server_id = :server
+             UNION SELECT relation_id FROM event WHERE server_id = :server);
+
+DELETE FROM report_cache WHERE report_id IN
+    (SELECT id FROM report WHERE server_id = :server AND relation_id IN foreign_relation);
+DELETE FROM report WHERE server_id = :server AND relation_id IN foreign_relation;
+DELETE FROM event WHERE server_id = :server AND relation_id IN foreign_relation;
+DELETE FROM relation
+WHERE id IN foreign_relation
+  AND id NOT IN (SELECT relation_id FROM report
+                 UNION SELECT relation_id FROM event WHERE relation_id NOT NULL
+                 UNION SELECT relation_id FROM given_setting WHERE relation_id NOT NULL);
+
+DROP TABLE foreign_relation;

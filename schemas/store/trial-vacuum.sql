@@ -1,0 +1,13 @@
+-- The metrics of a trial of one vacuum, and the doubts about them. If it reported on several
+-- tables, they are those of the costliest.
+SELECT cost_ratio, cost, duration_ms, launched AS workers_launched,
+       iif(cost_ratio IS NULL, ratio_caveat, NULL) AS unmeasured_cost_ratio,
+       iif(cost_ratio NOT NULL, 'cost_ratio has a caveat: ' || ratio_caveat, NULL) AS warning_ratio,
+       iif(launched < asked,
+           printf('only %d of the %d parallel workers asked for were launched', launched, asked),
+           NULL) AS warning_workers
+FROM (SELECT cost_ratio, cost, duration_ms, ratio_caveat,
+             coalesce(workers_launched, 0) AS launched, json_extract(:params, '$.parallel') AS asked
+      FROM report_details
+      WHERE server_id = :server AND operation_name = 'vacuum'
+      ORDER BY cost DESC, duration_ms DESC LIMIT 1);

@@ -1,0 +1,121 @@
+/* What we say to libpq, and how we read what PostgreSQL's programs say. */
+#include "unit.h"
+
+#include <math.h>
+
+#include "bench/pgbench_report.h"
+#include "bench/server.h"
+#include "pg/conninfo.h"
+
+static void a_description_has_no_secret(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"shop", "shop"},
+        {"host=h password=hunter2 sslpassword=hunter2 dbname='a \\'b'", "dbname='a \\'b' host=h"},
+        {"postgresql://u:hunter2@h:5433/d", "user=u dbname=d host=h port=5433"},
+        {"postgres://h/d?password=hunter2", "dbname=d host=h"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *description = conninfo_describe(cases[i][0]);
+        assert_string_equal(description, cases[i][1]);
+        free(description);
+    }
+}
+
+static void a_malformed_string_is_never_quoted(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {
+        "password=a hunter2",
+        "postgresql://u:hunter2%zz@h/d",
+        "postgresql://u:x@hunter2@h/d",
+        "postgresql://u:hunter2/x@h/d",
+        "postgresql://u:hunter2@[::1/d",
+        "postgresq://u:hunter2@h/d",
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Pairs keywords = {0};
+        Error error;
+        assert_false(conninfo_parse(cases[i], &keywords, &error));
+        assert_true(error.usage);
+        assert_null(strstr(error.message, "hunter2"));
+        char *description = conninfo_describe(cases[i]);
+        assert_string_equal(description, "");
+        free(description);
+        pairs_free(&keywords);
+    }
+}
+
+static void a_value_cannot_smuggle_in_another_option(void **state)
+{
+    (void)state;
+    Pairs settings = {0};
+    pairs_set(&settings, "a", "x\\ -c search_path=public");
+    char *options = conninfo_options("-c b=1", &settings);
+    assert_string_equal(options, "-c b=1 -c a=x\\\\\\ -c\\ search_path=public");
+    free(options);
+    pairs_free(&settings);
+}
+
+static void pgbench_reports_of_each_layout_are_read(void **state)
+{
+    (void)state;
+    static const char *const reports[] = {
+        "number of transactions actually processed: 12/12\n"
+        "latency average = 2642.344 ms\n"
+        "statement latencies in milliseconds:\n"
+        "        30.000  SELECT 1 AS avreport_gate FROM pg_advisory_xact_lock_shared(1, 2);\n"
+        "         0.250  BEGIN;\n"
+        "        40.500  DO $$\n"
+        "      2002.054  \\sleep 2 s\n",
+        "number of transactions actually processed: 12\n"
+        "number of failed transactions: 0 (0.000%)\n"
+        "statement latencies in milliseconds and failures:\n"
+        "         0.250           0  BEGIN;\n"
+        "        40.500           0 DO $$\n"
+        "      2000.120           0 \\sleep 2 s\n",
+    };
+    PgbenchReport report;
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        assert_true(pgbench_report_parse(slice_of(reports[i]), &report));
+        assert_true(report.transactions == 12 && report.failures == 0 && report.sql_ms == 40.75);
+    }
+    assert_true(
+        pgbench_report_parse(SLICE("number of transactions actually processed: 0/1"), &report));
+    assert_true(isnan(report.sql_ms));
+    assert_false(pgbench_report_parse(SLICE("pgbench (17.2)\n"), &report));
+}
+
+static bool is_unoptimised(const char *configure, const char *cflags)
+{
+    Server server = {0};
+    if (configure)
+        pairs_set(&server.build, "configure", configure);
+    pairs_set(&server.build, "cflags", cflags);
+    bool answer = server_is_unoptimised(&server);
+    pairs_free(&server.build);
+    return answer;
+}
+
+static void the_last_level_of_optimisation_counts(void **state)
+{
+    (void)state;
+    assert_false(is_unoptimised("'--prefix=/x'", "-Wall -O0 -O2"));
+    assert_true(is_unoptimised("'--prefix=/x'", "-O2 -g -O0"));
+    assert_true(is_unoptimised(NULL, "-Og"));
+    assert_true(is_unoptimised("'CFLAGS=-g'", "-Wall -g"));
+    assert_false(is_unoptimised(NULL, "-Wall"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_description_has_no_secret),
+        cmocka_unit_test(a_malformed_string_is_never_quoted),
+        cmocka_unit_test(a_value_cannot_smuggle_in_another_option),
+        cmocka_unit_test(pgbench_reports_of_each_layout_are_read),
+        cmocka_unit_test(the_last_level_of_optimisation_counts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
