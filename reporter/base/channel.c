@@ -1,8 +1,5 @@
 #include "base/channel.h"
 
-#include <signal.h>
-
-#include "base/memory.h"
 #include "base/timestamp.h"
 
 void channel_init(Channel *channel, size_t slot_count)
@@ -83,16 +80,4 @@ bool channel_stays_idle(Channel *channel, int wait_ms)
     bool idle = is_idle(channel);
     pthread_mutex_unlock(&channel->lock);
     return idle;
-}
-
-pthread_t thread_start(void *(*run)(void *context), void *context)
-{
-    sigset_t all, former;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run, context) != 0)
-        memory_exhausted();
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
-    return thread;
 }

@@ -29,6 +29,3 @@ void channel_mark_emptied(Channel *channel);
 
 /* True if channel_await_filled would still wait after `wait_ms`. */
 bool channel_stays_idle(Channel *channel, int wait_ms);
-
-/* Starts a thread that takes no signals, or ends the program as running out of memory does. */
-pthread_t thread_start(void *(*run)(void *context), void *context);

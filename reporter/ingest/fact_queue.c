@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/channel.h"
+#include "base/thread.h"
 #include "base/timestamp.h"
 
 enum {
@@ -47,10 +48,9 @@ struct FactQueue {
     Batch *filling; /* or NULL */
     atomic_bool failed;
 
-    /* The thread's own. */
+    /* The thread's own until it is joined. */
     Store *own_store;
     FactWriter *writer;
-    FactCounts counts;
     Error error;
 
     Batch batches[BATCH_COUNT];
@@ -92,7 +92,7 @@ static bool commit_when_due(FactQueue *queue, double *due_s)
 {
     if (timestamp_monotonic_s() < *due_s && !channel_stays_idle(&queue->channel, IDLE_MS))
         return true;
-    if (!fact_writer_commit(queue->writer, false, &queue->error))
+    if (!fact_writer_commit(queue->writer, &queue->error))
         return false;
     nanosleep(&(struct timespec){.tv_nsec = YIELD_MS * 1000000L}, NULL);
     *due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
@@ -109,12 +109,6 @@ static void *write_batches(void *context)
         channel_mark_emptied(&queue->channel);
         ok = ok && commit_when_due(queue, &due_s);
     }
-    if (queue->writer) {
-        ok = ok && fact_writer_commit(queue->writer, true, &queue->error);
-        queue->counts = fact_writer_counts(queue->writer);
-    }
-    fact_writer_free(queue->writer);
-    store_close(queue->own_store);
     atomic_store(&queue->failed, !ok);
     channel_close(&queue->channel);
     return NULL;
@@ -125,7 +119,8 @@ FactQueue *fact_queue_start(const IngestOptions *options)
     FactQueue *queue = xcalloc(1, sizeof *queue);
     queue->options = options;
     channel_init(&queue->channel, BATCH_COUNT);
-    queue->thread = thread_start(write_batches, queue);
+    if (!thread_start(&queue->thread, write_batches, queue))
+        memory_exhausted();
     return queue;
 }
 
@@ -226,7 +221,10 @@ bool fact_queue_finish(FactQueue *queue, FactCounts *counts, Error *error)
     bool ok = !fact_queue_failed(queue);
     if (!ok)
         *error = queue->error;
-    *counts = queue->counts;
+    ok = ok && (!queue->writer || fact_writer_finish(queue->writer, error));
+    *counts = queue->writer ? fact_writer_counts(queue->writer) : (FactCounts){0};
+    fact_writer_free(queue->writer);
+    store_close(queue->own_store);
     channel_destroy(&queue->channel);
     for (size_t i = 0; i < BATCH_COUNT; i++)
         buffer_free(&queue->batches[i].text);

@@ -16,7 +16,7 @@ Anchor anchor_at(const char *message)
     if (m[-1] != '"')
         return ANCHOR_NONE;
     if (m[-2] == ',')
-        return m[-8] == ',' || (m[-3] == '"' && m[-9] == '"') ? ANCHOR_CSV : ANCHOR_NONE;
+        return (m[-3] == '"' ? m[-9] == '"' : m[-8] == ',') ? ANCHOR_CSV : ANCHOR_NONE;
     return m[-2] == ':' && m[-5] == 'g' ? ANCHOR_JSON : ANCHOR_NONE;
 }
 
@@ -34,20 +34,21 @@ size_t anchors_find_portable(const Vocabulary *vocabulary, Slice text)
 #ifdef HAVE_AVX2_PATH
 #define AVX2 __attribute__((target("avx2,bmi")))
 
-typedef char Bytes __attribute__((vector_size(32), aligned(1), may_alias));
+AVX2 static inline __m256i is(const char *bytes, char c)
+{
+    return _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(c));
+}
 
 /* anchor_at, for 32 positions at once. */
 AVX2 static inline uint64_t anchor_bits(const char *m)
 {
-#define AT(offset) (*(const Bytes *)(m + (offset)))
-    Bytes colon = AT(-2) == ':';
-    Bytes plain = (AT(-2) == ' ') & (AT(-3) == ':');
-    Bytes squeezed = colon & ((AT(-3) | ('G' ^ 'O')) == 'O');
-    Bytes text = (AT(-1) == ' ') & (plain | squeezed) & ~(AT(0) == ' ');
-    Bytes csv = (AT(-2) == ',') & ((AT(-8) == ',') | ((AT(-3) == '"') & (AT(-9) == '"')));
-    Bytes json = colon & (AT(-5) == 'g');
-    return (uint32_t)_mm256_movemask_epi8((__m256i)(text | ((AT(-1) == '"') & (csv | json))));
-#undef AT
+    __m256i colon = is(m - 2, ':');
+    __m256i plain = is(m - 2, ' ') & is(m - 3, ':');
+    __m256i squeezed = colon & (is(m - 3, 'G') | is(m - 3, 'O'));
+    __m256i text = _mm256_andnot_si256(is(m, ' '), is(m - 1, ' ') & (plain | squeezed));
+    __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(is(m - 8, ','), is(m - 9, '"'), is(m - 3, '"'));
+    __m256i json = colon & is(m - 5, 'g');
+    return (uint32_t)_mm256_movemask_epi8(text | (is(m - 1, '"') & (csv | json)));
 }
 
 /*

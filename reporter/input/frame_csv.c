@@ -83,22 +83,34 @@ static bool find_record(const Frame *frame, Record *record)
     return false;
 }
 
+/* Appends the text without the first byte of each `pair`. */
+static void append_without(Buffer *out, Slice text, Slice pair)
+{
+    for (const char *found; (found = ascii_find(text, pair));) {
+        buffer_append(out, slice_between(text.data, found));
+        buffer_append_char(out, pair.data[1]);
+        text = slice_between(found + pair.length, text.data + text.length);
+    }
+    buffer_append(out, text);
+}
+
 static Slice unquote(Slice field, Buffer *out)
 {
-    char *start = buffer_reserve((out->length = 0, out), field.length), *end = start;
-    for (size_t i = 0; i < field.length; i++) {
-        char c = field.data[i];
-        if (c != '\r' || i + 1 == field.length || field.data[i + 1] != '\n')
-            *end++ = c;
-        i += c == '"';
+    Buffer unix_text = {0};
+    if (ascii_find(field, SLICE("\r\n"))) {
+        append_without(&unix_text, field, SLICE("\r\n"));
+        field = buffer_slice(&unix_text);
     }
-    return slice_between(start, end);
+    out->length = 0;
+    append_without(out, field, SLICE("\"\""));
+    buffer_free(&unix_text);
+    return buffer_slice(out);
 }
 
 /* A pid of five digits before the client's address looks like an SQLSTATE, but for this. */
 static bool follows_severity(const char *anchor)
 {
-    return anchor[-8] != ',' || (anchor[-9] != '"' && anchor[-9] != ',');
+    return anchor[-3] == '"' || (anchor[-9] != '"' && anchor[-9] != ',');
 }
 
 Framed frame_csv(Framing *framing, Frame *frame)

@@ -1,6 +1,7 @@
 #include "input/source.h"
 
 #include "base/channel.h"
+#include "base/thread.h"
 
 enum {
     BLOCK_COUNT = 8,
@@ -64,6 +65,7 @@ Source *source_prefetch(Source *inner)
     self->inner = inner;
     self->unread = (Slice){0};
     channel_init(&self->channel, BLOCK_COUNT);
-    self->thread = thread_start(fill_blocks, self);
+    if (!thread_start(&self->thread, fill_blocks, self))
+        memory_exhausted();
     return &self->source;
 }

@@ -1,5 +1,6 @@
 #include "input/reader.h"
 
+#include "base/ascii.h"
 #include "input/anchors.h"
 #include "input/frame.h"
 #include "input/transcode.h"
@@ -24,27 +25,29 @@ const char *frame_line_start(const Frame *frame, const char *position)
     return frame->at_start ? position : NULL;
 }
 
-static bool has_odd_quotes(Slice text)
+/* Quotes in a field are doubled, so this can only be the opening of one. */
+static bool opens_field(const char *quote)
 {
-    enum {
-        LANES = 64
-    };
-    unsigned char lanes[LANES] = {0}, odd = 0;
-    size_t at = 0;
-    for (; at + LANES <= text.length; at += LANES)
-        for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] ^= text.data[at + lane] == '"';
-    for (size_t lane = 0; lane < LANES; lane++)
-        odd ^= lanes[lane];
-    for (; at < text.length; at++)
-        odd ^= text.data[at] == '"';
-    return odd;
+    return quote[-1] == ',' && !ascii_is_one_of(quote[1], "\",\r\n");
+}
+
+/* Reads backwards, since the last opening is never far. */
+static bool ends_in_quotes(Slice text, bool starts_in_quotes)
+{
+    bool odd = false;
+    for (const char *at = text.data + text.length; at-- > text.data;)
+        if (*at == '"') {
+            odd = !odd;
+            if (opens_field(at))
+                return odd;
+        }
+    return odd != starts_in_quotes;
 }
 
 static void pass_over(Reader *reader, size_t count)
 {
     if (reader->in_csvlog)
-        reader->in_quotes ^= has_odd_quotes(window_sample(reader->window, count));
+        reader->in_quotes = ends_in_quotes(window_sample(reader->window, count), reader->in_quotes);
     window_skip(reader->window, count);
 }
 

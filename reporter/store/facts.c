@@ -167,21 +167,35 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
     return novelty != NOVELTY_NEW || insert_event(writer, event, error);
 }
 
-bool fact_writer_commit(FactWriter *writer, bool last, Error *error)
+static bool end_transaction(FactWriter *writer, bool refresh, Error *error)
 {
     Store *store = writer->store;
-    if (!writer->in_transaction)
-        return !last || store_refresh(store, error);
-    bool ok =
-        fact_writer_flush(writer, error) &&
-        (!writer->changed || store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
-                                       PARAMS({"id", value_integer(writer->server_id)}), error)) &&
-        (!last || store_refresh(store, error));
+    bool ok = fact_writer_flush(writer, error) &&
+              (!writer->changed ||
+               store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
+                         PARAMS({"id", value_integer(writer->server_id)}), error)) &&
+              (!refresh || store_refresh(store, error));
     writer->in_transaction = writer->changed = false;
     if (!store_end(store, ok, error))
         return false;
     writer->committed = writer->counts;
     return true;
+}
+
+bool fact_writer_commit(FactWriter *writer, Error *error)
+{
+    return !writer->in_transaction || end_transaction(writer, false, error);
+}
+
+/* A small refresh shares the last commit. A large one needs the rows committed to use two cores. */
+bool fact_writer_finish(FactWriter *writer, Error *error)
+{
+    enum {
+        MANY_REPORTS = 20000
+    };
+    if (writer->in_transaction && repeats_last_id(writer->report_repeats) < MANY_REPORTS)
+        return end_transaction(writer, true, error);
+    return fact_writer_commit(writer, error) && store_refresh(writer->store, error);
 }
 
 FactCounts fact_writer_counts(const FactWriter *writer)

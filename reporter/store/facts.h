@@ -32,9 +32,10 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
 bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error);
 
 bool fact_writer_flush(FactWriter *writer, Error *error);
+bool fact_writer_commit(FactWriter *writer, Error *error);
 
-/* The last commit refreshes the caches too. */
-bool fact_writer_commit(FactWriter *writer, bool last, Error *error);
+/* Commits, and refreshes the store. */
+bool fact_writer_finish(FactWriter *writer, Error *error);
 
 /* Of what has been committed. */
 FactCounts fact_writer_counts(const FactWriter *writer);

@@ -86,6 +86,11 @@ bool repeats_resume(Repeats *repeats, Error *error)
     return rows_close(rows, error);
 }
 
+int64_t repeats_last_id(const Repeats *repeats)
+{
+    return repeats->last_id;
+}
+
 void repeats_start_pass(Repeats *repeats)
 {
     widen(&repeats->before, repeats->added);

@@ -28,5 +28,8 @@ typedef enum Novelty {
 
 bool repeats_check(Repeats *repeats, const Origin *origin, Novelty *novelty, Error *error);
 
+/* The highest id in the table. */
+int64_t repeats_last_id(const Repeats *repeats);
+
 /* UNKNOWN if the time is certain. */
 int64_t repeats_loose_key(const Origin *origin);
