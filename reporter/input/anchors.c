@@ -46,7 +46,8 @@ AVX2 static inline uint64_t anchor_bits(const char *m)
     __m256i plain = is(m - 2, ' ') & is(m - 3, ':');
     __m256i squeezed = colon & (is(m - 3, 'G') | is(m - 3, 'O'));
     __m256i text = _mm256_andnot_si256(is(m, ' '), is(m - 1, ' ') & (plain | squeezed));
-    __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(is(m - 8, ','), is(m - 9, '"'), is(m - 3, '"'));
+    __m256i csv =
+        is(m - 2, ',') & _mm256_blendv_epi8(is(m - 8, ','), is(m - 9, '"'), is(m - 3, '"'));
     __m256i json = colon & is(m - 5, 'g');
     return (uint32_t)_mm256_movemask_epi8(text | (is(m - 1, '"') & (csv | json)));
 }

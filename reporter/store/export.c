@@ -5,8 +5,9 @@
 #include "store/internal.h"
 
 const char *const export_views[] = {
-    "reports",  "report_details", "index_reports", "events",  "timeline",
-    "settings", "measurements",   "runs",          "sources", NULL};
+    "reports",  "report_figures", "index_reports", "events", "unknown_lines",
+    "timeline", "settings",       "measurements",  "runs",   "sources",
+    NULL};
 
 typedef enum Filter {
     BY_SERVER = 1,

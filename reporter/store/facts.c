@@ -170,11 +170,11 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
 static bool end_transaction(FactWriter *writer, bool refresh, Error *error)
 {
     Store *store = writer->store;
-    bool ok = fact_writer_flush(writer, error) &&
-              (!writer->changed ||
-               store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
-                         PARAMS({"id", value_integer(writer->server_id)}), error)) &&
-              (!refresh || store_refresh(store, error));
+    bool ok =
+        fact_writer_flush(writer, error) &&
+        (!writer->changed || store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
+                                       PARAMS({"id", value_integer(writer->server_id)}), error)) &&
+        (!refresh || store_refresh(store, error));
     writer->in_transaction = writer->changed = false;
     if (!store_end(store, ok, error))
         return false;

@@ -54,3 +54,25 @@ SELECT operation_name AS operation, origin, server, relation, pid, logged_at,
        delay_ms, elapsed_s, duration_ms, duration_source,
        cost, cost_per_s, budget_per_s, cost_ratio, share_ratio, ratio_caveat, id AS report_id
 FROM report_details;
+
+-- Every figure that a report printed. The table `report` explains the columns.
+CREATE VIEW report_figures AS
+SELECT id AS report_id, operation_name AS operation, origin, server, relation, pid, logged_at,
+       elapsed_s, buffer_hits, buffer_misses, buffer_dirtied, read_mb_s, write_mb_s, statement_hits,
+       statement_misses, statement_dirtied, statement_ms, failsafe, aggressive, wraparound,
+       index_scans, index_count, index_pages, workers_planned, workers_launched, pages_removed,
+       pages_remain, pages_scanned, tuples_removed, tuples_remain, tuples_dead, tuples_missed,
+       removable_cutoff, cutoff_age, new_relfrozenxid, delay_ms, io_read_ms, io_write_ms,
+       cpu_user_s, cpu_system_s, wal_records, wal_fpi, wal_bytes, memory_resets, memory_limit_mb,
+       memory_mb, wal_fpi_bytes, wal_buffers_full, pages_scanned_pct, pages_eagerly_scanned,
+       pages_skipped_pinned, pages_skipped_frozen, pages_missed, pages_empty, pages_total,
+       relfrozenxid_advance, new_relminmxid, relminmxid_advance, pages_frozen, pages_frozen_pct,
+       tuples_frozen, pages_set_all_visible, pages_set_all_frozen, pages_were_all_visible,
+       dead_item_pages, dead_item_pages_pct, dead_items, unused_items, tuples_nonremovable,
+       vacuum_workers_planned, vacuum_workers_launched, cleanup_workers_planned,
+       cleanup_workers_launched, sample_live_rows, sample_dead_rows, sample_rows, estimated_rows,
+       unknown_line_count,
+       CASE index_outcome WHEN 0 THEN 'not needed' WHEN 1 THEN 'needed' WHEN 2 THEN 'bypassed'
+                          WHEN 3 THEN 'bypassed by failsafe' END AS index_outcome,
+       source_id
+FROM report_details;

@@ -38,3 +38,12 @@ load common
     done < <(grep -oE '\]\([^)#:]+[)#]' "$page" | sed 's/^](//; s/.$//')
   done
 }
+
+@test "each sample query of docs/views.md gives rows" {
+  avreport ingest "$ROOT"/tests/states/logs/throttled*
+  echo 'build=a parallel=4 cost_ratio=3.7' | avreport import -
+  awk '/^```sql/ { file = "query" ++n; next } /^```/ { file = "" } file { print >file }' "$ROOT/docs/views.md"
+  for query in query*; do
+    [ -n "$(sqlite3 results.db <"$query")" ] || fail "no rows from: $(cat "$query")"
+  done
+}
