@@ -33,7 +33,7 @@ log_tics(unit, x, high, halves) = x > high * 1.001 ? "" \
 tic_command(axis, list) = list eq "" ? "" : "set ".axis."tics (".list[1:strlen(list) - 2].")"
 value_tics(axis, unit, low, high, steps, log) = tic_command(axis, \
     log ? log_tics(unit, 10.0**(low > 1 ? 0 : floor(log10(low))), high, 2 * log10(high / low) <= steps) \
-        : linear_tics(unit, unit_size(unit, high / 2.0), low, high, steps))
+        : linear_tics(unit, unit_size(unit, high / 1.5), low, high, steps))
 
 # An x axis of seconds since 1970.
 CLOCK_STEPS = "0.001 0.01 0.02 0.05 0.1 0.2 0.5 1 2 5 10 15 30 60 120 300 600 900 1800 3600 7200 " \

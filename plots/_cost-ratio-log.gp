@@ -7,7 +7,7 @@
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT id, logged_us / 1e6 AS logged_s, cost_ratio AS value,
 #          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
-#          iif(automatic, 0, relation_id) << 40 | server_id << 20 | doubts << 6
+#          iif(balanced, 0, relation_id) << 40 | regime_id << 16 | doubts << 6
 #              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99, 2) AS kind
 #   FROM scope_reports WHERE operation = 0;
 #
@@ -18,8 +18,8 @@
 
 #: empty
 #   SELECT 'no vacuum has a meaningful cost ratio: ' || reasons,
-#          'A ratio needs a cost delay and some thousands of cost units. Give the server''s '
-#          || 'settings with `avreport settings --set NAME=VALUE`, or see `avreport plot ms-per-vacuum`.'
+#          'A ratio needs buffer counts, a cost delay and some thousands of cost units. Give the '
+#          || 'server''s settings with `avreport settings --set NAME=VALUE`, or see `avreport plot ms-per-vacuum`.'
 #   FROM chart_total, chart_missing WHERE drawn = 0
 
 #: title
@@ -30,23 +30,21 @@
 
 #: values
 #   SELECT 'the assumed budget' AS reference_label FROM chart_total
-#   WHERE drawn = (SELECT sum(vacuums) FROM chart_remark WHERE drawn AND remark GLOB '*assumed*')
+#   WHERE drawn = (SELECT sum(vacuums) FROM chart_remark CROSS JOIN report_details USING (id)
+#                  WHERE chart_remark.drawn AND budget_assumed)
 #   UNION ALL SELECT 'the budget'
 
 #: note
 #   SELECT printf('Assumed budget: %s. Give the real settings with `avreport settings`.',
 #                 group_concat(budget, '; '))
-#   FROM (SELECT printf('autovacuum cost limit %d and delay %g ms, or %s per second', auto_limit,
-#                       auto_delay_ms, readable(1000.0 * auto_limit / auto_delay_ms)) AS budget
-#         FROM regime JOIN scope_servers USING (server_id)
-#         WHERE auto_assumed AND auto_delay_ms > 0
-#           AND EXISTS (SELECT * FROM chart_remark WHERE drawn AND automatic AND remark GLOB '*assumed*')
-#         UNION
-#         SELECT printf('VACUUM cost limit %d and delay %g ms', manual_limit, manual_delay_ms)
-#         FROM regime JOIN scope_servers USING (server_id)
-#         WHERE manual_assumed AND manual_delay_ms > 0
-#           AND EXISTS (SELECT * FROM chart_remark WHERE drawn AND NOT automatic AND remark GLOB '*assumed*')
-#         LIMIT 3)
+#   FROM (SELECT DISTINCT printf('cost limit %d and delay %g ms, or %s per second', cost_limit,
+#                                cost_delay_ms, readable(budget_per_s)) AS budget
+#         FROM chart_remark CROSS JOIN report_costs USING (id) WHERE drawn AND assumed LIMIT 3)
 #   HAVING count(*) > 0
+
+#: note
+#   SELECT 'Workers that run at once share the budget, so three are fully throttled at 0.33x each. '
+#          || 'The chart budget-timeline adds them up.'
+#   WHERE EXISTS (SELECT * FROM chart_remark CROSS JOIN report_details USING (id) WHERE drawn AND share < 0.99)
 
 #: include _vacuums

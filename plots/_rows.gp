@@ -122,7 +122,7 @@ do for [i = 1:mark_count] {
     } else {
         if (shape eq "bar") {
             set object rectangle from from, y - pitch * 0.36 to to, y + pitch * 0.36 back \
-                fillcolor rgb colour(series) fillstyle solid 0.85 noborder
+                fillcolor rgb tint(series) fillstyle solid noborder
         }
         if (shape eq "range") {
             set arrow from from, y to to, y heads size screen 0.004, 90 \
@@ -135,7 +135,7 @@ do for [i = 1:mark_count] {
         if (shape eq "dot" || shape eq "ring") {
             set label "" at to, y + mark_fan[i] * pitch * 0.55 front point \
                 pointtype (shape eq "dot" ? dot(has_bars ? 0 : series) : ring(has_bars ? 0 : series)) \
-                pointsize (has_bars ? 0.6 : 0.85) linecolor rgb (has_bars ? INK : colour(series))
+                pointsize (has_bars ? 0.6 : 0.85) linecolor rgb (has_bars || series < 1 ? INK : colour(series))
         }
     }
 }

@@ -23,7 +23,9 @@ INK = 0x222222
 MUTED = 0x595959
 GRID = 0xe3e3e3
 cycle(series) = (int(series) - 1) % 6 + 1
-colour(series) = series < 1 ? 0xc4c4c4 : COLOURS[cycle(series)]
+colour(series) = series < 1 ? 0xd0d0d0 : COLOURS[cycle(series)]
+# A quarter of white, for areas: lines and dots stay visible on it.
+tint(series) = series < 1 ? colour(0) : colour(series) + (((0xffffff - colour(series)) >> 2) & 0x3f3f3f)
 faded(series, opacity) = colour(series) + int(255 * (1 - opacity)) * 0x1000000
 dot(series) = series < 1 ? 7 : DOTS[cycle(series)]
 ring(series) = dot(series) - 1
@@ -134,7 +136,7 @@ do for [i = 1:entries] {
             set label "" at screen at_column(x + 1), y point \
                 pointtype (mark eq "box" ? 5 : mark eq "dot" ? dot(series) : ring(series)) \
                 pointsize (mark eq "box" ? 1.3 : 0.9) \
-                linecolor rgb (series < 1 && mark ne "box" ? INK : colour(series))
+                linecolor rgb (mark eq "box" ? tint(series) : series < 1 ? INK : colour(series))
         }
     }
 }

@@ -4,7 +4,7 @@
 # peak behind them, and a limit to draw as a line. Values: axis_label.
 
 #: data slices
-#   SELECT panel, from_s, to_s, first, first + second, first + second + third, peak
+#   SELECT panel, from_s, to_s, first, first + second, first + second + third, coalesce(peak, 0)
 #   FROM chart_slice
 
 # The limit holds through idle time, until the next slice that has another.
@@ -44,6 +44,7 @@ right = page_columns - edge - 5
 eval side_margins(left, right)
 if (!in_text) { set grid ytics linestyle 100 }
 in_panel(id, y) = id == p && y > 0 ? y : NaN
+summit(layer) = min(height, column(3 + layer))
 
 # In a terminal, each column of characters shows the slices that it meets.
 TEXT_ROWS = panel_lines - 5
@@ -51,6 +52,8 @@ across(k, from, to) = from + (to - from) * (k + 0.5) / text_steps
 text_stack(level, first, second, third) = level < first ? box_glyph(1) : level < second ? box_glyph(2) \
                                         : level < third ? box_glyph(3) : box_glyph(0)
 
+# A border hides the seams between columns.
+set style fill solid border
 set multiplot
 do for [p = 1:panel_count] {
     top = (p - 1) * panel_lines
@@ -83,9 +86,9 @@ do for [p = 1:panel_count] {
             using (across(k, $2, $3)):(in_panel($1, level(row) < (layer ? $6 : $7) ? height * row / TEXT_ROWS : 0)) \
                   :(layer ? text_stack(level(row), $4, $5, $6) : box_glyph(0)) with labels
     } else {
-        plot $slices using 2:(in_panel($1, $7)):2:3:(0):(min($7, height)) with boxxyerror linecolor rgb colour(0), \
-             for [layer = 3:1:-1] $slices using 2:(in_panel($1, min(column(3 + layer), height))):2:3:(0):(min(column(3 + layer), height)) \
-                 with boxxyerror linecolor rgb colour(layer)
+        plot for [layer = 4:1:-1] $slices \
+            using 2:(in_panel($1, summit(layer))):2:3:(0):(summit(layer)) \
+            with boxxyerror linewidth 0.4 linecolor rgb tint(layer % 4)
     }
     unset label
     unset arrow

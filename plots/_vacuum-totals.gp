@@ -23,10 +23,10 @@
 #   FROM chart_total, chart_source;
 #
 #   CREATE TEMP TABLE chart_remark AS
-#   SELECT kind, drawn, automatic, vacuums, remark
+#   SELECT kind, id, drawn, vacuums, remark
 #   FROM (SELECT kind, min(id) AS id, value NOT NULL AS drawn, count(*) AS vacuums
 #         FROM chart_vacuum WHERE kind NOT NULL GROUP BY kind)
-#   CROSS JOIN report USING (id) CROSS JOIN chart_wording USING (id) WHERE remark NOT NULL;
+#   CROSS JOIN chart_wording USING (id) WHERE remark NOT NULL;
 #
 #   CREATE TEMP VIEW chart_missing AS
 #   SELECT group_concat(reason, '; ') AS reasons

@@ -24,10 +24,14 @@
 #   CREATE TEMP TABLE chart_mark AS
 #   SELECT id AS row_id, iif(log_axis, 'dot', 'bar') AS shape, series,
 #          iif(log_axis, NULL, 0) AS low, value AS high
-#   FROM chart_named, chart_layout;
+#   FROM chart_named, chart_layout
+#   UNION ALL
+#   SELECT id, 'dot', 0, NULL, share FROM chart_named, chart_figure WHERE unit = 'ratio' AND share < 0.99;
 
 #: arrays legend
 #   SELECT name AS label, series AS colour, iif(log_axis, 'dot', 'box') AS mark
 #   FROM chart_series, chart_layout WHERE series IN (SELECT series FROM chart_named)
+#   UNION ALL
+#   SELECT 'its share of the budget', 0, 'dot' WHERE 0 IN (SELECT series FROM chart_mark)
 
 #: include _rows

@@ -97,8 +97,8 @@ if (dense) {
          $spread using ($2 - half):5:(2 * half):(0):(colour($1)) with vectors nohead \
              linecolor rgb variable linewidth 2.5
 } else {
-    size = dots_count > 300 ? 0.55 : 0.8
-    plot $dots using 1:2:($4 > 0 ? ring($3) : dot($3)):(faded($3, $4 > 0 ? 0.9 : 0.65)) with points \
+    size = dots_count > 1500 ? 0.4 : dots_count > 300 ? 0.55 : 0.8
+    plot $dots using 1:2:($4 > 0 ? ring($3) : dot($3)):(faded($3, $4 > 0 ? 0.9 : dots_count > 1500 ? 0.4 : 0.65)) with points \
          pointtype variable pointsize size linecolor rgb variable
 }
 

@@ -7,8 +7,11 @@
 #   SELECT panel, from_s, to_s, sum(balanced_cost) / (to_s - from_s) AS first,
 #          sum(own_cost) / (to_s - from_s) AS second, sum(manual_cost) / (to_s - from_s) AS third,
 #          iif(to_s - from_s > width_s, max(cost_per_s), NULL) AS peak,
-#          iif(min(budget_per_s) = max(budget_per_s), budget_per_s, NULL) AS ceiling
-#   FROM chart_sliced GROUP BY panel, from_s
+#          ceiling
+#   FROM (SELECT *, first_value(budget_per_s)
+#                       OVER (PARTITION BY panel, from_s ORDER BY start_us DESC) AS ceiling
+#         FROM chart_sliced)
+#   GROUP BY panel, from_s
 
 #: empty
 #   SELECT 'no report has buffer counts, and so none has a cost',
@@ -26,6 +29,10 @@
 #                 group_concat(budget, ' or '))
 #   FROM (SELECT DISTINCT readable(budget_per_s) AS budget FROM chart_bucket WHERE budget_assumed)
 #   HAVING count(budget) > 0
+#   UNION ALL
+#   SELECT 'Autovacuum can pass its budget through parallel workers, vacuums too small to sleep, or '
+#          || 'tables whose own cost settings were not given.'
+#   WHERE EXISTS (SELECT * FROM chart_slice WHERE first > 1.1 * ceiling)
 #   UNION ALL
 #   SELECT 'Where the line is missing, autovacuum had no cost delay, and so no budget.'
 #   WHERE EXISTS (SELECT * FROM chart_bucket WHERE budget_per_s IS NULL)

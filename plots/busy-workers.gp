@@ -28,6 +28,10 @@
 #   SELECT 'autovacuum_max_workers is assumed. Give the real settings with `avreport settings`.'
 #   FROM chart_limit WHERE assumed
 
+#: note
+#   SELECT 'More ran at once than the line allows: the setting was higher, or the log holds several servers.'
+#   WHERE EXISTS (SELECT * FROM chart_slice WHERE first > 1.05 * ceiling)
+
 #: values
 #   SELECT 'workers' AS axis_label, 1 AS whole_axis
 

@@ -34,7 +34,8 @@
 
 #: title
 #   SELECT 'Which tables does vacuum spend its cost on?',
-#          printf('%s vacuums and analyzes%s%s: %s cost units in %s.', readable(sum(reports)), tables,
+#          printf('%s run%s of vacuum or analyze%s%s: %s cost units in %s.', readable(sum(reports)),
+#                 iif(sum(reports) = 1, '', 's'), tables,
 #                 chart_source.place, readable(sum(cost)),
 #                 coalesce(readable(sum(duration_ms), 'ms'), 'an unknown time'))
 #   FROM chart_table, chart_source

@@ -6,31 +6,31 @@
 #   CREATE TEMP TABLE chart_table AS
 #   SELECT server_id, relation_id, relation, server, count(*) OVER () AS candidates
 #   FROM scope_tables JOIN scope_servers USING (server_id)
-#   WHERE vacuums > 0 ORDER BY cost DESC, duration_ms DESC LIMIT 1;
+#   WHERE vacuums > 0 ORDER BY vacuums > 1 DESC, cost DESC, duration_ms DESC LIMIT 1;
 #
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT logged_us / 1e6 AS logged_s, tuples_removed, tuples_dead, duration_ms
 #   FROM scope_reports
-#   WHERE operation = 0 AND relation_id = (SELECT relation_id FROM chart_table)
+#   WHERE operation <> 1 AND relation_id = (SELECT relation_id FROM chart_table)
 #     AND +server_id = (SELECT server_id FROM chart_table);
 #
 #   CREATE TEMP TABLE chart_frame AS
 #   SELECT *, iif(timed, first_s, 1) AS first_x, iif(timed, last_s, vacuums) AS last_x
 #   FROM (SELECT count(*) AS vacuums, min(logged_s) AS first_s, max(logged_s) AS last_s,
-#                count(logged_s) = count(*) AND max(logged_s) > min(logged_s) AS timed,
+#                count(logged_s) = count(*) AS timed,
 #                max(coalesce(max(tuples_removed), 0), coalesce(max(tuples_dead), 0), 1) AS most_tuples,
 #                count(duration_ms) AS with_duration, coalesce(max(duration_ms), 1) AS longest_ms
 #         FROM chart_vacuum);
 
 #: empty
-#   SELECT 'the reports are all of ANALYZE or VACUUM FULL', '`avreport export` lists them.'
+#   SELECT 'the reports are all of ANALYZE', '`avreport export` lists them.'
 #   WHERE NOT EXISTS (SELECT * FROM chart_table)
 
 #: title
 #   SELECT 'The vacuums of ' || elide(relation, 66),
 #          printf('%s vacuum%s%s.', readable(vacuums), iif(vacuums = 1, '', 's'),
 #                 iif(server = 'default', '', ' on ' || elide(server, 60)))
-#          || iif(candidates > 1, printf(' It has the highest cost of %s tables; --table and --server pick another.',
+#          || iif(candidates > 1, printf(' This is one of %s tables; --table and --server pick another.',
 #                                        readable(candidates)), '')
 #   FROM chart_table, chart_frame
 
@@ -61,10 +61,10 @@ plot_lines = 24
 #: draw
 left = edge + (in_text ? 8 : 11)
 right = page_columns - edge - 5
-slack = timed ? (last_x - first_x) * 0.02 : max(0.5, (last_x - first_x) * 0.02)
+slack = max(last_x > first_x ? 0.5 * !timed : timed ? 30 : 0.5, (last_x - first_x) * 0.02)
 eval side_margins(left, right)
 set xrange [first_x - slack:last_x + slack]
-if (timed) { eval clock_tics(first_x, last_x, right - left) }
+if (timed) { eval clock_tics(first_x - slack, last_x + slack, right - left) }
 if (!timed) { eval value_tics("x", "count", 1, last_x + 0.4, min(last_x - 0.6, (right - left) / 9), 0) }
 if (!in_text) { set grid ytics linestyle 100 }
 size = points_count > 100 ? 0.5 : 0.8

@@ -2,31 +2,41 @@
 
 #: include _log
 
+# The LIMIT makes SQLite work out each column once, and sort only those. I/O time includes the
+# kernel's CPU, so where the parts overlap, I/O keeps the overlap.
 #: sql
 #   CREATE TEMP TABLE chart_table AS
-#   SELECT row_number() OVER (ORDER BY duration_ms DESC) AS place, *
-#   FROM (SELECT relation_id, server_id, sum(duration_ms) AS duration_ms, total(sleep_ms) AS sleep_ms,
-#                total(io_ms) AS io_ms, total(cpu_ms) AS cpu_ms, count(io_ms) AS with_io,
-#                total(sleep_estimated AND no_ratio IS NULL) AS estimated,
-#                max(budget_assumed AND sleep_estimated AND no_ratio IS NULL) AS assumed, count(*) AS reports
-#         FROM scope_time_split WHERE duration_ms NOT NULL
-#         GROUP BY relation_id, +server_id * (SELECT name_servers FROM chart_source));
+#   SELECT row_number() OVER (ORDER BY duration_ms DESC) AS place,
+#          duration_ms >= 0.01 * sum(duration_ms) OVER () AS weighty,
+#          min(logged_io_ms, duration_ms - sleep_ms) AS io_ms,
+#          max(0, min(logged_cpu_ms, duration_ms - sleep_ms - logged_io_ms)) AS cpu_ms, *
+#   FROM (SELECT relation_id, server_id, count(*) AS reports, sum(duration_ms) AS duration_ms,
+#                total(sleep_ms) AS sleep_ms, total(io_ms) AS logged_io_ms, total(cpu_ms) AS logged_cpu_ms,
+#                count(sleep_ms) AS with_sleep, count(io_ms) AS with_io,
+#                total(assumed NOT NULL AND sleep_ms > 0) AS estimated, max(assumed) AS assumed
+#         FROM (SELECT relation_id, server_id * (SELECT name_servers FROM chart_source) AS server_id,
+#                      duration_ms, sleep_ms, io_ms, cpu_ms,
+#                      iif(delay_ms IS NULL, budget_assumed, NULL) AS assumed
+#               FROM scope_reports WHERE duration_ms NOT NULL LIMIT -1)
+#         GROUP BY relation_id, server_id);
 #
 #   CREATE TEMP TABLE chart_row AS
-#   SELECT min(t.place, 16) AS id, NULL AS section, NULL AS sublabel,
+#   SELECT min(t.place, (SELECT 1 + max(5, min(15, sum(weighty))) FROM chart_table)) AS id,
+#          NULL AS section, NULL AS sublabel,
 #          iif(count(*) > 1, readable(count(*)) || ' other tables',
 #              elide(iif(name_servers, (SELECT elide(name, 14) FROM server WHERE id = server_id) || ': ', '')
 #                    || (SELECT name FROM relation WHERE id = relation_id), 44)) AS label,
 #          readable(sum(duration_ms), 'ms') AS figure, 100 / sum(duration_ms) AS scale,
-#          sum(sleep_ms) AS sleep_ms, sum(io_ms) AS io_ms, sum(cpu_ms) AS cpu_ms,
-#          sum(duration_ms) AS duration_ms
+#          sum(sleep_ms) AS sleep_ms, sum(io_ms) AS io_ms, sum(cpu_ms) AS cpu_ms
 #   FROM chart_table t, chart_source GROUP BY 1;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, 1 AS series, 0 AS low, scale * sleep_ms AS high FROM chart_row
-#   UNION ALL SELECT id, 'bar', 2, scale * sleep_ms, scale * (sleep_ms + io_ms) FROM chart_row
-#   UNION ALL SELECT id, 'bar', 3, scale * (sleep_ms + io_ms), scale * (sleep_ms + io_ms + cpu_ms) FROM chart_row
-#   UNION ALL SELECT id, 'bar', 0, scale * (sleep_ms + io_ms + cpu_ms), 100 FROM chart_row;
+#   WITH edge AS (SELECT id, scale * sleep_ms AS a, scale * (sleep_ms + io_ms) AS b,
+#                        scale * (sleep_ms + io_ms + cpu_ms) AS c FROM chart_row)
+#   SELECT id AS row_id, 'bar' AS shape, 1 AS series, 0 AS low, a AS high FROM edge
+#   UNION ALL SELECT id, 'bar', 2, a, b FROM edge
+#   UNION ALL SELECT id, 'bar', 3, b, c FROM edge
+#   UNION ALL SELECT id, 'bar', 0, c, 100 FROM edge;
 
 #: empty
 #   SELECT 'the log gives no report a duration', 'See `avreport plot ms-per-vacuum` for the remedy.'
@@ -34,9 +44,11 @@
 
 #: title
 #   SELECT 'Where did vacuum''s time go?',
-#          printf('%s vacuums and analyzes%s%s took %s: %.0f%% cost delay, %s, %.0f%% CPU.',
-#                 readable(sum(reports)), tables, chart_source.place, readable(sum(duration_ms), 'ms'),
-#                 100 * sum(sleep_ms) / sum(duration_ms),
+#          printf('%s run%s of vacuum or analyze%s%s took %s: %s, %s, %.0f%% CPU.',
+#                 readable(sum(reports)), iif(sum(reports) = 1, '', 's'), tables, chart_source.place,
+#                 readable(sum(duration_ms), 'ms'),
+#                 iif(sum(with_sleep), printf('%.0f%% cost delay', 100 * sum(sleep_ms) / sum(duration_ms)),
+#                     'cost delay unknown'),
 #                 iif(sum(with_io), printf('%.0f%% I/O', 100 * sum(io_ms) / sum(duration_ms)), 'I/O not timed'),
 #                 100 * sum(cpu_ms) / sum(duration_ms))
 #   FROM chart_table, chart_source
@@ -49,8 +61,8 @@
 #          iif(sum(with_io) < sum(reports),
 #              printf('I/O time needs track_io_timing, and is missing from %s of them.',
 #                     iif(sum(with_io) = 0, 'all', readable(sum(reports) - sum(with_io)))), NULL),
-#          'Unaccounted time is waits for locks and for a CPU, and whatever is not logged. The log '
-#          || 'cuts CPU time to 10 ms, so short runs show none.'
+#          'Unaccounted time is waits for locks and for a CPU, and whatever is not logged. Short runs '
+#          || 'are all unaccounted: the log cuts CPU time to 10 ms.'
 #   FROM chart_table
 
 #: values

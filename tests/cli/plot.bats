@@ -46,16 +46,16 @@ fits() {
   run -2 avreport plot _theme
 }
 
-@test "every log chart draws 1, 5, 300 and 3,000 vacuums" {
-  for count in 1 5 300 3000; do
+@test "every log chart draws 1, 5, 300 and 4,200 vacuums" {
+  for count in 1 5 300 4200; do
     many $count | ingest_known - --server "s$count"
     for chart in "${LOG_CHARTS[@]}"; do
       contains "$(words "$chart" --server "s$count")" "s$count"
       between "$(wc -c <chart.svg)" 3000 300000
     done
   done
-  contains "$(words cost-ratio --server s3000)" \
-    '3,000 vacuums on s3000. The median is 0.75x the budget and the highest 1.00x.'
+  contains "$(words cost-ratio --server s4200)" \
+    '4,200 vacuums on s4200. The median is 0.75x the budget and the highest 1.00x.'
   contains "$(words budget-timeline)" s300
 }
 
