@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/embedded.h"
-#include "base/sweep.h"
 #include "base/timestamp.h"
+#include "stats/sweep.h"
 #include "store/costs.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/sweep.h"
+#include "stats/sweep.h"
 
 enum {
     SPANS = 60,

@@ -1,4 +1,4 @@
-#include "base/sweep.h"
+#include "stats/sweep.h"
 
 #include <math.h>
 
