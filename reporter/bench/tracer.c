@@ -130,7 +130,10 @@ bool tracer_read_signals(const Stage *stage, double *count, Error *error)
     return ok;
 }
 
-/* An error ends a script of gdb's, so that neither word is said in vain. */
+/*
+ * The breakpoint waits until the table's vacuum has begun, since before 15 a VACUUM first sleeps
+ * for its statistics. An error ends a script of gdb's, so neither word is said in vain.
+ */
 bool tracer_cancel_at_breakpoint(Tracer *tracer, const Stage *stage, pid_t backend, Error *error)
 {
     const Point *point = stage->job->point;
@@ -138,7 +141,8 @@ bool tracer_cancel_at_breakpoint(Tracer *tracer, const Stage *stage, pid_t backe
     char *script = xasprintf("set auto-solib-add off\nset auto-load off\n"
                              "set breakpoint pending off\nattach %ld\n"
                              "handle all nostop noprint pass\nhandle SIGINT nostop noprint pass\n"
-                             "break %s\nignore 1 %.0f\necho " ARMED "\\n\ncontinue\ndelete\n"
+                             "break %s\ndisable 1\ntbreak heap_vacuum_rel\necho " ARMED "\\n\n"
+                             "continue\nenable 1\nignore 1 %.0f\ncontinue\ndelete\n"
                              "queue-signal SIGINT\necho " CANCELLED "\\n\ndetach\n",
                              (long)backend, function ? function : "pg_usleep",
                              point_number(point, "skip_sleeps", 0));

@@ -12,7 +12,8 @@ SELECT count(*) AS vacuums,
            NULL) AS warning_balance,
        iif(count(duration_ms) < 0.8 * count(*),
            'under 80% of the vacuums have a duration, so wall_ms_per_vacuum leans to the longer '
-           || 'ones; log_line_prefix needs %m and %p',
+           || 'ones' || iif(min(logged_digits) >= 3 AND count(pid) > 0, '',
+                            '; log_line_prefix needs %m and %p'),
            NULL) AS warning_timed
 FROM report_details
 WHERE server_id = :server AND automatic AND operation_name = 'vacuum'

@@ -117,7 +117,7 @@ static double receive_sum(const Tree *tree, int count)
 static int plant(void **state)
 {
     static Tree tree;
-    int in[2], out[2];
+    int in[2] = {-1, -1}, out[2] = {-1, -1};
     Error error;
     char *argv[] = {xstrdup(SELF), xstrdup("postmaster"), NULL};
     assert_true(process_pipe(in, &error) && process_pipe(out, &error));

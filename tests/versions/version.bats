@@ -4,6 +4,8 @@ load ../cli/bench
 
 BINDIR=${TESTED_BINDIR:?}
 MAJOR=$("$BINDIR/postgres" --version | grep -oE '[0-9]+' | head -1)
+# Before 15 a worker waits for its statistics between tables, so a cached vacuum has no duration.
+LEAST_TIMED_PCT=$((MAJOR >= 15 ? 80 : 0))
 
 teardown_file() {
   stop_server
@@ -24,9 +26,9 @@ bench() {
 }
 
 @test "small-churn's vacuums are logged, timed and metered" {
-  run -0 bench "${CHURN[@]}" --duration 4
+  run -0 avreport bench --pg tested="$BINDIR" "${CHURN[@]}" --duration 4
   between "$(metric vacuums)" 26 52
-  between "$(metric timed_pct)" 80 100
+  between "$(metric timed_pct)" "$LEAST_TIMED_PCT" 100
   between "$(metric autovacuum_cpu_ms_per_vacuum)" 0.01 100
   between "$(metric latency_ms)" 1 1900
   if ((MAJOR >= 19)); then
@@ -58,7 +60,7 @@ bench() {
   between "$(metric cost_ratio)" 3.2 4.2
   run -0 avreport bench "${CHURN[@]}" --duration 4 --db "$DB" --alter-system
   between "$(metric vacuums)" 26 50
-  between "$(metric timed_pct)" 80 100
+  between "$(metric timed_pct)" "$LEAST_TIMED_PCT" 100
   equals "$(ask "SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'avreport%'")" 0
 
   run -0 avreport ingest --strict --server real --db "$DB" "$SERVER/data/log"
