@@ -75,6 +75,11 @@ static void append_lookup(Buffer *out, const char *command, Slice relation, cons
         buffer_append_string(out, "JOIN pg_class owner ON owner.reltoastrelid = c.oid\n");
     buffer_append_string(out, "WHERE ");
     append_quoted(out, relation, '\'');
+    /* A message about a skipped table gives its bare name. */
+    if (!memchr(relation.data, '.', relation.length)) {
+        buffer_append_string(out, " = c.relname AND c.relkind IN ('r', 'm') \\gexec");
+        return;
+    }
     buffer_append_string(out,
                          " IN (n.nspname || '.' || c.relname,\n"
                          "  current_database() || '.' || n.nspname || '.' || c.relname) \\gexec");

@@ -11,13 +11,13 @@ static bool keep_finding(Store *store, const char *id, const Rows *found, Error 
 {
     static const char *const columns[] = {"severity", "server_id",  "relation_id",
                                           "weight",   "headline",   "evidence",
-                                          "action",   "statements", "pool"};
+                                          "action",   "statements", "tag"};
     Param params[COUNT_OF(columns) + 2] = {{"id", value_text(id)}};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         params[i + 1] = (Param){columns[i], rows_get(found, columns[i])};
     return store_run(store,
                      "INSERT INTO scope_found VALUES (:id, :severity, :server_id, :relation_id, "
-                     ":weight, :headline, :evidence, :action, :statements, :pool, NULL)",
+                     ":weight, :headline, :evidence, :action, :statements, :tag, NULL)",
                      params, error);
 }
 
@@ -54,26 +54,23 @@ bool advice_diagnose(Store *store, Error *error)
 
 static void write_labelled(Document *document, const char *label, Value text)
 {
-    if (!text.text)
-        return;
-    char *paragraph = xasprintf("%s%s", label, text.text);
-    document_paragraph(document, paragraph);
-    free(paragraph);
+    if (text.text)
+        document_labelled(document, label, text.text);
 }
 
 static void write_finding(Document *document, const Rows *finding)
 {
     document_begin_note(document, rows_get(finding, "severity").text,
                         rows_get(finding, "title").text);
-    write_labelled(document, "Table: ", rows_get(finding, "relation"));
-    write_labelled(document, "Evidence: ", rows_get(finding, "evidence"));
-    write_labelled(document, "Remedy: ", rows_get(finding, "action"));
-    write_labelled(document, "Prediction: ", rows_get(finding, "prediction"));
+    write_labelled(document, "Table", rows_get(finding, "relation"));
+    write_labelled(document, "Evidence", rows_get(finding, "evidence"));
+    write_labelled(document, "Remedy", rows_get(finding, "action"));
+    write_labelled(document, "Prediction", rows_get(finding, "prediction"));
     Value statements = rows_get(finding, "statements");
     if (statements.text)
         document_code(document, statements.text);
     document_end_note(document);
-    write_labelled(document, "", rows_get(finding, "more"));
+    write_labelled(document, NULL, rows_get(finding, "more"));
 }
 
 bool advice_write(Store *store, Document *document, Error *error)

@@ -59,14 +59,24 @@ void document_heading(Document *document, const char *text)
 
 void document_paragraph(Document *document, const char *text)
 {
+    document_labelled(document, NULL, text);
+}
+
+void document_labelled(Document *document, const char *label, const char *text)
+{
     begin_block(document);
     if (document->format != TABLE_TEXT) {
         bool html = document->format == TABLE_HTML;
-        write_between(document, html ? "<p>" : "", text, html ? "</p>\n" : "\n");
+        fputs(html ? "<p>" : "", document->out);
+        if (label)
+            fprintf(document->out, html ? "<b>%s:</b> " : "**%s:** ", label);
+        write_between(document, "", text, html ? "</p>\n" : "\n");
         return;
     }
     Buffer printable = {0};
     Buffer lines = {0};
+    if (label)
+        buffer_printf(&printable, "%s: ", label);
     text_append_printable(&printable, slice_of(text));
     text_append_wrapped(&lines, document->in_note ? "  " : "", buffer_slice(&printable),
                         TEXT_COLUMNS);
@@ -127,7 +137,7 @@ void document_figure(Document *document, Slice svg, const char *description)
     /* HTML has no place for the XML declaration. */
     while (svg.length > 0 && !slice_starts_with(svg, SLICE("<svg")))
         svg = slice_skip(svg, 1);
-    write_between(document, "<figure class=\"scroll\" role=\"img\" aria-label=\"", description,
+    write_between(document, "<figure role=\"img\" aria-label=\"", description,
                   "\">\n");
     fprintf(document->out, "%.*s</figure>\n", SLICE_ARGS(svg));
 }

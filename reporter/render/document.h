@@ -27,6 +27,9 @@ void document_end(Document *document);
 void document_heading(Document *document, const char *text);
 void document_paragraph(Document *document, const char *text);
 
+/* A paragraph that starts with a word of ours, unless `label` is NULL. */
+void document_labelled(Document *document, const char *label, const char *text);
+
 /* Lines to be pasted, which are never wrapped. */
 void document_code(Document *document, const char *lines);
 

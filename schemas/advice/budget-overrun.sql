@@ -7,7 +7,7 @@ WITH parallel AS MATERIALIZED (
            r.brake, r.workers_launched, r.cost_ratio, r.cost_per_s, r.budget_per_s, r.budget_assumed,
            r.delay_ms, r.duration_ms
     FROM scope_suspects s CROSS JOIN report_times r ON r.id = s.id
-    WHERE r.workers_launched > 0 AND (r.brake = 'overrun' OR (r.leader_only AND r.cost_ratio >= 0.9))
+    WHERE s.workers_launched > 0 AND (r.brake = 'overrun' OR (r.leader_only AND r.cost_ratio >= 0.9))
     GROUP BY r.server_id, r.relation_id, r.automatic),
 serial AS (
     SELECT server_id, relation_id, pool, sum(reports) AS runs, count(DISTINCT relation_id) AS tables,
@@ -20,7 +20,7 @@ serial AS (
 suspect AS (
     SELECT server_id, relation_id,
            CASE WHEN runs NOT NULL
-                THEN format('%s on %s spent %s cost units a second, over 1.25 times the budget%s; this table the most.',
+                THEN format('%s on %s spent %s cost units a second, over 1.25 times the budget%s.',
                             counted(runs, 'serial run'), counted(tables, 'table'), readable(1000.0 * cost / duration_ms),
                             iif(iif(pool = 0, manual_assumed, budget_assumed), ' that was assumed', ''))
                 ELSE format('While they ran, the workers together spent %s the %sbudget that they share.',

@@ -13,13 +13,15 @@ latest AS (
     FROM (SELECT 1 FROM stall LIMIT 1) CROSS JOIN scope_reports
     WHERE operation = 0 AND relation_id IN (SELECT relation_id FROM stall)
     GROUP BY +server_id, relation_id),
-ranked AS (
-    SELECT *, row_number() OVER (PARTITION BY server_id ORDER BY ended, most DESC) AS place
-    FROM (SELECT stall.*, coalesce(vacuum_us > last_us, 0) AS ended
-          FROM stall JOIN latest USING (server_id, relation_id))),
-breadth AS (SELECT server_id, count(DISTINCT relation_id) - 1 AS others FROM stall GROUP BY server_id)
+-- Any transaction holds a few rows for a moment.
+harmful AS (
+    SELECT stall.*, coalesce(vacuum_us > last_us, 0) AS ended
+    FROM stall JOIN latest USING (server_id, relation_id)
+    WHERE most >= 1000 OR last_us - first_us >= 600e6 OR (NOT ended AND (most > fewest OR runs >= 5))),
+ranked AS (SELECT *, row_number() OVER (PARTITION BY server_id ORDER BY ended, most DESC) AS place FROM harmful),
+breadth AS (SELECT server_id, count(DISTINCT relation_id) - 1 AS others FROM harmful GROUP BY server_id)
 SELECT iif(last_us - first_us >= 86400e6 AND NOT ended, 'critical', 'warning') AS severity,
-       server_id, relation_id, most AS weight,
+       server_id, relation_id, most AS weight, iif(ended, NULL, 'behind') AS tag,
        format('an old transaction or slot %s vacuum from removing dead rows', iif(ended, 'kept', 'keeps'))
            AS headline,
        format('The removable cutoff stood at transaction %d for %s%s, while the dead rows that could not'

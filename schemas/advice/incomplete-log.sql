@@ -16,7 +16,8 @@ WITH logged AS MATERIALIZED (
                       sum(cost) FILTER (WHERE brake = 'unexplained') AS unexplained_cost,
                       sum(duration_ms) AS duration_ms
                FROM scope_totals GROUP BY server_id) t USING (server_id))
-SELECT 'info' AS severity, server_id, 2 AS weight, 'the log leaves runs out, so totals are lower bounds' AS headline,
+SELECT 'info' AS severity, server_id, 2 AS weight, 'partial' AS tag,
+       'the log leaves runs out, so totals are lower bounds' AS headline,
        CASE WHEN min_duration_ms < 0 THEN 'log_autovacuum_min_duration is -1, so autovacuum is not logged'
             WHEN min_duration_ms > 0 THEN format('log_autovacuum_min_duration is %s, so shorter runs are missing',
                                                  readable(min_duration_ms, 'ms'))
@@ -33,7 +34,7 @@ FROM logged
 WHERE min_duration_ms <> 0 OR shortest_s NOT NULL
    OR (reports IS NULL AND min_duration_ms IS NULL AND (SELECT table_filter IS NULL FROM scope_filter))
 UNION ALL
-SELECT 'info', server_id, 3, 'the known settings do not explain why vacuum is slow',
+SELECT 'info', server_id, 3, 'unexplained', 'the known settings do not explain why vacuum is slow',
        format('%s took %s at %s cost units a second, and CPU, logged I/O and the %sbudget explain under half of'
               || ' that time. A lower budget, a table''s own cost options, untimed I/O or waits would.',
               counted(unexplained, 'slow run'), readable(unexplained_ms, 'ms'),
@@ -44,14 +45,14 @@ SELECT 'info', server_id, 3, 'the known settings do not explain why vacuum is sl
        || iif(oldest_major >= 18, alter_system('track_cost_delay_timing', 1), '') || 'SELECT pg_reload_conf();'
 FROM logged WHERE unexplained_ms > duration_ms / 4
 UNION ALL
-SELECT 'info', server_id, 1, 'the number of workers is not the default that was assumed',
+SELECT 'info', server_id, 1, NULL, 'the number of workers is not the default that was assumed',
        format('%d workers ran at once, though autovacuum_max_workers was assumed to be %d. Whether they were'
               || ' all busy cannot be told.', peak_workers, max_workers),
        'Look the setting up, and give it with `avreport settings --set autovacuum_max_workers=N`.',
        'SHOW autovacuum_max_workers;'
 FROM logged WHERE workers_assumed AND peak_workers > max_workers
 UNION ALL
-SELECT 'info', server_id, 1, 'the log has no times, so overlapping runs cannot be seen',
+SELECT 'info', server_id, 1, NULL, 'the log has no times, so overlapping runs cannot be seen',
        format('%s no time. The workers'' load and each run''s share of the budget are unknown.',
               counted(untimed, 'automatic run') || iif(untimed = 1, ' has', ' have')),
        'Start each line with the time and the process.',

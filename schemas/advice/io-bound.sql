@@ -9,8 +9,8 @@ WITH slow AS (
            max(r.workers_planned) AS planned
     FROM scope_suspects s CROSS JOIN report_times r ON r.id = s.id
     WHERE s.duration_ms >= 1000
-      AND (r.io_ms > s.duration_ms / 2 OR r.workers_launched < r.workers_planned
-           OR (r.index_pages > r.pages_remain AND r.index_scans > 0))
+      AND (s.io_ms > s.duration_ms / 2 OR s.workers_launched < s.workers_planned
+           OR (s.index_pages > s.pages_remain AND s.index_scans > 0))
       AND (r.brake IN ('io', 'cpu') OR (r.brake = 'mixed' AND r.sleep_ms < s.duration_ms / 4))
     GROUP BY r.server_id, r.relation_id),
 sized AS (

@@ -1,5 +1,6 @@
 -- Locks defeat three attempts on a table with no finished run between.
 SELECT 'warning' AS severity, server_id, relation_id, streak AS weight,
+       iif(finished_us > last_us, NULL, 'behind') AS tag,
        'locks keep autovacuum from finishing a table' AS headline,
        format('%d attempts in a row came to nothing. In all: %s%s. ', streak,
               substr(iif(cancelled > 0, format(', %s cancelled', readable(cancelled)), '')

@@ -25,7 +25,11 @@ SELECT 'warning' AS severity, server_id, relation_id, scans AS weight,
        'vacuum runs out of memory and reads the indexes again' AS headline,
        format('One vacuum needed %d passes over the indexes%s, with %s at %s%s.', scans,
               ' to remove ' || counted(tuples_removed, 'row'), name, readable(1024 * used_kb, 'bytes'),
-              iif(guessed, ' (assumed)', ''))
+              CASE WHEN NOT guessed THEN ''
+                   WHEN major < 17 AND array_kb > 0 AND array_kb / (scans - 1) < used_kb / 2
+                   THEN format(' (assumed, though the passes suggest about %s)', readable(1024 * array_kb / scans, 'bytes'))
+                   ELSE ' (assumed)'
+              END)
        || iif(runs > 1, format(' In all, %s on %s needed more than one.', counted(runs, 'vacuum'),
                                counted(tables, 'table')), '') AS evidence,
        CASE WHEN capped THEN 'Vacuum the table sooner: before PostgreSQL 17, vacuum uses no more than 1 GB.'

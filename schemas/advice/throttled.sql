@@ -1,14 +1,15 @@
--- Vacuum spends its time asleep in the cost delay. The prediction is added afterwards.
-SELECT 'warning' AS severity, server_id, iif(pool = 1, NULL, slowest_id) AS relation_id, pool,
+-- Vacuum spends its time asleep in the cost delay. The tag is the budget's pool, by which
+-- the prediction is added afterwards.
+SELECT 'warning' AS severity, server_id, iif(pool = 1, NULL, slowest_id) AS relation_id, pool AS tag,
        duration_ms AS weight,
        CASE pool WHEN 0 THEN 'manual vacuums are held back by vacuum_cost_delay'
                  WHEN 1 THEN 'autovacuum is held back by its cost budget'
                  ELSE 'a table is held back by its own cost options'
        END AS headline,
-       format('%s on %s took %s, and slept for %s%s of that. ',
-              iif(runs = 1, 'A run', format('%s on %s spent %s mostly asleep. The longest', counted(runs, 'slow run'),
+       format('%s on %s%s took %s, and slept for %s%s of that. ',
+              iif(runs = 1, 'A run', format('%s on %s spent %s mostly asleep. The longest,', counted(runs, 'slow run'),
                                             counted(tables, 'table'), readable(duration_ms, 'ms'))),
-              (SELECT name FROM relation WHERE id = slowest_id), readable(longest_ms, 'ms'),
+              (SELECT name FROM relation WHERE id = slowest_id), iif(runs = 1, '', ','), readable(longest_ms, 'ms'),
               iif(sleep_estimated, 'an estimated ', ''), readable(100 * sleep_ms / longest_ms, 'pct'))
        || iif(measured_per_s NOT NULL,
               format('The logged delay time implies a budget of about %s cost units a second, so the'
@@ -16,7 +17,7 @@ SELECT 'warning' AS severity, server_id, iif(pool = 1, NULL, slowest_id) AS rela
               format('It spent %s %s budget of %s cost units a second (limit %d, delay %g ms%s).',
                      readable(owed_ms / longest_ms, 'ratio'),
                      CASE pool WHEN 0 THEN 'the' WHEN 1 THEN 'its share of the' ELSE 'its own' END,
-                     readable(budget_per_s), cost_limit, delay_ms, iif(assumed, ', assumed', '')))
+                     readable(budget_per_s), cost_limit, delay_ms, iif(assumed, assumption, '')))
            AS evidence,
        format('Raise %s budget from %s to %s a second, if the disks have room for the I/O.',
               iif(pool = 2, 'the table''s', 'the'), readable(budget_per_s),

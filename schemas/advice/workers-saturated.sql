@@ -6,7 +6,7 @@ WITH doubled AS (
             WHERE s.server_id = l.server_id AND name = 'autovacuum_worker_slots') AS slots
     FROM scope_load l LEFT JOIN scope_throttles t ON t.server_id = l.server_id AND t.pool = 1
     WHERE saturated)
-SELECT 'warning' AS severity, server_id, saturated_s AS weight,
+SELECT 'warning' AS severity, server_id, saturated_s AS weight, 'behind' AS tag,
        'every autovacuum worker is busy, so tables wait their turn' AS headline,
        format('With autovacuum_max_workers at %d%s, no worker was free for %s of %s (%s); on average %.1f'
               || ' were busy. Runs that had not ended are not in the log, so these are lower bounds.',

@@ -5,19 +5,17 @@ WITH totals AS (
     SELECT server_id, sum(reports) AS reports, sum(iif(operation = 1, 0, reports)) AS vacuums,
            sum(iif(operation = 1, reports, 0)) AS analyzes, sum(iif(pool = 0, reports, 0)) AS manual,
            count(DISTINCT relation_id) AS tables, sum(cost) AS cost, sum(duration_ms) AS duration_ms,
-           max(longest_ms) AS longest_ms, sum(tuples_removed) AS tuples_removed,
-           total(duration_ms) FILTER (WHERE brake = 'unexplained') > sum(duration_ms) / 4 AS unexplained
+           max(longest_ms) AS longest_ms, sum(tuples_removed) AS tuples_removed
     FROM scope_totals GROUP BY server_id),
 found AS (
     SELECT server_id, min(rank), severity, headline,
            sum(severity = 'critical') AS criticals, sum(severity = 'warning') AS warnings,
            sum(severity = 'info') AS hints,
-           sum(severity <> 'info' AND id IN ('workers-saturated', 'horizon-held', 'lock-starved')) AS failing,
-           sum(id = 'incomplete-log' AND weight = 2) > 0 AS partial
+           sum(tag IS 'behind') AS failing, sum(tag IS 'partial') AS partial, sum(tag IS 'unexplained') AS unexplained
     FROM scope_findings GROUP BY server_id)
 SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms, longest_ms, tuples_removed,
        coalesce(criticals, 0) AS criticals, coalesce(warnings, 0) AS warnings, coalesce(hints, 0) AS hints,
-       coalesce(partial, 0) AS partial,
+       coalesce(partial, 0) AS partial, coalesce(unexplained, 0) AS unexplained,
        CASE WHEN criticals THEN format('Vacuum needs attention now: %s.', headline)
             WHEN warnings AND (failing OR behind) THEN format('Vacuum is not keeping up: %s.', headline)
             WHEN warnings THEN format('Vacuum needs attention: %s.', headline)
@@ -57,11 +55,13 @@ SELECT format('[%s] %s%s%s: %s. %s', severity, iif((SELECT count(*) FROM verdict
               coalesce(' (' || relation || iif(of_kind > 1, format(' and %d more', of_kind - 1), '') || ')', ''),
               headline, action)
 FROM (SELECT * FROM scope_findings
-      WHERE severity <> 'info' AND rank_in_kind = 1 AND server_id IN (SELECT server_id FROM verdict)
+      WHERE (severity <> 'info' OR tag = 'unexplained') AND rank_in_kind = 1
+        AND server_id IN (SELECT server_id FROM verdict)
       ORDER BY rank LIMIT 5)
 UNION ALL
-SELECT iif(sum(criticals + warnings), '`avreport advise` gives the evidence and the SQL'
-                                      || iif(sum(hints), format(', and %s.', counted(sum(hints), 'hint')), '.'),
+SELECT iif(sum(criticals + warnings + unexplained),
+           '`avreport advise` gives the evidence and the SQL'
+           || coalesce(', and ' || counted(nullif(sum(hints - unexplained), 0), 'hint'), '') || '.',
            'Nothing.' || iif(sum(hints), format(' `avreport advise` has %s.', counted(sum(hints), 'hint')), ''))
 FROM verdict HAVING sum(criticals + warnings + hints) > 0 OR sum(reports) > 0;
 
@@ -75,7 +75,8 @@ WHERE place <= 5 ORDER BY server, place;
 
 -- @prose The log
 SELECT iif(count(*) OVER () > 1, server || ': ', '')
-       || format('%s and %s of %s%s%s, on PostgreSQL %s.', counted(vacuums, 'vacuum'), counted(analyzes, 'analyze'),
+       || format('%s%s of %s%s%s, on PostgreSQL %s.', counted(vacuums, 'vacuum'),
+                 ' and ' || counted(nullif(analyzes, 0), 'analyze'),
                  counted(tables, 'table'), iif(manual > 0, format(' (%s manual)', readable(manual)), ''),
                  ', from ' || datetime(first_us / 1000000, 'unixepoch') || ' to '
                  || datetime(last_us / 1000000, 'unixepoch') || ' UTC (' || readable(span_s, 's') || ')',
@@ -85,7 +86,7 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
        CASE WHEN manual = reports THEN NULL
             ELSE iif(budget_per_s IS NULL, 'Autovacuum has no cost delay, and so no budget.',
                      format('Autovacuum''s budget is %s cost units a second (limit %d, delay %g ms%s).',
-                            readable(budget_per_s), auto_limit, auto_delay_ms, iif(budget_assumed, ', assumed', ''))
+                            readable(budget_per_s), auto_limit, auto_delay_ms, auto_assumption)
                      || coalesce(' The workers that share it spent ' || iif(partial OR uncounted, 'at least ', '')
                                  || readable(100 * nullif(budget_ratio, 0), 'pct') || ' of it'
                                  || iif(active_ratio * span_s >= 1 AND budget_ratio * span_s >= 1,

@@ -1,6 +1,6 @@
 -- What the files of schemas/advice found. docs/diagnoses.md describes their columns.
 CREATE TEMP TABLE scope_found (
-    id, severity, server_id, relation_id, weight, headline, evidence, action, statements, pool, prediction
+    id, severity, server_id, relation_id, weight, headline, evidence, action, statements, tag, prediction
 );
 
 -- The same in order of urgency. `remedy` is all SQL and comments, so that it can be pasted whole.

@@ -5,7 +5,9 @@
 --   overspent     the balanced workers spent more than the budget can explain
 --   behind        the workers or the budget were used up over the period as a whole
 CREATE TEMP TABLE scope_load AS
-WITH buckets AS (
+WITH assumption (bits, words) AS (
+    VALUES (0, ''), (1, '; the limit is assumed'), (2, '; the delay is assumed'), (3, '; both assumed')),
+buckets AS (
     SELECT server_id, min(start_us + 1e6 * max(width_s - worker_s, 0)) AS first_us,
            sum(worker_s) AS worker_s, sum(saturated_s) AS saturated_s, max(peak_workers) AS peak_workers,
            sum(balanced_cost / budget_per_s) AS budget_s,
@@ -23,7 +25,10 @@ joined AS (
                AS oldest_major,
            g.auto_limit, g.auto_delay_ms, 1000.0 * g.auto_limit / nullif(g.auto_delay_ms, 0) AS budget_per_s,
            g.auto_assumed > 0 AS budget_assumed, g.manual_limit, g.manual_delay_ms,
-           g.manual_assumed > 0 AS manual_assumed, g.max_workers, s.workers_assumed, s.naptime_s,
+           g.manual_assumed > 0 AS manual_assumed,
+           (SELECT words FROM assumption WHERE bits = g.auto_assumed) AS auto_assumption,
+           (SELECT words FROM assumption WHERE bits = g.manual_assumed) AS manual_assumption,
+           g.max_workers, s.workers_assumed, s.naptime_s,
            s.min_duration_ms, g.last_us,
            max(min(g.first_us, coalesce(b.first_us, g.first_us)), coalesce(f.since_us, -1 << 62)) AS first_us,
            b.worker_s, b.saturated_s, b.peak_workers, b.budget_s, b.active_s, b.uncounted

@@ -9,7 +9,7 @@ FROM scope_settings s;
 UPDATE plan
 SET cost_limit = iif(pool = 1 AND auto_limit > 0, auto_limit, manual_limit),
     delay_ms = iif(pool = 1 AND auto_delay_ms >= 0, auto_delay_ms, manual_delay_ms),
-    workers = max_workers
+    workers = CAST(max_workers AS INTEGER)
 FROM (SELECT server_id AS id,
              max(value) FILTER (WHERE name = 'vacuum_cost_limit') AS manual_limit,
              max(value) FILTER (WHERE name = 'vacuum_cost_delay') AS manual_delay_ms,

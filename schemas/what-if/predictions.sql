@@ -33,29 +33,59 @@ SELECT server_id, NULL, 1, 'peak_io_bytes_per_s', observed, predicted, low, high
        format('Pages read and dirtied would peak at about %s/s (%s/s to %s/s) instead of %s/s.',
               readable(predicted, 'bytes'), readable(low, 'bytes'), readable(high, 'bytes'),
               readable(observed, 'bytes'))
-FROM predicted_total WHERE quantity = 'peak_bytes_per_s';
+-- How many pages a run reads and dirties also varies with the cache and the checkpoints.
+FROM (SELECT server_id, observed, predicted, 0.8 * low AS low, 1.25 * high AS high
+      FROM predicted_total WHERE quantity = 'peak_bytes_per_s');
+
+CREATE TEMP VIEW plan_difference AS
+WITH budgets AS (
+    SELECT b.*, 1000.0 * coalesce(b.cost_limit, shared.cost_limit) / coalesce(b.delay_ms, shared.delay_ms) AS per_s,
+           coalesce(b.cost_limit, shared.cost_limit) AS in_limit, coalesce(b.delay_ms, shared.delay_ms) AS in_delay_ms
+    FROM plan b JOIN plan shared ON shared.server_id = b.server_id AND shared.pool = 1)
+SELECT p.server_id,
+       format('%s would have %s%s.',
+              CASE p.pool WHEN 0 THEN 'A manual VACUUM' WHEN 1 THEN 'Autovacuum'
+                          ELSE (SELECT name FROM relation WHERE id = p.relation_id) || ', on its own,' END,
+              iif(per_s IS NULL, 'no cost delay',
+                  format('a budget of %s cost units a second (limit %d, delay %g ms)', readable(per_s), in_limit, in_delay_ms)),
+              iif(p.pool = 2, '',
+                  ', instead of ' || coalesce(readable(1000.0 * old.cost_limit / old.delay_ms), 'no budget')
+                  || iif(iif(p.pool = 0, l.manual_assumed, l.budget_assumed), ' (assumed)', ''))) AS words
+FROM budgets p JOIN scope_load l USING (server_id)
+LEFT JOIN scope_budgets old ON (old.server_id, old.pool) = (p.server_id, p.pool) AND old.relation_id IS p.relation_id
+WHERE (p.cost_limit, p.delay_ms) IS NOT (old.cost_limit, old.delay_ms) AND (per_s NOT NULL OR old.delay_ms IS NOT 0)
+UNION ALL
+SELECT server_id, format('There would be %s instead of %d%s.', counted(workers, 'worker'), max_workers,
+                         iif(workers_assumed, ' (assumed)', ''))
+FROM plan JOIN scope_load USING (server_id) WHERE pool = 1 AND workers <> max_workers
+UNION ALL
+SELECT server_id, (SELECT name FROM relation WHERE id = relation_id) || ' would share autovacuum''s budget.'
+FROM scope_budgets
+WHERE pool = 2 AND (server_id, relation_id) NOT IN (SELECT server_id, relation_id FROM plan WHERE pool = 2);
 
 -- What each server's prediction is for, and what it rests on.
 CREATE TEMP TABLE premise AS
 SELECT l.server_id, l.server,
-       format('Autovacuum would have %s and %s, instead of %d and %s%s.', counted(p.workers, 'worker'),
-              iif(p.delay_ms > 0, format('a budget of %s cost units a second (limit %d, delay %g ms)',
-                                         readable(1000.0 * p.cost_limit / p.delay_ms), p.cost_limit, p.delay_ms),
-                  'no budget'),
-              l.max_workers, coalesce(readable(l.budget_per_s), 'none'), iif(l.budget_assumed, ' (assumed)', ''))
+       coalesce((SELECT group_concat(words, ' ') FROM plan_difference WHERE server_id = l.server_id),
+                'These settings change nothing.')
        || iif(t.runs IS NULL, ' There is nothing to predict: no run with buffer counts took, or would take, 50 ms.',
               '') AS change,
        'This assumes that the same runs come up at the same times, and that the disks and CPUs keep up: the'
        || ' range allows for their work taking from 0.6 to 2 times as long.'
-       || iif(l.budget_assumed, ' It also assumes that the logged runs had the default cost settings.', '')
+       || iif(iif(t.observed > 0, l.budget_assumed, l.manual_assumed),
+              ' It also rests on assumed cost settings for the logged runs.', '')
+       || iif(EXISTS (SELECT * FROM predicted_run p JOIN report_times r ON r.id = p.report_id
+                      WHERE p.server_id = l.server_id AND r.brake = 'unexplained'),
+              ' The known settings do not explain why some runs were slow; that time is counted as work, which'
+              || ' is wrong if they had a lower budget.', '')
        || iif(l.overspent, ' The log shows more spending than the known budget allows, so this may be far off.', '')
        || iif(l.min_duration_ms <> 0, ' Runs that the log leaves out are not counted.', '')
        || iif(t.cut, format(' Only the newest %s runs were replayed, from %s UTC.', readable(t.runs),
                             datetime(t.first_s, 'unixepoch')), '') AS assumes,
-       format(' The I/O rate is averaged over each run; in bursts the budget allows %s/s of reads or %s/s of writes.',
+       format(' The I/O rate is averaged over each run, and over a second at least; in bursts the budget allows %s/s of reads or %s/s of writes.',
               readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_miss, 'bytes'),
               readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_dirty, 'bytes'))
            AS bursts,
-       p.delay_ms > 0 AND g.page_miss > 0 AND g.page_dirty > 0 AS has_bursts
+       t.observed > 0 AND p.delay_ms > 0 AND g.page_miss > 0 AND g.page_dirty > 0 AS has_bursts
 FROM scope_load l JOIN plan p ON p.server_id = l.server_id AND p.pool = 1 JOIN regime g ON g.id = l.regime_id
 LEFT JOIN predicted_total t ON t.server_id = l.server_id AND t.quantity = 'worker_s';
