@@ -16,7 +16,7 @@ enum {
     MOST_RUNS = 20000
 };
 
-/* The first is the log as it was. */
+/* The first has the former settings, so that its I/O is reckoned like the others'. */
 typedef enum Scenario {
     OBSERVED,
     LIKELY,
@@ -28,6 +28,8 @@ typedef enum Scenario {
 typedef struct Run {
     int64_t report_id;
     bool recent; /* it ran under the settings in force now */
+    bool was_balanced;
+    double logged_s;
     ReplayJob job;
     double work_s[SCENARIOS], sleep_s[SCENARIOS], duration_s[SCENARIOS];
 } Run;
@@ -46,6 +48,8 @@ static Run read_run(const Rows *row)
     return (Run){
         .report_id = rows_get(row, "report_id").integer,
         .recent = rows_get(row, "recent").integer,
+        .was_balanced = rows_get(row, "was_balanced").integer,
+        .logged_s = duration_s,
         .job = {.start_s = value_is_number(end_s) ? end_s.real - duration_s : NAN,
                 .end_s = end_s.real,
                 .pid = rows_get(row, "pid").integer,
@@ -53,10 +57,10 @@ static Run read_run(const Rows *row)
                 .manual = rows_get(row, "manual").integer,
                 .balanced = rows_get(row, "balanced").integer,
                 .io_bytes = rows_get(row, "io_bytes").real},
-        .work_s = {duration_s, rows_get(row, "work_s").real, rows_get(row, "low_work_s").real,
-                   rows_get(row, "high_work_s").real},
-        .sleep_s = {0, rows_get(row, "sleep_s").real, rows_get(row, "low_sleep_s").real,
-                    rows_get(row, "high_sleep_s").real},
+        .work_s = {rows_get(row, "work_s").real, rows_get(row, "work_s").real,
+                   rows_get(row, "low_work_s").real, rows_get(row, "high_work_s").real},
+        .sleep_s = {rows_get(row, "former_sleep_s").real, rows_get(row, "sleep_s").real,
+                    rows_get(row, "low_sleep_s").real, rows_get(row, "high_sleep_s").real},
     };
 }
 
@@ -77,9 +81,9 @@ static void place_in_time(Forecast *forecast)
         Run *run = &forecast->runs[i];
         if (!isnan(run->job.start_s))
             continue;
-        start_s -= run->work_s[OBSERVED] + run->work_s[HIGH] + run->sleep_s[HIGH] + 2;
+        start_s -= run->logged_s + run->work_s[HIGH] + run->sleep_s[HIGH] + 2;
         run->job.start_s = start_s;
-        run->job.end_s = start_s + run->work_s[OBSERVED];
+        run->job.end_s = start_s + run->logged_s;
     }
     qsort(forecast->runs, forecast->count, sizeof *forecast->runs, compare_starts);
 }
@@ -107,11 +111,28 @@ static ReplayTotals play(Forecast *forecast, Scenario scenario, ReplayWorkers wo
         jobs[i] = forecast->runs[i].job;
         jobs[i].work_s = forecast->runs[i].work_s[scenario];
         jobs[i].sleep_s = forecast->runs[i].sleep_s[scenario];
+        if (scenario == OBSERVED)
+            jobs[i].balanced = forecast->runs[i].was_balanced;
     }
     ReplayTotals totals = replay_run(jobs, forecast->count, workers);
     for (size_t i = 0; i < forecast->count; i++)
         forecast->runs[i].duration_s[scenario] = jobs[i].duration_s;
     free(jobs);
+    return totals;
+}
+
+/* Where the log has the figure, it stands in place of the replay's. */
+static ReplayTotals observe(Forecast *forecast, ReplayWorkers workers)
+{
+    workers.after = workers.before;
+    ReplayTotals totals = {.end_s = -INFINITY};
+    totals.peak_bytes_per_s = play(forecast, OBSERVED, workers).peak_bytes_per_s;
+    for (size_t i = 0; i < forecast->count; i++) {
+        Run *run = &forecast->runs[i];
+        run->duration_s[OBSERVED] = run->logged_s;
+        totals.worker_s += run->job.manual ? 0 : run->logged_s;
+        totals.end_s = fmax(totals.end_s, run->job.end_s);
+    }
     return totals;
 }
 
@@ -137,8 +158,8 @@ static bool play_all(Forecast *forecast, ReplayWorkers workers, Error *error)
     static const char *const quantities[] = {"worker_s", "end_s", "peak_bytes_per_s"};
     double figures[COUNT_OF(quantities)][SCENARIOS];
     for (Scenario scenario = OBSERVED; scenario < SCENARIOS; scenario++) {
-        ReplayWorkers unlimited = {SIZE_MAX, SIZE_MAX, workers.naptime_s};
-        ReplayTotals totals = play(forecast, scenario, scenario == OBSERVED ? unlimited : workers);
+        ReplayTotals totals =
+            scenario == OBSERVED ? observe(forecast, workers) : play(forecast, scenario, workers);
         figures[0][scenario] = totals.worker_s;
         figures[1][scenario] = totals.end_s;
         figures[2][scenario] = totals.peak_bytes_per_s;

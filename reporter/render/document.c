@@ -137,7 +137,6 @@ void document_figure(Document *document, Slice svg, const char *description)
     /* HTML has no place for the XML declaration. */
     while (svg.length > 0 && !slice_starts_with(svg, SLICE("<svg")))
         svg = slice_skip(svg, 1);
-    write_between(document, "<figure role=\"img\" aria-label=\"", description,
-                  "\">\n");
+    write_between(document, "<figure role=\"img\" aria-label=\"", description, "\">\n");
     fprintf(document->out, "%.*s</figure>\n", SLICE_ARGS(svg));
 }

@@ -18,9 +18,15 @@ harmful AS (
     SELECT stall.*, coalesce(vacuum_us > last_us, 0) AS ended
     FROM stall JOIN latest USING (server_id, relation_id)
     WHERE most >= 1000 OR last_us - first_us >= 600e6 OR (NOT ended AND (most > fewest OR runs >= 5))),
-ranked AS (SELECT *, row_number() OVER (PARTITION BY server_id ORDER BY ended, most DESC) AS place FROM harmful),
+-- A hold that is over matters if it lasted an hour, or a fifth of the period.
+ranked AS (
+    SELECT *, row_number() OVER (PARTITION BY server_id ORDER BY urgency, ended, most DESC) AS place
+    FROM (SELECT h.*, CASE WHEN NOT ended THEN iif(h.last_us - h.first_us >= 86400e6, 1, 2)
+                           ELSE iif(h.last_us - h.first_us >= 1e6 * min(3600, span_s / 5), 2, 3)
+                      END AS urgency
+          FROM harmful h JOIN scope_load USING (server_id))),
 breadth AS (SELECT server_id, count(DISTINCT relation_id) - 1 AS others FROM harmful GROUP BY server_id)
-SELECT iif(last_us - first_us >= 86400e6 AND NOT ended, 'critical', 'warning') AS severity,
+SELECT CASE urgency WHEN 1 THEN 'critical' WHEN 2 THEN 'warning' ELSE 'info' END AS severity,
        server_id, relation_id, most AS weight, iif(ended, NULL, 'behind') AS tag,
        format('an old transaction or slot %s vacuum from removing dead rows', iif(ended, 'kept', 'keeps'))
            AS headline,

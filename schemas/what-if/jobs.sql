@@ -3,7 +3,8 @@
 -- likely and a high value. A sleep lasts about 0.1 ms longer than asked, and more on a busy machine.
 WITH planned AS MATERIALIZED (
     SELECT r.id, r.relation_id, r.automatic, r.pid, r.logged_us, r.duration_ms, r.cost, r.owed_ms,
-           r.budget_assumed, r.failsafe, r.buffer_misses + r.buffer_dirtied AS pages, r.regime_id,
+           r.budget_assumed, r.balanced AS was_balanced, coalesce(r.share, 1) AS share,
+           r.buffer_misses + r.buffer_dirtied AS pages, r.regime_id,
            iif(r.workers_launched > 0, NULL, r.delay_ms) AS slept_ms,
            min(r.duration_ms, max(coalesce(r.cpu_ms, 0), coalesce(r.io_ms, 0))) AS seen_work_ms,
            coalesce(own.cost_limit, p.cost_limit) AS new_limit,
@@ -34,6 +35,7 @@ paid AS (
     FROM worked LIMIT -1)
 SELECT id AS report_id, relation_id, pid, NOT automatic AS manual, shares AND new_delay_ms > 0 AS balanced,
        logged_us / 1e6 AS end_s, duration_ms / 1e3 AS duration_s, pages * block_mb * 1048576 AS io_bytes, recent,
+       was_balanced, (duration_ms - work_ms) * share / 1e3 AS former_sleep_s,
        0.6 * iif(slept_ms IS NULL, min(work_ms, seen_work_ms), work_ms) / 1e3 AS low_work_s,
        0.9 * naps * new_delay_ms / 1e3 AS low_sleep_s,
        work_ms / 1e3 AS work_s,
