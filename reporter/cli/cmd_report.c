@@ -64,6 +64,9 @@ static bool write_report(Store *store, Request *request, FILE *out, Error *error
 {
     Document document = {
         .out = out, .format = request->style.format, .limit = request->style.limit};
+    /* Never committed: all queries see one state of the file, and a user's SQL changes nothing. */
+    if (!store_run(store, "BEGIN", NULL, error))
+        return false;
     document_begin(&document, "PostgreSQL vacuum report");
     bool ok = document.format == TABLE_HTML && !request->name
                   ? report_write_page(store, &document, &request->chart_error, error)

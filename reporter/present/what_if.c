@@ -54,6 +54,7 @@ static Run read_run(const Rows *row)
                 .end_s = end_s.real,
                 .pid = rows_get(row, "pid").integer,
                 .table = (size_t)rows_get(row, "relation_id").integer,
+                .database = rows_get(row, "database_id").integer,
                 .manual = rows_get(row, "manual").integer,
                 .balanced = rows_get(row, "balanced").integer,
                 .io_bytes = rows_get(row, "io_bytes").real},

@@ -95,14 +95,31 @@ static void start_job(Replay *replay, size_t position)
     replay->balanced += job->balanced;
 }
 
-static void start_waiting_job(Replay *replay)
+static bool database_has_worker(const Replay *replay, int64_t database)
+{
+    for (size_t i = 0; i < replay->running_count; i++)
+        if (!replay->running[i].job->manual && replay->running[i].job->database == database)
+            return true;
+    return false;
+}
+
+/*
+ * `finished` is the job that freed a worker, or NULL for a new worker. Its place goes to another
+ * database only if a launch there was refused, or nobody else would do that work.
+ */
+static void start_waiting_job(Replay *replay, const ReplayJob *finished)
 {
     size_t end = replay->first_waiting + LOOK_AHEAD;
-    for (size_t i = replay->first_waiting; i < replay->arrived && i < end; i++)
-        if (!table_is_taken(replay, replay->jobs[replay->arrivals[i].job].table)) {
+    for (size_t i = replay->first_waiting; i < replay->arrived && i < end; i++) {
+        const ReplayJob *job = &replay->jobs[replay->arrivals[i].job];
+        bool reachable = !finished || finished->database == job->database ||
+                         replay->arrivals[i].launches ||
+                         !database_has_worker(replay, job->database);
+        if (reachable && !table_is_taken(replay, job->table)) {
             start_job(replay, i);
             return;
         }
+    }
 }
 
 static void admit_next(Replay *replay)
@@ -110,9 +127,10 @@ static void admit_next(Replay *replay)
     Arrival arrival = replay->arrivals[replay->arrived++];
     if (replay->jobs[arrival.job].manual) {
         start_job(replay, replay->arrived - 1);
-    } else if (arrival.launches && replay->workers < replay->limits.after) {
+    } else if (arrival.launches && replay->workers < replay->limits.after &&
+               !table_is_taken(replay, replay->jobs[arrival.job].table)) {
         replay->last_launch_s = replay->now_s;
-        start_waiting_job(replay);
+        start_job(replay, replay->arrived - 1);
     }
 }
 
@@ -172,7 +190,7 @@ static void finish_job(Replay *replay, size_t which)
         replay->totals.worker_s += job->duration_s;
     }
     if (!job->manual || replay->workers == 0)
-        start_waiting_job(replay);
+        start_waiting_job(replay, job);
 }
 
 ReplayTotals replay_run(ReplayJob *jobs, size_t count, ReplayWorkers workers)
@@ -193,7 +211,7 @@ ReplayTotals replay_run(ReplayJob *jobs, size_t count, ReplayWorkers workers)
             admit_next(&replay);
         } else {
             replay.last_launch_s = replay.now_s;
-            start_waiting_job(&replay);
+            start_waiting_job(&replay, NULL);
         }
     }
     free(replay.arrivals);

@@ -12,7 +12,8 @@
 typedef struct ReplayJob {
     double start_s, end_s; /* as logged, on any one clock */
     int64_t pid;           /* 0 if unknown */
-    size_t table;          /* from 0; a table is not vacuumed twice at once */
+    size_t table;          /* a table is not vacuumed twice at once */
+    int64_t database;      /* a worker keeps to one */
     bool manual;           /* needs no autovacuum worker */
     bool balanced;         /* sleeps n times as long while n such jobs run */
     double work_s;         /* time awake */
@@ -36,6 +37,6 @@ typedef struct ReplayTotals {
 /*
  * Sets each job's duration_s. The jobs are sorted by start_s. A job starts when it did in the log,
  * or later if no worker is free; one that a worker took up straight after another was already
- * waiting, and goes to the first worker that is free.
+ * waiting, and goes to the first worker of its database that is free.
  */
 ReplayTotals replay_run(ReplayJob *jobs, size_t count, ReplayWorkers workers);

@@ -1,5 +1,11 @@
 -- The tables on which locks cancelled, skipped or hindered autovacuum.
 
+CREATE TEMP TABLE nameless AS
+SELECT count(*) AS nameless,
+       counted(nullif(count(*), 0), 'cancellation') || ' named no table: log_error_verbosity = terse leaves it out.'
+           AS nameless_words
+FROM scope_events WHERE kind = 'cancelled' AND relation_id IS NULL;
+
 -- @table Cancellations
 SELECT server, relation AS "table", cancelled, skipped, missed AS hindered, streak AS in_a_row,
        datetime(first_us / 1000000, 'unixepoch') AS first, datetime(last_us / 1000000, 'unixepoch') AS last,
@@ -8,9 +14,10 @@ FROM scope_setbacks JOIN scope_servers USING (server_id)
 ORDER BY cancelled + skipped + missed DESC, relation;
 
 -- @prose Cancellations
-SELECT 'The log shows no cancelled or skipped autovacuum.' WHERE NOT EXISTS (SELECT * FROM scope_setbacks);
+SELECT iif(nameless, NULL, 'The log shows no cancelled or skipped autovacuum.'), nameless_words
+FROM nameless WHERE NOT EXISTS (SELECT * FROM scope_setbacks);
 
 -- @prose
 SELECT '"In a row" is the most with no finished run between. A hindered vacuum finished, but missed more dead'
-       || ' rows on pinned pages than it removed.'
-WHERE EXISTS (SELECT * FROM scope_setbacks);
+       || ' rows on pinned pages than it removed.', nameless_words
+FROM nameless WHERE EXISTS (SELECT * FROM scope_setbacks);

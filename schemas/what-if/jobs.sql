@@ -33,7 +33,7 @@ paid AS (
     SELECT *, cost * iif(slept_ms NOT NULL AND budget_assumed, 1,
                          coalesce(min(1, (duration_ms - work_ms) / due_ms), 1)) / new_limit AS naps
     FROM worked LIMIT -1)
-SELECT id AS report_id, relation_id, pid, NOT automatic AS manual, shares AND new_delay_ms > 0 AS balanced,
+SELECT id AS report_id, relation_id, database_id, pid, NOT automatic AS manual, shares AND new_delay_ms > 0 AS balanced,
        logged_us / 1e6 AS end_s, duration_ms / 1e3 AS duration_s, pages * block_mb * 1048576 AS io_bytes, recent,
        was_balanced, (duration_ms - work_ms) * share / 1e3 AS former_sleep_s,
        0.6 * iif(slept_ms IS NULL, min(work_ms, seen_work_ms), work_ms) / 1e3 AS low_work_s,
@@ -42,4 +42,4 @@ SELECT id AS report_id, relation_id, pid, NOT automatic AS manual, shares AND ne
        naps * (new_delay_ms + 0.1) * (new_delay_ms > 0) / 1e3 AS sleep_s,
        2 * work_ms / 1e3 AS high_work_s,
        1.1 * naps * (new_delay_ms + 0.3) * (new_delay_ms > 0) / 1e3 AS high_sleep_s
-FROM paid;
+FROM paid JOIN plan_database USING (relation_id);

@@ -3,6 +3,10 @@
 CREATE TEMP TABLE plan AS SELECT * FROM scope_budgets;
 CREATE UNIQUE INDEX temp.plan_by_table ON plan (server_id, pool, relation_id);
 
+-- Near enough: a database's name seldom has a dot.
+CREATE TEMP TABLE plan_database (relation_id INTEGER PRIMARY KEY, database_id);
+INSERT INTO plan_database SELECT id, dense_rank() OVER (ORDER BY substr(name, 1, instr(name, '.'))) FROM relation;
+
 -- As given by --set. `relation` is set for a table's option.
 CREATE TEMP TABLE plan_change (relation, name, value);
 

@@ -166,12 +166,26 @@ state_io_bound() {
     await_vacuums 1
 }
 
+make_wide_table() {
+    make_table wide 30000 "$@"
+    for _ in {2..20}; do sql -c 'CREATE INDEX ON wide (id)'; done
+    sql -c 'DELETE FROM wide WHERE id % 10 = 0'
+}
+
+state_parallel_autovacuum() {
+    ((major >= 19)) || return 0
+    cluster_start autovacuum_vacuum_cost_delay=100ms autovacuum_max_parallel_workers=4 \
+        max_parallel_maintenance_workers=4 min_parallel_index_scan_size=0 "${delay_timing[@]}"
+    make_wide_table 'autovacuum_parallel_workers = 4'
+    release wide
+    await_vacuums 1
+}
+
 state_budget_overrun() {
     cluster_start log_min_messages=info vacuum_cost_delay=100ms autovacuum=off \
         max_parallel_maintenance_workers=4 min_parallel_index_scan_size=0 "${delay_timing[@]}"
-    make_table wide 30000
-    for _ in {2..20}; do sql -c 'CREATE INDEX ON wide (id)'; done
-    sql -c 'DELETE FROM wide WHERE id % 10 = 0' -c CHECKPOINT
+    make_wide_table
+    sql -c CHECKPOINT
     sql -c 'SET client_min_messages = error' -c 'VACUUM (VERBOSE, PARALLEL 4) wide' 2>/dev/null
 }
 

@@ -82,6 +82,17 @@ static void a_table_is_not_vacuumed_twice_at_once(void **state)
     assert_float_equal(replay_run(jobs, 2, three).worker_s, 100, 1e-6);
 }
 
+static void a_worker_keeps_to_its_database(void **state)
+{
+    (void)state;
+    ReplayJob jobs[] = {sleeper(0, 1, 0, 11, 10), sleeper(1, 2, 1, 3, 1),
+                        sleeper(2, 1, 11, 21, 10)};
+    jobs[1].database = 1;
+    replay_run(jobs, COUNT_OF(jobs), three);
+    assert_float_equal(jobs[0].duration_s, 11, 1e-6);
+    assert_float_equal(jobs[2].duration_s, 10, 1e-6);
+}
+
 static uint32_t draw(uint32_t *seed, uint32_t below)
 {
     *seed = *seed * 1664525U + 1013904223U;
@@ -100,6 +111,7 @@ static void every_job_runs_and_takes_at_least_its_own_time(void **state)
             size_t table = draw(&seed, 1 + (uint32_t)round % 9);
             int64_t pid = draw(&seed, 5);
             jobs[i] = sleeper(table, pid, start_s, start_s + 3, 1 + draw(&seed, 9));
+            jobs[i].database = (int64_t)table % 3;
             jobs[i].manual = draw(&seed, 10) == 0;
             jobs[i].balanced = !jobs[i].manual;
         }
@@ -120,6 +132,7 @@ int main(void)
         cmocka_unit_test(more_workers_only_split_the_same_budget),
         cmocka_unit_test(fewer_workers_make_jobs_wait),
         cmocka_unit_test(a_table_is_not_vacuumed_twice_at_once),
+        cmocka_unit_test(a_worker_keeps_to_its_database),
         cmocka_unit_test(every_job_runs_and_takes_at_least_its_own_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

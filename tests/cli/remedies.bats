@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# Remedies pasted into a real server, and hostile names through every output.
+load common
+load states
+load server
+
+# shellcheck disable=SC2016  # the point is that nothing expands them
+NAMES=('a"; DROP TABLE canary; --' "it's \\ :x \$\$ %s" '`touch pwned`$(touch pwned)' $'two\nDROP TABLE canary;'
+  $'two\n\\! touch pwned' '</pre><script>alert(1)</script>&#x' '=cmd|[x](http://e)*b*' $'\e[31mred\e]0;x\a'
+  $'dots.in.it\'\r\\gexec' 'größe_注文' $'rtl\xe2\x80\xae' Order)
+
+setup_file() {
+  start_server -c autovacuum=off
+  ask 'CREATE TABLE canary ()' "CREATE DATABASE shop ENCODING UTF8 TEMPLATE template0"
+  export SHOP="$DB dbname=shop client_encoding=UTF8"
+}
+
+teardown_file() {
+  stop_server
+}
+
+# paste_remedies ID
+paste_remedies() {
+  finding "$1" remedy | psql -Xq -v ON_ERROR_STOP=1 "$SHOP" >/dev/null
+}
+
+in_shop() {
+  psql -XAtq -v ON_ERROR_STOP=1 "$SHOP" "$@"
+}
+
+# Each table is vacuumed needlessly, slowly, and then cancelled; its name is also an index's.
+hostile_log() {
+  local name n
+  for name in "$@"; do
+    for n in 1 2 3; do
+      made_up 10:0$n:00.000 "$name" removed=1 remain=100000 hits=5900000 elapsed=60.00 pid=$RANDOM \
+        extra="index \"${name//$'\n'/$'\n\t'}\": pages: 9 in total, 0 newly deleted, 0 currently deleted, 0 reusable"
+      cancelled 11:0$n:00.000 "$name"
+    done
+  done
+}
+
+@test "every remedy for the real states runs" {
+  for table in orders events jobs ledger archive wide own_limit; do in_shop -c "CREATE TABLE $table (id int)"; done
+  for log in "$STATES"/1[35]/*.log; do
+    ingest_state "$(basename "$(dirname "$log")")/$(basename "$log" .log)"
+    avreport advise --format json | jq -r '.[].remedy'
+  done >"$BATS_TEST_TMPDIR/remedies.sql"
+  in_shop -f - <remedies.sql >/dev/null
+  equals "$(in_shop -c "SELECT reloptions FROM pg_class WHERE relname = 'ledger'" | grep -o 'scale_factor=[0-9.]*')" \
+    scale_factor=0.02
+  equals "$(in_shop -c 'SHOW autovacuum_vacuum_cost_delay' -c 'SHOW autovacuum_work_mem' | xargs)" '2ms 4MB'
+  in_shop -c 'ALTER SYSTEM RESET ALL' -c 'SELECT pg_reload_conf()'
+}
+
+@test "a remedy reaches the table with the hostile name, and nothing else" {
+  in_shop -c 'CREATE SCHEMA odd' -c 'CREATE TABLE canary ()'
+  for name in "${NAMES[@]}"; do in_shop -v name="$name" <<<'CREATE TABLE odd.:"name" (id int)'; done
+  hostile_log "${NAMES[@]/#/shop.odd.}" | ingest_made_up --set autovacuum_max_workers=20
+  avreport advise --format json | jq -r '.[] | select(.id != "throttled") | .remedy' | in_shop >/dev/null
+  equals "$(in_shop -c "SELECT count(*) FROM pg_class c WHERE relnamespace = 'odd'::regnamespace
+    AND reloptions @> '{autovacuum_vacuum_scale_factor=0.02}' AND reltuples = 0")" ${#NAMES[@]}
+  in_shop -c 'TABLE canary'
+  [ ! -e pwned ]
+}
+
+@test "a TOAST table's remedy goes to its owner, and a skipped table is found by its bare name" {
+  in_shop -c 'CREATE TABLE documents (body text)'
+  toast=$(in_shop -c "SELECT reltoastrelid::regclass FROM pg_class WHERE relname = 'documents'")
+  { hostile_log "shop.$toast" &&
+    printf '2026-03-01 12:00:0%s UTC [3] LOG:  skipping vacuum of "documents" --- lock not available\n' 1 2 3; } |
+    ingest_made_up
+  paste_remedies needless-runs
+  equals "$(in_shop -c "SELECT reloptions FROM pg_class WHERE oid = '$toast'::regclass")" \
+    '{autovacuum_vacuum_scale_factor=0.02}'
+  finding lock-starved remedy --table documents | in_shop
+  equals "$(in_shop -c "SELECT reltuples FROM pg_class WHERE relname = 'documents'")" 0
+}
+
+@test "hostile names stay text in every report, format and chart" {
+  hostile_log "${NAMES[@]/%/.s.t}" | ingest_made_up --server "${NAMES[5]}${NAMES[7]}"
+  made_up 10:00:00 shop.public.t | avreport ingest - --server "${NAMES[6]}"
+  for format in text markdown csv json; do
+    {
+      avreport advise --format $format --limit 0
+      avreport advise --format $format --set autovacuum_vacuum_cost_limit=1000
+      for name in summary tables slowest indexes timeline cancellations periods settings; do
+        avreport report $name --format $format
+      done
+      avreport report history --table '*' --format $format
+      avreport export --format $format
+      avreport settings --format $format
+    } >all.$format
+  done
+  avreport report --format html --limit 0 -o all.html
+
+  # No control character or direction override reaches a terminal, except that JSON is exact.
+  run -1 env LC_ALL=C grep -P '[\x00-\x08\x0b\x0c\x0e-\x1f]|\r.|\xe2\x80\xae' all.{text,markdown,csv,html}
+  for name in "${NAMES[@]}"; do
+    jq -se --arg name "$name.s.t" 'any(.[][]; .relation == $name) and any(.[][]; .table == $name)' all.json
+  done
+  contains "$(<all.text)" '\x1b[31mred'
+  # Indented lines are code, which Markdown shows as it is.
+  run -1 grep -E '<script|[^\\]\[x\]|[^\\]`touch' <(grep -v '^    ' all.markdown)
+  run -1 grep -E '(^|,)"?=cmd' all.csv
+  run -1 grep -i '<script' all.html
+  contains "$(<all.html)" '&lt;/pre&gt;&lt;script&gt;'
+  sed -n '/^<svg/,/^<\/svg>/p' all.html | sed '1i <all>' | sed '$a </all>' | xmllint --noout -
+  [ ! -e pwned ]
+}
+
+@test "columns align whatever the script" {
+  hostile_log shop.public.größe_注文 shop.public.plain | ingest_made_up
+  equals "$(avreport report cancellations | grep -E '^(table|---|shop)' |
+    while IFS= read -r line; do LC_ALL=C.UTF-8 wc -L <<<"${line%%2026*}"; done | tail -2 | uniq | wc -l)" 1
+}
+
+@test "settings --db reads the server, its databases' options and the TOAST rule, and keeps no password" {
+  ask "CREATE ROLE alice LOGIN PASSWORD 'sesame' IN ROLE pg_read_all_settings" \
+    'CREATE TABLE elsewhere (id int) WITH (autovacuum_vacuum_cost_delay = 7)'
+  in_shop -c 'CREATE TABLE inherits (body text) WITH (autovacuum_vacuum_cost_limit = 300)' \
+    -c 'CREATE TABLE stands_apart (body text)
+        WITH (autovacuum_vacuum_cost_limit = 400, toast.autovacuum_vacuum_threshold = 9)'
+  option() { sql "SELECT group_concat(name || '=' || value) FROM settings WHERE relation = '$1'"; }
+  toast() { in_shop -c "SELECT 'shop.' || reltoastrelid::regclass FROM pg_class WHERE relname = '$1'"; }
+  made_up 10:00:00 shop.public.inherits | ingest_made_up
+  run -0 avreport settings --db "$SHOP user=alice password=sesame"
+  lacks "$output" sesame
+  run -1 grep -a sesame results.db
+  equals "$(sql "SELECT value, origin FROM settings WHERE name = 'autovacuum'")" 'off|db'
+  equals "$(option shop.public.inherits)" autovacuum_vacuum_cost_limit=300
+  equals "$(option "$(toast inherits)")" autovacuum_vacuum_cost_limit=300
+  equals "$(option "$(toast stands_apart)")" autovacuum_vacuum_threshold=9
+  equals "$(option postgres.public.elsewhere)" autovacuum_vacuum_cost_delay=7
+  equals "$(sql 'SELECT budget_per_s FROM reports')" 150000.0
+}

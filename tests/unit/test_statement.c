@@ -1,0 +1,60 @@
+#include "unit.h"
+
+#include "model/statement.h"
+
+static void check_vacuum(const char *relation, const char *expected_part)
+{
+    Buffer out = {0};
+    statement_on_table(&out, "VACUUM", slice_of(relation));
+    if (!strstr(buffer_string(&out), expected_part))
+        fail_msg("no %s in %s", expected_part, buffer_string(&out));
+    buffer_free(&out);
+}
+
+static void names_are_always_quoted(void **state)
+{
+    (void)state;
+    check_vacuum("shop.public.Order", "-- In database \"shop\":\nVACUUM \"public\".\"Order\";");
+    check_vacuum("public.t", "-- In the table's database:\nVACUUM \"public\".\"t\";");
+    check_vacuum("d.s.say \"hi\" \\", "VACUUM \"s\".\"say \"\"hi\"\" \\\";");
+}
+
+static void control_characters_are_escaped_even_in_a_comment(void **state)
+{
+    (void)state;
+    check_vacuum("d.s.a\n\\", "VACUUM \"s\".U&\"a\\+00000A\\+00005C\";");
+    check_vacuum("d\rx.s.t", "-- In database U&\"d\\+00000Dx\":\n");
+}
+
+static void a_name_that_splits_several_ways_is_looked_up(void **state)
+{
+    (void)state;
+    check_vacuum("d.s.it's.x", "WHERE 'd.s.it''s.x' IN (");
+    check_vacuum("d.s.t.", "WHERE 'd.s.t.' IN (");
+    check_vacuum("d..t", "WHERE 'd..t' IN (");
+    check_vacuum("t", "WHERE 't' = c.relname");
+}
+
+static void options_follow_the_kind_of_table(void **state)
+{
+    (void)state;
+    Buffer out = {0};
+    statement_set_options(&out, SLICE("d.pg_toast.pg_toast_7"), SLICE("a = 1, b = 2"));
+    assert_non_null(strstr(out.data, "'ALTER TABLE %s SET (toast.a = 1, toast.b = 2)', owner.oid"));
+    buffer_resize(&out, 0);
+    statement_set_options(&out, SLICE("d.pg_catalog.pg_class"), SLICE("a = 1"));
+    assert_true(slice_starts_with(buffer_slice(&out), SLICE("-- ")));
+    assert_null(strchr(out.data, '\n'));
+    buffer_free(&out);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_are_always_quoted),
+        cmocka_unit_test(control_characters_are_escaped_even_in_a_comment),
+        cmocka_unit_test(a_name_that_splits_several_ways_is_looked_up),
+        cmocka_unit_test(options_follow_the_kind_of_table),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
