@@ -36,6 +36,14 @@ static size_t edit_distance(const char *a, const char *b)
     return edits[rows][columns];
 }
 
+static const char *first_containing(const char *typed, const StringList *known)
+{
+    for (size_t i = 0; strlen(typed) >= 3 && i < known->count; i++)
+        if (strstr(known->items[i], typed))
+            return known->items[i];
+    return NULL;
+}
+
 const char *suggest_closest(const char *typed, const StringList *known)
 {
     const char *closest = NULL;
@@ -47,10 +55,7 @@ const char *suggest_closest(const char *typed, const StringList *known)
             closest = known->items[i];
         }
     }
-    for (size_t i = 0; !closest && strlen(typed) >= 3 && i < known->count; i++)
-        if (strstr(known->items[i], typed))
-            closest = known->items[i];
-    return closest;
+    return closest ? closest : first_containing(typed, known);
 }
 
 void suggest_unknown(Error *error, const char *kind, const char *typed, const StringList *known)

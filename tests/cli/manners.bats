@@ -45,6 +45,10 @@ commands() {
   lacks "$output" $'\e'
 }
 
+export_to_full_disk() {
+  avreport export >/dev/full
+}
+
 @test "a closed pipe is quiet, and a full output is an error" {
   for second in $(seq 10 59); do
     for pid in $(seq 10); do vacuum "10:00:$second.000" "$pid" orders 100 0.10; done
@@ -52,7 +56,7 @@ commands() {
   avreport ingest log
   avreport export --format json 2>errors | head -1
   equals "$(cat errors)" ''
-  run -1 bash -c '"$AVREPORT" export >/dev/full'
+  run -1 export_to_full_disk
   contains "$output" 'No space left'
 }
 

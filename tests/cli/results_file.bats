@@ -67,7 +67,7 @@ tables() {
   vacuum 10:00:10.000 11 orders 100 1.00 >log
   AVREPORT_RESULTS=from-env.db avreport ingest log
   AVREPORT_RESULTS=unused.db avreport ingest --results :memory: log
-  equals "$(LC_ALL=C ls | xargs)" ':memory: from-env.db log'
+  [ -s :memory: ] && [ -s from-env.db ] && [ ! -e unused.db ]
 }
 
 @test "filters narrow by server, table and time" {

@@ -66,10 +66,10 @@ static void check_against_counting(unsigned seed)
     assert_true(fabs(heard.cost - cost) < 1e-6 && fabs(heard.worker_s - worker_s) < 1e-6);
     for (size_t i = 0; i < SPANS; i++) {
         double share_us = 0;
-        for (int64_t us = 1000; us <= spans[i].length_us; us += 1000)
-            share_us += spans[i].pool == POOL_BALANCED
-                            ? 1000.0 / balanced_at[(spans[i].stamp_us - us) / 1000]
-                            : 1000;
+        for (int64_t us = 1000; us <= spans[i].length_us; us += 1000) {
+            int sharers = balanced_at[(spans[i].stamp_us - us) / 1000];
+            share_us += 1000.0 / (spans[i].pool == POOL_BALANCED ? sharers : 1);
+        }
         assert_true(fabs(heard.shares[i] - share_us / (double)spans[i].length_us) < 1e-9);
     }
 }
