@@ -46,16 +46,16 @@ static const char *first_containing(const char *typed, const StringList *known)
 
 const char *suggest_closest(const char *typed, const StringList *known)
 {
-    const char *closest = NULL;
+    size_t closest = known->count;
     size_t fewest = least(strlen(typed) / 4 + 2, 4);
     for (size_t i = 0; i < known->count; i++) {
         size_t edits = edit_distance(typed, known->items[i]);
         if (edits < fewest) {
             fewest = edits;
-            closest = known->items[i];
+            closest = i;
         }
     }
-    return closest ? closest : first_containing(typed, known);
+    return closest < known->count ? known->items[closest] : first_containing(typed, known);
 }
 
 void suggest_unknown(Error *error, const char *kind, const char *typed, const StringList *known)
