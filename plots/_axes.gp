@@ -32,7 +32,8 @@ log_tics(unit, x, high, halves) = x > high * 1.001 ? "" \
 
 tic_command(axis, list) = list eq "" ? "" : "set ".axis."tics (".list[1:strlen(list) - 2].")"
 value_tics(axis, unit, low, high, steps, log) = tic_command(axis, \
-    log ? log_tics(unit, 10.0**(low > 1 ? 0 : floor(log10(low))), high, 2 * log10(high / low) <= steps) \
+    log ? log_tics(unit, 10.0**(low > 1 ? 0 \
+        : floor(log10(low))), high, 2 * log10(high / low) <= steps) \
         : linear_tics(unit, unit_size(unit, high / 1.5), low, high, steps))
 
 # An x axis of seconds since 1970.

@@ -8,7 +8,8 @@
 #   SELECT id, logged_us / 1e6 AS logged_s, cost_ratio AS value,
 #          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
 #          iif(balanced, 0, relation_id) << 40 | regime_id << 16 | doubts << 6
-#              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99, 2) AS kind
+#              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99,
+#                  2) AS kind
 #   FROM scope_reports WHERE operation = 0;
 #
 #   CREATE TEMP VIEW chart_wording AS SELECT id, ratio_caveat AS remark FROM report_details;
@@ -45,6 +46,7 @@
 #: note
 #   SELECT 'Workers that run at once share the budget, so three are fully throttled at 0.33x each. '
 #          || 'The chart budget-timeline adds them up.'
-#   WHERE EXISTS (SELECT * FROM chart_remark CROSS JOIN report_details USING (id) WHERE drawn AND share < 0.99)
+#   WHERE EXISTS (SELECT * FROM chart_remark CROSS JOIN report_details USING (id) WHERE drawn
+#       AND share < 0.99)
 
 #: include _vacuums

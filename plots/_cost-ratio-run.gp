@@ -37,7 +37,8 @@
 #   FROM chart_group WHERE caveat NOT NULL GROUP BY caveat;
 #
 #   CREATE TEMP TABLE chart_row AS
-#   SELECT id, section, trim(coalesce('PARALLEL ' || parallel, '') || coalesce(' ' || others, '')) AS label,
+#   SELECT id, section, trim(coalesce('PARALLEL ' || parallel, '')
+#          || coalesce(' ' || others, '')) AS label,
 #          iif(count(*) OVER () > count(*) OVER (PARTITION BY series), variant, NULL) AS sublabel,
 #          readable(mean, 'ratio') || iif(trials > 1, printf(' (%.2f-%.2f)', least, most), '')
 #              || iif(launched < parallel, printf(', %.3g launched', launched), '')

@@ -5,7 +5,7 @@
 #   CREATE TEMP TABLE chart_panel AS
 #   SELECT row_number() OVER (ORDER BY case_id, place) AS id, case_id, place, section, name,
 #          min(least) AS least, max(most) AS most
-#   FROM chart_group GROUP BY case_id, place;
+#   FROM chart_group GROUP BY case_id, place LIMIT 24;
 #
 #   CREATE TEMP TABLE chart_column AS
 #   SELECT row_number() OVER (ORDER BY series) AS x, series, variant FROM chart_variant;
@@ -13,6 +13,10 @@
 #: title
 #   SELECT 'Milliseconds per vacuum, for each run; a dash is the mean. '
 #          || 'Lines join the runs of a repetition. The axes do not start at zero.'
+
+#: note
+#   SELECT 'These are the first 24 panels.'
+#   WHERE (SELECT count(*) FROM (SELECT DISTINCT case_id, place FROM chart_group)) > 24
 
 #: arrays panel
 #   SELECT elide(section, 60) AS section, name, least, most FROM chart_panel ORDER BY id
@@ -33,7 +37,7 @@
 #   SELECT count(DISTINCT place) AS metric_count FROM chart_panel
 
 #: layout
-across = in_text || variant_count > 4 ? 1 : metric_count == 1 ? min(panel_count, 3) : metric_count
+across = in_text || variant_count > 3 ? 1 : metric_count == 1 ? min(panel_count, 3) : metric_count
 panel_lines = 16
 plot_lines = panel_lines * ceil(1.0 * panel_count / across)
 
@@ -55,9 +59,11 @@ do for [p = 1:panel_count] {
     if (strlen(heading) * 1.1 < panel_columns || in_text) {
         set label heading at screen at_column(left), at_line(top + 1) font bold(12) textcolor rgb INK
     } else {
-        set label fit(panel_section[p], panel_columns / 1.1) at screen at_column(left), at_line(top + 0.3) \
+        set label fit(panel_section[p], panel_columns / 1.1) \
+            at screen at_column(left), at_line(top + 0.3) \
             textcolor rgb MUTED
-        set label panel_name[p] at screen at_column(left), at_line(top + 1.2) font bold(12) textcolor rgb INK
+        set label panel_name[p] at screen at_column(left), at_line(top + 1.2) font bold(12) \
+            textcolor rgb INK
     }
 
     slack = max((panel_most[p] - panel_least[p]) * 0.15, max(panel_most[p] * 0.005, 1e-6))

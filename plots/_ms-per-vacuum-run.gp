@@ -18,8 +18,10 @@
 #   WHERE EXISTS (SELECT * FROM chart_value WHERE metric = 'cpu_ms_per_vacuum')
 
 #: note
-#   SELECT printf('The elapsed time is the mean of the %.0f%% of vacuums that the log could time.', avg(value))
-#   FROM chart_trial JOIN measurement ON trial_id = id WHERE metric = 'timed_pct' HAVING min(value) < 99.5
+#   SELECT printf('The elapsed time is the mean of the %.0f%% of vacuums that the log could time.',
+#          avg(value))
+#   FROM chart_trial JOIN measurement ON trial_id = id
+#   WHERE metric = 'timed_pct' HAVING min(value) < 99.5
 
 #: include _run
 

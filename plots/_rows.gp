@@ -1,16 +1,25 @@
 # Named rows with bars, dots and ranges along one horizontal axis. The chart provides:
 #
-# chart_row(id, section, label, sublabel, figure): ids count from 1, top to bottom. A section or
+# chart_row(id, section, label, sublabel, figure): a table; ids count from 1, top to bottom. A section or
 # a label that repeats the one above is printed once. The figure stands at the right.
-# chart_mark(row_id, shape, series, low, high): a 'bar' or 'range' runs from low to high, and a
+# chart_mark(row_id, shape, series, low, high): a table. A 'bar' or 'range' runs from low to high, and a
 # 'dot', 'ring' or 'tick' stands at high.
-# Values: axis_label, axis_unit, and if wanted log_axis, axis_max, reference and reference_label.
+# Values: axis_label, axis_unit, and if wanted log_axis, axis_max, reference and
+# reference_label.
+
+#: note
+#   SELECT printf('These are the first 120 of %s rows.', readable(count(*))) FROM chart_row
+#   HAVING count(*) > 120
+
+#: sql
+#   DELETE FROM chart_row WHERE id > 120;
+#   DELETE FROM chart_mark WHERE row_id > 120;
 
 #: arrays row
 #   SELECT iif(section IS lag(section) OVER above, '', elide(section, 110)) AS section,
 #          iif(section IS lag(section) OVER above AND label IS lag(label) OVER above
 #              AND sublabel IS NOT NULL, '', coalesce(label, '')) AS label,
-#          coalesce(elide(sublabel, 20), '') AS sublabel,
+#          coalesce(sublabel, '') AS sublabel,
 #          coalesce(figure, '') AS figure,
 #          (SELECT max(high) FROM chart_mark WHERE row_id = id AND shape = 'bar') AS bar_end
 #   FROM chart_row WINDOW above AS (ORDER BY id) ORDER BY id
@@ -51,6 +60,8 @@ axis_line = line + (in_text ? 0 : 0.3)
 plot_lines = axis_line + (in_text ? 3 : 2.8)
 
 #: draw
+figure_columns = min(figure_columns, page_columns * 2 / 5)
+sublabel_columns = min(sublabel_columns, page_columns / 6)
 figure_column = page_columns - edge - figure_columns * text_scale
 label_columns = min(label_columns, max(12, figure_column - sublabel_columns - 32))
 left = edge + 1 + (label_columns + sublabel_columns) * text_scale + 2 + (2 - in_text) * (sublabel_columns > 0)
@@ -82,9 +93,12 @@ do for [i = 1:row_count] {
             at screen at_column(edge), at_line(y - (in_text ? 1 : pitch / 2 + 0.5)) \
             font bold(12) textcolor rgb INK front
     }
-    set label fit(row_label[i], label_columns) at screen at_column(edge + 1), at_line(y) textcolor rgb INK
-    set label row_sublabel[i] at screen at_column(left - (in_text ? 1 : 1.5)), at_line(y) right textcolor rgb MUTED
-    set label row_figure[i] at screen at_column(figure_column), at_line(y) textcolor rgb INK
+    set label fit(row_label[i], label_columns) at screen at_column(edge + 1), at_line(y) \
+        textcolor rgb INK
+    set label fit(row_sublabel[i], sublabel_columns) \
+        at screen at_column(left - (in_text ? 1 : 1.5)), at_line(y) right textcolor rgb MUTED
+    set label fit(row_figure[i], figure_columns) \
+        at screen at_column(figure_column), at_line(y) textcolor rgb INK
     if (!in_text) {
         set arrow from first (row_bar_end[i] > low ? row_bar_end[i] : low), y \
             to screen at_column(figure_column - 1), first y nohead back linestyle 100
@@ -135,7 +149,8 @@ do for [i = 1:mark_count] {
         if (shape eq "dot" || shape eq "ring") {
             set label "" at to, y + mark_fan[i] * pitch * 0.55 front point \
                 pointtype (shape eq "dot" ? dot(has_bars ? 0 : series) : ring(has_bars ? 0 : series)) \
-                pointsize (has_bars ? 0.6 : 0.85) linecolor rgb (has_bars || series < 1 ? INK : colour(series))
+                pointsize (has_bars ? 0.6 : 0.85) \
+                    linecolor rgb (has_bars || series < 1 ? INK : colour(series))
         }
     }
 }

@@ -18,8 +18,8 @@
 #: note
 #   SELECT elide(printf('%s %d of %s', iif(kind = 'import', 'Import', 'Bench run'), id,
 #                       date(started_us / 1000000, 'unixepoch'))
-#          || coalesce('; ' || (SELECT iif(count(DISTINCT version) = 1, version,
-#                                          group_concat(variant || ': ' || version, '; '))
+#          || coalesce('; PostgreSQL ' || (SELECT iif(count(DISTINCT version) = 1, version,
+#                                          group_concat(version || ' as ' || variant, ', '))
 #                               FROM chart_version), '')
 #          || coalesce('; ' || machine, ''), 440)
 #   FROM run WHERE id IN (SELECT run_id FROM chart_trial)

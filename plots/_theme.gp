@@ -32,7 +32,7 @@ ring(series) = dot(series) - 1
 box_glyph(series) = series < 1 ? "." : "#=%+@~"[cycle(series):cycle(series)]
 dot_glyph(series) = series < 1 ? "*" : "*x+#%@"[cycle(series):cycle(series)]
 font(size) = sprintf("sans-serif,%g", size)
-bold(size) = sprintf("sans-serif:Bold,%g", size)
+bold(size) = sprintf(output eq "svg" ? "sans-serif bold,%g" : "sans-serif:Bold,%g", size)
 fit(text, columns) = strlen(text) <= columns ? text \
                    : text[1:int(columns / 3)]."~".text[strlen(text) - int(columns) + int(columns / 3) + 2:]
 
@@ -96,11 +96,11 @@ if (output eq "svg") {
 }
 if (output eq "png") {
     set terminal pngcairo size 2 * width_px, 2 * height_px font font(12) noenhanced \
-        fontscale 1.5 linewidth 2 pointscale 2 background "white"
+        fontscale 1.5 linewidth 2 dashlength 2 pointscale 2 background "white"
 }
 if (output eq "pdf") {
     set terminal pdfcairo size width_px / 96 in, height_px / 96 in font font(12) noenhanced \
-        fontscale 0.5625 linewidth 1.5 pointscale 1.5 background "white"
+        fontscale 0.5625 linewidth 1.5 dashlength 2 pointscale 1.05 background "white"
 }
 if (in_text) { set terminal dumb size page_columns + 1, page_lines + 1 nofeed noenhanced mono }
 
@@ -144,6 +144,7 @@ do for [i = 1:entries] {
 unset key
 set border 1 linecolor rgb MUTED
 set tics nomirror out scale (in_text ? 0 : 0.5), 0 textcolor rgb MUTED
+if (output eq "svg") { set xtics offset 0, 0.35 }
 set xlabel textcolor rgb INK
 set ylabel textcolor rgb INK
 set style fill solid noborder

@@ -31,7 +31,8 @@
 #: arrays panel
 #   SELECT iif(count(*) OVER () > 1, elide(server, 100), '') AS name, first_s, last_s,
 #          slice_s,
-#          iif(slice_s < 120, slice_s || ' s', readable(slice_s, 's')) AS slice, 1.1 * coalesce(nullif(height, 0), 1) AS height
+#          iif(slice_s < 120, slice_s || ' s', readable(slice_s, 's')) AS slice,
+#          1.1 * coalesce(nullif(height, 0), 1) AS height
 #   FROM chart_panel JOIN chart_height USING (panel) ORDER BY panel
 
 #: layout
@@ -66,7 +67,8 @@ do for [p = 1:panel_count] {
     eval clock_tics(first, last, right - left)
     eval value_tics("y", "count", 0, height, whole_axis ? min(height, 8) : 7, 0)
     eval side_label("axis_label")
-    set label panel_name[p] at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) font bold(12) textcolor rgb INK
+    set label panel_name[p] at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) \
+        font bold(12) textcolor rgb INK
     set label clock_label(first, last)."; a column is ".panel_slice[p] \
         at screen at_column((left + right) / 2), at_line(top + panel_lines - 1) center textcolor rgb INK
     do for [i = 1:ceiling_count] {
@@ -83,7 +85,8 @@ do for [p = 1:panel_count] {
         level(row) = height * (row - 0.5) / TEXT_ROWS
         text_steps = ceil(max(1, (right - left) * 1.0 * panel_slice_s[p] / (last - first)))
         plot for [layer = 0:1] for [row = 1:TEXT_ROWS] for [k = 0:text_steps - 1] $slices \
-            using (across(k, $2, $3)):(in_panel($1, level(row) < (layer ? $6 : $7) ? height * row / TEXT_ROWS : 0)) \
+            using (across(k, $2, $3)):(in_panel($1, level(row) < (layer ? $6 \
+                : $7) ? height * row / TEXT_ROWS : 0)) \
                   :(layer ? text_stack(level(row), $4, $5, $6) : box_glyph(0)) with labels
     } else {
         plot for [layer = 4:1:-1] $slices \

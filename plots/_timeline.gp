@@ -7,7 +7,8 @@
 #
 #   CREATE TEMP TABLE chart_panel AS
 #   SELECT row_number() OVER (ORDER BY work DESC, server_id) AS panel, *,
-#          width_s * coalesce((SELECT min(column1) FROM (VALUES (1), (2), (5), (10), (20), (30), (60), (120), (180), (360), (720))
+#          width_s * coalesce((SELECT min(column1)
+#              FROM (VALUES (1), (2), (5), (10), (20), (30), (60), (120), (180), (360), (720))
 #                              WHERE column1 * width_s * 240 >= last_s - first_s), 1440) AS slice_s
 #   FROM (SELECT server_id, server, max(width_s) AS width_s, min(start_us) / 1000000 AS first_s,
 #                max(start_us) / 1000000 + max(width_s) AS last_s,
@@ -16,7 +17,8 @@
 #
 #   -- The first and the last slice end where the timeline does.
 #   CREATE TEMP VIEW chart_sliced AS
-#   SELECT panel, b.*, max(first_s, slice * slice_s) AS from_s, min(last_s, (slice + 1) * slice_s) AS to_s
+#   SELECT panel, b.*, max(first_s, slice * slice_s) AS from_s,
+#          min(last_s, (slice + 1) * slice_s) AS to_s
 #   FROM (SELECT b.*, start_us / 1000000 / slice_s AS slice
 #         FROM chart_bucket b JOIN chart_panel USING (server_id)) b
 #   JOIN chart_panel USING (server_id) WHERE panel <= 4;
@@ -27,7 +29,8 @@
 #   WHERE NOT EXISTS (SELECT * FROM chart_bucket)
 
 #: note
-#   SELECT 'The timeline covers all tables, whatever --table says.' FROM scope_filter WHERE table_filter NOT NULL
+#   SELECT 'The timeline covers all tables, whatever --table says.' FROM scope_filter
+#   WHERE table_filter NOT NULL
 #   UNION ALL
 #   SELECT printf('These are the busiest 4 of %d servers; --server picks another.', count(*))
 #   FROM chart_panel HAVING count(*) > 4

@@ -26,7 +26,8 @@
 #          iif(log_axis, NULL, 0) AS low, value AS high
 #   FROM chart_named, chart_layout
 #   UNION ALL
-#   SELECT id, 'dot', 0, NULL, share FROM chart_named, chart_figure WHERE unit = 'ratio' AND share < 0.99;
+#   SELECT id, 'dot', 0, NULL, share FROM chart_named, chart_figure WHERE unit = 'ratio'
+#          AND share < 0.99;
 
 #: arrays legend
 #   SELECT name AS label, series AS colour, iif(log_axis, 'dot', 'box') AS mark

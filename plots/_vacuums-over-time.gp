@@ -18,7 +18,8 @@
 #   SELECT series, first_x + (slice + 0.5) * (last_x - first_x) / slices AS x, least, lower, middle,
 #          upper, most
 #   FROM chart_frame, (
-#       SELECT series, min(CAST(slices * (x - first_x) / (last_x - first_x) AS INTEGER), slices - 1) AS slice,
+#       SELECT series, min(CAST(slices * (x - first_x) / (last_x - first_x) AS INTEGER),
+#              slices - 1) AS slice,
 #              min(value) AS least, quantile(value, 0.1) AS lower, quantile(value, 0.5) AS middle,
 #              quantile(value, 0.9) AS upper, max(value) AS most
 #       FROM chart_point WHERE dense GROUP BY slice, series);
@@ -98,8 +99,11 @@ if (dense) {
              linecolor rgb variable linewidth 2.5
 } else {
     size = dots_count > 1500 ? 0.4 : dots_count > 300 ? 0.55 : 0.8
-    plot $dots using 1:2:($4 > 0 ? ring($3) : dot($3)):(faded($3, $4 > 0 ? 0.9 : dots_count > 1500 ? 0.4 : 0.65)) with points \
-         pointtype variable pointsize size linecolor rgb variable
+    opacity = dots_count > 1500 ? 0.4 : 0.65
+    plot $dots using 1:($4 > 0 ? NaN : $2):(dot($3)):(faded($3, opacity)) with points \
+             pointtype variable pointsize size linecolor rgb variable, \
+         $dots using 1:($4 > 0 ? $2 : NaN):(ring($3)):(colour($3)) with points \
+             pointtype variable pointsize size * 1.3 linecolor rgb variable
 }
 
 unset label
@@ -108,7 +112,7 @@ unset tics
 unset border
 eval side_margins(right + 2, page_columns - edge)
 set xrange [0:*]
-set label "how many" at graph 0, 0 offset 0, -1.1 textcolor rgb MUTED
+set label "how many" at graph 0, 0 offset 1, -1.1 textcolor rgb MUTED
 bin_edge(bin) = log_axis ? low * (high / low)**(1.0 * bin / bins) : high * bin / bins
 plot $histogram using 2:(bin_edge($1)):(0):2:(bin_edge($1 + 0.06)):(bin_edge($1 + 0.94)) \
      with boxxyerror linecolor rgb colour(0)

@@ -20,9 +20,11 @@
 
 #: title
 #   SELECT 'How much of the cost budget does autovacuum use?',
-#          printf('Cost per second%s. The workers share one budget; manual vacuums and tables with '
-#                 || 'their own cost settings spend on top of it.', place)
-#   FROM chart_source
+#          iif(count(*) > 1 OR budget_ratio IS NULL, 'Cost per second' || place || '.',
+#              printf('Over the period, the workers%s spent %s the budget that they share.', place,
+#                     readable(budget_ratio, 'ratio')))
+#          || ' Manual vacuums and tables with their own cost settings come on top.'
+#   FROM scope_load, chart_source
 
 #: note
 #   SELECT printf('The budget of %s per second is assumed. Give the real settings with `avreport settings`.',
@@ -52,6 +54,7 @@
 #   FROM chart_slice JOIN chart_panel USING (panel) WHERE peak > 0 HAVING count(*)
 #   UNION ALL SELECT 'outside the balance', 2, 'box' WHERE (SELECT max(second) FROM chart_slice) > 0
 #   UNION ALL SELECT 'manual', 3, 'box' WHERE (SELECT max(third) FROM chart_slice) > 0
-#   UNION ALL SELECT iif(max(budget_assumed), 'the assumed budget', 'the budget'), 0, 'line' FROM chart_bucket
+#   UNION ALL SELECT iif(max(budget_assumed), 'the assumed budget', 'the budget'), 0, 'line'
+#   FROM chart_bucket
 
 #: include _timeline-panels

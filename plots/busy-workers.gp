@@ -14,15 +14,15 @@
 #   FROM chart_sliced GROUP BY panel, from_s;
 #
 #   CREATE TEMP VIEW chart_limit AS
-#   SELECT coalesce(max(assumed), 0) AS assumed FROM scope_settings WHERE name = 'autovacuum_max_workers';
+#   SELECT coalesce(max(assumed), 0) AS assumed FROM scope_settings
+#   WHERE name = 'autovacuum_max_workers';
 
 #: title
 #   SELECT 'How busy are the autovacuum workers?',
-#          iif(count(DISTINCT server_id) > 1, 'Workers at work' || place || '.',
+#          iif(count(*) > 1 OR busy_workers IS NULL, 'Workers at work' || place || '.',
 #              printf('On average %s were at work%s, and all of them for %s of the time.',
-#                     readable(sum(worker_s) / span_s), place,
-#                     readable(100 * sum(saturated_s) / span_s, 'pct')))
-#   FROM chart_bucket, chart_source, (SELECT max(last_s - first_s) AS span_s FROM chart_panel)
+#                     readable(busy_workers), place, readable(100 * saturated_share, 'pct')))
+#   FROM scope_load, chart_source
 
 #: note
 #   SELECT 'autovacuum_max_workers is assumed. Give the real settings with `avreport settings`.'
@@ -38,6 +38,7 @@
 #: arrays legend
 #   SELECT 'on average' AS label, 1 AS colour, 'box' AS mark
 #   UNION ALL SELECT 'the most at once', 0, 'box'
-#   UNION ALL SELECT 'autovacuum_max_workers' || iif(assumed, ' (assumed)', ''), 0, 'line' FROM chart_limit
+#   UNION ALL SELECT 'autovacuum_max_workers' || iif(assumed, ' (assumed)', ''), 0, 'line'
+#   FROM chart_limit
 
 #: include _timeline-panels

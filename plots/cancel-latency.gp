@@ -34,7 +34,8 @@
 #          'From the cancel until the client sees the error. Each dot is a run, and the upright line is the median.'
 
 #: values
-#   SELECT 'ms' AS axis_unit, 'time to stop' || iif(log_axis, ' (log scale)', '') AS axis_label, log_axis
+#   SELECT 'ms' AS axis_unit, 'time to stop' || iif(log_axis, ' (log scale)', '') AS axis_label,
+#          log_axis
 #   FROM (SELECT min(value) > 0 AND max(value) > 30 * min(value) AS log_axis FROM chart_trial)
 
 #: include _run

@@ -22,18 +22,26 @@
 #   WHERE main OR (SELECT total(NOT identical) <= 36 OR NOT max(main) FROM chart_estimate)
 #                 AND (NOT identical OR (SELECT min(identical) FROM chart_estimate));
 #
+#   -- One hopeless interval must not flatten the others.
+#   CREATE TEMP TABLE chart_reach AS SELECT max(100, 2 * max(change_pct)) AS reach_pct
+#   FROM chart_change;
+#
 #   CREATE TEMP TABLE chart_row AS
 #   SELECT id, iif(section = '', '', section || ', ')
-#              || printf('%d pair%s', max(pairs) OVER this_case, iif(max(pairs) OVER this_case = 1, '', 's'))
+#              || printf('%d pair%s', max(pairs) OVER this_case,
+#                  iif(max(pairs) OVER this_case = 1, '', 's'))
 #              AS section,
 #          metric || iif(main, '*', '') AS label,
 #          iif((SELECT count(DISTINCT series) FROM chart_change) > 1, variant, NULL) AS sublabel,
 #          iif(change_pct IS NULL, 'no percentage', printf('%+.2f%%', change_pct))
-#              || iif(verdict = 'no detectable difference', '', ' ' || verdict) AS figure
-#   FROM chart_change WINDOW this_case AS (PARTITION BY case_id);
+#              || iif(verdict = 'no detectable difference', '', ' ' || verdict)
+#              || iif(high_pct > reach_pct, printf(', up to %+.0f%%', high_pct), '') AS figure
+#   FROM chart_change, chart_reach WINDOW this_case AS (PARTITION BY case_id);
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'range' AS shape, series - 1 AS series, low_pct AS low, high_pct AS high FROM chart_change
+#   SELECT id AS row_id, 'range' AS shape, series - 1 AS series, low_pct AS low,
+#          min(high_pct, reach_pct) AS high
+#   FROM chart_change, chart_reach
 #   UNION ALL
 #   SELECT id, iif(verdict IN ('higher', 'lower'), 'dot', 'ring'), series - 1, NULL, change_pct
 #   FROM chart_change;
@@ -48,7 +56,8 @@
 #   WHERE NOT EXISTS (SELECT * FROM chart_change WHERE change_pct NOT NULL)
 
 #: title
-#   SELECT elide(printf('%s against %s', iif(count(DISTINCT series) = 1, variant, 'Each variant'), baseline), 80),
+#   SELECT elide(printf('%s against %s', iif(count(DISTINCT series) = 1, variant, 'Each variant'),
+#          baseline), 80),
 #          'The paired change with its 95% interval. An interval that crosses zero means no detectable difference.'
 #   FROM chart_change
 
@@ -63,9 +72,14 @@
 #   GROUP BY case_id, series LIMIT 4
 
 #: note
+#   SELECT DISTINCT 'An interval that runs off the axis is cut short; its real end follows "up to".'
+#   FROM chart_change, chart_reach WHERE high_pct > reach_pct
+
+#: note
 #   SELECT 'Not shown: ' || replace(group_concat(DISTINCT metric), ',', ', ')
 #          || iif(min(identical), ' (identical in every pair).', '.')
-#   FROM chart_estimate WHERE (case_id, series, metric) NOT IN (SELECT case_id, series, metric FROM chart_change)
+#   FROM chart_estimate WHERE (case_id, series, metric) NOT IN (SELECT case_id, series, metric
+#       FROM chart_change)
 #   HAVING count(*) > 0
 
 #: values

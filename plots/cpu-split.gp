@@ -29,7 +29,8 @@
 #         JOIN measurement ON trial_id = t.id JOIN chart_part USING (metric) GROUP BY r.id, part)
 #   WINDOW stack AS (PARTITION BY row_id ORDER BY part)
 #   UNION ALL
-#   SELECT r.id, 'dot', 0, NULL, 1000 * t.server_s FROM chart_row r JOIN chart_trial t USING (case_id, series);
+#   SELECT r.id, 'dot', 0, NULL, 1000 * t.server_s FROM chart_row r
+#   JOIN chart_trial t USING (case_id, series);
 
 #: empty
 #   SELECT 'no run here has split the server''s CPU',

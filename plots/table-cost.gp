@@ -11,7 +11,8 @@
 #   GROUP BY iif(name_servers, server_id, 0), relation_id;
 #
 #   CREATE TEMP TABLE chart_share AS
-#   SELECT min(place, 16) AS id, count(*) AS tables, sum(reports) AS reports, sum(duration_ms) AS duration_ms,
+#   SELECT min(place, 16) AS id, count(*) AS tables, sum(reports) AS reports,
+#          sum(duration_ms) AS duration_ms,
 #          iif(count(*) = 1, elide(name, 44), readable(count(*)) || ' other tables') AS label,
 #          100.0 * sum(cost) / (SELECT sum(cost) FROM chart_table) AS cost_pct,
 #          100.0 * sum(duration_ms) / (SELECT sum(duration_ms) FROM chart_table) AS time_pct
@@ -24,7 +25,8 @@
 #   FROM chart_share;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high FROM chart_share
+#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high
+#   FROM chart_share
 #   UNION ALL SELECT id, 'dot', 0, NULL, time_pct FROM chart_share;
 
 #: empty

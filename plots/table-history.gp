@@ -37,7 +37,8 @@
 #: note
 #   SELECT iif(vacuums > 400, 'Each point is the highest of the vacuums in a 400th of the axis.', NULL),
 #          iif(with_duration < vacuums,
-#              printf('The log gives no duration for %s of them.', readable(vacuums - with_duration)), NULL),
+#              printf('The log gives no duration for %s of them.',
+#                  readable(vacuums - with_duration)), NULL),
 #          'Dead tuples that are not yet removable are counted again by each vacuum that finds them.'
 #   FROM chart_frame
 
@@ -77,7 +78,8 @@ eval side_label("'dead tuples'")
 if (in_text) {
     plot for [series = 2:1:-1] $points using 1:(column(series + 1)):(dot_glyph(series)) with labels
 } else {
-    plot for [series = 2:1:-1] $points using 1:(column(series + 1)) with lines linecolor rgb faded(series, 0.35), \
+    plot for [series = 2:1:-1] $points using 1:(column(series + 1)) with lines \
+        linecolor rgb faded(series, 0.35), \
          for [series = 2:1:-1] $points using 1:(column(series + 1)) with points \
              pointtype dot(series) pointsize size linecolor rgb colour(series)
 }

@@ -11,7 +11,8 @@
 #          min(logged_io_ms, duration_ms - sleep_ms) AS io_ms,
 #          max(0, min(logged_cpu_ms, duration_ms - sleep_ms - logged_io_ms)) AS cpu_ms, *
 #   FROM (SELECT relation_id, server_id, count(*) AS reports, sum(duration_ms) AS duration_ms,
-#                total(sleep_ms) AS sleep_ms, total(io_ms) AS logged_io_ms, total(cpu_ms) AS logged_cpu_ms,
+#                total(sleep_ms) AS sleep_ms, total(io_ms) AS logged_io_ms,
+#                total(cpu_ms) AS logged_cpu_ms,
 #                count(sleep_ms) AS with_sleep, count(io_ms) AS with_io,
 #                total(assumed NOT NULL AND sleep_ms > 0) AS estimated, max(assumed) AS assumed
 #         FROM (SELECT relation_id, server_id * (SELECT name_servers FROM chart_source) AS server_id,
@@ -24,7 +25,8 @@
 #   SELECT min(t.place, (SELECT 1 + max(5, min(15, sum(weighty))) FROM chart_table)) AS id,
 #          NULL AS section, NULL AS sublabel,
 #          iif(count(*) > 1, readable(count(*)) || ' other tables',
-#              elide(iif(name_servers, (SELECT elide(name, 14) FROM server WHERE id = server_id) || ': ', '')
+#              elide(iif(name_servers, (SELECT elide(name, 14) FROM server WHERE id = server_id)
+#                  || ': ', '')
 #                    || (SELECT name FROM relation WHERE id = relation_id), 44)) AS label,
 #          readable(sum(duration_ms), 'ms') AS figure, 100 / sum(duration_ms) AS scale,
 #          sum(sleep_ms) AS sleep_ms, sum(io_ms) AS io_ms, sum(cpu_ms) AS cpu_ms
@@ -47,9 +49,11 @@
 #          printf('%s run%s of vacuum or analyze%s%s took %s: %s, %s, %.0f%% CPU.',
 #                 readable(sum(reports)), iif(sum(reports) = 1, '', 's'), tables, chart_source.place,
 #                 readable(sum(duration_ms), 'ms'),
-#                 iif(sum(with_sleep), printf('%.0f%% cost delay', 100 * sum(sleep_ms) / sum(duration_ms)),
+#                 iif(sum(with_sleep),
+#                     printf('%.0f%% cost delay', 100 * sum(sleep_ms) / sum(duration_ms)),
 #                     'cost delay unknown'),
-#                 iif(sum(with_io), printf('%.0f%% I/O', 100 * sum(io_ms) / sum(duration_ms)), 'I/O not timed'),
+#                 iif(sum(with_io), printf('%.0f%% I/O', 100 * sum(io_ms) / sum(duration_ms)),
+#                     'I/O not timed'),
 #                 100 * sum(cpu_ms) / sum(duration_ms))
 #   FROM chart_table, chart_source
 

@@ -12,20 +12,18 @@ static int decimals_for(double value, int digits)
     return digits - 1 - (int)floor(log10(value));
 }
 
-/* Enough for two digits of the smaller spread, but not for more than six of the mean. */
+/* Enough for two digits of the larger spread, but not for more than five of the mean. */
 static int choose_decimals(const Paired *paired)
 {
     double size = fmax(fabs(paired->baseline.mean), fabs(paired->variant.mean));
-    double low_sd = fmin(sample_sd(&paired->baseline), sample_sd(&paired->variant));
-    double sd =
-        low_sd > 0 ? low_sd : fmax(sample_sd(&paired->baseline), sample_sd(&paired->variant));
+    double sd = fmax(sample_sd(&paired->baseline), sample_sd(&paired->variant));
     bool whole = paired->baseline.mean == round(paired->baseline.mean) &&
                  paired->variant.mean == round(paired->variant.mean);
     if (!isfinite(size) || size == 0 || (whole && !(sd > 0)))
         return 0;
     int decimals = decimals_for(size, 4);
     if (sd > 0 && isfinite(sd))
-        decimals = (int)fmin(decimals_for(sd, 2), decimals_for(size, 6));
+        decimals = (int)fmin(decimals_for(sd, 2), decimals_for(size, 5));
     return decimals > 0 ? decimals : 0;
 }
 
@@ -48,7 +46,11 @@ typedef struct PercentText {
 static PercentText format_percent(double percent)
 {
     PercentText out;
-    snprintf(out.text, sizeof out.text, percent < 1e4 ? "%+.2f" : "%+.3g", percent);
+    snprintf(out.text, sizeof out.text,
+             percent >= 1e6 || (percent != 0 && fabs(percent) < 0.005) ? "%+.1g"
+             : percent >= 1000                                         ? "%+.0f"
+                                                                       : "%+.2f",
+             percent);
     return out;
 }
 

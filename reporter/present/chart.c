@@ -147,23 +147,12 @@ static void append_commands(Buffer *commands, const ChartScript *script, ChartRe
     buffer_append(commands, buffer_slice(&script->draw));
 }
 
-/* gnuplot pads every line to the full width, and the picture to its full height. */
-static void append_trimmed(Buffer *out, Slice picture)
-{
-    bool gap = true;
-    for (Slice line; slice_split(&picture, '\n', &line);) {
-        while (slice_ends_with(line, SLICE(" ")))
-            line.length--;
-        if (line.length > 0)
-            buffer_printf(out, "%s%.*s\n", gap ? "\n" : "", SLICE_ARGS(line));
-        gap = line.length == 0;
-    }
-}
-
-static void append_text_chart(Buffer *out, const ChartScript *script, Slice picture, size_t columns)
+static void append_text_chart(Buffer *out, const ChartScript *script, Buffer *picture,
+                              size_t columns)
 {
     append_paragraphs(out, &script->titles, columns);
-    append_trimmed(out, picture);
+    gnuplot_mend_text(picture);
+    buffer_printf(out, "\n%s", buffer_string(picture));
     buffer_append_string(out, script->notes.count > 0 ? "\n" : "");
     append_paragraphs(out, &script->notes, columns);
 }
@@ -179,7 +168,7 @@ static bool draw_script(const ChartScript *script, ChartRequest request, Buffer 
     if (drawn && request.format == CHART_SVG)
         gnuplot_mend_svg(&picture);
     if (drawn && request.format == CHART_TEXT)
-        append_text_chart(drawing, script, buffer_slice(&picture), request.text_columns);
+        append_text_chart(drawing, script, &picture, request.text_columns);
     else if (drawn)
         buffer_append(drawing, buffer_slice(request.format == CHART_SCRIPT ? &commands : &picture));
     buffer_free(&picture);

@@ -7,19 +7,38 @@
 #include "base/row_set.h"
 #include "base/text.h"
 
+/*
+ * gnuplot takes every character for one column, so each wide one gets a zero-width space after it,
+ * which the mending takes out again.
+ */
+#define FILLER SLICE("\u200b")
+
+static Slice take_character(Slice *text)
+{
+    Slice character = {text->data, 1};
+    while (character.length < text->length && (text->data[character.length] & 0xc0) == 0x80)
+        character.length++;
+    *text = slice_skip(*text, character.length);
+    return character;
+}
+
 /* Inside double quotes a backtick would run a command, and @ would expand a macro. */
 void gnuplot_append_text(Buffer *script, const char *text)
 {
     Buffer printable = {0};
     text_append_printable(&printable, slice_of(text));
     buffer_append_char(script, '"');
-    for (const char *c = buffer_string(&printable); *c; c++) {
-        if (*c == '`' || *c == '@')
-            buffer_printf(script, "\\%o", (unsigned)*c);
-        else if (*c == '\\' || *c == '"')
-            buffer_printf(script, "\\%c", *c);
+    for (Slice rest = buffer_slice(&printable); rest.length > 0;) {
+        Slice character = take_character(&rest);
+        char c = character.data[0];
+        if (c == '`' || c == '@')
+            buffer_printf(script, "\\%o", (unsigned)c);
+        else if (c == '\\' || c == '"')
+            buffer_printf(script, "\\%c", c);
         else
-            buffer_append_char(script, *c);
+            buffer_append(script, character);
+        if (text_width(character) > 1)
+            buffer_append(script, FILLER);
     }
     buffer_append_char(script, '"');
     buffer_free(&printable);
@@ -136,11 +155,29 @@ void gnuplot_mend_svg(Buffer *svg)
             buffer_append_string(&mended, "&amp;#x");
         } else if (slice_consume(&rest, SLICE("]]>"))) {
             buffer_append_string(&mended, "]]&gt;");
-        } else {
-            buffer_append_char(&mended, rest.data[0]);
-            rest = slice_skip(rest, 1);
+        } else if (!slice_consume(&rest, FILLER)) {
+            buffer_append(&mended, take_character(&rest));
         }
     }
     buffer_free(svg);
     *svg = mended;
+}
+
+void gnuplot_mend_text(Buffer *picture)
+{
+    Buffer mended = {0};
+    bool gap = false;
+    for (Slice rest = buffer_slice(picture), line; slice_split(&rest, '\n', &line);) {
+        while (slice_ends_with(line, SLICE(" ")))
+            line.length--;
+        if (line.length > 0 && gap && mended.length > 0)
+            buffer_append_char(&mended, '\n');
+        gap = line.length == 0;
+        while (line.length > 0)
+            if (!slice_consume(&line, FILLER))
+                buffer_append(&mended, take_character(&line));
+        buffer_append_string(&mended, gap ? "" : "\n");
+    }
+    buffer_free(picture);
+    *picture = mended;
 }

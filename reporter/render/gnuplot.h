@@ -32,3 +32,6 @@ bool gnuplot_run(Slice script, Buffer *drawing, Error *error);
  * drops the titles, which a browser would show as tooltips full of gnuplot commands.
  */
 void gnuplot_mend_svg(Buffer *svg);
+
+/* Takes the padding off a picture in text: spaces at the ends of lines, and spare empty lines. */
+void gnuplot_mend_text(Buffer *picture);

@@ -74,23 +74,6 @@ static void paired_final(sqlite3_context *context)
     return_text(context, &json);
 }
 
-static bool read_printable(sqlite3_value *value, Buffer *printable)
-{
-    const char *text = (const char *)sqlite3_value_text(value);
-    if (text)
-        text_append_printable(printable, slice_of(text));
-    return text != NULL;
-}
-
-static void columns(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    (void)count;
-    Buffer text = {0};
-    if (read_printable(arguments[0], &text))
-        sqlite3_result_int64(context, (sqlite3_int64)text_width(buffer_slice(&text)));
-    buffer_free(&text);
-}
-
 /* The end of a table's name says more than its start, so it gets two thirds of the room. */
 static void append_elided(Buffer *out, Slice text, size_t width)
 {
@@ -106,9 +89,11 @@ static void append_elided(Buffer *out, Slice text, size_t width)
 static void elide(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    Buffer text = {0};
-    if (!read_printable(arguments[0], &text))
+    const char *given = (const char *)sqlite3_value_text(arguments[0]);
+    if (!given)
         return;
+    Buffer text = {0};
+    text_append_printable(&text, slice_of(given));
     Buffer shortened = {0};
     append_elided(&shortened, buffer_slice(&text), (size_t)sqlite3_value_int(arguments[1]));
     return_text(context, &shortened);
@@ -126,7 +111,6 @@ int chart_functions_register(sqlite3 *db)
     } FUNCTIONS[] = {
         {"quantile", 2, NULL, quantile_step, quantile_final},
         {"paired", 2, NULL, paired_step, paired_final},
-        {"columns", 1, columns, NULL, NULL},
         {"elide", 2, elide, NULL, NULL},
     };
     int status = SQLITE_OK;

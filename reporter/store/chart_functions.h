@@ -9,7 +9,6 @@
  *   quantile(x, fraction)       aggregate; 0.5 gives the median
  *   paired(baseline, variant)   aggregate; a JSON object with change_pct, low_pct, high_pct and
  *                               verdict, as stats/paired.h defines them
- *   columns(text)               the width of the text's printable form
- *   elide(text, columns)        the printable form, shortened in the middle to fit
+ *   elide(text, columns)        its printable form, shortened in the middle to fit
  */
 int chart_functions_register(sqlite3 *db);

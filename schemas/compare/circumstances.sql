@@ -14,13 +14,33 @@ WITH this AS (
     FROM tried
 ),
 
+-- Build flags, without the paths, the warning flags, and configure's copy of cflags.
+word(name, original, text, rest) AS (
+    SELECT DISTINCT name, value, '', replace(value, '''', '') || ' '
+    FROM fact WHERE kind = 'build' AND name IN ('cflags', 'configure')
+    UNION ALL
+    SELECT name, original, substr(rest, 1, instr(rest, ' ') - 1), substr(rest, instr(rest, ' ') + 1)
+    FROM word WHERE rest <> ''
+), flags AS (
+    SELECT name, original, group_concat(text, ' ') AS trimmed
+    FROM word
+    WHERE text NOT GLOB '*/*'
+      AND iif(name = 'cflags', text GLOB '-[^W]*' AND text <> '-isystem',
+              text GLOB '--*' OR text GLOB '-D*' OR text GLOB '*=-D*' OR text GLOB 'CC=*')
+    GROUP BY name, original
+), stated AS (
+    SELECT DISTINCT iif(kind = 'setting', workload, NULL) AS workload, kind, fact.name, variant,
+           position, iif(kind = 'build' AND fact.name <> 'version', coalesce(trimmed, '(no flags)'),
+                         value) AS value
+    FROM fact LEFT JOIN flags ON flags.name = fact.name AND original = value
+    WHERE kind IN ('build', 'setting')
+),
+
 -- A build's or a setting's values for each variant, then the variants that have the same.
 -- A setting that follows a parameter has several values.
 valued AS (
     SELECT workload, kind, name, variant, position, group_concat(value, '|') AS value
-    FROM (SELECT DISTINCT iif(kind = 'setting', workload, NULL) AS workload,
-                 kind, name, variant, position, value
-          FROM fact WHERE kind IN ('build', 'setting'))
+    FROM stated
     GROUP BY workload, kind, name, position
 ), agreed AS (
     SELECT workload, kind, name, value, min(position) AS position,
@@ -48,7 +68,8 @@ line(rank, position, topic, text) AS (
     SELECT 1, 1 + min(id), 'Warnings', caveat FROM tried WHERE caveat IS NOT NULL GROUP BY caveat
 
     UNION ALL
-    SELECT 2, (name <> 'version') * variants + position, 'Builds',
+    SELECT 2, (name <> 'version') * variants + position,
+           'Builds (paths and warning flags left out)',
            coalesce(only, 'all variants') || ': ' || name || ' ' || value
     FROM agreed, size WHERE kind = 'build'
 

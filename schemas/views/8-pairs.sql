@@ -18,7 +18,7 @@ FROM tried LEFT JOIN param USING (first_trial_id)
 GROUP BY first_trial_id;
 
 -- One row for each metric that a variant's trial and the baseline's trial of the same repetition
--- both have.
+-- both have. The joins are ordered, or SQLite would match every measurement with every other.
 CREATE VIEW pairs AS
 SELECT base.run_id, base.workload, base.params, of_base.metric,
        of_base.metric IS base.main_metric AS main,
@@ -26,13 +26,13 @@ SELECT base.run_id, base.workload, base.params, of_base.metric,
        of_base.value AS baseline_value, of_other.value AS variant_value,
        base.id AS baseline_trial_id, other.id AS variant_trial_id
 FROM trial AS base
-JOIN run_variant AS baseline
+CROSS JOIN run_variant AS baseline
     ON baseline.run_id = base.run_id AND baseline.name = base.variant AND baseline.position = 0
-JOIN trial AS other USING (run_id, workload, params, rep)
-JOIN run_variant AS variant
+CROSS JOIN trial AS other USING (run_id, workload, params, rep)
+CROSS JOIN run_variant AS variant
     ON variant.run_id = base.run_id AND variant.name = other.variant AND variant.position > 0
-JOIN measurement AS of_base ON of_base.trial_id = base.id
-JOIN measurement AS of_other ON of_other.trial_id = other.id AND of_other.metric = of_base.metric;
+CROSS JOIN measurement AS of_base ON of_base.trial_id = base.id
+CROSS JOIN measurement AS of_other ON of_other.trial_id = other.id AND of_other.metric = of_base.metric;
 
 -- The cases in which one of a variant and the baseline ran first more often than taking turns allows.
 CREATE VIEW unbalanced_orders AS

@@ -93,7 +93,7 @@ widest() {
   pairs '' cost_ratio 1:2 1.1:2.1 | avreport import -
   sql "UPDATE run SET kind = 'bench', machine = 'a laptop', finished_us = NULL;
        INSERT INTO trial_fact SELECT id, 'build', 'version', 'PostgreSQL 18 ' || variant FROM trial;
-       INSERT INTO trial_fact SELECT id, 'build', 'cflags', '-O2' FROM trial;
+       INSERT INTO trial_fact SELECT id, 'build', 'cflags', '-Wall -O2 -I/' || variant FROM trial;
        INSERT INTO trial_fact SELECT id, 'setting', 'fsync', 'off' FROM trial;
        INSERT INTO trial_fact SELECT id, 'setting', 'jit', 'off' FROM trial WHERE variant = 'patched';
        INSERT INTO trial_fact VALUES (2, 'warning', 'load', 'a busy machine'),

@@ -87,6 +87,13 @@ fits() {
   between $((2 * half - whole)) -2 2
 }
 
+@test "wide characters keep the bars in line" {
+  { vacuum 10:00:00.000 7 注文履歴 10050 1.00 && vacuum 10:00:09.000 7 plain 10050 1.00; } | ingest_known -
+  run -0 avreport plot cost-ratio --terminal
+  equals "$(grep 注文履歴 <<<"$output" | sed 's/.*注文履歴/plain   /')" "$(grep -o 'plain.*' <<<"$output")"
+  contains "$(words cost-ratio)" shop.public.注文履歴
+}
+
 @test "an assumed budget, a shared one and what is left out are on the chart" {
   {
     vacuum 10:00:10.000 7 a 50000 9.00

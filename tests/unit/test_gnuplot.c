@@ -21,6 +21,7 @@ static void awkward_text_comes_back_unchanged(void **state)
             seed = seed * 1664525 + 1013904223;
             buffer_append_string(&text, PARTS[(seed >> 16) % COUNT_OF(PARTS)]);
         }
+        buffer_append_char(&text, '.');
         buffer_append_string(&script, "print ");
         gnuplot_append_text(&script, text.data);
         buffer_append_char(&script, '\n');
@@ -32,6 +33,7 @@ static void awkward_text_comes_back_unchanged(void **state)
     Buffer printed = {0};
     Error error;
     assert_true(gnuplot_run(buffer_slice(&script), &printed, &error));
+    gnuplot_mend_text(&printed);
     assert_string_equal(printed.data, expected.data);
     buffer_free(&printed);
     buffer_free(&expected);
