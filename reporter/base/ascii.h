@@ -5,6 +5,8 @@
 
 #include "base/slice.h"
 
+#define NO_BREAK_SPACE "\u00a0"
+
 static inline bool ascii_is_digit(char c)
 {
     return c >= '0' && c <= '9';

@@ -94,7 +94,7 @@ static void take_anchor(Reader *reader)
     deliver(reader, &frame);
     window_skip(reader->window, frame.length > 0 ? frame.length : 1);
     reader->in_csvlog = anchor == ANCHOR_CSV;
-    reader->in_quotes = reader->in_csvlog && frame.entry.damaged;
+    reader->in_quotes = reader->in_csvlog && frame.length == 0;
     if (anchor != ANCHOR_TEXT)
         reader->formats |= anchor == ANCHOR_CSV ? FORMAT_CSVLOG : FORMAT_JSONLOG;
     else if (!(reader->formats & FORMAT_PSQL) && !frame.squeezed)

@@ -14,7 +14,7 @@ bool starts_csv_record(Slice line)
     Stamp stamp;
     bool quoted = slice_consume(&line, SLICE("\""));
     if (!stamp_take_date(&line, &stamp) ||
-        !slice_consume(&line, quoted ? SLICE("\",") : SLICE(",")))
+        !slice_consume(&line, quoted ? SLICE("\",") : SLICE(",")) || ascii_first(line) == ' ')
         return false;
     /* The user is quoted or empty, unless a spreadsheet saved it; a prefix has fewer commas. */
     size_t commas = 0;

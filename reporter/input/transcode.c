@@ -2,6 +2,8 @@
 
 #include <iconv.h>
 
+#include "base/ascii.h"
+
 enum {
     SAMPLE_SIZE = 4096,
     UNIT_SIZE = 2,
@@ -11,7 +13,9 @@ enum {
 typedef struct Transcoder {
     Source source;
     Window *in;
-    iconv_t converter; /* NULL if only the line ends change */
+    iconv_t converter; /* or else: */
+    Slice wrong;
+    char right;
 } Transcoder;
 
 static size_t read_utf16(Source *source, char *to, size_t room)
@@ -29,14 +33,20 @@ static size_t read_utf16(Source *source, char *to, size_t room)
     return (size_t)(out - to);
 }
 
-static size_t read_old_mac(Source *source, char *to, size_t room)
+/* Mends the carriage returns of an old Mac, or the no-break spaces of a paste from a web page. */
+static size_t read_retyped(Source *source, char *to, size_t room)
 {
     Transcoder *self = (Transcoder *)source;
-    Slice in = window_peek(self->in, 1);
-    size_t count = in.length < room ? in.length : room;
-    for (size_t i = 0; i < count; i++)
-        to[i] = (char)(in.data[i] == '\r' ? '\n' : in.data[i]);
-    window_skip(self->in, count);
+    Slice in = window_peek(self->in, LONGEST_CHARACTER), rest = in;
+    size_t count = 0, held_back = self->in->ended ? 0 : 1;
+    for (; count < room && rest.length > held_back; count++) {
+        to[count] = rest.data[0];
+        if (slice_consume(&rest, self->wrong))
+            to[count] = self->right;
+        else
+            rest = slice_skip(rest, 1);
+    }
+    window_skip(self->in, in.length - rest.length);
     return count;
 }
 
@@ -49,12 +59,13 @@ static void close_transcoder(Source *source)
     free(self);
 }
 
-static Window *stack(Window *in, iconv_t converter)
+static Window *stack(Window *in, Transcoder how)
 {
     Transcoder *self = xmalloc(sizeof *self);
-    Source source = {converter ? read_utf16 : read_old_mac, close_transcoder, NULL,
-                     in->source->fault};
-    *self = (Transcoder){source, in, converter};
+    *self = how;
+    self->in = in;
+    self->source = (Source){how.converter ? read_utf16 : read_retyped, close_transcoder, NULL,
+                            in->source->fault};
     return window_open(&self->source);
 }
 
@@ -79,7 +90,7 @@ Window *transcode(Window *window, Buffer *layers)
     const char *order = utf16_order(window_sample(window, SAMPLE_SIZE));
     iconv_t converter = order ? iconv_open("UTF-8", order) : NULL;
     if (converter && (intptr_t)converter != -1) {
-        window = stack(window, converter);
+        window = stack(window, (Transcoder){.converter = converter});
         buffer_append_string(layers, "UTF-16, ");
     }
     window_skip_nuls(window);
@@ -87,6 +98,9 @@ Window *transcode(Window *window, Buffer *layers)
         window_skip(window, UTF8_MARK.length);
     Slice sample = window_sample(window, SAMPLE_SIZE);
     if (!memchr(sample.data, '\n', sample.length) && memchr(sample.data, '\r', sample.length))
-        window = stack(window, NULL);
+        return stack(window, (Transcoder){.wrong = SLICE("\r"), .right = '\n'});
+    if (ascii_find(sample, SLICE(":" NO_BREAK_SPACE " ")) || ascii_find(sample, SLICE(": " NO_BREAK_SPACE)) ||
+        ascii_find(sample, SLICE(":" NO_BREAK_SPACE NO_BREAK_SPACE)))
+        return stack(window, (Transcoder){.wrong = SLICE(NO_BREAK_SPACE), .right = ' '});
     return window;
 }

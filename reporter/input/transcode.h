@@ -1,4 +1,4 @@
-/* Text as editors save it: with a byte order mark, in UTF-16, or with carriage returns for ends. */
+/* Text as editors save it: with a byte order mark, in UTF-16, or with odd line ends or spaces. */
 #pragma once
 
 #include "base/buffer.h"

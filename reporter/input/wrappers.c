@@ -35,6 +35,9 @@ static Census take_census(Slice sample, const LineWrapper *wrapper, Vocabulary *
 
 Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats)
 {
+    char separator = table_wrapper_detect(window_sample(window, PREFIX_LIMIT));
+    if (separator)
+        window = window_open(table_wrapper_open(separator, window, vocabulary, stats));
     for (int depth = 0;; depth++) {
         Slice sample = window_sample(window, SURVEY_SIZE);
         const LineWrapper *wrapper = line_wrapper_detect(sample);

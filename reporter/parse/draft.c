@@ -1,6 +1,7 @@
 #include "parse/draft.h"
 
-#include "base/ascii.h"
+
+#include "model/json_text.h"
 #include "parse/encoding.h"
 
 static void forget(int64_t *figures, size_t count)
@@ -93,20 +94,6 @@ void draft_name(Draft *draft, Slice name)
     draft->guessed_encoding |= !encoding_append_name(&draft->relation, name, draft->encoding);
 }
 
-static void append_json_text(Buffer *out, Slice text)
-{
-    size_t plain = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        if (c >= ' ' && c != '"' && c != '\\')
-            continue;
-        buffer_append(out, (Slice){text.data + plain, i - plain});
-        buffer_printf(out, "\\u%04x", c);
-        plain = i + 1;
-    }
-    buffer_append(out, slice_skip(text, plain));
-}
-
 /* Writes ",FIGURE" backwards from `end`: printf would take longer than reading the report did. */
 static char *prepend_figure(char *end, int64_t figure)
 {
@@ -145,7 +132,7 @@ void draft_add_index(Draft *draft, Slice name)
     if (!first)
         list->length--; /* reopens it */
     buffer_append(list, first ? SLICE("[[\"") : SLICE(",[\""));
-    append_json_text(list, name);
+    json_text_append(list, name);
     append_index_figures(draft);
     buffer_free(&converted);
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/ascii.h"
+#include "base/string_list.h"
 #include "parse/catalog.h"
 #include "parse/encoding.h"
 
@@ -270,12 +270,6 @@ Vocabulary *lexicon_vocabulary(Lexicon *lexicon)
 static const PatternList *candidates(const Lexicon *lexicon, LineGroup group, Slice text)
 {
     return &lexicon->patterns[group][bucket_of(ascii_first(text))];
-}
-
-bool text_at_line_end(Slice *text)
-{
-    ascii_skip_run(text, ' ');
-    return text->length == 0 || text->data[0] == '\n';
 }
 
 typedef enum Fit {

@@ -1,7 +1,8 @@
 /* The patterns of lines.def, in English and in every language that has a catalog here. */
 #pragma once
 
-#include "base/string_list.h"
+#include "base/ascii.h"
+#include "base/memory.h"
 #include "model/vocabulary.h"
 #include "parse/pattern.h"
 
@@ -29,4 +30,8 @@ bool lexicon_match_body(const Lexicon *lexicon, Slice text, Match *match);
 bool lexicon_starts_report(const Lexicon *lexicon, Slice text);
 
 /* Moves past blanks, and tells whether a line ends there. */
-bool text_at_line_end(Slice *text);
+static inline bool text_at_line_end(Slice *text)
+{
+    ascii_skip_run(text, ' ');
+    return text->length == 0 || text->data[0] == '\n';
+}

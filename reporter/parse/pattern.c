@@ -156,19 +156,52 @@ bool pattern_equals(const Pattern *a, const Pattern *b)
     return true;
 }
 
-static bool take_rewrapped(Slice *text, Slice literal)
+static bool take_blanks(Slice *text)
 {
-    for (size_t i = 0; i < literal.length; i++) {
-        if (ascii_is_space(literal.data[i]))
-            ascii_skip_space(text);
-        else if (!slice_consume(text, (Slice){literal.data + i, 1}))
-            return false;
+    size_t before = text->length;
+    do
+        ascii_skip_space(text);
+    while (slice_consume(text, SLICE(NO_BREAK_SPACE)));
+    return text->length < before;
+}
+
+/* Returns the rest of the text, without data if it does not start with the literal. */
+static Slice after_rewrapped(Slice text, Slice literal)
+{
+    while (literal.length > 0) {
+        if (take_blanks(&literal))
+            take_blanks(&text);
+        else if (slice_consume(&text, (Slice){literal.data, 1}))
+            literal = slice_skip(literal, 1);
+        else
+            return (Slice){0};
     }
-    return true;
+    return text;
+}
+
+/* Inline, since calling memcmp costs more than comparing the few words of a literal. */
+static inline bool starts_with_literal(Slice text, Slice literal)
+{
+    uint64_t a, b;
+    if (text.length < literal.length)
+        return false;
+    if (literal.length < sizeof a) {
+        for (size_t i = 0; i < literal.length; i++)
+            if (text.data[i] != literal.data[i])
+                return false;
+        return true;
+    }
+    for (size_t at = 0, last = literal.length - sizeof a;; at += sizeof a) {
+        at = at < last ? at : last;
+        memcpy(&a, text.data + at, sizeof a);
+        memcpy(&b, literal.data + at, sizeof b);
+        if (a != b || at == last)
+            return a == b;
+    }
 }
 
 /* A number too large to hold is read as unknown. */
-static bool take_number(Slice *text, Capture capture, int64_t *number)
+static inline bool take_number(Slice *text, Capture capture, int64_t *number)
 {
     enum {
         MOST_DIGITS = 18,
@@ -219,8 +252,9 @@ static bool match_text(const Step *step, Slice text, MatchRules rules, Match *ma
 static bool match_steps(const Step *step, Slice text, MatchRules rules, Match *match)
 {
     for (const Step *end = match->pattern->steps + match->pattern->step_count; step < end; step++) {
-        if (!(rules.rewrapped ? take_rewrapped(&text, step->literal)
-                              : slice_consume(&text, step->literal)))
+        if (starts_with_literal(text, step->literal))
+            text = slice_skip(text, step->literal.length);
+        else if (!rules.rewrapped || !(text = after_rewrapped(text, step->literal)).data)
             return false;
         if (step->capture == CAPTURE_TEXT)
             return match_text(step, text, rules, match);

@@ -1,211 +1,60 @@
-/*
- * The rows are offered as a virtual table to one INSERT ... SELECT. That is faster than binding
- * them to VALUES, where each figure is stored twice, and the statement fits any number of rows.
- */
 #include "store/report_insert.h"
 
 #include "base/buffer.h"
 #include "store/internal.h"
 #include "store/repeats.h"
 
-#define MODULE "pending_report"
-
-/* The columns after the figures. */
-typedef enum Column {
-    COLUMN_SERVER = FIELD_COUNT,
-    COLUMN_SOURCE,
-    COLUMN_RELATION,
-    COLUMN_OPERATION,
-    COLUMN_AUTOMATIC,
-    COLUMN_LOGGED,
-    COLUMN_DIGITS,
-    COLUMN_PID,
-    COLUMN_MAJOR_MIN,
-    COLUMN_MAJOR_MAX,
-    COLUMN_IDENTITY,
-    COLUMN_LOOSE_KEY,
-    COLUMN_INDEXES,
-    COLUMN_UNKNOWN_LINES,
-} Column;
-
 #define OTHER_COLUMNS                                                                              \
     "server_id, source_id, relation_id, operation, automatic, logged_us, logged_digits, pid, "     \
     "major_min, major_max, identity, loose_key, indexes, unknown_lines"
+
+enum {
+    OTHER_NUMBERS = 12,
+    OTHER_TEXTS = 2,
+    GROUP_ROWS = 16
+};
+
+/* An INSERT of so many rows. */
+typedef struct Statement {
+    size_t row_count;
+    sqlite3_stmt *prepared;
+    /* What each parameter holds. Most stay as they are from one row to the next. */
+    int64_t bound[GROUP_ROWS * (FIELD_COUNT + OTHER_NUMBERS + OTHER_TEXTS)];
+} Statement;
 
 struct ReportInsert {
     Store *store;
     ReportRow *rows;
     size_t count, capacity;
-    /* A log has the figures of one version, so the statement leaves out those never met. */
-    bool used[FIELD_COUNT];
-    bool used_changed;
-    sqlite3_stmt *statement;
-};
-
-typedef struct Table {
-    sqlite3_vtab base;
-    const ReportInsert *insert;
-} Table;
-
-typedef struct Cursor {
-    sqlite3_vtab_cursor base;
-    const ReportRow *row, *end;
-} Cursor;
-
-/* NULL stands for all of them. */
-static char *list_columns(const bool *used)
-{
-    Buffer list = {0};
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        if (!used || used[field])
-            buffer_printf(&list, "%s, ", field_info[field].column);
-    buffer_append_string(&list, OTHER_COLUMNS);
-    return buffer_take(&list);
-}
-
-static int connect_table(sqlite3 *db, void *insert, int argc, const char *const *argv,
-                         sqlite3_vtab **opened, char **problem)
-{
-    (void)argc, (void)argv, (void)problem;
-    char *columns = list_columns(NULL), *sql = xasprintf("CREATE TABLE x (%s)", columns);
-    int status = sqlite3_declare_vtab(db, sql);
-    free(sql);
-    free(columns);
-    if (status != SQLITE_OK)
-        return status;
-    Table *table = xmalloc(sizeof *table);
-    *table = (Table){.insert = insert};
-    *opened = &table->base;
-    return SQLITE_OK;
-}
-
-static int disconnect_table(sqlite3_vtab *table)
-{
-    free(table);
-    return SQLITE_OK;
-}
-
-static int plan_scan(sqlite3_vtab *table, sqlite3_index_info *plan)
-{
-    (void)table, (void)plan;
-    return SQLITE_OK;
-}
-
-static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor)
-{
-    (void)table;
-    *cursor = xcalloc(1, sizeof(Cursor));
-    return SQLITE_OK;
-}
-
-static int close_cursor(sqlite3_vtab_cursor *cursor)
-{
-    free(cursor);
-    return SQLITE_OK;
-}
-
-static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *name, int argc,
-                      sqlite3_value **argv)
-{
-    (void)plan, (void)name, (void)argc, (void)argv;
-    Cursor *cursor = (Cursor *)base;
-    const ReportInsert *insert = ((Table *)base->pVtab)->insert;
-    cursor->row = insert->rows;
-    cursor->end = insert->rows + insert->count;
-    return SQLITE_OK;
-}
-
-static int next_row(sqlite3_vtab_cursor *cursor)
-{
-    ((Cursor *)cursor)->row++;
-    return SQLITE_OK;
-}
-
-static int at_end(sqlite3_vtab_cursor *cursor)
-{
-    return ((Cursor *)cursor)->row == ((Cursor *)cursor)->end;
-}
-
-static int64_t number_in(const ReportRow *row, Column column)
-{
-    const Report *report = row->report;
-    bool timed = report->origin.logged.basis != MOMENT_UNKNOWN;
-    switch (column) {
-    case COLUMN_SERVER:
-        return row->server_id;
-    case COLUMN_SOURCE:
-        return row->source_id;
-    case COLUMN_RELATION:
-        return row->relation_id;
-    case COLUMN_OPERATION:
-        return report->operation;
-    case COLUMN_AUTOMATIC:
-        return report->automatic;
-    case COLUMN_LOGGED:
-        return timed ? report->origin.logged.us : UNKNOWN;
-    case COLUMN_DIGITS:
-        return timed ? report->origin.logged.digits : UNKNOWN;
-    case COLUMN_PID:
-        return report->origin.pid;
-    case COLUMN_MAJOR_MIN:
-        return report->majors.min;
-    case COLUMN_MAJOR_MAX:
-        return report->majors.max;
-    case COLUMN_IDENTITY:
-        return (int64_t)report->origin.identity;
-    default:
-        return repeats_loose_key(&report->origin);
-    }
-}
-
-/* A result that is not set is NULL. */
-static int give_column(sqlite3_vtab_cursor *cursor, sqlite3_context *result, int column)
-{
-    const ReportRow *row = ((Cursor *)cursor)->row;
-    if (column >= COLUMN_INDEXES) {
-        Slice text = column == COLUMN_INDEXES ? row->report->indexes : row->report->unknown_lines;
-        if (text.length > 0)
-            sqlite3_result_text(result, text.data, (int)text.length, SQLITE_STATIC);
-        return SQLITE_OK;
-    }
-    bool figure = column < FIELD_COUNT;
-    int64_t number = figure ? row->report->figures[column] : number_in(row, (Column)column);
-    if (number == UNKNOWN)
-        return SQLITE_OK;
-    if (figure && field_info[column].kind == KIND_DECIMAL)
-        sqlite3_result_double(result, (double)number / DECIMAL_SCALE);
-    else
-        sqlite3_result_int64(result, number);
-    return SQLITE_OK;
-}
-
-static const sqlite3_module module = {
-    .xConnect = connect_table,
-    .xDisconnect = disconnect_table,
-    .xBestIndex = plan_scan,
-    .xOpen = open_cursor,
-    .xClose = close_cursor,
-    .xFilter = start_scan,
-    .xNext = next_row,
-    .xEof = at_end,
-    .xColumn = give_column,
+    /* A log has the figures of one version, so the statements leave out those never met. */
+    Field used[FIELD_COUNT], unused[FIELD_COUNT];
+    size_t used_count, unused_count;
+    Statement group, single;
 };
 
 ReportInsert *report_insert_new(Store *store)
 {
-    ReportInsert *insert = xmalloc(sizeof *insert);
-    *insert = (ReportInsert){.store = store, .used_changed = true};
-    if (sqlite3_create_module(store->db, MODULE, &module, insert) != SQLITE_OK)
-        memory_exhausted();
+    ReportInsert *insert = xcalloc(1, sizeof *insert);
+    insert->store = store;
+    insert->group.row_count = GROUP_ROWS;
+    insert->single.row_count = 1;
+    for (; insert->unused_count < FIELD_COUNT; insert->unused_count++)
+        insert->unused[insert->unused_count] = (Field)insert->unused_count;
     return insert;
+}
+
+static void drop_statements(ReportInsert *insert)
+{
+    sqlite3_finalize(insert->group.prepared);
+    sqlite3_finalize(insert->single.prepared);
+    insert->group.prepared = insert->single.prepared = NULL;
 }
 
 void report_insert_free(ReportInsert *insert)
 {
     if (!insert)
         return;
-    sqlite3_finalize(insert->statement);
-    sqlite3_create_module(insert->store->db, MODULE, NULL, NULL);
+    drop_statements(insert);
     free(insert->rows);
     free(insert);
 }
@@ -214,31 +63,92 @@ void report_insert_add(ReportInsert *insert, ReportRow row)
 {
     insert->rows = xgrow(insert->rows, &insert->capacity, insert->count + 1, sizeof row);
     insert->rows[insert->count++] = row;
-    bool any_new = false;
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        any_new |= !insert->used[field] & (row.report->figures[field] != UNKNOWN);
-    for (size_t field = 0; any_new && field < FIELD_COUNT; field++)
-        insert->used[field] |= row.report->figures[field] != UNKNOWN;
-    insert->used_changed |= any_new;
+    for (size_t i = insert->unused_count; i-- > 0;)
+        if (row.report->figures[insert->unused[i]] != UNKNOWN) {
+            insert->used[insert->used_count++] = insert->unused[i];
+            insert->unused[i] = insert->unused[--insert->unused_count];
+            drop_statements(insert);
+        }
 }
 
 /* OR FAIL spares SQLite a journal for the statement; a failure ends the transaction anyway. */
-static bool prepare(ReportInsert *insert, Error *error)
+static bool prepare(ReportInsert *insert, Statement *statement, Error *error)
 {
-    sqlite3_finalize(insert->statement);
-    char *columns = list_columns(insert->used);
-    char *sql =
-        xasprintf("INSERT OR FAIL INTO report (%s) SELECT %s FROM " MODULE, columns, columns);
-    insert->used_changed = !store_prepare(insert->store, sql, &insert->statement, error);
-    free(sql);
-    free(columns);
-    return !insert->used_changed;
+    Buffer sql = {0};
+    buffer_append_string(&sql, "INSERT OR FAIL INTO report (");
+    for (size_t i = 0; i < insert->used_count; i++)
+        buffer_printf(&sql, "%s, ", field_info[insert->used[i]].column);
+    buffer_append_string(&sql, OTHER_COLUMNS ") VALUES (?");
+    size_t width = insert->used_count + OTHER_NUMBERS + OTHER_TEXTS;
+    for (size_t i = 1; i < statement->row_count * width; i++)
+        buffer_append_string(&sql, i % width == 0 ? "),(?" : ",?");
+    buffer_append_char(&sql, ')');
+    for (size_t i = 0; i < COUNT_OF(statement->bound); i++)
+        statement->bound[i] = UNKNOWN;
+    bool ok = store_prepare(insert->store, buffer_string(&sql), &statement->prepared, error);
+    buffer_free(&sql);
+    return ok;
+}
+
+/* Both count the parameters from 0. */
+static inline void bind_number(Statement *statement, int index, int64_t number, FieldKind kind)
+{
+    if (statement->bound[index] == number)
+        return;
+    statement->bound[index] = number;
+    if (number == UNKNOWN)
+        sqlite3_bind_null(statement->prepared, index + 1);
+    else if (kind == KIND_DECIMAL)
+        sqlite3_bind_double(statement->prepared, index + 1, (double)number / DECIMAL_SCALE);
+    else
+        sqlite3_bind_int64(statement->prepared, index + 1, number);
+}
+
+static void bind_text(Statement *statement, int index, Slice text)
+{
+    if (text.length == 0) {
+        bind_number(statement, index, UNKNOWN, KIND_COUNT);
+        return;
+    }
+    statement->bound[index] = 0;
+    sqlite3_bind_text(statement->prepared, index + 1, text.data, (int)text.length, SQLITE_STATIC);
+}
+
+/* Returns the next parameter. */
+static int bind_row(const ReportInsert *insert, Statement *statement, int index, const ReportRow *row)
+{
+    const Report *report = row->report;
+    const Origin *origin = &report->origin;
+    bool timed = origin->logged.basis != MOMENT_UNKNOWN;
+    const int64_t others[OTHER_NUMBERS] = {
+        row->server_id, row->source_id, row->relation_id, report->operation, report->automatic,
+        timed ? origin->logged.us : UNKNOWN, timed ? origin->logged.digits : UNKNOWN, origin->pid,
+        report->majors.min, report->majors.max, (int64_t)origin->identity, repeats_loose_key(origin),
+    };
+    for (size_t i = 0; i < insert->used_count; i++) {
+        Field field = insert->used[i];
+        bind_number(statement, index++, report->figures[field], field_info[field].kind);
+    }
+    for (size_t i = 0; i < OTHER_NUMBERS; i++)
+        bind_number(statement, index++, others[i], KIND_COUNT);
+    bind_text(statement, index++, report->indexes);
+    bind_text(statement, index++, report->unknown_lines);
+    return index;
 }
 
 bool report_insert_flush(ReportInsert *insert, Error *error)
 {
-    bool ok = insert->count == 0 || ((!insert->used_changed || prepare(insert, error)) &&
-                                     store_step(insert->store, insert->statement, error));
+    size_t count = insert->count;
     insert->count = 0;
-    return ok;
+    for (size_t done = 0; done < count;) {
+        Statement *statement = count - done >= GROUP_ROWS ? &insert->group : &insert->single;
+        if (!statement->prepared && !prepare(insert, statement, error))
+            return false;
+        int index = 0;
+        for (size_t i = 0; i < statement->row_count; i++)
+            index = bind_row(insert, statement, index, &insert->rows[done++]);
+        if (!store_step(insert->store, statement->prepared, error))
+            return false;
+    }
+    return true;
 }

@@ -52,6 +52,8 @@ static bool connect_to(Store *store, const char *name, int flags, Error *error)
     sqlite3_busy_handler(store->db, wait_for_lock, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    /* Large pages take a million reports in far fewer writes. This bears only on a new file. */
+    sqlite3_exec(store->db, "PRAGMA page_size = 16384", NULL, NULL, NULL);
     return functions_register(store, error);
 }
 

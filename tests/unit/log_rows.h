@@ -1,0 +1,20 @@
+/* Runs a log in memory through unpacking, reading and parsing. The fuzzers use it too. */
+#pragma once
+
+#include "base/buffer.h"
+#include "input/reader.h"
+#include "parse/parser.h"
+
+typedef struct LogRows {
+    Buffer text; /* a line for each report and event: "vacuum NAME pid=7 at=... column=value ..." */
+    size_t reports, faults;
+    ParseStats stats;
+} LogRows;
+
+/* English and whatever catalogs are installed, in every encoding. */
+Lexicon *log_rows_lexicon(void);
+
+/* With a `seed` other than 0, the log arrives in reads of random sizes. Free the text. */
+LogRows log_rows_read(Lexicon *lexicon, Slice log, uint32_t seed);
+
+uint32_t next_random(uint32_t *state);

@@ -1,0 +1,105 @@
+#include "unit.h"
+
+#include "base/timestamp.h"
+#include "input/clock.h"
+#include "input/prefix.h"
+
+#define AT "2026-03-01 12:00:00"
+
+static void assert_moment(Clock *clock, const Stamp *stamp, const char *expected)
+{
+    Moment moment = clock_resolve(clock, stamp);
+    assert_string_equal(moment.basis == MOMENT_UNKNOWN ? "" : timestamp_format(moment.us).text,
+                        expected);
+}
+
+static void finds_the_time_and_the_pid(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *prefix, *utc;
+        int64_t pid;
+    } cases[] = {
+        {"", "", UNKNOWN},
+        {AT ".123 UTC [77] ", AT, 77},
+        {AT " CET [77]: [3-1] user=u1,db=7,client=10.0.0.1 ", "2026-03-01 11:00:00", 77},
+        {"[3-1] " AT " UTC [77] ", AT, 77},
+        {AT " -03:10.0.0.1(5432):u@d:[77]:", "2026-03-01 15:00:00", 77},
+        {AT " +0545-69a42ac0.4d-", "2026-03-01 06:15:00", 77},
+        {AT " UTC 10.0.0.1(5432) 4/9 77 ", AT, 77},
+        {AT " UTC xid=912 pid=77 ", AT, 77},
+        {AT " UTC line=5 ", AT, UNKNOWN},
+        {"1772366400.250 [     77] ", AT, 77},
+        {"2026-03-01 09:00:00 UTC " AT " UTC app77 ", AT, UNKNOWN},
+        {AT ".500 UTC 2026-03-01 09:00:00 UTC ", AT, UNKNOWN},
+        {"psql:/tmp/2 [5].sql:12: ", "", UNKNOWN},
+        {"2026-02-30 12:00:00 UTC [77] ", "", 77},
+    };
+    Clock *clock;
+    assert_true(clock_open(NULL, &clock, &(Error){0}));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Envelope envelope = prefix_read(&(PrefixLayout){0}, slice_of(cases[i].prefix));
+        assert_moment(clock, &envelope.stamp, cases[i].utc);
+        assert_int_equal(envelope.pid, cases[i].pid);
+    }
+    clock_close(clock);
+}
+
+static int64_t pid_after(const char *first, const char *second, const char *prefix)
+{
+    PrefixLayout layout = {0};
+    prefix_learn(&layout, slice_of(first));
+    prefix_learn(&layout, slice_of(second));
+    return prefix_read(&layout, slice_of(prefix)).pid;
+}
+
+static void learns_which_number_is_the_pid(void **state)
+{
+    (void)state;
+    assert_int_equal(pid_after("1 70 ", "2 70 ", "9 77 "), 77);              /* %l %p */
+    assert_int_equal(pid_after("[0] [70] ", "[0] [70] ", "[912] [77] "), 77); /* [%x] [%p] */
+    assert_int_equal(pid_after("[70-1] ", "[70-2] ", "[77-1] "), 77);         /* [%p-%l] */
+    assert_int_equal(pid_after("00000 ", "00000 ", "57014 "), UNKNOWN);       /* %e */
+}
+
+static void assert_zone(const char *zone, const char *text, const char *utc, MomentBasis basis)
+{
+    Clock *clock;
+    Stamp stamp;
+    Slice rest = slice_of(text);
+    assert_true(clock_open(zone, &clock, &(Error){0}));
+    clock_begin(clock, INT64_C(1767312000) * US_PER_SECOND); /* 2026-01-02 */
+    assert_true(stamp_take_date(&rest, &stamp) || stamp_take_bsd(&rest, &stamp));
+    assert_moment(clock, &stamp, utc);
+    assert_int_equal(clock_resolve(clock, &stamp).basis, basis);
+    clock_close(clock);
+}
+
+static void settles_zones_and_years(void **state)
+{
+    (void)state;
+    assert_zone(NULL, AT " CST", "2026-03-01 18:00:00", MOMENT_ASSUMED);
+    assert_zone("Asia/Shanghai", AT " CST", "2026-03-01 04:00:00", MOMENT_SETTLED);
+    assert_zone("Asia/Shanghai", AT " JST", "2026-03-01 03:00:00", MOMENT_STATED);
+    assert_zone("Europe/Berlin", AT " IST", "2026-03-01 06:30:00", MOMENT_ASSUMED);
+    assert_zone("Europe/Dublin", "2026-10-25 01:30:00 IST", "2026-10-25 00:30:00", MOMENT_SETTLED);
+    assert_zone("Asia/Jerusalem", "2026-10-25 01:30:00 IST", "2026-10-24 23:30:00", MOMENT_SETTLED);
+    assert_zone("-03:30", AT " XYZ", "2026-03-01 15:30:00", MOMENT_SETTLED);
+    assert_zone(NULL, "Dec 31 23:00:00", "2025-12-31 23:00:00", MOMENT_ASSUMED);
+    assert_zone(NULL, "Jan  1 01:00:00", "2026-01-01 01:00:00", MOMENT_ASSUMED);
+    assert_zone(NULL, "Feb 29 01:00:00", "2024-02-29 01:00:00", MOMENT_ASSUMED);
+    assert_zone("Europe/Berlin", "Jul  1 12:00:00", "2025-07-01 10:00:00", MOMENT_SETTLED);
+    assert_zone("Europe/Berlin", "Mar 30 01:30:00", "2025-03-30 00:30:00", MOMENT_SETTLED);
+    assert_false(clock_check_zone("Mars/Olympus", &(Error){0}));
+    assert_false(clock_check_zone("Europe", &(Error){0}));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_the_time_and_the_pid),
+        cmocka_unit_test(learns_which_number_is_the_pid),
+        cmocka_unit_test(settles_zones_and_years),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
