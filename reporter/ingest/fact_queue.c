@@ -30,6 +30,7 @@ typedef struct Item {
     ItemKind kind;
     union {
         const char *text;
+        Rewound rewound;
         Report report;
         Event event;
     };
@@ -64,7 +65,7 @@ static bool write_item(FactWriter *writer, const Item *item, Error *error)
     case ITEM_EVENT:
         return fact_writer_add_event(writer, &item->event, error);
     case ITEM_REWIND:
-        return fact_writer_rewind(writer, error);
+        return fact_writer_rewind(writer, item->rewound, error);
     case ITEM_END_SOURCE:
         return fact_writer_end_source(writer, item->text, error);
     default:
@@ -178,9 +179,11 @@ void fact_queue_end_source(FactQueue *queue, const char *format)
     add_string(queue, ITEM_END_SOURCE, format);
 }
 
-void fact_queue_rewind(FactQueue *queue)
+void fact_queue_rewind(FactQueue *queue, Rewound rewound)
 {
-    next_item(queue, ITEM_REWIND, 0);
+    Item *item = next_item(queue, ITEM_REWIND, 0);
+    if (item)
+        item->rewound = rewound;
 }
 
 void fact_queue_add_report(FactQueue *queue, const Report *report)

@@ -11,7 +11,7 @@ NEVER_NULL FactQueue *fact_queue_start(const IngestOptions *options);
 /* All of these copy what they are given, and drop it once storing has failed. */
 void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file);
 void fact_queue_end_source(FactQueue *queue, const char *format);
-void fact_queue_rewind(FactQueue *queue);
+void fact_queue_rewind(FactQueue *queue, Rewound rewound);
 void fact_queue_add_report(FactQueue *queue, const Report *report);
 void fact_queue_add_event(FactQueue *queue, const Event *event);
 

@@ -49,9 +49,9 @@ static void take_event(void *context, const Event *event)
     fact_queue_add_event(queue_of(reading), event);
 }
 
-static void take_rewind(void *context)
+static void take_rewind(void *context, Rewound rewound)
 {
-    fact_queue_rewind(queue_of(context));
+    fact_queue_rewind(queue_of(context), rewound);
 }
 
 static void take_entry(void *context, const Entry *entry)

@@ -23,9 +23,11 @@ static bool find_record(const Frame *frame, CsvRecord *record)
     };
     const char *end = frame->ahead.data + frame->ahead.length;
     int lines = 0;
-    for (const char *start = frame->ahead.data; start-- > frame->behind.data && lines < MOST_LINES;) {
-        if (start == frame->behind.data ? !frame->at_start
-                                        : start[-1] != '\n' && start[-1] != '\r' && start[-1] != '\0')
+    for (const char *start = frame->ahead.data;
+         start-- > frame->behind.data && lines < MOST_LINES;) {
+        if (start == frame->behind.data
+                ? !frame->at_start
+                : start[-1] != '\n' && start[-1] != '\r' && start[-1] != '\0')
             continue;
         lines++;
         if (*start == '\t')

@@ -203,7 +203,11 @@ Framed frame_text(Framing *framing, Frame *frame)
     gather(framing, frame, &lines, &part, &next);
 
     Entry *entry = &frame->entry;
-    *entry = (Entry){.severity = split.tag, .message = gathered(part.text), .detail = SLICE(""), .context = SLICE(""), .loose = part.loose};
+    *entry = (Entry){.severity = split.tag,
+                     .message = gathered(part.text),
+                     .detail = SLICE(""),
+                     .context = SLICE(""),
+                     .loose = part.loose};
     frame->envelope = read_prefix(framing, frame, without_mark(split.prefix));
     frame->length = (size_t)(part.sure_end - frame->ahead.data);
     entry->oversized = frame->at_limit && lines.rest.length == 0;

@@ -1,5 +1,7 @@
 #include "input/wrappers.h"
 
+#include <xxhash.h>
+
 #include "base/ascii.h"
 #include "input/json_splitter.h"
 #include "input/json_value.h"
@@ -11,14 +13,13 @@ typedef struct JsonWrapper {
     const char *stream; /* set if records are lines, of which long ones come in parts */
     bool syslog;        /* a record with a pid is a piece that the server gave to syslog */
     bool untabbed;      /* a record is one message, whose lines may have lost their tabs */
-    bool unordered;     /* lines of one message may come in any order of time */
+    const char *id;     /* set if the lines of a message may come in any order of time, or twice */
 } JsonWrapper;
 
 static const JsonWrapper wrappers[] = {
-    {"Cloud Logging", "textPayload", "timestamp", .untabbed = true, .unordered = true},
-    {"Cloud Logging", "jsonPayload.message", "timestamp", .untabbed = true, .unordered = true},
-    {"journald", "MESSAGE", "__REALTIME_TIMESTAMP", "SYSLOG_PID", .syslog = true,
-     .unordered = true},
+    {"Cloud Logging", "textPayload", "timestamp", .untabbed = true, .id = "insertId"},
+    {"Cloud Logging", "jsonPayload.message", "timestamp", .untabbed = true, .id = "insertId"},
+    {"journald", "MESSAGE", "__REALTIME_TIMESTAMP", "SYSLOG_PID", .syslog = true, .id = "__CURSOR"},
     {"Docker", "log", "time", .stream = "stream"},
     {"Azure", "properties.message", "time", "properties.processId", "properties.errorLevel",
      "properties.detail", .untabbed = true},
@@ -34,6 +35,7 @@ typedef struct HeldPiece {
     Piece piece;
     size_t offset; /* of its text */
     int64_t order;
+    uint64_t hash; /* of a record that has an id, else 0 */
 } HeldPiece;
 
 typedef struct JsonCutter {
@@ -55,6 +57,21 @@ static int compare_held(const void *left, const void *right)
                         : (a->order > b->order) - (a->order < b->order);
 }
 
+/* Sorting would shuffle two overlapping exports together, line by line. */
+static bool is_second_copy(const HeldPiece *held, size_t at)
+{
+    enum {
+        MOST_SEARCHED = 1000
+    };
+    int64_t us = held[at].piece.envelope.stamp.wall_us;
+    for (size_t back = 1; held[at].hash != 0 && back <= at && back < MOST_SEARCHED &&
+                          held[at - back].piece.envelope.stamp.wall_us == us;
+         back++)
+        if (held[at - back].hash == held[at].hash)
+            return true;
+    return false;
+}
+
 /* gcloud gives the newest first, and then pieces of equal time are backwards too. */
 static void release_held(JsonCutter *cutter, Assembler *assembler)
 {
@@ -68,17 +85,18 @@ static void release_held(JsonCutter *cutter, Assembler *assembler)
     qsort(held, count, sizeof *held, compare_held);
     for (size_t i = 0; i < count; i++) {
         held[i].piece.text.data = buffer_string(&cutter->held_text) + held[i].offset;
-        assembler_add(assembler, &held[i].piece);
+        if (!is_second_copy(held, i))
+            assembler_add(assembler, &held[i].piece);
     }
     cutter->held_count = cutter->held_text.length = 0;
 }
 
 /* A run is released after a first line: backwards, that is where a message is complete. */
-static void hold(JsonCutter *cutter, Assembler *assembler, const Piece *piece)
+static void hold(JsonCutter *cutter, Assembler *assembler, const Piece *piece, uint64_t hash)
 {
     cutter->held =
         xgrow(cutter->held, &cutter->held_capacity, cutter->held_count + 1, sizeof(HeldPiece));
-    cutter->held[cutter->held_count++] = (HeldPiece){*piece, cutter->held_text.length, 0};
+    cutter->held[cutter->held_count++] = (HeldPiece){*piece, cutter->held_text.length, 0, hash};
     buffer_append(&cutter->held_text, piece->text);
     size_t size = cutter->held_text.length + cutter->held_count * sizeof(HeldPiece);
     TaggedLine split;
@@ -200,8 +218,9 @@ static bool pull_record(void *context, Assembler *assembler)
     if (wrapper) {
         name_once(cutter, wrapper->name);
         Piece piece = cut_piece(cutter, wrapper, record, outer);
-        if (wrapper->unordered)
-            hold(cutter, assembler, &piece);
+        if (wrapper->id)
+            hold(cutter, assembler, &piece,
+                 json_at(record, wrapper->id) ? XXH3_64bits(text.data, text.length) : 0);
         else
             assembler_add(assembler, &piece);
     }

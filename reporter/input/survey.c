@@ -99,7 +99,7 @@ static bool has_foreign_rates(Slice sample)
             continue;
         }
         if (previous && point - previous < FARTHEST &&
-            !ascii_find(slice_between(previous, point), SLICE("rate")))
+            !ascii_find(slice_between(previous, point), SLICE("write rate")))
             return true;
         previous = point;
     }

@@ -1,6 +1,6 @@
 /*
- * A table with a header, as the clouds' consoles and COPY export one. Each row becomes a JSON object
- * under the header's names, which are those that the same products use in JSON.
+ * A table with a header, as the clouds' consoles and COPY export one. Each row becomes a JSON
+ * object under the header's names, which are those that the same products use in JSON.
  */
 #include "input/wrappers.h"
 
@@ -111,5 +111,6 @@ Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabular
         string_list_adopt(&cutter->names, xstrndup(header.fields[i].data, header.fields[i].length));
     skip_record(window);
     buffer_append_string(&stats->format, "CSV export, ");
-    return assembler_open((Cutter){pull_row, close_table, cutter}, vocabulary, window->source->fault);
+    return assembler_open((Cutter){pull_row, close_table, cutter}, vocabulary,
+                          window->source->fault);
 }

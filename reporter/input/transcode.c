@@ -99,7 +99,8 @@ Window *transcode(Window *window, Buffer *layers)
     Slice sample = window_sample(window, SAMPLE_SIZE);
     if (!memchr(sample.data, '\n', sample.length) && memchr(sample.data, '\r', sample.length))
         return stack(window, (Transcoder){.wrong = SLICE("\r"), .right = '\n'});
-    if (ascii_find(sample, SLICE(":" NO_BREAK_SPACE " ")) || ascii_find(sample, SLICE(": " NO_BREAK_SPACE)) ||
+    if (ascii_find(sample, SLICE(":" NO_BREAK_SPACE " ")) ||
+        ascii_find(sample, SLICE(": " NO_BREAK_SPACE)) ||
         ascii_find(sample, SLICE(":" NO_BREAK_SPACE NO_BREAK_SPACE)))
         return stack(window, (Transcoder){.wrong = SLICE(NO_BREAK_SPACE), .right = ' '});
     return window;

@@ -20,7 +20,8 @@ char table_wrapper_detect(Slice sample);
 /* These take over the window, and append their name and ", " to the stats' format. */
 NEVER_NULL Source *line_wrapper_open(const LineWrapper *wrapper, Window *window,
                                      Vocabulary *vocabulary, ReadStats *stats);
-NEVER_NULL Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabulary, ReadStats *stats);
+NEVER_NULL Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabulary,
+                                      ReadStats *stats);
 NEVER_NULL Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats);
 
 /* Moves the [SEQUENCE-CHUNK] that the server gives to syslog from the piece's text to its fields.

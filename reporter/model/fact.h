@@ -37,6 +37,9 @@ typedef enum MomentBasis {
     MOMENT_SETTLED, /* its zone is the one that the user named */
 } MomentBasis;
 
+/* Of the fraction in the server's own times. */
+#define SERVER_DIGITS 3
+
 typedef struct Moment {
     MomentBasis basis;
     int digits; /* of the fraction of a second */
@@ -91,12 +94,17 @@ typedef struct Event {
     Slice relation, name, value;
 } Event;
 
-/* Takes facts in the order of the log. Their text is valid during the call. */
+typedef enum Rewound {
+    REWOUND_REPORTS,
+    REWOUND_EVENTS,
+} Rewound;
+
+/* Takes each kind of fact in the order of the log. Their text is valid during the call. */
 typedef struct FactSink {
     void (*report)(void *context, const Report *report);
     void (*event)(void *context, const Event *event);
     /* The log has jumped back in time, so what follows may be a second copy of what came before. */
-    void (*rewind)(void *context);
+    void (*rewind)(void *context, Rewound rewound);
     void *context;
 } FactSink;
 

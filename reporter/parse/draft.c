@@ -1,6 +1,5 @@
 #include "parse/draft.h"
 
-
 #include "model/json_text.h"
 #include "parse/encoding.h"
 

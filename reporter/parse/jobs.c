@@ -189,6 +189,13 @@ void jobs_queue(Jobs *jobs, Draft *draft)
     enqueue(jobs, job);
 }
 
+void jobs_queue_rewind(Jobs *jobs)
+{
+    Job *job = xcalloc(1, sizeof *job);
+    job->rewinds = true;
+    enqueue(jobs, job);
+}
+
 void jobs_release(Jobs *jobs)
 {
     while (jobs->closed_count > 0)

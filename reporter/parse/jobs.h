@@ -11,6 +11,7 @@ typedef struct Job {
     Draft draft;
     int64_t pid;
     bool verbose; /* otherwise it is here only to keep its place in the order */
+    bool rewinds; /* it is no report, but the place of a rewind */
     bool analyze;
     int mark;        /* of the message that opened it */
     bool summarized; /* ended by a summary, as before 15 */
@@ -49,6 +50,8 @@ bool jobs_waiting(const Jobs *jobs);
 
 /* Queues a whole report behind those jobs, leaving `draft` with other memory to be reset. */
 void jobs_queue(Jobs *jobs, Draft *draft);
+
+void jobs_queue_rewind(Jobs *jobs);
 
 /* Hands over every job that has ended. */
 void jobs_release(Jobs *jobs);

@@ -299,6 +299,9 @@ static bool match_message(const Lexicon *lexicon, const PatternList *list, Slice
     for (size_t i = 0; i < list->count; i++) {
         MatchRules rules = {.shortest_name = 1, .rewrapped = rewrapped};
         for (Match match; pattern_match(list->items[i], text, rules, &match);) {
+            /* Rather a cut report, run together with the next, than such a name. */
+            if (best_fit != FIT_NONE && match.name.data && ascii_find(match.name, SLICE(":  ")))
+                break;
             Fit fit = fit_of(lexicon, &match);
             if (fit > best_fit) {
                 best_fit = fit;

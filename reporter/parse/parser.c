@@ -23,9 +23,13 @@ static void hand_over(Parser *parser, Draft *draft)
 
 static void receive_job(void *context, Job *job)
 {
+    Parser *parser = context;
     if (job->verbose)
         verbose_conclude(job);
-    hand_over(context, &job->draft);
+    if (job->rewinds)
+        parser->sink.rewind(parser->sink.context, REWOUND_REPORTS);
+    else
+        hand_over(parser, &job->draft);
 }
 
 Parser *parser_new(Lexicon *lexicon, FactSink sink)
@@ -179,19 +183,22 @@ static bool is_forged(const Entry *entry, LineKind kind)
     return entry->from_client && !line_is_verbose(kind) && kind != LINE_FAILSAFE;
 }
 
-/* Processes take turns at the log, so a step back of a second is no sign of anything. */
+/*
+ * Processes take turns at the log, so small steps back are common. Taking one for a rewind does no
+ * harm where the server's own milliseconds tell equal messages apart.
+ */
 static void watch_clock(Parser *parser, Moment logged)
 {
     if (logged.basis == MOMENT_UNKNOWN)
         return;
-    int64_t second = logged.us / US_PER_SECOND;
-    bool rewound = second < parser->newest_s - 1;
+    int64_t slack_us = logged.digits == SERVER_DIGITS ? 0 : US_PER_SECOND;
+    bool rewound = logged.us < parser->newest_us - slack_us;
     if (rewound) {
-        jobs_release(parser->jobs);
-        parser->sink.rewind(parser->sink.context);
+        jobs_queue_rewind(parser->jobs);
+        parser->sink.rewind(parser->sink.context, REWOUND_EVENTS);
     }
-    if (rewound || second > parser->newest_s)
-        parser->newest_s = second;
+    if (rewound || logged.us > parser->newest_us)
+        parser->newest_us = logged.us;
 }
 
 void parser_take(Parser *parser, const Entry *entry)

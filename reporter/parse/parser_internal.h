@@ -21,7 +21,7 @@ struct Parser {
     Buffer name, value; /* of the current message, in UTF-8 */
     Failsafe failsafes[MOST_FAILSAFES];
     size_t failsafe_count; /* ever seen */
-    int64_t newest_s;
+    int64_t newest_us;
     /* What the last such report had at its end, so that one without it is known to be cut. */
     bool expects_wal_last, expects_detail;
 };

@@ -65,19 +65,19 @@ bool fact_writer_flush(FactWriter *writer, Error *error)
     return report_insert_flush(writer->reports, error);
 }
 
-bool fact_writer_rewind(FactWriter *writer, Error *error)
+bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error)
 {
     if (!join_transaction(writer, error) || !fact_writer_flush(writer, error))
         return false;
-    repeats_start_pass(writer->report_repeats);
-    repeats_start_pass(writer->event_repeats);
+    repeats_start_pass(rewound == REWOUND_REPORTS ? writer->report_repeats : writer->event_repeats);
     return true;
 }
 
 bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file, Error *error)
 {
     Value id;
-    if (!fact_writer_rewind(writer, error) ||
+    if (!fact_writer_rewind(writer, REWOUND_REPORTS, error) ||
+        !fact_writer_rewind(writer, REWOUND_EVENTS, error) ||
         !store_query_number(writer->store,
                             "UPDATE source SET ingested_us = :now"
                             " WHERE :is_file AND server_id = :server AND path = :path;"

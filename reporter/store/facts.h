@@ -25,7 +25,7 @@ bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error);
 
 /* See FactSink. */
-bool fact_writer_rewind(FactWriter *writer, Error *error);
+bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error);
 
 /* The report must stay as it is until the next flush or commit. */
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error);

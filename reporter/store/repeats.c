@@ -140,9 +140,7 @@ int64_t repeats_loose_key(const Origin *origin)
 /* One source may lack the pid or the fraction. Milliseconds are the server's own, and exact. */
 static bool can_stand_for(const Repeats *repeats, const Stored *row, const Origin *origin)
 {
-    enum {
-        SERVER_DIGITS = 3
-    };
+
     if (row->identity != (int64_t)origin->identity || is_claimed(repeats, row->id))
         return false;
     if (row->pid != origin->pid && row->pid != UNKNOWN && origin->pid != UNKNOWN)

@@ -115,15 +115,25 @@ static void bind_text(Statement *statement, int index, Slice text)
 }
 
 /* Returns the next parameter. */
-static int bind_row(const ReportInsert *insert, Statement *statement, int index, const ReportRow *row)
+static int bind_row(const ReportInsert *insert, Statement *statement, int index,
+                    const ReportRow *row)
 {
     const Report *report = row->report;
     const Origin *origin = &report->origin;
     bool timed = origin->logged.basis != MOMENT_UNKNOWN;
     const int64_t others[OTHER_NUMBERS] = {
-        row->server_id, row->source_id, row->relation_id, report->operation, report->automatic,
-        timed ? origin->logged.us : UNKNOWN, timed ? origin->logged.digits : UNKNOWN, origin->pid,
-        report->majors.min, report->majors.max, (int64_t)origin->identity, repeats_loose_key(origin),
+        row->server_id,
+        row->source_id,
+        row->relation_id,
+        report->operation,
+        report->automatic,
+        timed ? origin->logged.us : UNKNOWN,
+        timed ? origin->logged.digits : UNKNOWN,
+        origin->pid,
+        report->majors.min,
+        report->majors.max,
+        (int64_t)origin->identity,
+        repeats_loose_key(origin),
     };
     for (size_t i = 0; i < insert->used_count; i++) {
         Field field = insert->used[i];

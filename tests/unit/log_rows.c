@@ -76,9 +76,9 @@ static void print_event(void *context, const Event *event)
     buffer_append_char(out, '\n');
 }
 
-static void ignore_rewind(void *context)
+static void ignore_rewind(void *context, Rewound rewound)
 {
-    (void)context;
+    (void)context, (void)rewound;
 }
 
 static void take_entry(void *parser, const Entry *entry)
@@ -119,7 +119,9 @@ LogRows log_rows_read(Lexicon *lexicon, Slice log, uint32_t seed)
     Run run = {.lexicon = lexicon};
     Fault fault = {0};
     clock_open(NULL, &run.clock, &fault.error);
-    MemorySource source = {{read_memory, close_memory, NULL, &fault}, log, seed,
+    MemorySource source = {{read_memory, close_memory, NULL, &fault},
+                           log,
+                           seed,
                            seed ? longest_reads[seed % COUNT_OF(longest_reads)] : 0};
     unpack(&source.source, (Place){.name = "log", .packing = "", .modified_us = new_year_2027_us},
            &(UnpackVisitor){read_stream, count_fault, &run});

@@ -13,8 +13,11 @@
 #define CPU "CPU: user: 0.10 s, system: 0.20 s, elapsed: 1.05 s"
 #define USAGE "\tsystem usage: " CPU "\n"
 #define REPORT AT "LOG:  " HEAD PAGES TUPLES WAL USAGE
-#define FOUND(table) "INFO:  \"" table "\": found 1 removable, 2 nonremovable row versions in 3 out of 3 pages\n"
-#define INDEX_PASS(table) "INFO:  scanned index \"i\" to remove 1 row versions\nINFO:  \"" table "\": removed 1 row versions in 1 pages\n"
+#define FOUND(table)                                                                               \
+    "INFO:  \"" table "\": found 1 removable, 2 nonremovable row versions in 3 out of 3 pages\n"
+#define INDEX_PASS(table)                                                                          \
+    "INFO:  scanned index \"i\" to remove 1 row versions\nINFO:  \"" table                         \
+    "\": removed 1 row versions in 1 pages\n"
 
 static Lexicon *lexicon;
 
@@ -62,7 +65,7 @@ static void unknown_text_is_kept(void **state)
 {
     (void)state;
     check(AT "LOG:  " HEAD "\tpages: 1 removed, 2 remain, 3 warped\n\tnew: 5\n" WAL USAGE, 1, 0,
-          "pages_remain=2|unknown_line_count=2|3 warped\nnew: 5|majors=14-19");
+          "pages_remain=2|unknown_line_count=2|3 warped\nnew: 5|majors=14-17");
     check(AT "LOG:  " HEAD "\ttuples: 99999999999999999999 removed, -5 remain\n" USAGE, 1, 0,
           "!tuples_re");
 }
@@ -97,26 +100,32 @@ static void names_end_where_the_right_text_follows(void **state)
 {
     (void)state;
     check(AT "LOG:  automatic analyze of table \"d.s.a\"\n\tb\"\n" USAGE, 1, 0, "d.s.a\"\nb pid");
-    check(AT "LOG:  automatic vacuum of table \"d.s.a\": index scans: 9\n\tb\": index scans: 1\n" PAGES
-             "\tindex \"i\"\\\": pages: 1 in total, 2 newly deleted, 3 currently deleted, 4 reusable\n" USAGE,
+    check(AT
+          "LOG:  automatic vacuum of table \"d.s.a\": index scans: 9\n\tb\": index scans: 1\n" PAGES
+          "\tindex \"i\"\\\": pages: 1 in total, 2 newly deleted, 3 currently deleted, 4 "
+          "reusable\n" USAGE,
           1, 0, "9\nb pid|index_scans=1|[[\"i\\u0022\\u005c\",1,2,3,4]]");
 }
 
 static void pastes_are_read(void **state)
 {
     (void)state;
-    check("LOG: automatic vacuum of table \"d.s.t\": index\nscans: 1\npages: 1 removed, 2 remain, 3\n"
-          "scanned (100.00% of total)\nsystem usage: " CPU "\n\nAny ideas?",
-          1, 0, "pages_scanned=3|!unknown");
+    check(
+        "LOG: automatic vacuum of table \"d.s.t\": index\nscans: 1\npages: 1 removed, 2 remain, 3\n"
+        "scanned (100.00% of total)\nsystem usage: " CPU "\n\nAny ideas?",
+        1, 0, "pages_scanned=3|!unknown");
     check("> " AT "LOG:  " HEAD "> " PAGES "> " USAGE "Looks fine.\n", 1, 0, "pid=7");
-    check(AT "LOG:\u00a0 " HEAD "\u00a0 \u00a0 pages: 1\u00a0removed, 2 remain\n" USAGE, 1, 0, "pages_remain=2");
-    check(AT "LOG:  " HEAD PAGES "INFO: another program\n" TUPLES USAGE, 1, 0, "tuples_dead=6|!unknown");
+    check(AT "LOG:\u00a0 " HEAD "\u00a0 \u00a0 pages: 1\u00a0removed, 2 remain\n" USAGE, 1, 0,
+          "pages_remain=2");
+    check(AT "LOG:  " HEAD PAGES "INFO: another program\n" TUPLES USAGE, 1, 0,
+          "tuples_dead=6|!unknown");
 }
 
 static void connections_without_pids_are_not_mixed_up(void **state)
 {
     (void)state;
-    check("INFO:  vacuuming \"s.a\"\nINFO:  vacuuming \"s.b\"\n" INDEX_PASS("a") FOUND("b") FOUND("a"),
+    check("INFO:  vacuuming \"s.a\"\nINFO:  vacuuming \"s.b\"\n" INDEX_PASS("a") FOUND("b")
+              FOUND("a"),
           2, 0, "!index_scans");
     check("INFO:  vacuuming \"s.a\"\nERROR:  canceled\nINFO:  vacuuming \"s.b\"\n" INDEX_PASS("b")
               INDEX_PASS("b") FOUND("b") "INFO:  \"b\": truncated 3 to 1 pages\n",
@@ -129,12 +138,14 @@ static void connections_without_pids_are_not_mixed_up(void **state)
 static void events_are_kept(void **state)
 {
     (void)state;
-    check(AT "WARNING:  bypassing nonessential maintenance of table \"d.s.t\" as a failsafe after 1 "
-             "index scans\n" REPORT,
+    check(AT
+          "WARNING:  bypassing nonessential maintenance of table \"d.s.t\" as a failsafe after 1 "
+          "index scans\n" REPORT,
           1, 0, "failsafe d.s.t|failsafe=1");
-    check(AT "LOG:  parameter \"vacuum_cost_limit\" removed from configuration file, reset to default\n"
-          AT "LOG:  parameter \"primary_conninfo\" changed to \"password=secret\"\n"
-          AT "LOG:  starting PostgreSQL 19rc1 on x86_64\n" AT "LOG:  starting archive recovery\n",
+    check(AT "LOG:  parameter \"vacuum_cost_limit\" removed from configuration file, reset to "
+             "default\n" AT
+             "LOG:  parameter \"primary_conninfo\" changed to \"password=secret\"\n" AT
+             "LOG:  starting PostgreSQL 19rc1 on x86_64\n" AT "LOG:  starting archive recovery\n",
           0, 0, "setting vacuum_cost_limit pid|!secret|version 19rc1 pid|!archive");
 }
 
@@ -142,11 +153,15 @@ static void syslog_pieces_are_rejoined(void **state)
 {
     (void)state;
 #define SYSLOG "2026-03-01T12:00:00Z db postgres[7]: "
-    check(SYSLOG "[1] LOG:  " HEAD SYSLOG "[2]" " " PAGES SYSLOG "[3] system usage: " CPU "\n", 1, 0, "pid=7");
+    check(SYSLOG "[1] LOG:  " HEAD SYSLOG "[2]"
+                 " " PAGES SYSLOG "[3] system usage: " CPU "\n",
+          1, 0, "pid=7");
     check(SYSLOG "[4-1] LOG:  " HEAD SYSLOG "[4-3] " USAGE, 0, 1, "");
     check(SYSLOG "LOG:  " HEAD SYSLOG PAGES SYSLOG USAGE, 1, 0, "at=2026|!pid");
-    char *long_line = xasprintf(SYSLOG "[4-1] LOG:  statement: %880s\n" SYSLOG
-                                       "[4-2]  LOG:  automatic analyze of table \"d.s.t\" system usage: " CPU "\n", "x");
+    char *long_line = xasprintf(
+        SYSLOG "[4-1] LOG:  statement: %880s\n" SYSLOG
+               "[4-2]  LOG:  automatic analyze of table \"d.s.t\" system usage: " CPU "\n",
+        "x");
     check(long_line, 0, 0, "");
     free(long_line);
 }

@@ -56,7 +56,7 @@ static int64_t pid_after(const char *first, const char *second, const char *pref
 static void learns_which_number_is_the_pid(void **state)
 {
     (void)state;
-    assert_int_equal(pid_after("1 70 ", "2 70 ", "9 77 "), 77);              /* %l %p */
+    assert_int_equal(pid_after("1 70 ", "2 70 ", "9 77 "), 77);               /* %l %p */
     assert_int_equal(pid_after("[0] [70] ", "[0] [70] ", "[912] [77] "), 77); /* [%x] [%p] */
     assert_int_equal(pid_after("[70-1] ", "[70-2] ", "[77-1] "), 77);         /* [%p-%l] */
     assert_int_equal(pid_after("00000 ", "00000 ", "57014 "), UNKNOWN);       /* %e */

@@ -48,7 +48,8 @@ static void check_blocks(Slice log, uint32_t seed)
 {
     Buffer repeated = {0};
     append_repeated(&repeated, log);
-    assert_true(assert_same_rows(buffer_slice(&repeated), seed) > 0);
+    if (assert_same_rows(buffer_slice(&repeated), seed) == 0)
+        fail_msg("no report in %.200s", repeated.data);
     buffer_free(&repeated);
 }
 
@@ -76,7 +77,8 @@ static void check_cuts(Slice log, uint32_t seed)
         Slice start = {log.data, next_random(&seed) % log.length};
         LogRows cut = log_rows_read(lexicon, start, 0);
         if (!slice_starts_with(buffer_slice(&whole.text), buffer_slice(&cut.text)))
-            fail_msg("cut after \"%.60s\" gives\n%s", start.data + start.length - 60, cut.text.data);
+            fail_msg("cut after \"%.60s\" gives\n%s", start.data + start.length - 60,
+                     cut.text.data);
         buffer_free(&cut.text);
     }
     buffer_free(&whole.text);
@@ -94,8 +96,9 @@ static void a_cut_log_gives_only_rows_of_the_whole(void **state)
 static void vector_and_portable_filters_agree(void **state)
 {
     (void)state;
-    static const char *const words[] = {":  ", ": ", "LOG", "INFO", ",\"", "\",\"", ",", "\"", " ",
-                                        "00000", "ge\":\"", "auto", "vacu", "\xd0\xb0", "x", "\n"};
+    static const char *const words[] = {":  ",  ": ",       "LOG", "INFO",  ",\"",     "\",\"",
+                                        ",",    "\"",       " ",   "00000", "ge\":\"", "auto",
+                                        "vacu", "\xd0\xb0", "x",   "\n"};
     const Vocabulary *vocabulary = lexicon_vocabulary(lexicon);
     uint32_t seed = 1;
     Buffer text = {0};

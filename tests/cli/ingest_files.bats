@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# Packing, folders, bad input and limits.
+load ingest_common
+
+@test "the summary tells what was found, over what span, and what was skipped" {
+  mkdir -p log/older
+  gzip -c "$LOG16" >log/older/postgresql.log.1.gz
+  cp "$LOG16" log/postgresql.log
+  echo 'not a log' >log/README
+  mkfifo log/pipe
+  ln -s .. log/loop
+  run -0 avreport ingest --strict log
+  contains "$output" 'Skipped "log/README": not a PostgreSQL log'
+  contains "$output" '52 vacuums, 38 analyzes, 2 cancellations'
+  contains "$output" '2026-12-25 06:02:27 to 2026-12-25 06:02:39 UTC'
+  contains "$output" '45 reports stored before, 3 files that are no logs'
+  contains "$output" '45 new reports in '
+}
+
+@test "each compression is read, in several members too" {
+  for packer in gzip zstd xz bzip2 lz4; do
+    { head -c 20000 "$LOG16" | "$packer" -c && tail -c +20001 "$LOG16" | "$packer" -c; } | reads_as "$LOG16"
+  done
+}
+
+@test "archives are read, nested and compressed" {
+  head -n 300 "$LOG16" | gzip >'früh.log.gz'
+  cp "$LOG16" late.log
+  echo notes >notes.txt
+  zip -q inner.zip late.log notes.txt
+  tar -czf logs.tgz früh.log.gz inner.zip
+  run -0 avreport ingest logs.tgz
+  contains "$output" 'Skipped "logs.tgz:inner.zip:notes.txt"'
+  matches "$LOG16"
+  contains "$(sql 'SELECT path, format FROM sources')" '/logs.tgz:inner.zip:late.log|gzip, tar, zip, stderr'
+}
+
+@test "a truncated archive keeps its complete reports and exits 1" {
+  dense 3000 >log
+  for packer in gzip zstd 'xz -0' 'bzip2 -1' 'lz4 -B4' 'tar -cf - log' 'zip -q - log'; do
+    $packer <log >whole
+    head -c $(($(wc -c <whole) / 2)) whole >half
+    rm -f results.db
+    run -1 avreport ingest half
+    contains "$output" truncated
+    between "$(count)" 1000 2000
+    avreport ingest whole
+    equals "$(count)" 3000
+  done
+}
+
+@test "a corrupt archive exits 1" {
+  tar -czf whole -C "$REAL" "${LOG16##*/}"
+  { head -c -8 whole && printf 'bad!' && tail -c 4 whole; } >flipped
+  run -1 avreport ingest flipped
+  contains "$output" '"flipped": the gzip data is corrupt: incorrect data check'
+}
+
+@test "a missing file and a stranger are named, and the others are still read" {
+  printf 'INFO: started\nERROR:    not ours\n' >stranger
+  run -1 avreport ingest stranger
+  contains "$output" '"stranger" is not a PostgreSQL log'
+  contains "$output" hint:
+  [ ! -e results.db ]
+  mkdir folder
+  run -1 avreport ingest missing.log "$AVREPORT" folder "$LOG16"
+  contains "$output" '"missing.log": No such file'
+  contains "$output" '"folder" holds no PostgreSQL log'
+  matches "$LOG16"
+}
+
+@test "a results file that is not ours is left alone" {
+  echo precious >results.db
+  run -1 avreport ingest "$LOG16"
+  contains "$output" 'not an avreport results file'
+  equals "$(cat results.db)" precious
+}
+
+@test "a bad setting stops before anything is read" {
+  run -2 avreport ingest --set vacuum_cost_limit=lots "$LOG16"
+  contains "$output" vacuum_cost_limit
+  [ ! -e results.db ]
+}
+
+@test "a log without reports names the setting" {
+  grep -a 'connection\|checkpoint' "$LOG16" >log
+  run -0 avreport ingest --strict log
+  contains "$output" 'no vacuum reports'
+  contains "$output" log_autovacuum_min_duration
+  equals "$(count)" 0
+}
+
+@test "a log that ends inside a report warns, in every format" {
+  for log in "$MADE_UP"/{version-16.log,csvlog.csv,jsonlog.json,docker.json,verbose-15.txt}; do
+    head -c 500 "$log" >short
+    run -0 avreport ingest short
+    contains "$output" '1 report is cut short'
+    run -1 avreport ingest --strict short
+  done
+  head -n 3 "$MADE_UP/verbose-12.txt" >short
+  run -0 avreport ingest short
+  contains "$output" 'ends inside a VERBOSE report'
+  equals "$(count)" 0
+}
+
+filler() {
+  head -c "$1" /dev/zero | tr '\0' x
+}
+
+# peak_mb BEFORE AFTER LOG: with a statement of 200 MB between the two texts, and then the log.
+peak_mb() {
+  rm -f results.db
+  { printf '%s' "$1" && filler 200000000 && printf '%s\n' "$2" && cat "$3"; } |
+    ASAN_OPTIONS=quarantine_size_mb=1 env time -f %M -o memory "$AVREPORT" ingest - >/dev/null
+  matches "$3" && echo $(($(cat memory) / 1024))
+}
+
+@test "a 200 MB statement is passed over without being held" {
+  at='2026-01-01 00:00:00 UTC'
+  between "$(peak_mb "$at LOG:  statement: " '' "$MADE_UP/version-16.log")" 1 100
+  between "$(peak_mb "$at,,,1,,,1,,,,0,LOG,00000,\"statement: " '",,,,,,,,,' "$MADE_UP/csvlog.csv")" 1 100
+  between "$(peak_mb '2026-01-01T00:00:00Z stderr F LOG:  statement: ' '' "$MADE_UP/cri.log")" 1 100
+  between "$(peak_mb '{"textPayload":"LOG:  statement: ' '"}' "$MADE_UP/cloudsql-lines.json")" 1 100
+}
+
+report_with_indexes() {
+  echo 'LOG:  automatic vacuum of table "d.s.t": index scans: 1'
+  seq -f $'\tindex "i%.0f": pages: 1 in total, 0 newly deleted, 0 currently deleted, 0 reusable' "$1"
+  printf '\tsystem usage: CPU: user: 0.00 s, system: 0.00 s, elapsed: 0.00 s\n'
+}
+
+@test "a report past the size limit is refused by name" {
+  { report_with_indexes 20000 && report_with_indexes 9000; } >log
+  run -1 avreport ingest log
+  contains "$output" "refused 1 report past the limit on a report's size, 1 MB"
+  equals "$(count)/$(count index_reports)" 1/9000
+}
+
+@test "JSON past the limits on nesting and size is refused by name" {
+  deep="$(filler 40 | tr x '[')$(filler 40 | tr x ']')"
+  for log in "$MADE_UP"/{docker,jsonlog}.json; do
+    rm -f results.db
+    { head -n 1 "$log" | sed "s/}\$/,\"x\":$deep}/" && cat "$log"; } >log
+    run -1 avreport ingest log
+    contains "$output" 'refused 1 record past the limit on JSON nesting, 32 levels'
+    matches "$log"
+  done
+  { printf '{"log":"","x":[' && filler 9000000 | tr x 1 && echo ']}'; } >log
+  run -1 avreport ingest log
+  contains "$output" "limit on a JSON record's size, 8 MB"
+}
+
+@test "packing and wrappers past their limits are refused by name" {
+  cp "$LOG16" packed
+  for _ in 1 2 3 4 5 6 7 8; do gzip packed && mv packed.gz packed; done
+  reads_as "$LOG16" <packed
+  gzip packed
+  run -1 avreport ingest packed.gz
+  contains "$output" 'archives and compression are nested deeper than the limit of 8'
+  sed 's/^/> > > > > > > > > /' "$LOG16" >quoted
+  run -1 avreport ingest quoted
+  contains "$output" 'wrappers are nested deeper than the limit of 8'
+}
+
+@test "a long ingest shows progress on a terminal, and nowhere else" {
+  dense 400 >log
+  slowly="{ cat log; sleep 0.3; cat log; } | '$AVREPORT' ingest -"
+  contains "$(TERM=xterm script -qec "$slowly" /dev/null)" ' reports: standard input'
+  lacks "$(sh -c "$slowly" 2>&1)" ' reports: standard input'
+}
