@@ -20,7 +20,8 @@
 #: empty
 #   SELECT 'no vacuum has a meaningful cost ratio: ' || reasons,
 #          'A ratio needs buffer counts, a cost delay and some thousands of cost units. Give the '
-#          || 'server''s settings with `avreport settings --set NAME=VALUE`, or see `avreport plot ms-per-vacuum`.'
+#          || 'server''s settings with `avreport settings --set NAME=VALUE`, '
+#          || 'or see `avreport plot ms-per-vacuum`.'
 #   FROM chart_total, chart_missing WHERE drawn = 0
 
 #: title

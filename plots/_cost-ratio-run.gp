@@ -60,7 +60,8 @@
 #   SELECT printf('[%d] %s.', number, elide(caveat, 290)) FROM chart_caveat ORDER BY number
 
 #: note
-#   SELECT printf('Trials left out for want of a meaningful ratio: %d. `avreport export` says why.', count(*))
+#   SELECT printf('Trials left out for want of a meaningful ratio: %d. `avreport export` says why.',
+#                 count(*))
 #   FROM scope_run WHERE main_metric = 'cost_ratio' AND id NOT IN (SELECT id FROM chart_trial)
 #   HAVING count(*) > 0
 

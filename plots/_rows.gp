@@ -1,7 +1,7 @@
 # Named rows with bars, dots and ranges along one horizontal axis. The chart provides:
 #
-# chart_row(id, section, label, sublabel, figure): a table; ids count from 1, top to bottom. A section or
-# a label that repeats the one above is printed once. The figure stands at the right.
+# chart_row(id, section, label, sublabel, figure): a table; ids count from 1, top to bottom. A
+# section or a label that repeats the one above is printed once. The figure stands at the right.
 # chart_mark(row_id, shape, series, low, high): a table. A 'bar' or 'range' runs from low to high, and a
 # 'dot', 'ring' or 'tick' stands at high.
 # Values: axis_label, axis_unit, and if wanted log_axis, axis_max, reference and
@@ -64,7 +64,8 @@ figure_columns = min(figure_columns, page_columns * 2 / 5)
 sublabel_columns = min(sublabel_columns, page_columns / 6)
 figure_column = page_columns - edge - figure_columns * text_scale
 label_columns = min(label_columns, max(12, figure_column - sublabel_columns - 32))
-left = edge + 1 + (label_columns + sublabel_columns) * text_scale + 2 + (2 - in_text) * (sublabel_columns > 0)
+left = edge + 1 + (label_columns + sublabel_columns) * text_scale + 2 \
+     + (2 - in_text) * (sublabel_columns > 0)
 right = figure_column - (in_text ? 2 : 3)
 
 low = log_axis ? 10**floor(log10(lowest_positive)) : min(lowest, 0)

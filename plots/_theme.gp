@@ -33,8 +33,9 @@ box_glyph(series) = series < 1 ? "." : "#=%+@~"[cycle(series):cycle(series)]
 dot_glyph(series) = series < 1 ? "*" : "*x+#%@"[cycle(series):cycle(series)]
 font(size) = sprintf("sans-serif,%g", size)
 bold(size) = sprintf(output eq "svg" ? "sans-serif bold,%g" : "sans-serif:Bold,%g", size)
+last_part(text, count) = text[strlen(text) - count + 1:]
 fit(text, columns) = strlen(text) <= columns ? text \
-                   : text[1:int(columns / 3)]."~".text[strlen(text) - int(columns) + int(columns / 3) + 2:]
+    : text[1:int(columns) / 3]."~".last_part(text, int(columns) - int(columns) / 3 - 1)
 
 LINE_PX = 20.0
 CHARACTER_PX = 7.5

@@ -27,7 +27,8 @@
 #   FROM scope_load, chart_source
 
 #: note
-#   SELECT printf('The budget of %s per second is assumed. Give the real settings with `avreport settings`.',
+#   SELECT printf('The budget of %s per second is assumed. '
+#                 || 'Give the real settings with `avreport settings`.',
 #                 group_concat(budget, ' or '))
 #   FROM (SELECT DISTINCT readable(budget_per_s) AS budget FROM chart_bucket WHERE budget_assumed)
 #   HAVING count(budget) > 0

@@ -29,7 +29,8 @@
 #   FROM chart_limit WHERE assumed
 
 #: note
-#   SELECT 'More ran at once than the line allows: the setting was higher, or the log holds several servers.'
+#   SELECT 'More ran at once than the line allows: the setting was higher, '
+#          || 'or the log holds several servers.'
 #   WHERE EXISTS (SELECT * FROM chart_slice WHERE first > 1.05 * ceiling)
 
 #: values

@@ -31,7 +31,8 @@
 
 #: title
 #   SELECT 'How long does a throttled VACUUM take to stop?',
-#          'From the cancel until the client sees the error. Each dot is a run, and the upright line is the median.'
+#          'From the cancel until the client sees the error. '
+#          || 'Each dot is a run, and the upright line is the median.'
 
 #: values
 #   SELECT 'ms' AS axis_unit, 'time to stop' || iif(log_axis, ' (log scale)', '') AS axis_label,

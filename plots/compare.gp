@@ -58,7 +58,8 @@
 #: title
 #   SELECT elide(printf('%s against %s', iif(count(DISTINCT series) = 1, variant, 'Each variant'),
 #          baseline), 80),
-#          'The paired change with its 95% interval. An interval that crosses zero means no detectable difference.'
+#          'The paired change with its 95% interval. '
+#          || 'An interval that crosses zero means no detectable difference.'
 #   FROM chart_change
 
 #: note

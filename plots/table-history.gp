@@ -30,8 +30,9 @@
 #   SELECT 'The vacuums of ' || elide(relation, 66),
 #          printf('%s vacuum%s%s.', readable(vacuums), iif(vacuums = 1, '', 's'),
 #                 iif(server = 'default', '', ' on ' || elide(server, 60)))
-#          || iif(candidates > 1, printf(' This is one of %s tables; --table and --server pick another.',
-#                                        readable(candidates)), '')
+#          || iif(candidates > 1,
+#                 printf(' This is one of %s tables; --table and --server pick another.',
+#                        readable(candidates)), '')
 #   FROM chart_table, chart_frame
 
 #: note

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # backticks are meant literally here
 load common
 load made_up
 load results
