@@ -11,7 +11,7 @@ Anchor anchor_at(const char *message)
     if (m[-1] == ' ') {
         bool plain = m[-2] == ' ' && m[-3] == ':';
         bool squeezed = m[-2] == ':' && (m[-3] == 'G' || m[-3] == 'O'); /* LOG, INFO */
-        return (plain || squeezed) && m[0] != ' ' ? ANCHOR_TEXT : ANCHOR_NONE;
+        return plain || (squeezed && m[0] != ' ') ? ANCHOR_TEXT : ANCHOR_NONE;
     }
     if (m[-1] != '"')
         return ANCHOR_NONE;
@@ -45,7 +45,7 @@ AVX2 static inline uint64_t anchor_bits(const char *m)
     __m256i colon = is(m - 2, ':');
     __m256i plain = is(m - 2, ' ') & is(m - 3, ':');
     __m256i squeezed = colon & (is(m - 3, 'G') | is(m - 3, 'O'));
-    __m256i text = _mm256_andnot_si256(is(m, ' '), is(m - 1, ' ') & (plain | squeezed));
+    __m256i text = is(m - 1, ' ') & (plain | _mm256_andnot_si256(is(m, ' '), squeezed));
     __m256i csv =
         is(m - 2, ',') & _mm256_blendv_epi8(is(m - 8, ','), is(m - 9, '"'), is(m - 3, '"'));
     __m256i json = colon & is(m - 5, 'g');

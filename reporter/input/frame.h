@@ -47,5 +47,5 @@ static inline bool frame_is_final(const Frame *frame)
 /* The start of the line that `position` lies on, or NULL if that is too far behind. */
 const char *frame_line_start(const Frame *frame, const char *position);
 
-/* Moves past the SQLSTATE of a verbose log, and the source position of AlloyDB. */
+/* Moves past the SQLSTATE of a verbose log, the source position of AlloyDB, and spaces. */
 Slice without_message_tags(Slice message);

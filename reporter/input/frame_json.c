@@ -39,7 +39,7 @@ static void read_record(Framing *framing, Frame *frame, json_object *record)
                                  json_pid(either(record, "pid", "process_id"))};
     frame->entry = (Entry){
         .severity = vocabulary_tag_ending(framing->vocabulary, severity, NULL),
-        .message = copy_text(record, "message", &framing->message),
+        .message = without_message_tags(copy_text(record, "message", &framing->message)),
         .detail = copy_text(record, "detail", &framing->detail),
         .context = copy_text(record, "context", &framing->context),
         .from_client = json_text(either(record, "user", "user_name")).length > 0,

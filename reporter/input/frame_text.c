@@ -38,6 +38,7 @@ Slice without_message_tags(Slice message)
         if (slice_consume(&rest, SLICE(": ")))
             message = rest;
     }
+    ascii_skip_run(&message, ' '); /* a few translations start with one */
     Slice head = {message.data,
                   message.length < LONGEST_POSITION ? message.length : LONGEST_POSITION};
     const char *end = ascii_first(head) == '[' ? ascii_find(head, SLICE("] ")) : NULL;
@@ -59,10 +60,10 @@ typedef struct Part {
     bool loose;
 } Part;
 
-static void add_line(Part *part, Slice line, const char *line_end)
+static void add_line(Part *part, Slice line, const char *line_end, bool verbatim)
 {
-    bool tabbed = slice_consume(&line, SLICE("\t"));
-    if (part->count++ == 0 && !tabbed) {
+    bool tabbed = !verbatim && slice_consume(&line, SLICE("\t"));
+    if (part->count++ == 0 && !tabbed && !verbatim) {
         Slice unindented = line;
         part->indent = ascii_skip_run(&unindented, ' ');
     }
@@ -96,7 +97,7 @@ static void gather(Framing *framing, const Frame *frame, Lines *lines, Part *par
             lines->rest = before.rest;
             return;
         }
-        add_line(part, line, lines->rest.data);
+        add_line(part, line, lines->rest.data, framing->survey.verbatim);
     }
     next->tag = TAG_NONE;
 }

@@ -162,7 +162,7 @@ void read_log(Window *window, Vocabulary *vocabulary, Clock *clock, EntrySink si
               ReadStats *stats)
 {
     /* What without_message_tags moves past. */
-    for (const char *first = "[0123456789"; *first; first++)
+    for (const char *first = " [0123456789"; *first; first++)
         vocabulary_add_opening(vocabulary, (Slice){first, 1});
     window = transcode(window, &stats->format);
     stats->empty = slice_trim(window_sample(window, SURVEY_SIZE)).length == 0;

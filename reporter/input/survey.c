@@ -109,7 +109,7 @@ static bool has_foreign_rates(Slice sample)
 void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample)
 {
     *survey = (Survey){.foreign_words = has_foreign_rates(sample)};
-    size_t padded = 0, entries = 0;
+    size_t padded = 0, entries = 0, tabbed = 0, untabbed = 0;
     Slice rest = sample, line;
     while (slice_split(&rest, '\n', &line)) {
         TaggedLine split;
@@ -119,6 +119,8 @@ void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample)
             survey->format = format;
             survey->format_at = (size_t)(line.data - sample.data);
         }
+        tabbed += ascii_is_space(ascii_first(line));
+        untabbed += format == FORMAT_NONE && !ascii_is_space(ascii_first(line));
         if (format != FORMAT_STDERR && format != FORMAT_PSQL)
             continue;
         survey->foreign_words |= split.tag == TAG_NONE;
@@ -127,5 +129,6 @@ void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample)
         if (split.tag != TAG_NONE && !tag_continues(split.tag))
             prefix_learn(&survey->layout, split.prefix);
     }
+    survey->verbatim = survey->format == FORMAT_PSQL && untabbed > tabbed;
     survey->padded = 2 * padded > entries;
 }

@@ -18,6 +18,7 @@ typedef struct Survey {
     Format format;      /* of the first line that has one */
     size_t format_at;   /* where that line starts */
     bool padded;        /* prefixes start with a space, so that is no sign of a continuation */
+    bool verbatim;      /* psql adds no tabs, so one that starts a line is part of a name */
     bool foreign_words; /* a severity or a report in another language than English */
     PrefixLayout layout;
 } Survey;

@@ -1,7 +1,5 @@
 #include "parse/parser_internal.h"
 
-#include <stdio.h>
-
 #include "base/ascii.h"
 #include "base/timestamp.h"
 #include "parse/encoding.h"
@@ -13,7 +11,12 @@ static void hand_over(Parser *parser, Draft *draft)
     if (report->unknown_lines.length > 0 && stats->unknown_lines == 0) {
         Slice rest = report->unknown_lines, first;
         slice_split(&rest, '\n', &first);
-        snprintf(stats->first_unknown, sizeof stats->first_unknown, "%.*s", SLICE_ARGS(first));
+        size_t length = first.length < sizeof stats->first_unknown
+                            ? first.length
+                            : sizeof stats->first_unknown - 1;
+        while (length < first.length && (first.data[length] & 0xc0) == 0x80)
+            length--; /* to the start of a character */
+        memcpy(stats->first_unknown, first.data, length);
     }
     stats->unknown_lines += (size_t)figure_or_zero(report->figures[FIELD_UNKNOWN_LINES]);
     stats->translated += draft->translated;

@@ -20,7 +20,8 @@ static bool take_conversion(Slice *format, Conversion *conversion)
         *format = slice_skip(*format, 2);
     }
     bool whole = slice_starts_with(*format, SLICE(".0f"));
-    while (format->length > 0 && ascii_is_one_of(format->data[0], "0123456789.lzI"))
+    bool terse = slice_starts_with(*format, SLICE(".")) && !whole;
+    while (format->length > 0 && ascii_is_one_of(format->data[0], "0123456789.-lzI"))
         *format = slice_skip(*format, 1);
     if (format->length == 0)
         return false;
@@ -31,7 +32,7 @@ static bool take_conversion(Slice *format, Conversion *conversion)
     else if (letter == 'f' && !whole)
         conversion->capture = CAPTURE_DECIMAL;
     else if (ascii_is_one_of(letter, "diuf"))
-        conversion->capture = CAPTURE_INTEGER;
+        conversion->capture = terse ? CAPTURE_TERSE_INTEGER : CAPTURE_INTEGER;
     return conversion->capture != CAPTURE_NONE || letter == '%';
 }
 
@@ -128,7 +129,7 @@ static bool is_usable(const Compiler *compiler)
             return false;
     /* Text that may start with anything could not be filtered. */
     return pattern->step_count > 0 &&
-           (pattern->steps[0].literal.length > 0 || pattern->steps[0].capture != CAPTURE_TEXT);
+           (pattern->steps[0].literal.length > 0 || pattern->steps[0].capture == CAPTURE_INTEGER);
 }
 
 Pattern *pattern_compile(const Line *line, Slice format)
@@ -210,7 +211,7 @@ static inline bool take_number(Slice *text, Capture capture, int64_t *number)
     bool negative = slice_consume(text, SLICE("-"));
     int64_t value;
     size_t digits = ascii_take_digits(text, &value);
-    if (digits == 0)
+    if (digits == 0 && capture != CAPTURE_TERSE_INTEGER)
         return false;
     bool fits = digits <= (capture == CAPTURE_DECIMAL ? MOST_BEFORE_POINT : MOST_DIGITS);
     if (capture == CAPTURE_DECIMAL) {

@@ -6,6 +6,7 @@
 typedef enum Capture {
     CAPTURE_NONE,
     CAPTURE_INTEGER,
+    CAPTURE_TERSE_INTEGER, /* %.d, a slip in some translations, prints nothing for 0 */
     CAPTURE_DECIMAL,
     CAPTURE_TEXT,
 } Capture;

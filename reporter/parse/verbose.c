@@ -3,8 +3,20 @@
 
 #include "model/limits.h"
 
+static Job *if_tree(Job *job)
+{
+    return job && (job->mark & MARK_TREE) ? job : NULL;
+}
+
 static void begin_job(Parser *parser, const Entry *entry, const Match *match, bool analyze)
 {
+    /* A tree of empty tables has no sample to end it, but its children come next. */
+    Job *tree =
+        analyze ? if_tree(jobs_find_open(parser->jobs, entry->pid, true, (Slice){0})) : NULL;
+    if (tree) {
+        parser_sign(&tree->draft, entry);
+        jobs_close(parser->jobs, tree);
+    }
     Job *job = jobs_open(parser->jobs, entry->pid, analyze, parser_name(parser, match));
     job->mark = match->pattern->line->mark;
     job->draft.report.operation = analyze ? OPERATION_ANALYZE : OPERATION_VACUUM;
@@ -71,11 +83,6 @@ static void finish_analyze(Parser *parser, const Entry *entry, const Match *matc
     if (sampled)
         add_sample(&parser->draft, &sampled->draft);
     jobs_queue(parser->jobs, &parser->draft);
-}
-
-static Job *if_tree(Job *job)
-{
-    return job && (job->mark & MARK_TREE) ? job : NULL;
 }
 
 /* A tree is sampled child by child, under the children's names. */

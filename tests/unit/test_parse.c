@@ -135,6 +135,38 @@ static void connections_without_pids_are_not_mixed_up(void **state)
           0, 0, "");
 }
 
+static void a_tree_is_one_row(void **state)
+{
+    (void)state;
+#define SAMPLE(table)                                                                              \
+    "INFO:  \"" table "\": scanned 1 of 2 pages, containing 3 live rows and 4 dead rows; 3 rows "  \
+                      "in sample, 6 estimated total rows\n"
+#define TREE "INFO:  analyzing \"s.p\" inheritance tree\n"
+    check(TREE SAMPLE("a") SAMPLE("b"), 1, 0, "analyze s.p|estimated_rows=12");
+    check(TREE "INFO:  analyzing \"s.a\"\n" SAMPLE("a"), 2, 0,
+          "analyze s.p majors=9-19\nanalyze s.a");
+}
+
+static void psql_adds_no_tabs(void **state)
+{
+    (void)state;
+    check("INFO:  finished vacuuming \"d.s.a\n\tb\": index scans: 0\npages: 1 removed, 2 remain\n"
+          "system usage: " CPU "\nVACUUM\n",
+          1, 0, "d.s.a\n\tb majors");
+}
+
+static void slips_in_translations_are_followed(void **state)
+{
+    (void)state;
+    const Line line = {.format = "%d %f", .roles = {ROLE_OWN, ROLE_OWN}};
+    Pattern *pattern = pattern_compile(&line, SLICE(" a %.lld b %-2f%%\n"));
+    Match match;
+    assert_true(pattern_match(pattern, SLICE("a  b 1.500000%"), (MatchRules){0}, &match));
+    assert_int_equal(match.numbers[0], 0);
+    assert_int_equal(match.numbers[1], 1500);
+    free(pattern);
+}
+
 static void events_are_kept(void **state)
 {
     (void)state;
@@ -177,6 +209,9 @@ int main(void)
         cmocka_unit_test(names_end_where_the_right_text_follows),
         cmocka_unit_test(pastes_are_read),
         cmocka_unit_test(connections_without_pids_are_not_mixed_up),
+        cmocka_unit_test(a_tree_is_one_row),
+        cmocka_unit_test(psql_adds_no_tabs),
+        cmocka_unit_test(slips_in_translations_are_followed),
         cmocka_unit_test(events_are_kept),
         cmocka_unit_test(syslog_pieces_are_rejoined),
     };
