@@ -1,16 +1,19 @@
 -- A workload's trials in one run, taken together by parameters and variant. The label tells each
--- such point from the others.
+-- such point from the others; where many parameters vary, by how it differs from the first.
 DROP TABLE IF EXISTS temp.point;
 CREATE TEMP TABLE point AS
 WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),
      varying AS (SELECT key FROM mine, json_each(params)
                  GROUP BY key HAVING count(DISTINCT value) > 1),
+     usual AS (SELECT key, value FROM json_each((SELECT params FROM mine ORDER BY id LIMIT 1))
+               WHERE key IN varying LIMIT -1 OFFSET 1),
      means AS (SELECT params, variant, metric, avg(value) AS mean
                FROM mine JOIN measurement ON trial_id = id GROUP BY params, variant, metric)
 SELECT min(id) AS position, count(*) AS trials,
        coalesce(nullif(trim(
            coalesce((SELECT group_concat(key || '=' || value, ' ') FROM json_each(params)
-                     WHERE key IN varying), '')
+                     WHERE key IN varying
+                       AND ((SELECT count(*) FROM varying) <= 2 OR (key, value) NOT IN usual)), '')
            || iif((SELECT count(DISTINCT variant) FROM mine) > 1, ' ' || variant, '')), ''),
            :workload) AS label,
        (SELECT json_group_object(metric, mean) FROM means m

@@ -145,3 +145,12 @@ load bench
   equals "$(ls "$TMPDIR")" avreport-bench-mine
   eventually no_process_is_left
 }
+
+@test "the manual's own workload runs" {
+  mkdir queue
+  awk '/^```/ { file = "" } /^(;|--) queue\// { file = $2 } file { print >file }' "$ROOT/docs/workloads.md"
+  run -0 avreport bench ./queue --reps 1 --duration 3
+  between "$(metric rounds)" 5 61
+  between "$(metric vacuums)" 1 5
+  between "$(metric workload_cpu_s)" 0.01 6
+}
