@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/timestamp.h"
@@ -15,16 +16,10 @@ enum {
     LAST_BYTES = 3000,
 };
 
-static ProcessSpec tethered(ProcessSpec spec)
+bool child_start(Child *child, ProcessSpec spec, Error *error)
 {
     spec.own_group = true;
     spec.before_exec = platform_die_with_parent;
-    return spec;
-}
-
-bool child_start(Child *child, ProcessSpec spec, Error *error)
-{
-    spec = tethered(spec);
     pid_t pid = 0;
     bool started = process_start(&spec, &pid, error);
     *child = (Child){.pid = started ? pid : 0};
@@ -56,18 +51,14 @@ void child_stop(Child *child, int signal)
     }
 }
 
-bool child_run(ProcessSpec spec, Error *error)
+bool child_start_logged(Child *child, ProcessSpec spec, const char *log_path, Error *error)
 {
-    spec = tethered(spec);
-    ProcessResult result;
-    bool ok = process_run(&spec, SLICE(""), &result, error);
-    if (ok && result.status != 0) {
-        ok = FAIL(error, "%s failed with exit status %d", spec.argv[0], result.status);
-        Slice errors = child_last_lines(buffer_slice(&result.errors));
-        error_detail(error, "%.*s", SLICE_ARGS(errors));
-    }
-    process_result_free(&result);
-    return ok;
+    spec.stdout_fd = spec.stderr_fd = child_open_output(log_path, error);
+    if (spec.stdout_fd < 0)
+        return false;
+    bool started = child_start(child, spec, error);
+    close(spec.stdout_fd);
+    return started;
 }
 
 int child_open_output(const char *path, Error *error)

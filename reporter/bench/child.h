@@ -10,13 +10,15 @@ typedef struct Child {
 } Child;
 
 bool child_start(Child *child, ProcessSpec spec, Error *error);
+
+/* With both its streams going to a new file. */
+bool child_start_logged(Child *child, ProcessSpec spec, const char *log_path, Error *error);
+
 bool child_running(Child *child);
 
-/* Sends the signal to the child's group and waits for it, with SIGKILL if that takes long. */
+/* Sends the signal, if not 0, to the child's group and waits for it, with SIGKILL if that takes
+ * long. */
 void child_stop(Child *child, int signal);
-
-/* Like process_run, but a status other than 0 fails, with the end of its errors as the detail. */
-bool child_run(ProcessSpec spec, Error *error);
 
 /* An empty private file for a child to write to, or -1. */
 int child_open_output(const char *path, Error *error);

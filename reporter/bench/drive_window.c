@@ -115,9 +115,11 @@ static bool watch(Stage *stage, Load *load, Error *error)
         return false;
     CpuMeter *meter =
         postmaster ? cpu_meter_start(postmaster, load->backends, load->backend_count) : NULL;
+    double opened_s = timestamp_monotonic_s();
     bool ok = load_release(load, error);
     while (ok && load_is_whole(load) && (!meter || cpu_meter_sample(meter)))
         ok = stage_wait(stage, SAMPLE_S, error);
+    trial_measure(stage->trial, "window_s", timestamp_monotonic_s() - opened_s);
     note_cpu(stage, meter);
     cpu_meter_free(meter);
     ok = ok && (!log || server_log_collect(log, stage->folder, &stage->outcome->outputs, error)) &&

@@ -243,8 +243,9 @@ static bool remove_token(const Footprint *footprint, const char *token, Error *e
         pause_for(0.25);
     if (connection)
         connection_persist(connection);
-    bool ok = connection && end_workers(connection, token, error) &&
-              restore_settings(connection, token, error) && drop_objects(connection, token, error);
+    bool ok = connection && connection_execute(connection, error, "SET lock_timeout = '1min'") &&
+              end_workers(connection, token, error) && restore_settings(connection, token, error) &&
+              drop_objects(connection, token, error);
     connection_close(connection);
     if (!ok) {
         error_context(error, "could not remove the schemas and databases named %s*", token);

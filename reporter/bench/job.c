@@ -81,7 +81,7 @@ static bool read_settings(Job *job, const Pairs *variables, Error *error)
 {
     Pairs written = {0};
     bool ok = workload_section(job->workload, "settings", variables, &written, error) &&
-              workload_section(job->workload, "effects", NULL, &job->effects, error);
+              workload_section(job->workload, "effects", variables, &job->effects, error);
     if (job_runs_autovacuum(job))
         pairs_set(&job->settings, "log_autovacuum_min_duration", "0");
     for (size_t i = 0; i < pairs_count(&written); i++) {

@@ -84,20 +84,24 @@ static void note_lack(const Job *job, const char *name, const char *value, Prese
     const char *effect = pairs_get(&job->effects, name);
     if (effect && !effect[0])
         return;
-    char *sentence = xasprintf(
-        "%s is %s on this server, not %s: %s%s", name, present.value ? present.value : "absent",
-        value, effect ? effect : "the result may differ",
-        footprint_may_alter(name) && present.alterable ? " (see --alter-system)" : "");
+    char *sentence =
+        xasprintf("this server has %s = %s, not %s: %s%s", name,
+                  present.value ? present.value : "(no such setting)", value,
+                  effect ? effect : "the result may differ",
+                  footprint_may_alter(name) && present.alterable ? " (see --alter-system)" : "");
     pairs_set(&placement->lacking, name, sentence);
     free(sentence);
 }
 
+/* An autovacuum cost setting of -1 stands for its manual twin's value. */
 static RowSet *ask_about(Connection *connection, const char *name, const char *value,
                          Present *present, Error *error)
 {
     RowSet *answer =
         connection_query(connection,
-                         "SELECT current_setting(name), $2 IN (setting, current_setting(name)),"
+                         "SELECT current_setting(name), $2 IN (setting, current_setting(name)) OR"
+                         " (name LIKE 'autovacuum_vacuum_cost_%' AND setting = '-1'"
+                         "  AND $2 = current_setting(replace(name, 'autovacuum_', ''), true)),"
                          " context = 'user' OR"
                          " (context = 'superuser' AND current_setting('is_superuser')::bool),"
                          " source <> 'command line' FROM pg_settings WHERE lower(name) = $1",

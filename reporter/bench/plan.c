@@ -95,15 +95,16 @@ static void add_note(Plan *plan, char *note)
         string_list_adopt(&plan->notes, note);
 }
 
-/* Longer windows take the place of repetitions, so that the run takes about as long. */
+/* In a quick run that compares nothing, longer windows take the place of repetitions. */
 static bool lengthen_windows(const Request *request, double least_s, Experiment *experiment,
                              Plan *plan, Error *error)
 {
     double usual_s = point_number(&experiment->points.items[0], "duration", INFINITY);
     if (usual_s >= least_s || pairs_get(&request->params, "duration"))
         return true;
-    if (request->reps == 0)
-        experiment->reps = (int)fmax(1, experiment->reps * usual_s / least_s);
+    if (request->reps == 0 && request->variant_count == 1 && strcmp(request->preset, "quick") == 0)
+        for (size_t i = 0; i < plan->experiment_count; i++)
+            plan->experiments[i].reps = 1;
     char seconds[32];
     snprintf(seconds, sizeof seconds, "%.0f", least_s);
     add_note(plan,
@@ -154,10 +155,10 @@ static void add_turns(Plan *plan, size_t first, int rep, unsigned short *seed)
 }
 
 static bool schedule_experiment(const Request *request, const ServerTraits *traits,
-                                Experiment *experiment, Plan *plan, Error *error)
+                                const Experiment *experiment, Plan *plan, Error *error)
 {
     size_t first = plan->job_count;
-    bool ok = lengthen_windows(request, traits[0].least_window_s, experiment, plan, error);
+    bool ok = true;
     for (size_t i = 0; ok && i < experiment->points.count; i++)
         for (size_t j = 0; ok && j < request->variant_count; j++)
             ok = add_job(experiment, &experiment->points.items[i], &request->variants[j],
@@ -173,6 +174,10 @@ static bool schedule_experiment(const Request *request, const ServerTraits *trai
 
 bool plan_schedule(const Request *request, const ServerTraits *traits, Plan *plan, Error *error)
 {
+    for (size_t i = 0; i < plan->experiment_count; i++)
+        if (!lengthen_windows(request, traits[0].least_window_s, &plan->experiments[i], plan,
+                              error))
+            return false;
     for (size_t i = 0; i < plan->experiment_count; i++)
         if (!schedule_experiment(request, traits, &plan->experiments[i], plan, error))
             return false;

@@ -17,7 +17,8 @@
 
 enum {
     START_TIMEOUT_S = 60,
-    LOG_END_BYTES = 8192,
+    LOG_END_BYTES = 65536,
+    LONGEST_LOG_LINE = 1024,
 };
 
 /* What keeps the cluster private and its log readable. No variant may change these. */
@@ -76,7 +77,31 @@ static ProcessSpec as_server(const Throwaway *cluster, const StringList *argv)
     return (ProcessSpec){.argv = argv->items, .directory = cluster->folder, .user = cluster->user};
 }
 
-/* Takes over `program`. */
+/* A crash sets off many more messages, so its cause may lie well before the last lines. */
+static void show_log_end(const Throwaway *cluster, Error *error)
+{
+    FILE *log = fopen(cluster->log_path, "r");
+    if (!log)
+        return;
+    if (fseek(log, -LOG_END_BYTES, SEEK_END) != 0)
+        rewind(log);
+    Buffer end = {0};
+    char line[LONGEST_LOG_LINE], cause[LONGEST_LOG_LINE] = "";
+    while (fgets(line, sizeof line, log)) {
+        if (!cause[0] && (strstr(line, "PANIC:") || strstr(line, "was terminated by")))
+            memcpy(cause, line, sizeof cause);
+        if (line[0] != '\t')
+            buffer_append_string(&end, line);
+    }
+    fclose(log);
+    Slice lines = child_last_lines(buffer_slice(&end));
+    bool shown = !cause[0] || strstr(lines.data, cause);
+    error_detail(error, "Its log ends with:\n%s%s%.*s", shown ? "" : cause, shown ? "" : "...\n",
+                 SLICE_ARGS(lines));
+    buffer_free(&end);
+}
+
+/* Takes over `program`. It may finish despite a signal: a killed initdb leaves shared memory. */
 static bool run_tool(const Throwaway *cluster, char *program, const char *const *arguments,
                      Error *error)
 {
@@ -84,7 +109,16 @@ static bool run_tool(const Throwaway *cluster, char *program, const char *const 
     string_list_adopt(&argv, program);
     for (; *arguments; arguments++)
         string_list_add(&argv, *arguments);
-    bool ok = child_run(as_server(cluster, &argv), error);
+    Child tool = {0};
+    bool ok = child_start_logged(&tool, as_server(cluster, &argv), cluster->log_path, error);
+    while (child_running(&tool) && interrupt_signal() == 0)
+        pause_for(0.005);
+    child_stop(&tool, 0);
+    ok = ok && interrupt_check(error);
+    if (ok && tool.status != 0) {
+        ok = FAIL(error, "%s failed with exit status %d", program, tool.status);
+        show_log_end(cluster, error);
+    }
     string_list_free(&argv);
     return ok;
 }
@@ -99,19 +133,6 @@ static bool make_template(const Throwaway *cluster, Error *error)
         error_hint(error, "Under root the server runs as an unprivileged user, who must be able to "
                           "read the build. Check that, and the free space under TMPDIR.");
     return false;
-}
-
-static void show_log_end(const Throwaway *cluster, Error *error)
-{
-    char end[LOG_END_BYTES];
-    FILE *log = fopen(cluster->log_path, "r");
-    if (!log)
-        return;
-    if (fseek(log, -LOG_END_BYTES, SEEK_END) != 0)
-        rewind(log);
-    Slice lines = child_last_lines((Slice){end, fread(end, 1, sizeof end, log)});
-    fclose(log);
-    error_detail(error, "The server's log ends with:\n%.*s", SLICE_ARGS(lines));
 }
 
 static void add_setting(StringList *argv, const char *name, const char *value)
@@ -132,11 +153,8 @@ static bool spawn_postmaster(Throwaway *cluster, const Pairs *settings, Error *e
         if (fixed_settings[i][1])
             add_setting(&argv, fixed_settings[i][0], fixed_settings[i][1]);
     add_setting(&argv, "unix_socket_directories", cluster->folder);
-    ProcessSpec spec = as_server(cluster, &argv);
-    spec.stdout_fd = spec.stderr_fd = child_open_output(cluster->log_path, error);
-    bool ok = spec.stdout_fd >= 0 && child_start(&cluster->postmaster, spec, error);
-    if (spec.stdout_fd >= 0)
-        close(spec.stdout_fd);
+    bool ok = child_start_logged(&cluster->postmaster, as_server(cluster, &argv), cluster->log_path,
+                                 error);
     string_list_free(&argv);
     return ok;
 }

@@ -47,7 +47,7 @@ static const struct {
     {"params", NULL, true},
     {"choices", NULL, false},
     {"settings", NULL, true},
-    {"effects", NULL, false},
+    {"effects", NULL, true},
     {"quick", "reps case", false},
     {"published", "reps case", false},
 };

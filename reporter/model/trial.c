@@ -15,6 +15,7 @@ const char *const trial_metric_names[] = {
     "latency_ms",
     "vacuums",
     "rounds",
+    "window_s",
     "timed_pct",
     "workers_overlapped",
     "cost_ratio",

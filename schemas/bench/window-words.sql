@@ -6,9 +6,9 @@ SELECT coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_p
                      100 * (mean ->> 'autovacuum_cpu_s') / (mean ->> 'server_cpu_s'),
                      100 * (mean ->> 'workload_cpu_s') / (mean ->> 'server_cpu_s')), '')
        || coalesce('A vacuum lasted ' || readable(mean ->> 'wall_ms_per_vacuum', 'ms')
-                       || printf(' on average (%.0f%% of them have a duration)', mean ->> 'timed_pct')
-                       || iif(mean ->> 'workers_overlapped' > 0,
-                              printf(', with up to %.0f running at once. ',
+                       || printf(' on average (%d%% of them have a duration)', mean ->> 'timed_pct')
+                       || iif(mean ->> 'workers_overlapped' > 1,
+                              printf(', with up to %.0f workers busy at once. ',
                                      mean ->> 'workers_overlapped'), '. '), '')
-       || 'Latency is the time that a client spends in one round''s statements.'
+       || 'Client latency is the time spent in one round''s statements.'
 FROM point ORDER BY position LIMIT 1;

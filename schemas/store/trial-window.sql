@@ -1,13 +1,23 @@
 -- The metrics of a trial with a window, and the doubts about them. No row without a vacuum.
+WITH vacuums AS MATERIALIZED (
+         SELECT pid, logged_us, logged_digits, duration_ms, workers_launched, balanced
+         FROM report_details WHERE server_id = :server AND automatic AND operation_name = 'vacuum'),
+     -- A worker's whole stint is long enough for millisecond stamps to place; one vacuum is not.
+     stints AS MATERIALIZED (
+         SELECT pid, min(logged_us - 1000 * coalesce(duration_ms, 0)) AS start_us,
+                max(logged_us) AS end_us, max(balanced) AS balanced
+         FROM vacuums WHERE pid NOT NULL AND logged_digits >= 3 GROUP BY pid),
+     crowds AS (
+         SELECT count(*) AS workers, total(other.balanced) AS balanced
+         FROM stints AS one
+         JOIN stints AS other ON one.start_us BETWEEN other.start_us AND other.end_us
+         GROUP BY one.pid)
 SELECT count(*) AS vacuums,
        avg(duration_ms) AS wall_ms_per_vacuum,
        100.0 * count(duration_ms) / count(*) AS timed_pct,
        max(workers_launched) AS workers_launched,
-       iif(min(logged_digits) >= 3,
-           (SELECT max(peak_workers) FROM timeline WHERE server_id = :server), NULL)
-           AS workers_overlapped,
-       iif(min(logged_digits) >= 3 AND json_extract(:params, '$.databases') NOT NULL
-               AND total(share < 1) = 0,
+       (SELECT max(workers) FROM crowds) AS workers_overlapped,
+       iif(json_extract(:params, '$.databases') NOT NULL AND (SELECT max(balanced) FROM crowds) < 2,
            'the number of balanced workers never rose above one, so the trial missed its point',
            NULL) AS warning_balance,
        iif(count(duration_ms) < 0.8 * count(*),
@@ -15,6 +25,5 @@ SELECT count(*) AS vacuums,
            || 'ones' || iif(min(logged_digits) >= 3 AND count(pid) > 0, '',
                             '; log_line_prefix needs %m and %p'),
            NULL) AS warning_timed
-FROM report_details
-WHERE server_id = :server AND automatic AND operation_name = 'vacuum'
+FROM vacuums
 HAVING count(*) > 0;

@@ -37,7 +37,7 @@ is_true() {
     --param cost_delay=50
   between "$(metric cost_ratio "params ->> 'parallel' = 4")" 2.2 4.3
   contains "$output" 'one CHECKPOINT'
-  contains "$output" 'max_worker_processes is 8 on this server, not 24: fewer workers'
+  contains "$output" 'max_worker_processes = 8, not 24: fewer workers'
   contains "$output" 'of the 16 parallel workers asked for were launched'
   is_as_found
   nothing_is_left
