@@ -35,12 +35,15 @@ SELECT *,
                                             - iif(operation = 1, 0.001, 0)) AS shortest_s,
                      min(elapsed_s + 0.011, moved_mb / (rate_mb_s - 0.0005)) AS longest_s)
        ) AS rates_ms,
-       -- A worker goes straight from one table to the next. Two reports stamped with the same
-       -- millisecond are on average a third of one apart.
+       -- A worker goes straight from one table to the next. Its reports that bear the same stamp
+       -- share that millisecond evenly, so that none is zero and the sum stays right.
        CASE WHEN automatic AND logged_digits >= 3 AND elapsed_s < 1
                  AND coalesce(logs_every_run, elapsed_s = 0) THEN
            (SELECT CASE WHEN r.logged_us - p.logged_us >= round(r.elapsed_s * 1e6) - 1000
-                        THEN coalesce(nullif(r.logged_us - p.logged_us, 0), 333) / 1e3 END
+                        THEN (r.logged_us - p.logged_us) / 1e3 - (r.logged_us > p.logged_us)
+                             + (SELECT 1.0 / count(*) FROM report
+                                WHERE (server_id, logged_us, pid) = (r.server_id, r.logged_us, r.pid))
+                   END
             FROM report p
             WHERE p.server_id = r.server_id AND p.pid = r.pid
               AND p.logged_us BETWEEN r.logged_us - round(r.elapsed_s * 1e6) - 10000 AND r.logged_us

@@ -55,6 +55,16 @@ NULL|NULL"
   equals "$(sql "SELECT duration_ms FROM reports WHERE relation LIKE '%cached'")" NULL
 }
 
+@test "vacuums faster than the log's clock add up to their worker's time, and share with nobody" {
+  for quarter_ms in $(seq 403 803); do
+    vacuum "10:00:00.$((quarter_ms / 4))" 11 "t$quarter_ms" 50 0.00
+  done >log
+  avreport ingest log
+  equals "$(sql 'SELECT count(duration_ms), min(duration_ms), sum(duration_ms), min(share) FROM report_details;
+    SELECT max(peak_workers) FROM timeline')" '400|0.25|100.0|1.0
+1'
+}
+
 @test "rates that contradict elapsed are not used, until the block size explains them" {
   vacuum 10:00:01.000 11 orders 50 0.50 0 320 0.000 19.920 >log
   avreport ingest log
