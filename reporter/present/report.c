@@ -13,6 +13,26 @@ enum {
     PAGE_FINDINGS_OF_A_KIND = 3
 };
 
+/* What follows the summary on a page. The lists end in NULL. */
+typedef struct PageContents {
+    bool diagnoses;
+    const char *charts[8];
+    const char *reports[7];
+} PageContents;
+
+static const PageContents log_page = {
+    .diagnoses = true,
+    .charts = {"budget-timeline", "busy-workers", "table-cost", "time-split", "table-history",
+               "cost-ratio", "ms-per-vacuum"},
+    .reports = {"tables", "slowest", "indexes", "timeline", "cancellations", "settings"},
+};
+
+/* A benchmark throttles its servers on purpose, so there is nothing to diagnose. */
+static const PageContents run_page = {
+    .charts = {"compare", "cost-ratio", "ms-per-vacuum", "cpu-split", "cancel-latency"},
+    .reports = {"slowest"},
+};
+
 void report_names(StringList *names)
 {
     embedded_names(REPORT_FOLDER, ".sql", names);
@@ -54,15 +74,13 @@ static bool write_built_in(Store *store, const char *name, Document *document, E
     return ok;
 }
 
-static void write_charts(Store *store, Document *document, Error *chart_error)
+static void write_charts(Store *store, const char *const *names, Document *document,
+                         Error *chart_error)
 {
-    static const char *const names[] = {
-        "budget-timeline", "busy-workers",  "table-cost", "time-split", "table-history",
-        "cost-ratio",      "ms-per-vacuum", "cpu-split",  "compare",    "cancel-latency"};
     document_heading(document, "Charts");
     ChartOutcome outcome = CHART_DRAWN;
     size_t drawn = 0;
-    for (size_t i = 0; outcome != CHART_FAILED && i < COUNT_OF(names); i++) {
+    for (size_t i = 0; outcome != CHART_FAILED && names[i]; i++) {
         Buffer svg = {0};
         Error error = {0};
         outcome =
@@ -93,14 +111,16 @@ static bool write_diagnoses(Store *store, Document *document, Error *error)
 
 bool report_write_page(Store *store, Document *document, Error *chart_error, Error *error)
 {
-    static const char *const reports[] = {"tables",   "slowest",       "indexes",
-                                          "timeline", "cancellations", "settings"};
-    if (!write_built_in(store, SUMMARY_REPORT, document, error) ||
-        !write_diagnoses(store, document, error))
+    Value run_id;
+    if (!store_query_number(store, "SELECT run_id FROM scope_filter", NULL, &run_id, error))
         return false;
-    write_charts(store, document, chart_error);
+    const PageContents *page = run_id.type == VALUE_NULL ? &log_page : &run_page;
+    if (!write_built_in(store, SUMMARY_REPORT, document, error) ||
+        (page->diagnoses && !write_diagnoses(store, document, error)))
+        return false;
+    write_charts(store, page->charts, document, chart_error);
     bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(reports); i++)
-        ok = write_built_in(store, reports[i], document, error);
+    for (size_t i = 0; ok && page->reports[i]; i++)
+        ok = write_built_in(store, page->reports[i], document, error);
     return ok;
 }

@@ -13,7 +13,8 @@ worst AS (
     WHERE index_scans > 1 AND NOT coalesce(logged_us - 1000 * duration_ms < since_us, 0)
     GROUP BY m.server_id, m.automatic),
 known AS (
-    SELECT w.*, oldest_major, major, coalesce(1024 * r.memory_limit_mb, kb) AS used_kb,
+    SELECT w.*, oldest_major, major, iif(r.memory_limit_mb IS NULL, w.name, 'its memory limit') AS limited_by,
+           coalesce(1024 * r.memory_limit_mb, kb) AS used_kb,
            assumed AND r.memory_limit_mb IS NULL AS guessed, coalesce(w.tuples_removed, 0) * 6 / 1024.0 AS array_kb
     FROM worst w JOIN scope_load USING (server_id) JOIN report r ON r.id = w.id),
 sized AS (
@@ -24,7 +25,7 @@ sized AS (
 SELECT 'warning' AS severity, server_id, relation_id, scans AS weight,
        'vacuum runs out of memory and reads the indexes again' AS headline,
        format('One vacuum needed %d passes over the indexes%s, with %s at %s%s.', scans,
-              ' to remove ' || counted(tuples_removed, 'row'), name, readable(1024 * used_kb, 'bytes'),
+              ' to remove ' || counted(tuples_removed, 'row'), limited_by, readable(1024 * used_kb, 'bytes'),
               CASE WHEN NOT guessed THEN ''
                    WHEN major < 17 AND array_kb > 0 AND array_kb / (scans - 1) < used_kb / 2
                    THEN format(' (assumed, though the passes suggest about %s)', readable(1024 * array_kb / scans, 'bytes'))

@@ -51,6 +51,9 @@ TABLE
   contains "$(said report)" 'avreport compare'
   contains "$(said report --run 1)" 'the server used 3.00 ms to 4.00 ms of CPU for each vacuum.'
   equals "$(field summary '.[] | select(.metric == "cpu_ms_per_vacuum") | .mean' --run 1 | xargs)" '3 4'
+  avreport report --run 1 -o page.html
+  contains "$(<page.html)" 'aria-label="compare"'
+  lacks "$(<page.html)" Diagnoses
 }
 
 @test "tables gives shares of the cost and of the time" {
