@@ -21,7 +21,8 @@ suspect AS (
     SELECT server_id, relation_id,
            CASE WHEN runs NOT NULL
                 THEN format('%s on %s spent %s cost units a second, over 1.25 times the budget%s.',
-                            counted(runs, 'serial run'), counted(tables, 'table'), readable(1000.0 * cost / duration_ms),
+                            counted(runs, 'serial run'), counted(tables, 'table'),
+                            readable(1000.0 * cost / duration_ms),
                             iif(iif(pool = 0, manual_assumed, budget_assumed), ' that was assumed', ''))
                 ELSE format('While they ran, the workers together spent %s the %sbudget that they share.',
                             readable(active_ratio, 'ratio'), iif(budget_assumed, 'assumed ', ''))

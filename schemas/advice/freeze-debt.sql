@@ -34,7 +34,8 @@ SELECT CASE WHEN failsafe THEN 'critical'
                 format('The failsafe tripped on %s%s: vacuum dropped its cost delay and skipped the indexes'
                        || ' to avert transaction ID wraparound. ',
                        iif(failsafe_tables = 1, 'this table', counted(failsafe_tables, 'table')),
-                       iif(failsafe_tables = 1, '', ', on this one') || ' at ' || datetime(failsafe_us / 1000000, 'unixepoch') || ' UTC'), '')
+                       iif(failsafe_tables = 1, '', ', on this one') || ' at '
+                       || datetime(failsafe_us / 1000000, 'unixepoch') || ' UTC'), '')
             || iif(all_runs > 0,
                    format('%s on %s ran to prevent wraparound%s%s. ', counted(all_runs, 'vacuum'),
                           counted(forced_tables, 'table'), ', for ' || readable(all_ms, 'ms'),

@@ -28,7 +28,8 @@ SELECT 'warning' AS severity, server_id, relation_id, scans AS weight,
               ' to remove ' || counted(tuples_removed, 'row'), limited_by, readable(1024 * used_kb, 'bytes'),
               CASE WHEN NOT guessed THEN ''
                    WHEN major < 17 AND array_kb > 0 AND array_kb / (scans - 1) < used_kb / 2
-                   THEN format(' (assumed, though the passes suggest about %s)', readable(1024 * array_kb / scans, 'bytes'))
+                   THEN format(' (assumed, though the passes suggest about %s)',
+                               readable(1024 * array_kb / scans, 'bytes'))
                    ELSE ' (assumed)'
               END)
        || iif(runs > 1, format(' In all, %s on %s needed more than one.', counted(runs, 'vacuum'),

@@ -7,7 +7,8 @@ LIMIT (SELECT iif(table_filter IS NULL, 1, -1) FROM scope_filter);
 -- @prose History
 SELECT CASE WHEN count(*) = 0 THEN 'There is no report of a vacuum or an analyze.'
             WHEN count(DISTINCT relation) > 1 THEN format('The runs of %d tables.', count(DISTINCT relation))
-            WHEN table_filter IS NULL THEN format('The runs of %s, which cost the most; --table picks another.', relation)
+            WHEN table_filter IS NULL
+            THEN format('The runs of %s, which cost the most; --table picks another.', relation)
             ELSE format('The runs of %s.', relation)
        END
 FROM subject, scope_filter;

@@ -5,9 +5,10 @@ CREATE TEMP TABLE split AS
 SELECT server_id, server, first_us, last_us, coalesce(:split_us, changed_us, (first_us + last_us) / 2) AS at_us,
        CASE WHEN :split_us NOT NULL THEN ''
             WHEN changed_us IS NULL THEN ', the middle of the log; --split picks another time'
-            ELSE ', when a reload set ' || (SELECT group_concat(name || ' to ' || coalesce(value, 'its default'), ' and ')
-                                            FROM event WHERE server_id = l.server_id AND kind = 'setting'
-                                             AND logged_us BETWEEN changed_us - 1000000 AND changed_us)
+            ELSE ', when a reload set '
+                 || (SELECT group_concat(name || ' to ' || coalesce(value, 'its default'), ' and ')
+                     FROM event WHERE server_id = l.server_id AND kind = 'setting'
+                       AND logged_us BETWEEN changed_us - 1000000 AND changed_us)
        END AS reason
 FROM (SELECT *, (SELECT max(from_us) FROM regime g
                  WHERE g.server_id = l.server_id AND from_us > l.first_us AND from_us < l.last_us

@@ -23,7 +23,8 @@ GROUP BY server_id, start_us / step_us;
 
 -- @table Timeline
 SELECT server, datetime(start_us / 1000000, 'unixepoch') AS "from", covered_s AS length_s,
-       round(worker_s / covered_s, 2) AS busy_workers, peak_workers AS peak, 100 * saturated_s / covered_s AS all_busy_pct,
+       round(worker_s / covered_s, 2) AS busy_workers, peak_workers AS peak,
+       100 * saturated_s / covered_s AS all_busy_pct,
        round(balanced_cost / covered_s) AS shared_cost_per_s, budget_s / covered_s AS budget_ratio,
        iif(sum(own_cost) OVER () > 0, round(own_cost / covered_s), NULL) AS unshared_cost_per_s,
        iif(sum(manual_cost) OVER () > 0, round(manual_cost / covered_s), NULL) AS manual_cost_per_s

@@ -26,20 +26,24 @@ slept AS (
     FROM planned j CROSS JOIN regime g ON g.id = j.regime_id
     LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (:server, j.relation_id)
     LIMIT -1),
+-- An estimate of the sleep falls short by up to 2%, since a worker's limit is rounded down and it
+-- learns of a new one late. Taken for work, that would be a large part of a much shorter run.
 worked AS (
-    SELECT *, max(duration_ms - coalesce(slept_ms, due_ms, 0), seen_work_ms) AS work_ms FROM slept LIMIT -1),
+    SELECT *, max(duration_ms - coalesce(slept_ms, 1.02 * due_ms, 0), seen_work_ms) AS work_ms,
+           max(duration_ms - coalesce(slept_ms, due_ms, 0), seen_work_ms) AS most_work_ms
+    FROM slept LIMIT -1),
 -- Parallel workers, and the cost after the last sleep, make a run sleep less than it owes.
 paid AS (
     SELECT *, cost * iif(slept_ms NOT NULL AND budget_assumed, 1,
-                         coalesce(min(1, (duration_ms - work_ms) / due_ms), 1)) / new_limit AS naps
+                         coalesce(min(1.02, (duration_ms - work_ms) / due_ms), 1)) / new_limit AS naps
     FROM worked LIMIT -1)
 SELECT id AS report_id, relation_id, database_id, pid, NOT automatic AS manual, shares AND new_delay_ms > 0 AS balanced,
        logged_us / 1e6 AS end_s, duration_ms / 1e3 AS duration_s, pages * block_mb * 1048576 AS io_bytes, recent,
        was_balanced, (duration_ms - work_ms) * share / 1e3 AS former_sleep_s,
-       0.6 * iif(slept_ms IS NULL, min(work_ms, seen_work_ms), work_ms) / 1e3 AS low_work_s,
+       0.5 * iif(slept_ms IS NULL, min(work_ms, seen_work_ms), work_ms) / 1e3 AS low_work_s,
        0.9 * naps * new_delay_ms / 1e3 AS low_sleep_s,
        work_ms / 1e3 AS work_s,
        naps * (new_delay_ms + 0.1) * (new_delay_ms > 0) / 1e3 AS sleep_s,
-       2 * work_ms / 1e3 AS high_work_s,
+       2 * most_work_ms / 1e3 AS high_work_s,
        1.1 * naps * (new_delay_ms + 0.3) * (new_delay_ms > 0) / 1e3 AS high_sleep_s
 FROM paid JOIN plan_database USING (relation_id);

@@ -47,7 +47,8 @@ SELECT p.server_id,
               CASE p.pool WHEN 0 THEN 'A manual VACUUM' WHEN 1 THEN 'Autovacuum'
                           ELSE (SELECT name FROM relation WHERE id = p.relation_id) || ', on its own,' END,
               iif(per_s IS NULL, 'no cost delay',
-                  format('a budget of %s cost units a second (limit %d, delay %g ms)', readable(per_s), in_limit, in_delay_ms)),
+                  format('a budget of %s cost units a second (limit %d, delay %g ms)', readable(per_s),
+                         in_limit, in_delay_ms)),
               iif(p.pool = 2, '',
                   ', instead of ' || coalesce(readable(1000.0 * old.cost_limit / old.delay_ms), 'no budget')
                   || iif(iif(p.pool = 0, l.manual_assumed, l.budget_assumed), ' (assumed)', ''))) AS words
@@ -71,7 +72,7 @@ SELECT l.server_id, l.server,
        || iif(t.runs IS NULL, ' There is nothing to predict: no run with buffer counts took, or would take, 50 ms.',
               '') AS change,
        'This assumes that the same runs come up at the same times, and that the disks and CPUs keep up: the'
-       || ' range allows for their work taking from 0.6 to 2 times as long.'
+       || ' range allows for their work taking from half to twice as long.'
        || iif(iif(t.observed > 0, l.budget_assumed, l.manual_assumed),
               ' It also rests on assumed cost settings for the logged runs.', '')
        || iif(EXISTS (SELECT * FROM predicted_run p JOIN report_times r ON r.id = p.report_id
@@ -82,7 +83,8 @@ SELECT l.server_id, l.server,
        || iif(l.min_duration_ms <> 0 AND t.observed > 0, ' Runs that the log leaves out are not counted.', '')
        || iif(t.cut, format(' Only the newest %s runs were replayed, from %s UTC.', readable(t.runs),
                             datetime(t.first_s, 'unixepoch')), '') AS assumes,
-       format(' The I/O rate is averaged over each run, and over a second at least; in bursts the budget allows %s/s of reads or %s/s of writes.',
+       format(' The I/O rate is averaged over each run, and over a second at least;'
+              || ' in bursts the budget allows %s/s of reads or %s/s of writes.',
               readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_miss, 'bytes'),
               readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_dirty, 'bytes'))
            AS bursts,

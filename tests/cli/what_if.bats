@@ -22,7 +22,7 @@ one_table() {
   between "$(predicted duration_s .t predicted --set autovacuum_vacuum_cost_delay=2ms)" 20.45 20.55
   between "$(predicted duration_s .t predicted --set autovacuum_vacuum_cost_limit=100)" 210.9 211.1
   between "$(predicted duration_s .t predicted --set autovacuum_vacuum_cost_delay=0)" 9.95 10.05
-  between "$(predicted duration_s .t low --set autovacuum_vacuum_cost_delay=0)" 5.95 6.05
+  between "$(predicted duration_s .t low --set autovacuum_vacuum_cost_delay=0)" 4.95 5.05
   between "$(predicted duration_s .t high --set autovacuum_vacuum_cost_delay=0)" 19.9 20.1
   between "$(predicted busy_workers '' predicted --set autovacuum_vacuum_cost_limit=1000)" 0.27 0.28
 }
