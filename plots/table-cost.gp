@@ -42,6 +42,10 @@
 #                 coalesce(readable(sum(duration_ms), 'ms'), 'an unknown time'))
 #   FROM chart_table, chart_source
 
+#: note
+#   SELECT DISTINCT 'Reports without buffer counts add no cost, so the total is a lower bound.'
+#   FROM chart_table WHERE cost IS NULL
+
 #: values
 #   SELECT 'pct' AS axis_unit, 'share of the total' AS axis_label
 
