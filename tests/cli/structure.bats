@@ -40,7 +40,7 @@ load common
 }
 
 @test "each sample query of docs/views.md gives rows" {
-  avreport ingest "$ROOT"/tests/states/logs/15/throttled.log
+  avreport ingest --conf "$ROOT"/tests/states/logs/15/throttled.{conf,log}
   echo 'build=a parallel=4 cost_ratio=3.7' | avreport import -
   awk '/^```sql/ { file = "query" ++n; next } /^```/ { file = "" } file { print >file }' "$ROOT/docs/views.md"
   for query in query*; do
