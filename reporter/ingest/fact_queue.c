@@ -1,12 +1,15 @@
 #include "ingest/fact_queue.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/channel.h"
 #include "base/thread.h"
 #include "base/timestamp.h"
+#include "base/writeback.h"
 
 enum {
     BATCH_COUNT = 8,
@@ -14,6 +17,7 @@ enum {
     BATCH_TEXT = 64 * 1024,
     IDLE_MS = 200, /* after which slow input no longer holds the write lock */
     COMMIT_EVERY_S = 2,
+    WRITEBACK_BATCHES = 64,
     YIELD_MS = 15, /* lets another writer, which polls, take its turn */
 };
 
@@ -51,6 +55,8 @@ struct FactQueue {
 
     /* The thread's own until it is joined. */
     Store *own_store;
+    int own_fd; /* closed last, since closing it drops the process's locks on the file */
+    size_t written;
     FactWriter *writer;
     Error error;
 
@@ -80,12 +86,16 @@ static bool write_batch(FactQueue *queue, const Batch *batch)
         if (!options->store &&
             !store_open(options->results_path, STORE_CREATE, &queue->own_store, &queue->error))
             return false;
+        if (queue->own_store)
+            queue->own_fd = open(options->results_path, O_RDONLY | O_CLOEXEC);
         queue->writer = fact_writer_new(options->store ? options->store : queue->own_store,
                                         options->server, options->settings);
     }
     for (size_t i = 0; i < batch->count; i++)
         if (!write_item(queue->writer, &batch->items[i], &queue->error))
             return false;
+    if (queue->own_fd >= 0 && ++queue->written % WRITEBACK_BATCHES == 0)
+        writeback_start(queue->own_fd);
     return fact_writer_flush(queue->writer, &queue->error);
 }
 
@@ -119,6 +129,7 @@ FactQueue *fact_queue_start(const IngestOptions *options)
 {
     FactQueue *queue = xcalloc(1, sizeof *queue);
     queue->options = options;
+    queue->own_fd = -1;
     channel_init(&queue->channel, BATCH_COUNT);
     if (!thread_start(&queue->thread, write_batches, queue))
         memory_exhausted();
@@ -228,6 +239,8 @@ bool fact_queue_finish(FactQueue *queue, FactCounts *counts, Error *error)
     *counts = queue->writer ? fact_writer_counts(queue->writer) : (FactCounts){0};
     fact_writer_free(queue->writer);
     store_close(queue->own_store);
+    if (queue->own_fd >= 0)
+        close(queue->own_fd);
     channel_destroy(&queue->channel);
     for (size_t i = 0; i < BATCH_COUNT; i++)
         buffer_free(&queue->batches[i].text);

@@ -10,6 +10,8 @@
 #include "parse/catalog.h"
 #include "parse/encoding.h"
 
+#define CATALOGS "LC_MESSAGES/postgres-*.mo"
+
 typedef struct PatternList {
     Pattern **items;
     size_t count, capacity;
@@ -219,7 +221,8 @@ static bool learn_encodings(void *context)
 
 size_t lexicon_load_folder(Lexicon *lexicon, const char *folder)
 {
-    static const char *const places[] = {"*/LC_MESSAGES/postgres-*.mo", "postgres-*.mo"};
+    static const char *const places[] = {"[a-z][a-z]/" CATALOGS, "[a-z][a-z]_[A-Z][A-Z]/" CATALOGS,
+                                         "postgres-*.mo"};
     size_t before = lexicon->catalog_paths.count;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         char *wanted = xasprintf("%s/%s", folder, places[i]);

@@ -140,7 +140,7 @@ static void a_tree_is_one_row(void **state)
     (void)state;
 #define SAMPLE(table)                                                                              \
     "INFO:  \"" table "\": scanned 1 of 2 pages, containing 3 live rows and 4 dead rows; 3 rows "  \
-                      "in sample, 6 estimated total rows\n"
+    "in sample, 6 estimated total rows\n"
 #define TREE "INFO:  analyzing \"s.p\" inheritance tree\n"
     check(TREE SAMPLE("a") SAMPLE("b"), 1, 0, "analyze s.p|estimated_rows=12");
     check(TREE "INFO:  analyzing \"s.a\"\n" SAMPLE("a"), 2, 0,
