@@ -73,6 +73,16 @@ static bool is_readable_kind(const char *path, struct stat *status)
     return stat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
+/* Closing it after a read would drop the locks that the store holds on it. */
+static bool is_results_file(const Session *session, const char *path)
+{
+    const IngestOptions *options = session->options;
+    struct stat file, results;
+    return stat(options->store ? store_path(options->store) : options->results_path, &results) ==
+               0 &&
+           stat(path, &file) == 0 && file.st_dev == results.st_dev && file.st_ino == results.st_ino;
+}
+
 static size_t list_folder(Session *session, DIR *folder, const char *path, FolderItem **items)
 {
     size_t count = 0, capacity = 0;
@@ -109,7 +119,9 @@ static void read_folder(Session *session, const char *path)
     bool was_lenient = session->lenient;
     session->lenient = true;
     for (size_t i = 0; i < count; i++) {
-        if (session_may_proceed(session))
+        /* Rotation may have removed it since. */
+        if (session_may_proceed(session) && access(items[i].path, F_OK) == 0 &&
+            !is_results_file(session, items[i].path))
             read_path(session, items[i].path);
         free(items[i].path);
     }

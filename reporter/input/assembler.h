@@ -26,7 +26,7 @@ typedef struct Cutter {
 } Cutter;
 
 NEVER_NULL Source *assembler_open(Cutter cutter, Vocabulary *vocabulary, Fault *fault);
-void assembler_add(Assembler *assembler, const Piece *piece);
+void assembler_add(Assembler *self, const Piece *piece);
 
 /* Whether the line is a DETAIL or the like, which belongs to a message but has its own prefix. */
 bool starts_further_part(Vocabulary *vocabulary, Slice line);

@@ -62,7 +62,8 @@ static int64_t pid_at_end(Slice word)
 static bool is_tag(Slice word)
 {
     return word.data[0] != '[' && slice_ends_with(word, SLICE(":")) &&
-           (slice_ends_with(word, SLICE("]:")) || ascii_find(word, SLICE("postgres")));
+           (slice_ends_with(word, SLICE("]:")) || ascii_find(word, SLICE("postgres")) ||
+            slice_equals(word, SLICE("kernel:")));
 }
 
 /* HOST TAG: or, from Heroku, TAG: alone. */

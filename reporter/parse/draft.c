@@ -218,6 +218,14 @@ static bool take_known(Body *body, const Match *match)
     return fresh;
 }
 
+/* Only a vacuum of 13 goes on after its CPU line. */
+static bool may_lack_wal(const Draft *draft)
+{
+    const Report *report = &draft->report;
+    return report->figures[FIELD_WAL_RECORDS] == UNKNOWN &&
+           report->figures[FIELD_PAGES_REMAIN] != UNKNOWN && report->majors.min <= 13;
+}
+
 bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice text)
 {
     Body body = {.draft = draft, .lexicon = lexicon, .rest = text};
@@ -233,7 +241,8 @@ bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice t
             continue;
         }
         Slice unknown = take_unknown(&body);
-        if (trailing && entry->last && body.rest.length == 0 && !entry->loose)
+        if (trailing && entry->last && body.rest.length == 0 && !entry->loose &&
+            may_lack_wal(draft))
             return false;
         if (trailing && (entry->loose || known))
             break;

@@ -61,8 +61,8 @@ static void add_openings(Lexicon *lexicon, Slice literal)
     if (literal.length > 0)
         vocabulary_add_opening(&lexicon->vocabulary, literal);
     else
-        for (char digit = '0'; digit <= '9'; digit++)
-            vocabulary_add_opening(&lexicon->vocabulary, (Slice){&digit, 1});
+        for (const char *digit = "0123456789"; *digit; digit++)
+            vocabulary_add_opening(&lexicon->vocabulary, (Slice){digit, 1});
 }
 
 /* Two formats may have one translation, which then proves less about the version. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Packing, folders, bad input and limits.
+# shellcheck disable=SC2094 # reads_as writes no log
 load ingest_common
 
 @test "the summary tells what was found, over what span, and what was skipped" {
@@ -167,4 +168,12 @@ report_with_indexes() {
   slowly="{ cat log; sleep 0.3; cat log; } | '$AVREPORT' ingest -"
   contains "$(TERM=xterm script -qec "$slowly" /dev/null)" ' reports: standard input'
   lacks "$(sh -c "$slowly" 2>&1)" ' reports: standard input'
+}
+
+@test "the results file may lie in the folder that is read" {
+  cp "$LOG16" .
+  avreport ingest .
+  run -0 avreport ingest .
+  lacks "$output" 'Skipped "./results.db'
+  matches "$LOG16"
 }

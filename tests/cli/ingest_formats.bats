@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016 # jq and awk programs
+# shellcheck disable=SC2016,SC2094 # jq programs; reads_as writes no log
 load ingest_common
 
 check_corpus() {
@@ -154,4 +154,9 @@ rds_api() { jq -Rs '{LogFileData: ., Marker: "1:2"}'; }
   run -0 avreport ingest --timezone +01 log
   contains "$output" 'no year; assumed 2023'
   equals "$(sql 'SELECT DISTINCT logged_at FROM reports')" '2023-12-31 22:59:00'
+}
+
+@test "a syslog may start with a whole boot" {
+  log=$MADE_UP/syslog-rsyslog.log
+  { seq -f '2023-05-14T03:00:00+00:00 dbhost kernel: [%.6f] booting' 3000 && cat "$log"; } | reads_as "$log"
 }
