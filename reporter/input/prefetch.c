@@ -1,11 +1,10 @@
 #include "input/source.h"
 
 #include "base/channel.h"
-#include "base/thread.h"
 
 enum {
-    BLOCK_COUNT = 8,
-    BLOCK_SIZE = 256 * 1024
+    BLOCK_COUNT = 4,
+ BLOCK_SIZE = 1024 * 1024
 };
 
 typedef struct Prefetch {
@@ -18,11 +17,20 @@ typedef struct Prefetch {
     char blocks[BLOCK_COUNT][BLOCK_SIZE];
 } Prefetch;
 
+/* Whole, since waking the reader for every small piece would slow the decompressor. */
+static size_t fill_block(Source *inner, char *block)
+{
+    size_t length = 0;
+    for (size_t count = 1; count > 0 && length < BLOCK_SIZE; length += count)
+        count = inner->read(inner, block + length, BLOCK_SIZE - length);
+    return length;
+}
+
 static void *fill_blocks(void *context)
 {
     Prefetch *self = context;
     for (size_t slot; channel_await_empty(&self->channel, &slot);) {
-        self->lengths[slot] = self->inner->read(self->inner, self->blocks[slot], BLOCK_SIZE);
+        self->lengths[slot] = fill_block(self->inner, self->blocks[slot]);
         if (self->lengths[slot] == 0)
             break;
         channel_mark_filled(&self->channel);
@@ -65,7 +73,8 @@ Source *source_prefetch(Source *inner)
     self->inner = inner;
     self->unread = (Slice){0};
     channel_init(&self->channel, BLOCK_COUNT);
-    if (!thread_start(&self->thread, fill_blocks, self))
+    /* Not thread_start, which would make it share one processor with the writer of the store. */
+    if (pthread_create(&self->thread, NULL, fill_blocks, self) != 0)
         memory_exhausted();
     return &self->source;
 }
