@@ -62,9 +62,7 @@ bool drive_vacuum(Stage *stage, Error *error)
 static bool await_autovacuum(Stage *stage, Error *error)
 {
     double naptime_s = NAN, finished = 0;
-    if (!connection_number(stage->site.control, &naptime_s, error,
-                           "SELECT setting::int FROM pg_settings WHERE name = 'autovacuum_naptime'"
-                           " AND current_setting('autovacuum')::bool"))
+    if (!server_read_naptime(stage->site.control, &naptime_s, error))
         return false;
     if (isnan(naptime_s))
         return FAIL(error, "autovacuum is off");

@@ -75,9 +75,7 @@ static bool await_quiet(Stage *stage, double naptime_s, Error *error)
 static bool settle(Stage *stage, Error *error)
 {
     double naptime_s = 0;
-    bool ok =
-        connection_number(stage->site.control, &naptime_s, error,
-                          "SELECT setting::int FROM pg_settings WHERE name = 'autovacuum_naptime'");
+    bool ok = server_read_naptime(stage->site.control, &naptime_s, error);
     if (ok && naptime_s <= LONGEST_NAPTIME_TO_AWAIT_S)
         return await_quiet(stage, naptime_s, error);
     for (size_t i = 0; ok && i < stage->site.place_count; i++)

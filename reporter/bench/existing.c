@@ -229,9 +229,7 @@ static bool read_abilities(Existing *existing, Error *error)
     if (!connection_number(keeper, &may_create, error,
                            "SELECT rolsuper OR rolcreatedb FROM pg_roles"
                            " WHERE rolname = current_user") ||
-        !connection_number(keeper, &naptime_s, error,
-                           "SELECT setting::int FROM pg_settings WHERE name = 'autovacuum_naptime'"
-                           " AND current_setting('autovacuum')::bool"))
+        !server_read_naptime(keeper, &naptime_s, error))
         return false;
     existing->may_create_databases = may_create > 0;
     if (!existing->request->alter_system && naptime_s <= LONGEST_WAIT_FOR_NAPTIME_S)

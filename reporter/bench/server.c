@@ -41,6 +41,14 @@ bool server_inspect(Server *server, Connection *connection, Error *error)
                                    " WHERE name IN ('CONFIGURE', 'CFLAGS') AND setting <> ''"));
 }
 
+bool server_read_naptime(Connection *connection, double *naptime_s, Error *error)
+{
+    return connection_number(
+        connection, naptime_s, error,
+        "SELECT setting::int FROM pg_settings WHERE name = 'autovacuum_naptime'"
+        " AND current_setting('autovacuum')::bool");
+}
+
 /* The compiler obeys the last -O. A build by Meson lists none, whatever its level. */
 bool server_is_unoptimised(const Server *server)
 {

@@ -64,6 +64,9 @@ void server_close(Server *server);
 /* For those who implement one: fills in the version and the build. */
 bool server_inspect(Server *server, Connection *connection, Error *error);
 
+/* NaN while autovacuum is off. */
+bool server_read_naptime(Connection *connection, double *naptime_s, Error *error);
+
 /* False if its flags are unknown. */
 bool server_is_unoptimised(const Server *server);
 
