@@ -16,7 +16,8 @@ Anchor anchor_at(const char *message)
     if (m[-1] != '"')
         return ANCHOR_NONE;
     if (m[-2] == ',')
-        return (m[-3] == '"' ? m[-9] == '"' : m[-8] == ',') ? ANCHOR_CSV : ANCHOR_NONE;
+        return (m[-3] == '"' ? m[-9] == '"' : m[-8] == ',' && m[-3] != ',') ? ANCHOR_CSV
+                                                                            : ANCHOR_NONE;
     return m[-2] == ':' && m[-5] == 'g' ? ANCHOR_JSON : ANCHOR_NONE;
 }
 
@@ -46,8 +47,8 @@ AVX2 static inline uint64_t anchor_bits(const char *m)
     __m256i plain = is(m - 2, ' ') & is(m - 3, ':');
     __m256i squeezed = colon & (is(m - 3, 'G') | is(m - 3, 'O'));
     __m256i text = is(m - 1, ' ') & (plain | _mm256_andnot_si256(is(m, ' '), squeezed));
-    __m256i csv =
-        is(m - 2, ',') & _mm256_blendv_epi8(is(m - 8, ','), is(m - 9, '"'), is(m - 3, '"'));
+    __m256i bare_state = _mm256_andnot_si256(is(m - 3, ','), is(m - 8, ','));
+    __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(bare_state, is(m - 9, '"'), is(m - 3, '"'));
     __m256i json = colon & is(m - 5, 'g');
     return (uint32_t)_mm256_movemask_epi8(text | (is(m - 1, '"') & (csv | json)));
 }

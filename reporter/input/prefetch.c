@@ -4,7 +4,7 @@
 
 enum {
     BLOCK_COUNT = 4,
- BLOCK_SIZE = 1024 * 1024
+    BLOCK_SIZE = 1024 * 1024
 };
 
 typedef struct Prefetch {
