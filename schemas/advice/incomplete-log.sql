@@ -17,7 +17,8 @@ WITH logged AS MATERIALIZED (
                       sum(duration_ms) AS duration_ms
                FROM scope_totals GROUP BY server_id) t USING (server_id))
 SELECT 'info' AS severity, server_id, 2 AS weight, 'partial' AS tag,
-       'the log leaves runs out, so totals are lower bounds' AS headline,
+       format('the log %s runs out, so totals are lower bounds', iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
+           AS headline,
        CASE WHEN min_duration_ms < 0 THEN 'log_autovacuum_min_duration is -1, so autovacuum is not logged'
             WHEN min_duration_ms > 0 THEN format('log_autovacuum_min_duration is %s, so shorter runs are missing',
                                                  readable(min_duration_ms, 'ms'))
@@ -31,7 +32,8 @@ SELECT 'info' AS severity, server_id, 2 AS weight, 'partial' AS tag,
        || iif(oldest_major >= 19, alter_system('log_autoanalyze_min_duration', 0), '')
        || 'SELECT pg_reload_conf();' AS statements
 FROM logged
-WHERE min_duration_ms <> 0 OR shortest_s NOT NULL
+WHERE (min_duration_ms <> 0 AND server_id IN (SELECT server_id FROM scope_servers WHERE trial_id IS NULL))
+   OR shortest_s NOT NULL
    OR (reports IS NULL AND min_duration_ms IS NULL AND (SELECT table_filter IS NULL FROM scope_filter))
 UNION ALL
 SELECT 'info', server_id, 3, 'unexplained', 'the known settings do not explain why vacuum is slow',

@@ -27,9 +27,9 @@ SELECT 'warning' AS severity, server_id, iif(pool = 1, NULL, slowest_id) AS rela
        CASE pool
        WHEN 0 THEN format('SET vacuum_cost_limit = %d;%sSET vacuum_cost_delay = ''%gms'';',
                           new_limit, char(10), new_delay_ms)
-       WHEN 1 THEN iif(new_limit <> cost_limit OR assumed,
+       WHEN 1 THEN iif(new_limit <> cost_limit OR limit_assumed,
                        alter_system('autovacuum_vacuum_cost_limit', new_limit), '')
-                   || iif(new_delay_ms <> delay_ms OR assumed,
+                   || iif(new_delay_ms <> delay_ms OR delay_assumed,
                           alter_system('autovacuum_vacuum_cost_delay', new_delay_ms), '')
                    || 'SELECT pg_reload_conf();'
        ELSE set_options((SELECT name FROM relation WHERE id = relation_id),

@@ -2,7 +2,8 @@
 
 -- @prose
 SELECT CASE WHEN NOT EXISTS (SELECT * FROM scope_servers)
-            THEN 'No log has been stored: run `avreport ingest` first.'
+            THEN coalesce('Run ' || (SELECT run_id FROM scope_filter) || ' has no vacuum reports.',
+                          'No log has been stored: run `avreport ingest` first.')
             WHEN reports IS NULL AND NOT alarms THEN 'There is no report to judge by.'
             WHEN NOT alarms THEN format('No warning in %s.', counted(reports, 'report'))
                                  || iif(hints, ' The following is for information.', '')

@@ -24,7 +24,8 @@ SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms,
             THEN 'Whether vacuum is keeping up cannot be told: the known settings do not explain why it is slow.'
             WHEN manual = t.reports THEN 'Nothing is wrong with these manual runs. They say nothing of autovacuum.'
             WHEN behind THEN 'Vacuum shows no fault, but it has little of its budget to spare.'
-            WHEN partial THEN 'Vacuum is keeping up, as far as this log shows: it leaves runs out.'
+            WHEN partial THEN format('Vacuum is keeping up, as far as this log shows: it %s runs out.',
+                                     iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
             ELSE 'Vacuum is keeping up.'
        END AS verdict
 FROM scope_load l LEFT JOIN totals t USING (server_id) LEFT JOIN found USING (server_id)
@@ -87,14 +88,18 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
             ELSE iif(budget_per_s IS NULL, 'Autovacuum has no cost delay, and so no budget.',
                      format('Autovacuum''s budget is %s cost units a second (limit %d, delay %g ms%s).',
                             readable(budget_per_s), auto_limit, auto_delay_ms, auto_assumption)
-                     || coalesce(' The workers that share it spent ' || iif(partial OR uncounted, 'at least ', '')
-                                 || readable(100 * nullif(budget_ratio, 0), 'pct') || ' of it'
+                     || coalesce(' The workers that share it spent '
+                                 || iif(budget_ratio > 0 AND budget_ratio < 0.001, 'under 0.1%',
+                                        iif(partial OR uncounted, 'at least ', '')
+                                        || readable(100 * nullif(budget_ratio, 0), 'pct')) || ' of it'
                                  || iif(active_ratio * span_s >= 1 AND budget_ratio * span_s >= 1,
                                         ', and ' || readable(active_ratio, 'ratio') || ' while any of them ran', '')
                                  || '.', ''))
                  || iif(busy_workers IS NULL, '',
-                        format(' On average %s%.2f workers were busy, and at most %d at once, of %d%s.',
-                               iif(partial, 'at least ', ''), busy_workers, peak_workers, max_workers,
+                        format(' On average %s workers were busy, and at most %d at once, of %d%s.',
+                               iif(busy_workers < 0.01, 'under 0.01',
+                                   format('%s%.2f', iif(partial, 'at least ', ''), busy_workers)),
+                               peak_workers, max_workers,
                                iif(workers_assumed, ' (assumed)', '')))
                  || iif((SELECT table_filter NOT NULL FROM scope_filter), ' These figures are for all tables.', '')
        END,

@@ -86,6 +86,8 @@ TABLE
   { made_up 01:00:00 shop.public.t && made_up 11:00:00 shop.public.t hits=27000000 elapsed=300.00; } | ingest_made_up
   equals "$(alarms)" throttled
   contains "$(finding throttled remedy)" 'autovacuum_vacuum_cost_limit = 1000;'
+  avreport settings --set autovacuum_vacuum_cost_delay=2ms
+  lacks "$(finding throttled remedy)" 'SET autovacuum_vacuum_cost_delay'
 }
 
 @test "throttled: advice that was taken is not given again" {

@@ -43,6 +43,10 @@ TABLE
   contains "$text" 'On average at least 0.20 workers were busy, and at most 1 at once, of 3 (assumed).'
   two_tables --set autovacuum_vacuum_cost_limit=200 --set autovacuum_vacuum_cost_delay=2 --set autovacuum_max_workers=3
   lacks "$(said report)" assumed
+  { made_up 01:00:00 shop.public.t elapsed=0.20 && made_up 23:00:00 shop.public.t elapsed=0.20; } | ingest_made_up
+  text=$(said report)
+  contains "$text" 'it may leave runs out.'
+  contains "$text" 'spent under 0.1% of it. On average under 0.01 workers'
 }
 
 @test "the summary of a run gives its results" {
@@ -54,6 +58,7 @@ TABLE
   avreport report --run 1 -o page.html
   contains "$(<page.html)" 'aria-label="compare"'
   lacks "$(<page.html)" Diagnoses
+  equals "$(avreport advise --run 1)" 'Run 1 has no vacuum reports.'
 }
 
 @test "tables gives shares of the cost and of the time" {
