@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -106,6 +107,10 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     given->server = server ? server : DEFAULT_SERVER;
     if (!*given->server || !text_is_utf8(slice_of(given->server)))
         return FAIL_USAGE(error, "--server needs a name, in UTF-8");
+    Slice number = slice_of(given->server);
+    if (slice_consume(&number, SLICE("trial-")) && ascii_is_digit(ascii_first(number)))
+        return FAIL_USAGE(error, "--server \"%s\": names such as this are kept for bench trials",
+                          server);
     for (size_t i = 0; (folder = args_nth(args, "locale-dir", i)); i++) {
         if (stat(folder, &(struct stat){0}) != 0) {
             file_error(error, "open --locale-dir", folder);

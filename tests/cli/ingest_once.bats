@@ -70,6 +70,8 @@ is_complete() {
   avreport ingest --server a "$LOG16"
   avreport ingest --server b "$LOG16"
   equals "$(sql 'SELECT server, count(*) FROM reports GROUP BY 1')" $'a|45\nb|45'
+  run -2 avreport ingest --server trial-3 "$LOG16"
+  contains "$output" 'kept for bench trials'
 }
 
 @test "settings given with a file hold for it, and can be given again" {
