@@ -36,6 +36,17 @@ static bool choose_server(Store *store, const char *name, int64_t *server_id, Er
     return ok;
 }
 
+static bool warn_of_doubts(Store *store, int64_t server_id, Error *error)
+{
+    Rows *rows;
+    if (!store_query(store, embedded_text("schemas/store/doubt-settings.sql"),
+                     PARAMS({"server", value_integer(server_id)}), &rows, error))
+        return false;
+    while (rows_next(rows))
+        notify(&console_notifier, NOTICE_WARNING, "%s", rows->values[0].text);
+    return rows_close(rows, error);
+}
+
 static bool correct(const Args *args, const SettingList *settings, Store **store, Error *error)
 {
     if (!store_open(args_results_path(args), STORE_CREATE, store, error) ||
@@ -44,7 +55,8 @@ static bool correct(const Args *args, const SettingList *settings, Store **store
     int64_t server_id = 0;
     bool ok = choose_server(*store, args_get(args, "server"), &server_id, error) &&
               store_server_settings(*store, server_id, settings, error);
-    return store_end(*store, ok, error) && store_refresh(*store, error);
+    return store_end(*store, ok, error) && store_refresh(*store, error) &&
+           warn_of_doubts(*store, server_id, error);
 }
 
 /* People are spared the columns that are empty throughout. */

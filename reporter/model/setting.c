@@ -194,6 +194,19 @@ const char *setting_origin_name(SettingOrigin origin)
     return names[origin];
 }
 
+static void append(SettingList *list, Setting setting)
+{
+    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = setting;
+}
+
+void setting_list_begin_conf(SettingList *list, const char *path)
+{
+    static const SettingKind config_file = {.name = "config_file"};
+    append(list,
+           (Setting){.kind = &config_file, .origin = SETTING_FROM_CONF, .place = xstrdup(path)});
+}
+
 bool setting_list_add(SettingList *list, const char *relation, const char *name, const char *text,
                       SettingOrigin origin, const char *place, Error *error)
 {
@@ -203,8 +216,7 @@ bool setting_list_add(SettingList *list, const char *relation, const char *name,
         return true;
     if (!setting_parse(kind, text, &value, error))
         return false;
-    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = (Setting){kind, xstrdup(relation), value, origin, xstrdup(place)};
+    append(list, (Setting){kind, xstrdup(relation), value, origin, xstrdup(place)});
     return true;
 }
 

@@ -66,4 +66,10 @@ typedef struct SettingList {
 bool setting_list_add(SettingList *list, const char *relation, const char *name, const char *text,
                       SettingOrigin origin, const char *place, Error *error);
 
+/*
+ * Notes that a whole configuration follows, so that what an earlier one set and this one does not
+ * is forgotten. It is stored as the setting config_file.
+ */
+void setting_list_begin_conf(SettingList *list, const char *path);
+
 void setting_list_free(SettingList *list);

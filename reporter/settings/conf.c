@@ -197,6 +197,7 @@ bool conf_read(const char *path, SettingList *settings, const Notifier *notifier
 {
     ConfReader reader = {.settings = settings};
     char *file = is_folder(path) ? xasprintf("%s/postgresql.conf", path) : xstrdup(path);
+    setting_list_begin_conf(settings, file);
     bool ok = read_file(&reader, file, error) && read_auto_conf(&reader, file, notifier, error);
     free(reader.data_directory);
     free(file);

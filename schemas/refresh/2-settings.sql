@@ -2,11 +2,19 @@
 
 -- What was given along with the family's own sources wins over the latest given for the server.
 CREATE TEMP TABLE given AS
-SELECT f.id AS family_id, s.name, s.value, s.origin, s.place, s.source_id IS f.profile_id AS own,
-       max(s.id + iif(s.source_id IS f.profile_id, 1 << 60, 0))
-FROM family f JOIN given_setting s ON s.server_id = f.server_id AND s.relation_id IS NULL
-WHERE f.server_id = :server
-GROUP BY f.id, s.name;
+WITH offered AS (
+    SELECT f.id AS family_id, s.*, s.source_id IS f.profile_id AS own,
+           s.id + iif(s.source_id IS f.profile_id, 1 << 60, 0) AS precedence
+    FROM family f JOIN given_setting s ON s.server_id = f.server_id AND s.relation_id IS NULL
+    WHERE f.server_id = :server),
+-- Only one configuration counts: a line that it lacks must not come from another.
+configuration AS (
+    SELECT family_id, source_id, max(precedence) FROM offered WHERE name = 'config_file'
+    GROUP BY family_id)
+SELECT family_id, name, value, origin, place, own, max(precedence)
+FROM offered o LEFT JOIN configuration c USING (family_id)
+WHERE name <> 'config_file' AND (origin <> 'conf' OR c.family_id IS NULL OR c.source_id IS o.source_id)
+GROUP BY family_id, name;
 
 -- For each setting that was given or logged: its last line up to the regime, and its last of all.
 -- Sources with a value of their own heed only their own lines, and a bench run knows best. A

@@ -1,5 +1,10 @@
 INSERT OR IGNORE INTO relation (name) SELECT :relation WHERE :relation NOT NULL;
 
+-- A configuration is read whole, and replaces the one before it.
+DELETE FROM given_setting
+WHERE :name = 'config_file' AND server_id = :server AND origin = 'conf'
+  AND (source_id = :source OR :source IS NULL);
+
 DELETE FROM given_setting
 WHERE server_id = :server AND name = :name
   AND relation_id IS (SELECT id FROM relation WHERE name = :relation)

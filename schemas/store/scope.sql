@@ -33,10 +33,20 @@ FROM server s LEFT JOIN trial t ON t.id = s.trial_id, scope_filter f
 WHERE (:server IS NULL OR s.name = :server) AND (f.run_id IS NULL OR t.run_id = f.run_id)
   AND NOT (f.logs_only AND t.id NOT NULL);
 
--- The tables that --table names: by full name, else by last parts or as a pattern.
+-- The tables that --table names: by full name or last parts, else as a pattern.
 CREATE TEMP TABLE scope_relations (relation_id INTEGER PRIMARY KEY);
-INSERT INTO scope_relations SELECT id FROM relation WHERE name = :table;
+INSERT INTO scope_relations
+SELECT id FROM relation WHERE substr('.' || name, -length(:table) - 1) = '.' || :table;
 INSERT INTO scope_relations
 SELECT id FROM relation, (SELECT replace(replace(:table, '[', '[[]'), '?', '[?]') AS pattern)
-WHERE :table NOT NULL AND NOT EXISTS (SELECT * FROM relation WHERE name = :table)
+WHERE :table NOT NULL AND NOT EXISTS (SELECT * FROM scope_relations)
   AND (name GLOB pattern OR name GLOB '*.' || pattern);
+
+-- A message about a skipped table gives its bare name, which counts if it fits no other table.
+INSERT OR IGNORE INTO scope_relations
+SELECT bare.id
+FROM relation bare CROSS JOIN relation whole
+WHERE :table NOT NULL AND bare.id IN (SELECT relation_id FROM event WHERE kind = 'skipped')
+  AND substr(whole.name, -length(bare.name) - 1) = '.' || bare.name
+GROUP BY bare.id
+HAVING min(whole.id IN (SELECT relation_id FROM scope_relations));

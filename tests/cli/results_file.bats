@@ -109,3 +109,16 @@ tables() {
   avreport remove --run 1
   equals "$(sql 'SELECT count(*) FROM measurements; PRAGMA foreign_key_check')" 0
 }
+
+@test "--table finds a table under both its full name and the bare one of a skipped vacuum" {
+  {
+    vacuum 10:00:10.000 11 orders 100000 9.99
+    postmaster 10:01:00.000 'skipping vacuum of "orders" --- lock not available'
+  } >skipped.log
+  avreport ingest --results skipped.db skipped.log
+  for name in orders public.orders shop.public.orders 'ord*'; do
+    for view in reports events; do
+      equals "$(avreport export "$view" --results skipped.db --table "$name" --format json | jq length)" 1
+    done
+  done
+}

@@ -90,3 +90,27 @@ setting() {
     "0 assumed
 400 set"
 }
+
+@test "a line taken out of the configuration is forgotten when it is read again" {
+  vacuum 10:00:10.000 11 a 100000 9.99 >a.log
+  vacuum 11:00:10.000 12 b 100000 9.99 >b.log
+  echo 'autovacuum_vacuum_cost_limit = 1000' >old.conf
+  echo 'shared_buffers = 1GB' >new.conf
+  avreport ingest --conf old.conf a.log
+  avreport ingest --conf new.conf b.log
+  equals "$(sql 'SELECT budget_per_s FROM reports ORDER BY relation' | xargs)" '500000.0 100000.0'
+  avreport settings --conf old.conf --set autovacuum_vacuum_cost_delay=1
+  equals "$(sql 'SELECT DISTINCT budget_per_s FROM reports')" 1000000.0
+  avreport settings --conf new.conf
+  equals "$(sql 'SELECT DISTINCT budget_per_s FROM reports')" 200000.0
+}
+
+@test "a version or a table that the reports speak against gets a warning" {
+  vacuum 10:00:10.000 11 orders 100000 9.99 >log
+  avreport ingest log
+  run -0 avreport settings --set server_version=16.4 --set shop.public.orders:autovacuum_vacuum_cost_limit=5
+  lacks "$output" warning
+  run -0 avreport settings --set server_version=12 --set shop.public.order:autovacuum_vacuum_cost_limit=5
+  contains "$output" 'server_version is 12, but reports are worded like 16 to 17'
+  contains "$output" 'no report is about "shop.public.order"'
+}
