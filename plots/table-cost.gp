@@ -14,8 +14,8 @@
 #   SELECT min(place, 16) AS id, count(*) AS tables, sum(reports) AS reports,
 #          sum(duration_ms) AS duration_ms,
 #          iif(count(*) = 1, elide(name, 44), readable(count(*)) || ' other tables') AS label,
-#          100.0 * sum(cost) / (SELECT sum(cost) FROM chart_table) AS cost_pct,
-#          100.0 * sum(duration_ms) / (SELECT sum(duration_ms) FROM chart_table) AS time_pct
+#          100.0 * sum(cost) / (SELECT sum(cost) FROM scope_whole) AS cost_pct,
+#          100.0 * sum(duration_ms) / (SELECT sum(duration_ms) FROM scope_whole) AS time_pct
 #   FROM chart_table GROUP BY 1;
 #
 #   CREATE TEMP TABLE chart_row AS
@@ -47,7 +47,7 @@
 #   FROM chart_table WHERE cost IS NULL
 
 #: values
-#   SELECT 'pct' AS axis_unit, 'share of the total' AS axis_label
+#   SELECT 'pct' AS axis_unit, 'share of all tables'' total' AS axis_label
 
 #: arrays legend
 #   SELECT 'share of the cost' AS label, 1 AS colour, 'box' AS mark

@@ -159,7 +159,14 @@ static const char *choose_main_metric(const ImportOptions *options, Trial *trial
 {
     const char *choices[] = {"cpu_ms_per_vacuum",
                              options->metrics.count > 0 ? options->metrics.items[0] : "",
-                             "autovacuum_cpu_ms_per_vacuum", "cost_ratio", "cancel_ms"};
+                             "autovacuum_cpu_ms_per_vacuum",
+                             "cost_ratio",
+                             "cancel_ms",
+                             "autovacuum_cpu_s",
+                             "server_cpu_s",
+                             "wall_ms_per_vacuum",
+                             "duration_ms",
+                             "latency_ms"};
     trial_derive(trial);
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         if (!isnan(trial_value(trial, choices[i])))

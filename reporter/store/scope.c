@@ -152,16 +152,16 @@ static bool create_filtered_views(Store *store, const Scope *scope, Error *error
     Buffer where = {0};
     buffer_append_string(
         &where, all_servers.integer ? "1" : "+server_id IN (SELECT server_id FROM scope_servers)");
-    if (scope->table)
-        buffer_append_string(&where, " AND relation_id IN scope_relations");
     if (scope->since_us.type != VALUE_NULL)
         buffer_printf(&where, " AND logged_us >= %" PRId64, scope->since_us.integer);
     if (scope->until_us.type != VALUE_NULL)
         buffer_printf(&where, " AND logged_us < %" PRId64, scope->until_us.integer);
-    char *sql = xasprintf("CREATE TEMP VIEW scope_reports AS SELECT * FROM report_times WHERE %s;"
+    const char *tables = scope->table ? "relation_id IN scope_relations" : "1";
+    char *sql = xasprintf("CREATE TEMP VIEW scope_period AS SELECT * FROM report_times WHERE %s;"
+                          "CREATE TEMP VIEW scope_reports AS SELECT * FROM scope_period WHERE %s;"
                           "CREATE TEMP VIEW scope_events AS SELECT *, (SELECT name FROM relation "
-                          "WHERE id = relation_id) AS relation FROM event WHERE %s",
-                          where.data, where.data);
+                          "WHERE id = relation_id) AS relation FROM event WHERE %s AND %s",
+                          where.data, tables, where.data, tables);
     bool ok = store_run(store, sql, NULL, error);
     free(sql);
     buffer_free(&where);

@@ -33,6 +33,14 @@ JOIN regime_setting al ON al.regime_id = ml.regime_id AND al.name = 'autovacuum_
 JOIN regime_setting ad ON ad.regime_id = ml.regime_id AND ad.name = 'autovacuum_vacuum_cost_delay'
 WHERE regime.server_id = :server AND ml.regime_id = regime.id AND ml.name = 'vacuum_cost_limit';
 
+-- A page's cost is as much a part of either budget as the limit is.
+UPDATE regime
+SET manual_since_us = max(coalesce(manual_since_us, 0), page.since_us),
+    auto_since_us = max(coalesce(auto_since_us, 0), page.since_us)
+FROM (SELECT regime_id, max(since_us) AS since_us FROM regime_setting
+      WHERE name GLOB 'vacuum_cost_page_*' AND since_us NOT NULL GROUP BY regime_id) AS page
+WHERE regime.server_id = :server AND page.regime_id = regime.id;
+
 -- Before 15.7 and 16.3, a report left its parallel workers' buffers out.
 UPDATE regime
 SET leader_only = CASE WHEN version_assumed THEN iif(f.major_min <= 16 AND f.major_max >= 15, 2, 0)

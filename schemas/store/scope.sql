@@ -1,5 +1,6 @@
--- The start of a scope. store/scope.c adds two views, with all the filters applied:
+-- The start of a scope. store/scope.c adds three views, with the filters applied:
 --   scope_reports  the columns of report_times; every query of it is a scan
+--   scope_period   the same on all tables, whatever --table says
 --   scope_events   the columns of event, and relation
 
 -- Lets a large GROUP BY sort on a second core.

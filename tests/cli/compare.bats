@@ -63,6 +63,8 @@ widest() {
   run -0 avreport compare --fail-above 0 --metric server_cpu_s
   run -3 avreport compare --fail-above -1.5 --metric server_cpu_s --format json
   run -2 avreport compare --fail-above lots
+  pairs '' server_cpu_s 10:12 10.1:12.2 9.9:12.1 | avreport import -
+  run -3 avreport compare --fail-above 5
 }
 
 @test "a gate that cannot judge says so" {

@@ -129,6 +129,7 @@ fits() {
   contains "$(words cost-ratio --run 1)" 'PARALLEL 4'
   contains "$(words compare)" 'patched against base'
   contains "$(words cost-ratio --table t3)" '2 vacuums of t3'
+  contains "$(words table-cost --table t0)" '4.1% in 2 runs' # 12,060 of 297,480
   contains "$(words table-history --table t3 --since '2026-03-01 00:00:30')" 'shop.public.t3 1 vacuum.'
 }
 

@@ -114,3 +114,13 @@ setting() {
   contains "$output" 'server_version is 12, but reports are worded like 16 to 17'
   contains "$output" 'no report is about "shop.public.order"'
 }
+
+@test "a page cost that changes during a vacuum leaves it no ratio" {
+  {
+    reload 10:00:05.000 vacuum_cost_page_hit 2
+    vacuum 10:00:10.000 11 during 100000 9.99
+    vacuum 10:01:10.000 12 after 50000 9.99
+  } >log
+  ingest_known log
+  equals "$(sql 'SELECT round(cost_ratio, 2) FROM reports ORDER BY logged_at' | xargs)" 'NULL 1.0'
+}
