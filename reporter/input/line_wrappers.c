@@ -196,7 +196,9 @@ bool syslog_take_numbers(Piece *piece)
 typedef struct LineCutter {
     const LineWrapper *wrapper;
     Window *window;
+    Vocabulary *vocabulary;
     bool unsplit; /* whole messages on a line, which only the server's own syslog calls give */
+    bool relayed; /* from standard error, so that numbers in brackets belong to the prefix */
     bool cut;     /* the rest of the last line is still to be passed over */
     int64_t last_writer;
     Buffer decoded;
@@ -232,6 +234,36 @@ static Slice restore_tab(Slice text, Buffer *out)
     return buffer_slice(out);
 }
 
+/* Other programs' lines hold newlines too, but follow no severity. */
+static bool has_unsplit_message(Vocabulary *vocabulary, Slice lines)
+{
+    TaggedLine split;
+    for (Slice line; slice_split(&lines, '\n', &line);)
+        if (ascii_find(line, SLICE("#012")) && vocabulary_split(vocabulary, line, false, &split))
+            return true;
+    return false;
+}
+
+/* When the server calls syslog, it numbers every line of a message and not just the first. */
+static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
+{
+    int64_t numbered_writer = UNKNOWN;
+    for (Slice line; slice_split(&lines, '\n', &line);) {
+        Piece piece = {.text = line};
+        if (!take_syslog(&piece.text, &piece))
+            continue;
+        if (numbered_writer != UNKNOWN && piece.writer == numbered_writer &&
+            (ascii_is_space(ascii_first(piece.text)) ||
+             slice_starts_with(piece.text, SLICE("#011"))))
+            return true;
+        TaggedLine split;
+        bool numbered =
+            syslog_take_numbers(&piece) && vocabulary_split(vocabulary, piece.text, false, &split);
+        numbered_writer = numbered ? piece.writer : UNKNOWN;
+    }
+    return false;
+}
+
 /* The tag's pid is the writer's only if the server called syslog; otherwise the postmaster's. */
 static void read_syslog_message(LineCutter *cutter, Piece *piece)
 {
@@ -239,10 +271,15 @@ static void read_syslog_message(LineCutter *cutter, Piece *piece)
     if (text.length > 1 && text.data[0] == '[' && ascii_is_upper(text.data[1]) &&
         take_word(&text, &label) && slice_ends_with(label, SLICE("]")))
         piece->text = text; /* Heroku's name of the database */
-    if (syslog_take_numbers(piece) || cutter->unsplit)
+    bool numbered = !cutter->relayed && syslog_take_numbers(piece);
+    if (!numbered && !cutter->unsplit)
+        cutter->unsplit = has_unsplit_message(cutter->vocabulary, piece->text);
+    if (numbered || cutter->unsplit)
         piece->envelope.pid = piece->writer;
-    piece->text = ascii_first(piece->text) == ' ' ? restore_tab(piece->text, &cutter->decoded)
-                                                  : decode_controls(piece->text, &cutter->decoded);
+    if (ascii_find(piece->text, SLICE("#01")))
+        piece->text = decode_controls(piece->text, &cutter->decoded);
+    else if (piece->chunk != 1)
+        piece->text = restore_tab(piece->text, &cutter->decoded);
 }
 
 static bool pull_line(void *context, Assembler *assembler)
@@ -281,8 +318,10 @@ Source *line_wrapper_open(const LineWrapper *wrapper, Window *window, Vocabulary
                           ReadStats *stats)
 {
     LineCutter *cutter = xmalloc(sizeof *cutter);
-    *cutter = (LineCutter){.wrapper = wrapper, .window = window};
-    cutter->unsplit = ascii_find(window_sample(window, SURVEY_SIZE), SLICE("#012")) != NULL;
+    *cutter = (LineCutter){.wrapper = wrapper, .window = window, .vocabulary = vocabulary};
+    Slice sample = window_sample(window, SURVEY_SIZE);
+    cutter->unsplit = has_unsplit_message(vocabulary, sample);
+    cutter->relayed = numbers_only_first_lines(vocabulary, sample);
     buffer_printf(&stats->format, "%s, ", wrapper->name);
     return assembler_open((Cutter){pull_line, close_lines, cutter}, vocabulary,
                           window->source->fault);

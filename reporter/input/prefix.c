@@ -100,14 +100,18 @@ static bool ends_in_pid_label(Slice before)
     return false;
 }
 
-/* Part of an address, a port, a virtual transaction id, or the value of some other label. */
-static bool is_other_number(Slice before, Slice after)
+/* The start of a word, an address or a virtual transaction id. */
+static bool number_goes_on(Slice after)
+{
+    char next = ascii_first(after);
+    return is_word_byte(next) ||
+           (ascii_is_one_of(next, "./") && after.length > 1 && ascii_is_digit(after.data[1]));
+}
+
+/* The rest of one of those, a port, or the value of some other label. */
+static bool is_other_number(Slice before)
 {
     const char *end = before.data + before.length;
-    char next = ascii_first(after);
-    if (is_word_byte(next) ||
-        (ascii_is_one_of(next, "./") && after.length > 1 && ascii_is_digit(after.data[1])))
-        return true;
     if (before.length >= 2 && ascii_is_one_of(end[-1], "./(-") && is_word_byte(end[-2]))
         return end[-1] != '-' || !ascii_is_upper(end[-2]);
     return slice_ends_with(without_ending(before, "\"' "), SLICE("="));
@@ -137,7 +141,7 @@ static void take_number(PrefixScan *scan)
         return;
     }
     PidClue clue = bracketed ? CLUE_BRACKETED : CLUE_BARE;
-    if ((!bracketed && is_other_number(before, scan->rest)) || scan->slots[clue] == PREFIX_SLOTS)
+    if (number_goes_on(scan->rest) || (!bracketed && is_other_number(before)) || scan->slots[clue] == PREFIX_SLOTS)
         return;
     size_t slot = scan->slots[clue]++;
     if (scan->learning)

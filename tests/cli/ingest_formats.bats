@@ -160,3 +160,22 @@ rds_api() { jq -Rs '{LogFileData: ., Marker: "1:2"}'; }
   log=$MADE_UP/syslog-rsyslog.log
   { seq -f '2023-05-14T03:00:00+00:00 dbhost kernel: [%.6f] booting' 3000 && cat "$log"; } | reads_as "$log"
 }
+
+@test "unsplit syslog may have a prefix that starts with a space, and may start quietly" {
+  log=$MADE_UP/syslog-rsyslog.log
+  unsplit() {
+    awk '{ text = $0; sub(/^[^]]*\]: \[[0-9-]*\] /, "", text) }
+      $4 ~ /-1\]$/ { printf "\n%s %s %s   %s", $1, $2, $3, text; next }
+      { printf "#012%s", text } END { print "" }' "$log"
+  }
+  unsplit | reads_as "$log"
+  { seq -f '2023-05-14T03:00:00+00:00 dbhost postgres[9]: LOG:  statement: SELECT %g' 3000 && unsplit; } | reads_as "$log"
+}
+
+@test "standard error relayed to syslog keeps the pids of its prefix" {
+  log=$MADE_UP/version-16.log
+  relay() { sed 's/^/Jul  2 09:17:47 dbhost postgres[211]: /; s/\t/#011/'; }
+  { echo 'Jul  2 09:17:00 dbhost python[3]: Traceback#012  File' && relay <"$log"; } | reads_as "$log"
+  sed -E 's/^(.* UTC )(\[[0-9]+\] )/\2\1/' "$log" | relay | reads_as "$log"
+  sed -E 's/^(.* UTC \[)/[3-1] \1/' "$log" | relay | reads_as "$log"
+}
