@@ -141,7 +141,8 @@ static void take_number(PrefixScan *scan)
         return;
     }
     PidClue clue = bracketed ? CLUE_BRACKETED : CLUE_BARE;
-    if (number_goes_on(scan->rest) || (!bracketed && is_other_number(before)) || scan->slots[clue] == PREFIX_SLOTS)
+    if (number_goes_on(scan->rest) || (!bracketed && is_other_number(before)) ||
+        scan->slots[clue] == PREFIX_SLOTS)
         return;
     size_t slot = scan->slots[clue]++;
     if (scan->learning)

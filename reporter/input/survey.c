@@ -82,7 +82,9 @@ static bool take_rate(Slice *text)
     if (ascii_take_fraction(text, 1000, &parts) != 3 || text->length <= LONGEST_UNIT)
         return false;
     const char *slash = memchr(text->data, '/', LONGEST_UNIT);
-    return slash && slash > text->data && !ascii_is_digit(slash[-1]);
+    /* A time is followed by a slash too: "delay time: 0.000 ms", and then "I/O timings". */
+    return slash && slash > text->data && !ascii_is_digit(slash[-1]) &&
+           !slice_starts_with(*text, SLICE(" ms"));
 }
 
 /* Two rates close together are a report's, in any language. */

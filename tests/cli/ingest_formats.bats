@@ -164,9 +164,9 @@ rds_api() { jq -Rs '{LogFileData: ., Marker: "1:2"}'; }
 @test "unsplit syslog may have a prefix that starts with a space, and may start quietly" {
   log=$MADE_UP/syslog-rsyslog.log
   unsplit() {
-    awk '{ text = $0; sub(/^[^]]*\]: \[[0-9-]*\] /, "", text) }
+    sort -s -k3,3 "$log" | awk '{ text = $0; sub(/^[^]]*\]: \[[0-9-]*\] /, "", text) }
       $4 ~ /-1\]$/ { printf "\n%s %s %s   %s", $1, $2, $3, text; next }
-      { printf "#012%s", text } END { print "" }' "$log"
+      { printf "#012%s", text } END { print "" }'
   }
   unsplit | reads_as "$log"
   { seq -f '2023-05-14T03:00:00+00:00 dbhost postgres[9]: LOG:  statement: SELECT %g' 3000 && unsplit; } | reads_as "$log"
@@ -178,4 +178,18 @@ rds_api() { jq -Rs '{LogFileData: ., Marker: "1:2"}'; }
   { echo 'Jul  2 09:17:00 dbhost python[3]: Traceback#012  File' && relay <"$log"; } | reads_as "$log"
   sed -E 's/^(.* UTC )(\[[0-9]+\] )/\2\1/' "$log" | relay | reads_as "$log"
   sed -E 's/^(.* UTC \[)/[3-1] \1/' "$log" | relay | reads_as "$log"
+}
+
+@test "a delay time above the I/O timings does not make a log seem translated" {
+  avreport ingest --strict - <<'LOG'
+INFO:  analyzing "public.ledger"
+INFO:  finished analyzing table "shop.public.ledger"
+delay time: 0.000 ms
+I/O timings: read: 0.010 ms, write: 0.056 ms
+avg read rate: 3.125 MB/s, avg write rate: 1.562 MB/s
+buffer usage: 217 hits, 2 reads, 1 dirtied
+WAL usage: 9 records, 0 full page images, 2035 bytes, 0 buffers full
+system usage: CPU: user: 0.00 s, system: 0.00 s, elapsed: 0.00 s
+LOG
+  [ "$(count)" = 1 ]
 }
