@@ -1,9 +1,8 @@
 -- One table takes over 30% of autovacuum's cost and of its time, and twice the average of the
 -- others that take 1% or more.
 WITH spending AS (
-    SELECT server_id, relation_id, sum(reports) AS runs, sum(cost) AS cost,
-           sum(duration_ms) AS worker_ms, max(pool = 1) AS balanced, max(brake IS 'throttle') AS throttled
-    FROM scope_totals WHERE pool > 0 GROUP BY server_id, relation_id),
+    SELECT server_id, relation_id, reports AS runs, cost, duration_ms AS worker_ms, balanced, throttled
+    FROM scope_spending WHERE automatic),
 shares AS (
     SELECT *, 1.0 * cost / sum(cost) OVER server AS cost_share,
            worker_ms / sum(worker_ms) OVER server AS time_share, count(*) OVER server - 1 AS others,
@@ -30,4 +29,5 @@ SELECT iif(behind AND (saturated OR others_throttled > 0), 'warning', 'info') AS
            AS statements
 FROM rivalry JOIN scope_load l USING (server_id) JOIN relation r ON r.id = relation_id
 WHERE cost_share > 0.3 AND time_share > 0.3 AND cost_share >= 2 * (1 - cost_share) / max(rivals, 1)
-  AND others > 0 AND cost >= 20000 AND r.name NOT GLOB '*.pg_catalog.*';
+  AND others > 0 AND cost >= 20000 AND r.name NOT GLOB '*.pg_catalog.*'
+  AND (server_id, relation_id) IN (SELECT server_id, relation_id FROM scope_tables);

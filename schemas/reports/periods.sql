@@ -58,8 +58,8 @@ FROM (SELECT server_id, after, server, iif(after, 'after', 'before') AS period,
              sum(vacuums) AS vacuums, sum(duration_ms) / sum(timed) AS mean_ms, max(longest_ms) AS longest_ms,
              sum(duration_ms) AS duration_ms, sum(removed) AS removed, sum(throttled_ms) AS throttled_ms
       FROM side JOIN split USING (server_id) GROUP BY server_id, after)
-LEFT JOIN (SELECT server_id, start_us + width_s * 500000 >= at_us AS after, sum(worker_s) AS worker_s,
-                  max(peak_workers) AS peak_workers, sum(balanced_cost / budget_per_s) AS budget_s
+LEFT JOIN (SELECT server_id, start_us + width_s * 500000 >= at_us AS after, sum(inside * worker_s) AS worker_s,
+                  max(peak_workers) AS peak_workers, sum(inside * balanced_cost / budget_per_s) AS budget_s
            FROM scope_timeline JOIN split USING (server_id), scope_filter
            WHERE table_filter IS NULL GROUP BY server_id, after) USING (server_id, after)
 ORDER BY server, period DESC;

@@ -69,9 +69,9 @@ FROM verdict HAVING sum(criticals + warnings + hints) > 0 OR sum(reports) > 0;
 -- @table What eats the budget
 SELECT server, relation AS "table", vacuums, 100.0 * cost / all_cost AS cost_share_pct,
        100 * duration_ms / all_ms AS time_share_pct, longest_ms
-FROM (SELECT t.*, v.server, v.cost AS all_cost, v.duration_ms AS all_ms,
+FROM (SELECT t.*, v.server, w.cost AS all_cost, w.duration_ms AS all_ms,
              row_number() OVER (PARTITION BY server_id ORDER BY t.cost DESC, t.duration_ms DESC, relation) AS place
-      FROM scope_tables t JOIN verdict v USING (server_id))
+      FROM scope_tables t JOIN verdict v USING (server_id) JOIN scope_whole w USING (server_id))
 WHERE place <= 5 ORDER BY server, place;
 
 -- @prose The log

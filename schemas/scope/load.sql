@@ -1,5 +1,6 @@
 -- Each server's autovacuum over the period, on all tables, with the settings at its end.
---   span_s        from the start of the first run to the end of the last
+--   span_s        from the start of the first run to the end of the last; where the log goes on past
+--                 --since or --until, from or to that time
 --   budget_ratio  the balanced workers' spending against the budget; active_ratio, while one ran
 --   oldest_major  the oldest version that the server may be: a remedy must work there
 --   overspent     the balanced workers spent more than the budget can explain
@@ -9,9 +10,9 @@ WITH assumption (bits, words) AS (
     VALUES (0, ''), (1, '; the limit is assumed'), (2, '; the delay is assumed'), (3, '; both assumed')),
 buckets AS (
     SELECT server_id, min(start_us + 1e6 * max(width_s - worker_s, 0)) AS first_us,
-           sum(worker_s) AS worker_s, sum(saturated_s) AS saturated_s, max(peak_workers) AS peak_workers,
-           sum(balanced_cost / budget_per_s) AS budget_s,
-           sum(active_s) FILTER (WHERE budget_per_s NOT NULL) AS active_s, max(uncounted) AS uncounted
+           sum(inside * worker_s) AS worker_s, sum(inside * saturated_s) AS saturated_s,
+           max(peak_workers) AS peak_workers, sum(inside * balanced_cost / budget_per_s) AS budget_s,
+           sum(inside * active_s) FILTER (WHERE budget_per_s NOT NULL) AS active_s, max(uncounted) AS uncounted
     FROM scope_timeline GROUP BY server_id),
 settings AS (
     SELECT server_id,
@@ -29,8 +30,12 @@ joined AS (
            (SELECT words FROM assumption WHERE bits = g.auto_assumed) AS auto_assumption,
            (SELECT words FROM assumption WHERE bits = g.manual_assumed) AS manual_assumption,
            g.max_workers, s.workers_assumed, s.naptime_s,
-           s.min_duration_ms, g.last_us,
-           max(min(g.first_us, coalesce(b.first_us, g.first_us)), coalesce(f.since_us, -1 << 62)) AS first_us,
+           s.min_duration_ms,
+           iif(EXISTS (SELECT * FROM report WHERE server_id = g.server_id AND logged_us >= f.until_us)
+               AND g.last_us NOT NULL, f.until_us, g.last_us) AS last_us,
+           iif(EXISTS (SELECT * FROM report WHERE server_id = g.server_id AND logged_us < f.since_us)
+               AND g.first_us NOT NULL, f.since_us,
+               max(min(g.first_us, coalesce(b.first_us, g.first_us)), coalesce(f.since_us, -1 << 62))) AS first_us,
            b.worker_s, b.saturated_s, b.peak_workers, b.budget_s, b.active_s, b.uncounted
     FROM scope_regimes g JOIN settings s USING (server_id) LEFT JOIN buckets b USING (server_id),
          scope_filter f),

@@ -188,3 +188,23 @@ TABLE
   contains "$output" missing/page.html
   equals "$(sql 'SELECT count(*) FROM reports')" 3
 }
+
+@test "under --table, a share is still one of all tables" {
+  two_tables
+  equals "$(field tables '.[].cost_share_pct | round' --table b)" 25
+  contains "$(said report --table b)" 'shop.public.b 1 25.0% 25.0%'
+  equals "$(finding budget-hog relation --table a)" shop.public.a
+  equals "$(finding budget-hog relation --table b)" ''
+}
+
+@test "a period that cuts through runs counts only their part within it" {
+  # One worker is always busy, at half of the budget.
+  for hour in 11 12 13 14 15 16; do
+    made_up "$hour:00:00.000" shop.public.a hits=180000000 elapsed=3600.00 cpu=1.00
+  done | ingest_made_up
+  for period in 11:30/13:45 12:59:50/13:00:07 15:59:30/18:00; do
+    bounds=(--since "2026-03-01 ${period%/*}" --until "2026-03-01 ${period#*/}")
+    between "$(field summary '.[].busy_workers' "${bounds[@]}")" 0.99 1.01
+    between "$(field summary '.[] | .budget_ratio * .budget_per_s' "${bounds[@]}")" 49500 50500
+  done
+}
