@@ -228,14 +228,28 @@ static bool read_timed(const Reader *reader, sqlite3_stmt *costs)
     return ok && read_period(reader, costs, (Period){INT64_MIN, until_us});
 }
 
+/* Most logs have none, and preparing the query takes as long as a thousand reports. */
+static bool read_untimed(const Reader *reader)
+{
+    Value any;
+    sqlite3_stmt *costs = NULL;
+    bool ok = store_query_number(
+        reader->store, "SELECT 1 FROM report WHERE server_id = :server AND logged_us IS NULL",
+        PARAMS({"server", value_integer(reader->server_id)}), &any, reader->error);
+    if (ok && any.type != VALUE_NULL)
+        ok = store_prepare(reader->store, SELECT_COSTS "AND logged_us IS NULL", &costs,
+                           reader->error) &&
+             read_period(reader, costs, (Period){0});
+    sqlite3_finalize(costs);
+    return ok;
+}
+
 bool costs_read(Store *store, int64_t server_id, CostReceiver *receive, void *context, Error *error)
 {
     Reader reader = {store, server_id, receive, context, error};
-    sqlite3_stmt *timed = NULL, *untimed = NULL;
-    bool ok = store_prepare(store, SELECT_PERIOD, &timed, error) && read_timed(&reader, timed) &&
-              store_prepare(store, SELECT_COSTS "AND logged_us IS NULL", &untimed, error) &&
-              read_period(&reader, untimed, (Period){0});
-    sqlite3_finalize(timed);
-    sqlite3_finalize(untimed);
+    sqlite3_stmt *costs = NULL;
+    bool ok = store_prepare(store, SELECT_PERIOD, &costs, error) && read_timed(&reader, costs) &&
+              read_untimed(&reader);
+    sqlite3_finalize(costs);
     return ok;
 }
