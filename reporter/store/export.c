@@ -16,10 +16,11 @@ typedef enum Filter {
     BY_TIME = 8,
 } Filter;
 
-#define IN_PERIOD(column)                                                                          \
-    "(SELECT (since_us IS NULL OR " column " >= datetime(since_us / 1000000, 'unixepoch')) AND "   \
-    "(until_us IS NULL OR " column                                                                 \
+#define OVERLAPS_PERIOD(first, last)                                                               \
+    "(SELECT (since_us IS NULL OR " last " >= datetime(since_us / 1000000, 'unixepoch')) AND "     \
+    "(until_us IS NULL OR " first                                                                  \
     " < datetime(until_us / 1000000, 'unixepoch')) FROM scope_filter)"
+#define IN_PERIOD(column) OVERLAPS_PERIOD(column, column)
 
 /* The first row whose column the view has serves each filter. */
 static const struct {
@@ -29,14 +30,14 @@ static const struct {
 } keys[] = {
     {"report_id", BY_SERVER | BY_RUN | BY_TABLE | BY_TIME,
      "report_id IN (SELECT id FROM scope_reports)"},
-    {"trial_id", BY_SERVER | BY_RUN, "trial_id IN (SELECT id FROM scope_trials)"},
     {"server", BY_SERVER | BY_RUN, "server IN (SELECT server FROM scope_servers)"},
+    {"trial_id", BY_SERVER | BY_RUN, "trial_id IN (SELECT id FROM scope_trials)"},
     {"run_id", BY_RUN, "run_id = (SELECT run_id FROM scope_filter)"},
     {"relation", BY_TABLE, "relation IN (SELECT name FROM relation WHERE id IN scope_relations)"},
     {"logged_at", BY_TIME, IN_PERIOD("logged_at")},
     {"started_at", BY_TIME, IN_PERIOD("started_at")},
-    {"trial_id", BY_TIME,
-     "trial_id IN (SELECT trial_id FROM scope_servers JOIN scope_reports USING (server_id))"},
+    {"first_at", BY_TIME, OVERLAPS_PERIOD("first_at", "last_at")},
+    {"run_id", BY_TIME, "run_id IN (SELECT run_id FROM runs WHERE " IN_PERIOD("started_at") ")"},
 };
 
 static bool has_column(Store *store, const char *view, const char *column, bool *has, Error *error)

@@ -116,12 +116,16 @@ static bool check_filters(Store *store, const Scope *scope, Error *error)
     return ok;
 }
 
-static bool check_period(Store *store, Error *error)
+/* With everything in view, a run that began in the period is something to show too. */
+static bool check_period(Store *store, const Scope *scope, Error *error)
 {
     Value any;
-    if (!store_query_number(store,
-                            "SELECT 1 FROM scope_reports UNION ALL SELECT 1 FROM scope_events",
-                            NULL, &any, error))
+    if (!store_query_number(
+            store,
+            "SELECT 1 FROM scope_reports UNION ALL SELECT 1 FROM scope_events "
+            "UNION ALL SELECT 1 FROM run, scope_filter WHERE :everything AND "
+            "started_us >= coalesce(since_us, 0) AND started_us < coalesce(until_us, 1 << 62)",
+            PARAMS({"everything", value_integer(scope->everything)}), &any, error))
         return false;
     if (any.type != VALUE_NULL)
         return true;
@@ -188,5 +192,6 @@ bool scope_apply(Store *store, const Scope *scope, const Notifier *notifier, Err
     return drop_former(store, error) &&
            store_run(store, embedded_text("schemas/store/scope.sql"), params, error) &&
            tell_narrowing(store, notifier, error) && check_filters(store, scope, error) &&
-           create_filtered_views(store, scope, error) && (!timed || check_period(store, error));
+           create_filtered_views(store, scope, error) &&
+           (!timed || check_period(store, scope, error));
 }

@@ -122,3 +122,14 @@ tables() {
     done
   done
 }
+
+@test "export filters sources by server and time, and runs by when they began" {
+  two_servers
+  printf 'build=%s server_cpu_s=1\n' a b | avreport import -
+  rows() { avreport export "$@" --format json | jq length; }
+  equals "$(rows sources --server east)" 1
+  equals "$(rows sources --since '2026-03-01 10:30' --until '2026-03-01 11:30')" 1
+  equals "$(rows runs --since '1 hour ago')" 1
+  equals "$(rows measurements --since '1 hour ago')" 2
+  equals "$(rows measurements --since 2026-03-01 --until 2026-03-01)" 0
+}
