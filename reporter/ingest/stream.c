@@ -113,7 +113,8 @@ static void refuse_stranger(Session *session, const Place *place)
     error_set(&error, "\"%s\" is not a PostgreSQL log in any format that avreport knows",
               place->name);
     error_hint(&error, "Give it the server's log (stderr, csvlog, jsonlog or syslog), or what psql "
-                       "prints on standard error for VACUUM VERBOSE.");
+                       "prints on standard error for VACUUM VERBOSE. If it is translated, name the "
+                       "server's message catalogs with --locale-dir.");
     session_fail(session, &error);
 }
 

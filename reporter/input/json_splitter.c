@@ -93,6 +93,9 @@ static bool take_structure(JsonSplitter *splitter, char c)
     if (c == '"') {
         splitter->in_string = true;
         splitter->string_start = splitter->record.length;
+        splitter->holds_log =
+            splitter->depth == 1 &&
+            slice_ends_with(buffer_slice(&splitter->record), SLICE("\"LogFileData\":\""));
     } else if ((c == '}' || c == ']') && splitter->depth > 0) {
         ends = --splitter->depth == 0 && !splitter->refused;
     }
@@ -100,12 +103,31 @@ static bool take_structure(JsonSplitter *splitter, char c)
     return ends;
 }
 
+/* RDS puts a whole log into one string, which is given out in portions that end with an entry. */
+static bool ends_portion(const JsonSplitter *splitter, Slice ahead)
+{
+    enum {
+        SHORTEST_PORTION = 64 * 1024
+    };
+    return splitter->holds_log && !splitter->refused &&
+           splitter->record.length - splitter->string_start >= SHORTEST_PORTION &&
+           slice_consume(&ahead, SLICE("\\n")) && !slice_starts_with(ahead, SLICE("\\t"));
+}
+
 bool json_splitter_next(JsonSplitter *splitter, Slice *record)
 {
     enum {
         LONGEST_ESCAPE = 6
     };
+    if (splitter->in_string)
+        splitter->record.length = splitter->string_start; /* after a portion */
     for (Slice ahead; (ahead = window_peek(splitter->window, LONGEST_ESCAPE)).length > 0;) {
+        if (splitter->in_string && ends_portion(splitter, ahead)) {
+            window_skip(splitter->window, strlen("\\n"));
+            buffer_append(&splitter->record, SLICE("\\n\"}"));
+            *record = buffer_slice(&splitter->record);
+            return true;
+        }
         if (splitter->in_string) {
             window_skip(splitter->window, take_in_string(splitter, ahead));
             continue;

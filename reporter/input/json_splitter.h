@@ -14,6 +14,7 @@ typedef struct JsonSplitter {
     bool in_string, in_line;
     bool refused;        /* the current record is being passed over */
     size_t string_start; /* in `record` */
+    bool holds_log;      /* the string is a whole log, of any length */
 } JsonSplitter;
 
 /* The next object, without white space and with overlong strings cut. Valid until the next call. */

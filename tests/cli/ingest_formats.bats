@@ -193,3 +193,17 @@ system usage: CPU: user: 0.00 s, system: 0.00 s, elapsed: 0.00 s
 LOG
   [ "$(count)" = 1 ]
 }
+
+@test "RDS's JSON holds a log of any length in one string" {
+  log=$MADE_UP/version-16.log
+  {
+    printf '{\n    "LogFileData": "'
+    {
+      seq -f '2025-07-02 09:00:00.000 UTC [9] LOG:  statement: SELECT %g' 50000
+      echo '2025-07-02 09:00:01.000 UTC [9] LOG:  statement: SELECT 1'
+      seq -f $'\t+ %g' 300000
+      cat "$log"
+    } | sed 's/["\\]/\\&/g; s/\t/\\t/g; s/$/\\n/' | tr -d '\n'
+    printf '",\n    "Marker": "1:2"\n}\n'
+  } | reads_as "$log" --strict
+}
