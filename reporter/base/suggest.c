@@ -47,7 +47,7 @@ static const char *first_containing(const char *typed, const StringList *known)
 const char *suggest_closest(const char *typed, const StringList *known)
 {
     size_t closest = known->count;
-    size_t fewest = least(strlen(typed) / 4 + 2, 4);
+    size_t fewest = least(least(strlen(typed) / 4 + 2, 4), strlen(typed));
     for (size_t i = 0; i < known->count; i++) {
         size_t edits = edit_distance(typed, known->items[i]);
         if (edits < fewest) {

@@ -10,7 +10,7 @@
 #include "parse/catalog.h"
 #include "parse/encoding.h"
 
-#define CATALOGS "LC_MESSAGES/postgres-*.mo"
+#define CATALOGS "postgres-*.mo"
 
 typedef struct PatternList {
     Pattern **items;
@@ -219,21 +219,45 @@ static bool learn_encodings(void *context)
     return true;
 }
 
+static void learn_matches(Lexicon *lexicon, const char *folder, const char *place, const char *file)
+{
+    char *wanted = xasprintf("%s/%s%s", folder, place, file);
+    glob_t found;
+    if (glob(wanted, 0, NULL, &found) == 0)
+        for (char **path = found.gl_pathv; *path; path++)
+            if (learn_file(lexicon, *path, NULL))
+                string_list_add(&lexicon->catalog_paths, *path);
+    globfree(&found);
+    free(wanted);
+}
+
+/*
+ * Listing the system's hundreds of languages takes as long as reading 30 MB of log. Every packaged
+ * server has a German catalog, so where those are kept they tell which names to ask for.
+ */
+static void catalog_names(const char *folder, StringList *names)
+{
+    glob_t found = {0};
+    if (strcmp(folder, "/usr/share/locale") == 0 &&
+        glob("/usr/share/locale/de/LC_MESSAGES/" CATALOGS, 0, NULL, &found) == 0)
+        for (char **path = found.gl_pathv; *path; path++)
+            string_list_add(names, strrchr(*path, '/') + 1);
+    else
+        string_list_add(names, CATALOGS);
+    globfree(&found);
+}
+
 size_t lexicon_load_folder(Lexicon *lexicon, const char *folder)
 {
-    static const char *const places[] = {"[a-z][a-z]/" CATALOGS, "[a-z][a-z]_[A-Z][A-Z]/" CATALOGS,
-                                         "postgres-*.mo"};
+    static const char *const places[] = {"[a-z][a-z]/LC_MESSAGES/",
+                                         "[a-z][a-z]_[A-Z][A-Z]/LC_MESSAGES/", ""};
     size_t before = lexicon->catalog_paths.count;
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        char *wanted = xasprintf("%s/%s", folder, places[i]);
-        glob_t found;
-        if (glob(wanted, 0, NULL, &found) == 0)
-            for (char **path = found.gl_pathv; *path; path++)
-                if (learn_file(lexicon, *path, NULL))
-                    string_list_add(&lexicon->catalog_paths, *path);
-        globfree(&found);
-        free(wanted);
-    }
+    StringList names = {0};
+    catalog_names(folder, &names);
+    for (size_t place = 0; place < COUNT_OF(places); place++)
+        for (size_t name = 0; name < names.count; name++)
+            learn_matches(lexicon, folder, places[place], names.items[name]);
+    string_list_free(&names);
     return lexicon->catalog_paths.count - before;
 }
 

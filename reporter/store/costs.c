@@ -14,8 +14,8 @@
 
 /* Reports in each turn. This thread takes fewer, as it also receives them all. */
 enum {
-    OWN_REPORTS = 4000,
-    ASSISTED_REPORTS = 12000
+    OWN_REPORTS = 4500,
+    ASSISTED_REPORTS = 11500
 };
 
 typedef struct Reader {

@@ -17,6 +17,7 @@ enum {
 
 typedef struct WaitingRow {
     CostRow costs;
+    double share;
     size_t next_free;
 } WaitingRow;
 
@@ -35,10 +36,9 @@ typedef struct Refresh {
 static bool prepare_inserts(Refresh *refresh)
 {
     Buffer sql = {0};
-    buffer_append_string(&sql, "INSERT OR REPLACE INTO report_cache SELECT * FROM (VALUES ");
+    buffer_append_string(&sql, "INSERT OR REPLACE INTO report_cache VALUES ");
     for (int row = 0; row < BATCH_ROWS; row++)
         buffer_printf(&sql, "%s(?,?,?,?,?,?,?,?,?)", row > 0 ? "," : "");
-    buffer_append_string(&sql, ") WHERE column1 NOT NULL");
     bool ok = store_prepare(refresh->store, sql.data, &refresh->insert_rows, refresh->error) &&
               store_prepare(refresh->store,
                             "INSERT INTO timeline_bucket VALUES (?,?,?,?,?,?,?,?,?,?,?,?)",
@@ -47,11 +47,15 @@ static bool prepare_inserts(Refresh *refresh)
     return ok;
 }
 
-/* The spare rows of a batch that is not full get no id. */
-static void flush_rows(Refresh *refresh)
+static void bind_row(Refresh *refresh, const WaitingRow *row)
 {
-    for (int row = refresh->batched; row < BATCH_ROWS; row++)
-        sqlite3_bind_null(refresh->insert_rows, row * CACHE_WIDTH + 1);
+    int index = refresh->batched++ * CACHE_WIDTH + 1;
+    sqlite3_bind_int64(refresh->insert_rows, index++, row->costs.report_id);
+    for (int column = 0; column < COST_CACHED_COLUMNS; column++)
+        sqlite3_bind_double(refresh->insert_rows, index++, row->costs.columns[column]);
+    sqlite3_bind_double(refresh->insert_rows, index, row->share);
+    if (refresh->batched < BATCH_ROWS)
+        return;
     refresh->batched = 0;
     refresh->ok = refresh->ok && store_step(refresh->store, refresh->insert_rows, refresh->error);
 }
@@ -60,15 +64,17 @@ static void write_row(void *context, size_t ticket, double share)
 {
     Refresh *refresh = context;
     WaitingRow *row = &refresh->waiting[ticket];
-    int index = refresh->batched++ * CACHE_WIDTH + 1;
-    sqlite3_bind_int64(refresh->insert_rows, index++, row->costs.report_id);
-    for (int column = 0; column < COST_CACHED_COLUMNS; column++)
-        sqlite3_bind_double(refresh->insert_rows, index++, row->costs.columns[column]);
-    sqlite3_bind_double(refresh->insert_rows, index, share);
+    row->share = share;
+    bind_row(refresh, row);
     row->next_free = refresh->first_free;
     refresh->first_free = ticket;
-    if (refresh->batched == BATCH_ROWS)
-        flush_rows(refresh);
+}
+
+/* The last row fills up its batch, and merely replaces itself. */
+static void flush_rows(Refresh *refresh)
+{
+    while (refresh->batched > 0)
+        bind_row(refresh, &refresh->waiting[refresh->first_free]);
 }
 
 static void write_bucket(void *context, const Bucket *bucket)

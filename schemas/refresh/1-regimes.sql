@@ -30,12 +30,6 @@ SELECT :server, profile_id, narrowed_min, narrowed_max FROM wording
 UNION
 SELECT :server, 0, 9, 19 WHERE NOT EXISTS (SELECT * FROM wording);
 
-INSERT INTO family_member
-SELECT w.source_id, w.major_min, w.major_max, f.id
-FROM wording w
-JOIN family f ON (f.server_id, f.profile_id, f.major_min, f.major_max)
-               = (:server, w.profile_id, w.narrowed_min, w.narrowed_max);
-
 -- The log's word on the settings that we follow. A NULL value is a reset, or a restart.
 CREATE TEMP TABLE change AS
 SELECT *
@@ -54,6 +48,13 @@ FROM family f,
      (SELECT from_us, lead(from_us) OVER (ORDER BY from_us) AS until_us
       FROM (SELECT 0 AS from_us UNION SELECT logged_us FROM change WHERE logged_us > 0)) AS t
 WHERE f.server_id = :server;
+
+INSERT INTO family_member
+SELECT w.source_id, w.major_min, w.major_max, f.id,
+       (SELECT id FROM regime WHERE family_id = f.id AND from_us = 0 AND until_us IS NULL)
+FROM wording w
+JOIN family f ON (f.server_id, f.profile_id, f.major_min, f.major_max)
+               = (:server, w.profile_id, w.narrowed_min, w.narrowed_max);
 
 DROP TABLE wording;
 DROP TABLE profile;

@@ -15,6 +15,7 @@ CREATE TABLE family_member (
     major_min INTEGER NOT NULL,
     major_max INTEGER NOT NULL,
     family_id INTEGER NOT NULL,
+    regime_id INTEGER, -- if the family has only one, which spares each report a search
     PRIMARY KEY (source_id, major_min, major_max)
 ) WITHOUT ROWID;
 

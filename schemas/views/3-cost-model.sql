@@ -18,9 +18,10 @@ FROM report r
 CROSS JOIN family_member m
     ON (m.source_id, m.major_min, m.major_max) = (r.source_id, r.major_min, r.major_max)
 CROSS JOIN regime g
-    ON g.id = (SELECT id FROM regime
-               WHERE family_id = m.family_id AND from_us <= iif(r.logged_us > 0, r.logged_us, 0)
-               ORDER BY from_us DESC LIMIT 1)
+    ON g.id = coalesce(m.regime_id,
+                       (SELECT id FROM regime
+                        WHERE family_id = m.family_id AND from_us <= iif(r.logged_us > 0, r.logged_us, 0)
+                        ORDER BY from_us DESC LIMIT 1))
 LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (r.server_id, r.relation_id);
 
 -- Three clocks for a duration, each NULL where it has nothing to say.
