@@ -56,8 +56,3 @@ const Value *row_set_row(const RowSet *set, size_t row)
 {
     return set->cells + row * set->rows.column_count;
 }
-
-void row_set_seek(RowSet *set, size_t row)
-{
-    set->position = row;
-}

@@ -23,6 +23,3 @@ void row_set_add(RowSet *set, const Value *values);
 NEVER_NULL RowSet *row_set_read(Rows *source, size_t most);
 
 const Value *row_set_row(const RowSet *set, size_t row);
-
-/* Makes `row` the one that rows_next gives next. */
-void row_set_seek(RowSet *set, size_t row);

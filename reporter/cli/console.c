@@ -15,7 +15,7 @@ static bool is_terminal(FILE *stream)
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-bool console_has_colour(FILE *stream)
+static bool has_colour(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     return is_terminal(stream) && !(refusal && refusal[0] != '\0');
@@ -46,7 +46,7 @@ static void print_line(const char *label, const char *colour, Slice text)
     show_progress(console_notifier.context, SLICE(""));
     fflush(stdout);
     Buffer line = {0};
-    if (colour && console_has_colour(stderr))
+    if (colour && has_colour(stderr))
         buffer_printf(&line, "avreport: \033[%sm%s\033[0m ", colour, label);
     else if (label)
         buffer_printf(&line, "avreport: %s ", label);

@@ -11,8 +11,5 @@ extern const Notifier console_notifier;
 
 void console_error(const Error *error);
 
-/* True on a terminal, unless NO_COLOR is set or TERM is dumb. */
-bool console_has_colour(FILE *stream);
-
 /* The stream's columns if it is a terminal, else 0. */
 size_t console_width(FILE *stream);

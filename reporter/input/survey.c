@@ -9,7 +9,7 @@ Slice without_mark(Slice line)
     return line;
 }
 
-bool starts_csv_record(Slice line)
+static bool starts_csv_record(Slice line)
 {
     Stamp stamp;
     bool quoted = slice_consume(&line, SLICE("\""));

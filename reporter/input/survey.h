@@ -28,9 +28,6 @@ void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample);
 /* The format that this line would start an entry of. */
 Format survey_line(Vocabulary *vocabulary, Slice line);
 
-/* Whether the line starts like a record of csvlog. */
-bool starts_csv_record(Slice line);
-
 /* Whether the text ends in a word that can only be a severity. */
 bool ends_in_foreign_tag(Slice text);
 
