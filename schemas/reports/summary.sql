@@ -104,8 +104,8 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
                  || iif((SELECT table_filter NOT NULL FROM scope_filter), ' These figures are for all tables.', '')
        END,
        iif(iif(manual = reports, manual_assumed, budget_assumed),
-           'A log does not state the cost settings: `avreport settings --conf FILE` or `--db CONNINFO` replaces'
-           || ' the assumed ones.', NULL)
+           'A log does not state the cost settings, and a configuration file only those that were changed.'
+           || ' `avreport settings` takes the real ones from --db, --conf or --set.', NULL)
 FROM verdict WHERE reports NOT NULL;
 
 -- @prose
