@@ -198,12 +198,12 @@ Trial turn_trial(const Turn *turn)
                    .main_metric = job->main_metric};
 }
 
-/* The length is an estimate, so the last part is left out. */
+/* The length is an estimate, and a small parallel vacuum can fall a fifth short of it. */
 double turn_cancel_s(const Turn *turn)
 {
     if (point_says(turn->job->point, "when", "before-sleep"))
         return 0;
-    return turn->job->seconds * (0.05 + 0.8 * turn->chance);
+    return turn->job->seconds * (0.05 + 0.65 * turn->chance);
 }
 
 double turn_expected_s(const Turn *turn)

@@ -9,7 +9,7 @@ WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),
                WHERE key IN varying LIMIT -1 OFFSET 1),
      means AS (SELECT params, variant, metric, avg(value) AS mean
                FROM mine JOIN measurement ON trial_id = id GROUP BY params, variant, metric)
-SELECT min(id) AS position, count(*) AS trials,
+SELECT min(id) AS position, count(*) AS trials, count(value) AS measured,
        coalesce(nullif(trim(
            coalesce((SELECT group_concat(key || '=' || value, ' ') FROM json_each(params)
                      WHERE key IN varying
