@@ -56,3 +56,11 @@ const Value *row_set_row(const RowSet *set, size_t row)
 {
     return set->cells + row * set->rows.column_count;
 }
+
+bool row_set_column_is_empty(const RowSet *set, size_t column)
+{
+    for (size_t row = 0; row < set->count; row++)
+        if (row_set_row(set, row)[column].type != VALUE_NULL)
+            return false;
+    return true;
+}

@@ -23,3 +23,6 @@ void row_set_add(RowSet *set, const Value *values);
 NEVER_NULL RowSet *row_set_read(Rows *source, size_t most);
 
 const Value *row_set_row(const RowSet *set, size_t row);
+
+/* Whether the column is NULL in every row. */
+bool row_set_column_is_empty(const RowSet *set, size_t column);

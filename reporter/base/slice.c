@@ -1,15 +1,11 @@
 #include "base/slice.h"
 
-static bool is_space(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
+#include "base/ascii.h"
 
 Slice slice_trim(Slice text)
 {
-    while (text.length > 0 && is_space(text.data[0]))
-        text = slice_skip(text, 1);
-    while (text.length > 0 && is_space(text.data[text.length - 1]))
+    ascii_skip_space(&text);
+    while (text.length > 0 && ascii_is_space(text.data[text.length - 1]))
         text.length--;
     return text;
 }

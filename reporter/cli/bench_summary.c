@@ -62,19 +62,11 @@ static RowSet *ask(Store *store, Driver driver, const char *part, Error *error)
     return NULL;
 }
 
-static bool column_is_empty(const RowSet *set, size_t column)
-{
-    for (size_t row = 0; row < set->count; row++)
-        if (row_set_row(set, row)[column].type != VALUE_NULL)
-            return false;
-    return true;
-}
-
 /* The last columns are for what only some runs measure. */
 static void print_table(RowSet *set)
 {
     size_t columns = set->rows.column_count;
-    while (columns > 1 && column_is_empty(set, columns - 1))
+    while (columns > 1 && row_set_column_is_empty(set, columns - 1))
         columns--;
     RowSet *shown = row_set_new(set->rows.names, columns);
     for (size_t row = 0; row < set->count; row++)

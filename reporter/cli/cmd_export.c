@@ -2,12 +2,6 @@
 #include "cli/output_options.h"
 #include "store/export.h"
 
-static void view_names(StringList *names)
-{
-    for (const char *const *name = export_views; *name; name++)
-        string_list_add(names, *name);
-}
-
 static ExitStatus run(const Args *args, Error *error)
 {
     Scope scope;
@@ -35,6 +29,6 @@ const Command export_command = {
     .examples = {"avreport export --format csv --table orders",
                  "avreport export measurements --format json"},
     .options = {format_options, limit_options, filter_options},
-    .operand_names = view_names,
+    .operand_names = export_view_names,
     .run = run,
 };

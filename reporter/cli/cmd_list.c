@@ -20,7 +20,7 @@ static void listing_names(StringList *names)
 
 static bool check_choice(const char *chosen, TableFormat format, Error *error)
 {
-    if (!chosen && (format == TABLE_CSV || format == TABLE_JSON))
+    if (!chosen && table_is_for_programs(format))
         return FAIL_USAGE(error, "CSV and JSON hold one list: name runs or sources");
     StringList names = {0};
     listing_names(&names);

@@ -65,12 +65,10 @@ static Rows *without_empty_columns(const RowSet *all)
     size_t kept = 0, *columns = xcalloc(all->rows.column_count, sizeof *columns);
     const char **names = xcalloc(all->rows.column_count, sizeof *names);
     for (size_t column = 0; column < all->rows.column_count; column++)
-        for (size_t row = 0; row < all->count; row++)
-            if (row_set_row(all, row)[column].type != VALUE_NULL) {
-                names[kept] = all->rows.names[column];
-                columns[kept++] = column;
-                break;
-            }
+        if (!row_set_column_is_empty(all, column)) {
+            names[kept] = all->rows.names[column];
+            columns[kept++] = column;
+        }
     RowSet *narrow = row_set_new(names, kept);
     Value *values = xcalloc(kept, sizeof *values);
     for (size_t row = 0; row < all->count; row++) {
@@ -86,7 +84,7 @@ static Rows *without_empty_columns(const RowSet *all)
 
 static bool show(Store *store, const Args *args, TableStyle style, Error *error)
 {
-    bool for_programs = style.format == TABLE_CSV || style.format == TABLE_JSON;
+    bool for_programs = table_is_for_programs(style.format);
     Rows *rows;
     if (!store_query(store, embedded_text("schemas/store/show-settings.sql"),
                      PARAMS({"server", value_text(args_get(args, "server"))},

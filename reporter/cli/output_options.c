@@ -25,8 +25,7 @@ bool output_style(const Args *args, size_t default_limit, TableStyle *style, Err
     for (size_t i = 0; name && i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             style->format = (TableFormat)i;
-    bool for_programs = style->format == TABLE_CSV || style->format == TABLE_JSON;
-    int64_t limit = for_programs ? 0 : (int64_t)default_limit;
+    int64_t limit = table_is_for_programs(style->format) ? 0 : (int64_t)default_limit;
     if (!args_integer(args, "limit", 0, INT32_MAX, &limit, error))
         return false;
     style->limit = (size_t)limit;

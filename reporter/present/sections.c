@@ -37,10 +37,7 @@ static bool advance(Rows *rows)
 
 static bool column_is_empty(const RowSet *held, size_t column)
 {
-    for (size_t row = 0; row < held->count; row++)
-        if (row_set_row(held, row)[column].type != VALUE_NULL)
-            return false;
-    return held->count < HELD_ROWS;
+    return held->count < HELD_ROWS && row_set_column_is_empty(held, column);
 }
 
 static bool shown_open(Shown *shown, Store *store, const char *sql, const Param *params, bool tidy,

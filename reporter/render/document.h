@@ -17,7 +17,7 @@ typedef struct Document {
 /* CSV and JSON hold rows alone: of what follows, only the beginning and the end apply to them. */
 static inline bool document_is_for_people(const Document *document)
 {
-    return document->format != TABLE_CSV && document->format != TABLE_JSON;
+    return !table_is_for_programs(document->format);
 }
 
 /* Only a page shows the title, and needs the ending. */

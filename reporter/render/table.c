@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 
+#include "base/ascii.h"
 #include "base/row_set.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -28,7 +29,7 @@ typedef struct Layout {
 
 static bool is_word_character(char c)
 {
-    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    return ascii_is_digit(c) || ascii_is_letter(c);
 }
 
 static void escape_markdown(Buffer *out, Slice text)

@@ -15,6 +15,11 @@ typedef enum TableFormat {
     TABLE_HTML, /* one <table>, whose number cells have the class "number" */
 } TableFormat;
 
+static inline bool table_is_for_programs(TableFormat format)
+{
+    return format == TABLE_CSV || format == TABLE_JSON;
+}
+
 typedef struct TableStyle {
     TableFormat format;
     /*

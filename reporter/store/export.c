@@ -4,10 +4,14 @@
 #include "base/suggest.h"
 #include "store/internal.h"
 
-const char *const export_views[] = {
-    "reports",  "report_figures", "index_reports", "events", "unknown_lines",
-    "timeline", "settings",       "measurements",  "runs",   "sources",
-    NULL};
+void export_view_names(StringList *names)
+{
+    static const char *const views[] = {
+        "reports",  "report_figures", "index_reports", "events", "unknown_lines",
+        "timeline", "settings",       "measurements",  "runs",   "sources"};
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        string_list_add(names, views[i]);
+}
 
 typedef enum Filter {
     BY_SERVER = 1,
@@ -58,8 +62,7 @@ static bool check_view(Store *store, const char *view, Error *error)
         return false;
     if (!exists) {
         StringList names = {0};
-        for (const char *const *name = export_views; *name; name++)
-            string_list_add(&names, *name);
+        export_view_names(&names);
         suggest_unknown(error, "view", view, &names);
         string_list_free(&names);
     }
