@@ -31,7 +31,7 @@ LANGUAGE = -std=c11 -pthread -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_FILE_OFFSE
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(FLAVOUR))
 LINK = $(CC) -pthread $(CFLAGS) $(FLAGS_$(FLAVOUR)) $(LDFLAGS)
 
-SOURCES := $(sort $(wildcard reporter/*/*.c))
+SOURCES := $(sort $(wildcard reporter/*/*.c reporter/*/*/*.c))
 COMMANDS := $(patsubst reporter/cli/cmd_%.c,%,$(filter reporter/cli/cmd_%.c,$(SOURCES)))
 EMBEDDED := $(shell find schemas workloads plots -type f \( ! -path 'plots/*' -o -name '*.gp' \) \
 	! -name '.*' ! -name '*~' | LC_ALL=C sort)
@@ -94,4 +94,4 @@ clean:
 	rm -rf build avreport
 
 include $(sort $(wildcard mk/*.mk))
--include $(wildcard $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

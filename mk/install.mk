@@ -11,7 +11,7 @@ DOCUMENTS := README.md $(wildcard docs/*.md docs/images/*)
 
 DIST := avreport-$(VERSION)
 DIST_FILES := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md debian docs mk \
-	$(wildcard plots/*.gp) reporter schemas scripts tests workloads
+	$(wildcard plots/*.gp) plots/parts reporter schemas scripts tests workloads
 
 .PHONY: install uninstall dist deb reference
 

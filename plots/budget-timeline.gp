@@ -1,6 +1,6 @@
 #: summary what vacuum spent over time, against autovacuum's cost budget
 
-#: include _timeline
+#: include parts/timeline
 
 #: sql
 #   CREATE TEMP TABLE chart_slice AS
@@ -58,4 +58,4 @@
 #   UNION ALL SELECT iif(max(budget_assumed), 'the assumed budget', 'the budget'), 0, 'line'
 #   FROM chart_bucket
 
-#: include _timeline-panels
+#: include parts/timeline-panels

@@ -1,6 +1,6 @@
 #: summary how many autovacuum workers were busy over time
 
-#: include _timeline
+#: include parts/timeline
 
 #: empty
 #   SELECT 'the log has no autovacuum with a time and a duration',
@@ -42,4 +42,4 @@
 #   UNION ALL SELECT 'autovacuum_max_workers' || iif(assumed, ' (assumed)', ''), 0, 'line'
 #   FROM chart_limit
 
-#: include _timeline-panels
+#: include parts/timeline-panels

@@ -39,6 +39,6 @@
 #          log_axis
 #   FROM (SELECT min(value) > 0 AND max(value) > 30 * min(value) AS log_axis FROM chart_trial)
 
-#: include _run
-#: include _variants
-#: include _rows
+#: include parts/run
+#: include parts/variants
+#: include parts/rows

@@ -92,5 +92,5 @@
 #   SELECT 'higher or lower' AS label, 0 AS colour, 'dot' AS mark
 #   UNION ALL SELECT 'no detectable difference, or too few runs', 0, 'ring'
 
-#: include _run
-#: include _rows
+#: include parts/run
+#: include parts/rows

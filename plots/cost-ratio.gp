@@ -11,7 +11,7 @@
 #   SELECT 1.0 AS reference, 'the budget' AS reference_label, 'ratio' AS axis_unit,
 #          'cost per second, as a multiple of the budget' AS axis_label
 
-#: include _cost-ratio-run
+#: include parts/cost-ratio-run
 #   SELECT count(*) FROM chart_trial
-#: include _cost-ratio-log
+#: include parts/cost-ratio-log
 #   SELECT count(*) = 0 FROM chart_trial

@@ -49,5 +49,5 @@
 #   WHERE part IN (SELECT series FROM chart_mark)
 #   UNION ALL SELECT 'the total of a single run', 0, 'dot'
 
-#: include _run
-#: include _rows
+#: include parts/run
+#: include parts/rows

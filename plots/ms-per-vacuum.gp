@@ -16,7 +16,7 @@
 #: values
 #   SELECT 'ms' AS axis_unit
 
-#: include _ms-per-vacuum-run
+#: include parts/ms-per-vacuum-run
 #   SELECT count(*) FROM chart_value
-#: include _ms-per-vacuum-log
+#: include parts/ms-per-vacuum-log
 #   SELECT count(*) = 0 FROM chart_value

@@ -1,6 +1,6 @@
 #: summary the tables that take most of vacuum's cost and time
 
-#: include _log
+#: include parts/log
 
 #: sql
 #   CREATE TEMP TABLE chart_table AS
@@ -53,4 +53,4 @@
 #   SELECT 'share of the cost' AS label, 1 AS colour, 'box' AS mark
 #   UNION ALL SELECT 'share of the time', 0, 'dot'
 
-#: include _rows
+#: include parts/rows

@@ -1,6 +1,6 @@
 #: summary one table's dead tuples and vacuum durations over time; --table picks it
 
-#: include _log
+#: include parts/log
 
 #: sql
 #   CREATE TEMP TABLE chart_table AS

@@ -1,6 +1,6 @@
 #: summary where the time went: cost delay, I/O and CPU, for the tables that took longest
 
-#: include _log
+#: include parts/log
 
 # The LIMIT makes SQLite work out each column once, and sort only those. I/O time includes the
 # kernel's CPU, so where the parts overlap, I/O keeps the overlap.
@@ -76,4 +76,4 @@
 #   SELECT column1 AS label, column2 AS colour, 'box' AS mark
 #   FROM (VALUES ('cost delay', 1), ('I/O', 2), ('CPU', 3), ('unaccounted', 0))
 
-#: include _rows
+#: include parts/rows

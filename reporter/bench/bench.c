@@ -7,9 +7,9 @@
 #include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "bench/platform.h"
-#include "bench/programs.h"
+#include "bench/probes/tracer.h"
 #include "bench/record.h"
-#include "bench/tracer.h"
+#include "bench/server/programs.h"
 #include "store/runs.h"
 #include "store/servers.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notice.h"
-#include "bench/plan.h"
+#include "bench/plan/plan.h"
 #include "store/store.h"
 
 typedef struct Bench Bench;

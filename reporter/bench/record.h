@@ -1,7 +1,7 @@
 /* From what a trial left behind to rows in the results file. */
 #pragma once
 
-#include "bench/stage.h"
+#include "bench/drivers/trial_run.h"
 #include "store/store.h"
 
 /*

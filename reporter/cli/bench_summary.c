@@ -5,8 +5,8 @@
 #include "base/embedded.h"
 #include "base/row_set.h"
 #include "base/text.h"
-#include "bench/progress.h"
-#include "render/table.h"
+#include "bench/plan/progress.h"
+#include "output/table.h"
 
 enum {
     PROSE_WIDTH = 78

@@ -1,7 +1,7 @@
 /* What bench prints: its plan, and at the end its findings in plain words. */
 #pragma once
 
-#include "bench/plan.h"
+#include "bench/plan/plan.h"
 #include "store/store.h"
 
 void bench_print_plan(const Plan *plan);

@@ -1,7 +1,7 @@
+#include "advise/advice.h"
+#include "advise/what_if.h"
 #include "cli/filter_options.h"
 #include "cli/output_options.h"
-#include "present/advice.h"
-#include "present/what_if.h"
 #include "settings/assignment.h"
 
 enum {

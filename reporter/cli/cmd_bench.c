@@ -4,11 +4,11 @@
 #include "base/shell_word.h"
 #include "base/text.h"
 #include "bench/bench.h"
+#include "chart/chart.h"
 #include "cli/args.h"
 #include "cli/bench_summary.h"
 #include "cli/console.h"
-#include "present/chart.h"
-#include "render/gnuplot.h"
+#include "output/gnuplot.h"
 #include "store/runs.h"
 #include "store/scope.h"
 

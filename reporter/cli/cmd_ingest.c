@@ -9,7 +9,7 @@
 #include "cli/console.h"
 #include "cli/settings_options.h"
 #include "ingest/ingest.h"
-#include "input/clock.h"
+#include "input/timezone.h"
 #include "store/servers.h"
 
 static const Option options[] = {

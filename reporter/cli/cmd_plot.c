@@ -1,10 +1,10 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "chart/chart.h"
 #include "cli/console.h"
 #include "cli/filter_options.h"
 #include "cli/output_options.h"
-#include "present/chart.h"
 
 enum {
     USUAL_COLUMNS = 80,

@@ -1,10 +1,10 @@
 #include "base/file.h"
-#include "base/moment.h"
 #include "base/timestamp.h"
+#include "base/typed_time.h"
 #include "cli/console.h"
 #include "cli/filter_options.h"
 #include "cli/output_options.h"
-#include "present/report.h"
+#include "report/report.h"
 
 enum {
     LISTED_ROWS = 25

@@ -1,7 +1,7 @@
 #include "cli/filter_options.h"
 
-#include "base/moment.h"
 #include "base/timestamp.h"
+#include "base/typed_time.h"
 #include "cli/console.h"
 
 const Option filter_options[] = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/args.h"
-#include "render/table.h"
+#include "output/table.h"
 
 /* --format text|markdown|csv|json. A command with other formats declares its own row. */
 extern const Option format_options[];

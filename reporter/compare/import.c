@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/suggest.h"
 #include "compare/result_line.h"
-#include "input/transcode.h"
+#include "input/bytes/transcode.h"
 #include "store/runs.h"
 
 #define WORKLOAD "imported"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compare/wording.h"
-#include "render/table.h"
+#include "output/table.h"
 
 enum {
     PAGE_COLUMNS = 72,

@@ -1,5 +1,5 @@
 /* From paths to streams. */
-#include "ingest/session.h"
+#include "ingest/ingest_run.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* What the user is told about one log, besides its reports. */
-#include "ingest/session.h"
+#include "ingest/ingest_run.h"
 
 #include <stdarg.h>
 

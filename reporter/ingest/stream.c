@@ -1,5 +1,5 @@
 /* One unpacked stream, from its bytes to the queue. */
-#include "ingest/session.h"
+#include "ingest/ingest_run.h"
 
 #include "base/interrupt.h"
 #include "base/text.h"

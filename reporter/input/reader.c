@@ -1,10 +1,10 @@
 #include "input/reader.h"
 
 #include "base/ascii.h"
-#include "input/anchors.h"
-#include "input/frame.h"
-#include "input/transcode.h"
-#include "input/wrappers.h"
+#include "input/bytes/transcode.h"
+#include "input/formats/anchors.h"
+#include "input/formats/frame.h"
+#include "input/wrappers/wrappers.h"
 
 typedef struct Reader {
     Window *window;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "input/clock.h"
-#include "input/window.h"
+#include "input/bytes/window.h"
+#include "input/timezone.h"
 #include "model/entry.h"
 
 typedef struct EntrySink {

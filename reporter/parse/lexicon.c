@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/string_list.h"
-#include "parse/catalog.h"
 #include "parse/encoding.h"
+#include "parse/mo_file.h"
 
 #define CATALOGS "postgres-*.mo"
 

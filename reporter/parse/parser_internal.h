@@ -1,8 +1,8 @@
 /* What parser.c, verbose.c and events.c share. */
 #pragma once
 
-#include "parse/jobs.h"
 #include "parse/parser.h"
+#include "parse/verbose_sessions.h"
 
 #define MOST_FAILSAFES 32
 

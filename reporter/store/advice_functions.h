@@ -1,5 +1,5 @@
 /*
- * SQL functions with which the files of schemas/advice word their evidence and remedies:
+ * SQL functions with which the files of schemas/diagnoses word their evidence and remedies:
  *
  *   counted(3, 'table')                 3 tables
  *   sql_comment(text)                   printable, wrapped, and each line begun with --

@@ -1,9 +1,9 @@
 #include "store/facts.h"
 
 #include "base/timestamp.h"
+#include "store/dedup.h"
 #include "store/internal.h"
 #include "store/relations.h"
-#include "store/repeats.h"
 #include "store/report_insert.h"
 #include "store/servers.h"
 #include "store/settings.h"

@@ -1,8 +1,8 @@
 #include "store/report_insert.h"
 
 #include "base/buffer.h"
+#include "store/dedup.h"
 #include "store/internal.h"
-#include "store/repeats.h"
 
 #define OTHER_COLUMNS                                                                              \
     "server_id, source_id, relation_id, operation, automatic, logged_us, logged_digits, pid, "     \

@@ -1,4 +1,4 @@
--- What the files of schemas/advice found. docs/diagnoses.md describes their columns.
+-- What the files of schemas/diagnoses found. docs/diagnoses.md describes their columns.
 CREATE TEMP TABLE scope_found (
     id, severity, server_id, relation_id, weight, headline, evidence, action, statements, tag, prediction
 );

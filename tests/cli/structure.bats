@@ -3,8 +3,9 @@
 load common
 
 @test "includes point one way, and folders of one rank keep apart" {
-  declare -A rank=([base]=0 [model]=1 [stats]=1 [input]=2 [parse]=2 [store]=2 [render]=2 [pg]=2
-    [settings]=2 [ingest]=3 [compare]=3 [present]=3 [bench]=4 [cli]=5)
+  declare -A rank=([base]=0 [model]=1 [stats]=1 [autovacuum]=1 [input]=2 [parse]=2 [store]=2
+    [output]=2 [pg]=2 [settings]=2 [ingest]=3 [compare]=3 [script]=3 [advise]=4 [bench]=4 [chart]=5
+    [report]=6 [cli]=7)
   cd "$ROOT/reporter"
   checked=0
   while read -r file from to; do

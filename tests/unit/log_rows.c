@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/timestamp.h"
-#include "input/unpack.h"
+#include "input/bytes/unpack.h"
 
 uint32_t next_random(uint32_t *state)
 {

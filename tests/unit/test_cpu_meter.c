@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "bench/child.h"
-#include "bench/cpu_meter.h"
+#include "bench/probes/cpu_meter.h"
 
 #define SELF "/proc/self/exe"
 #define WORKERS 40

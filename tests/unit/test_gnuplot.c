@@ -2,7 +2,7 @@
 
 #include "base/row_set.h"
 #include "base/text.h"
-#include "render/gnuplot.h"
+#include "output/gnuplot.h"
 
 /* Real gnuplot must print back whatever text it was given. */
 static void awkward_text_comes_back_unchanged(void **state)

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/buffer.h"
-#include "bench/plan.h"
+#include "bench/plan/plan.h"
 
 typedef struct Planned {
     Pairs options;

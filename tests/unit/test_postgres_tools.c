@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "bench/pgbench_report.h"
-#include "bench/server.h"
+#include "bench/drivers/pgbench_report.h"
+#include "bench/server/server.h"
 #include "pg/conninfo.h"
 
 static void a_description_has_no_secret(void **state)

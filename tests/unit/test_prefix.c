@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/timestamp.h"
-#include "input/clock.h"
-#include "input/prefix.h"
+#include "input/formats/prefix.h"
+#include "input/timezone.h"
 
 #define AT "2026-03-01 12:00:00"
 

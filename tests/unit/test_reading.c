@@ -4,7 +4,7 @@
 #include <glob.h>
 
 #include "base/file.h"
-#include "input/anchors.h"
+#include "input/formats/anchors.h"
 #include "log_rows.h"
 
 static Lexicon *lexicon;

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/row_set.h"
-#include "render/table.h"
+#include "output/table.h"
 
 static void check(TableStyle style, const char *name, const char *expected)
 {

@@ -1,0 +1,99 @@
+# Draws a panel for each server of parts/timeline. The chart provides:
+#
+# chart_slice(panel, from_s, to_s, first, second, third, peak, ceiling): three amounts to stack, the
+# peak behind them, and a limit to draw as a line. Values: axis_label.
+
+#: data slices
+#   SELECT panel, from_s, to_s, first, first + second, first + second + third, coalesce(peak, 0)
+#   FROM chart_slice
+
+# The limit holds through idle time, until the next slice that has another.
+#: arrays ceiling
+#   SELECT panel, value, from_s,
+#          lead(from_s, 1, last_s) OVER (PARTITION BY panel ORDER BY from_s) AS to_s
+#   FROM (SELECT panel, ceiling AS value, from_s,
+#                ceiling IS NOT lag(ceiling) OVER (PARTITION BY panel ORDER BY from_s) AS changed
+#         FROM chart_slice) JOIN chart_panel USING (panel)
+#   WHERE changed
+
+# What stands on top of the first amount may not dwarf it and its limit.
+#: sql
+#   CREATE TEMP TABLE chart_height AS
+#   SELECT panel, highest, iif(wanted > 0, min(max(highest, wanted), 5 * wanted), highest) AS height
+#   FROM (SELECT panel, max(max(first), coalesce(max(ceiling), 0)) AS wanted,
+#                max(max(first + second + third), coalesce(max(peak), 0)) AS highest
+#         FROM chart_slice GROUP BY panel)
+
+#: note
+#   SELECT printf('Columns are cut at the top; the highest reaches %s.', readable(max(highest)))
+#   FROM chart_height WHERE highest > height * 1.1 HAVING count(*) > 0
+
+#: arrays panel
+#   SELECT iif(count(*) OVER () > 1, elide(server, 100), '') AS name, first_s, last_s,
+#          slice_s,
+#          iif(slice_s < 120, slice_s || ' s', readable(slice_s, 's')) AS slice,
+#          1.1 * coalesce(nullif(height, 0), 1) AS height
+#   FROM chart_panel JOIN chart_height USING (panel) ORDER BY panel
+
+#: layout
+panel_lines = in_text ? 17 : panel_count > 1 ? 13 : 20
+plot_lines = panel_lines * panel_count
+
+#: draw
+left = edge + (in_text ? 7 : 10)
+right = page_columns - edge - 5
+eval side_margins(left, right)
+if (!in_text) { set grid ytics linestyle 100 }
+in_panel(id, y) = id == p && y > 0 ? y : NaN
+summit(layer) = min(height, column(3 + layer))
+
+# In a terminal, each column of characters shows the slices that it meets.
+TEXT_ROWS = panel_lines - 5
+across(k, from, to) = from + (to - from) * (k + 0.5) / text_steps
+text_stack(level, first, second, third) = level < first ? box_glyph(1) : level < second ? box_glyph(2) \
+                                        : level < third ? box_glyph(3) : box_glyph(0)
+
+# A border hides the seams between columns.
+set style fill solid border
+set multiplot
+do for [p = 1:panel_count] {
+    top = (p - 1) * panel_lines
+    first = panel_first_s[p]
+    last = panel_last_s[p]
+    height = panel_height[p]
+    eval end_margins(top + (in_text ? 2 : panel_count > 1 ? 1.5 : 0.5), top + panel_lines - 3)
+    set xrange [first:last]
+    set yrange [0:height]
+    eval clock_tics(first, last, right - left)
+    eval value_tics("y", "count", 0, height, whole_axis ? min(height, 8) : 7, 0)
+    eval side_label("axis_label")
+    set label panel_name[p] at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) \
+        font bold(12) textcolor rgb INK
+    set label clock_label(first, last)."; a column is ".panel_slice[p] \
+        at screen at_column((left + right) / 2), at_line(top + panel_lines - 1) center textcolor rgb INK
+    do for [i = 1:ceiling_count] {
+        limit = ceiling_value[i]
+        if (ceiling_panel[i] != p || limit != limit) { continue }
+        if (in_text) {
+            set label dashes((right - left) * (ceiling_to_s[i] - ceiling_from_s[i]) / (last - first)) \
+                at ceiling_from_s[i], limit front
+        } else {
+            set arrow from ceiling_from_s[i], limit to ceiling_to_s[i], limit nohead front linestyle 101
+        }
+    }
+    if (in_text) {
+        level(row) = height * (row - 0.5) / TEXT_ROWS
+        text_steps = ceil(max(1, (right - left) * 1.0 * panel_slice_s[p] / (last - first)))
+        plot for [layer = 0:1] for [row = 1:TEXT_ROWS] for [k = 0:text_steps - 1] $slices \
+            using (across(k, $2, $3)):(in_panel($1, level(row) < (layer ? $6 \
+                : $7) ? height * row / TEXT_ROWS : 0)) \
+                  :(layer ? text_stack(level(row), $4, $5, $6) : box_glyph(0)) with labels
+    } else {
+        plot for [layer = 4:1:-1] $slices \
+            using 2:(in_panel($1, summit(layer))):2:3:(0):(summit(layer)) \
+            with boxxyerror linewidth 0.4 linecolor rgb tint(layer % 4)
+    }
+    unset label
+    unset arrow
+}
+unset multiplot

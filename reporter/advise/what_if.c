@@ -1,0 +1,294 @@
+#include "advise/what_if.h"
+
+#include <math.h>
+
+#include "base/embedded.h"
+#include "script/sections.h"
+#include "stats/replay.h"
+#include "store/scope.h"
+
+#define WHAT_IF_SQL(name) embedded_text("schemas/what-if/" name ".sql")
+
+/* A table is listed if one of its runs takes, or would take, this long. */
+#define SLOW_S 1.0
+
+enum {
+    MOST_RUNS = 20000
+};
+
+/* The first has the former settings, so that its I/O is reckoned like the others'. */
+typedef enum Scenario {
+    OBSERVED,
+    LIKELY,
+    LOW,
+    HIGH,
+    SCENARIOS
+} Scenario;
+
+typedef struct Run {
+    int64_t report_id;
+    bool recent; /* it ran under the settings in force now */
+    bool was_balanced;
+    double logged_s;
+    ReplayJob job;
+    double work_s[SCENARIOS], sleep_s[SCENARIOS], duration_s[SCENARIOS];
+} Run;
+
+typedef struct Forecast {
+    Store *store;
+    int64_t server_id;
+    Run *runs;
+    size_t count, capacity;
+} Forecast;
+
+static Run read_run(const Rows *row)
+{
+    Value end_s = rows_get(row, "end_s");
+    double duration_s = rows_get(row, "duration_s").real;
+    return (Run){
+        .report_id = rows_get(row, "report_id").integer,
+        .recent = rows_get(row, "recent").integer,
+        .was_balanced = rows_get(row, "was_balanced").integer,
+        .logged_s = duration_s,
+        .job = {.start_s = value_is_number(end_s) ? end_s.real - duration_s : NAN,
+                .end_s = end_s.real,
+                .pid = rows_get(row, "pid").integer,
+                .table = (size_t)rows_get(row, "relation_id").integer,
+                .database = rows_get(row, "database_id").integer,
+                .manual = rows_get(row, "manual").integer,
+                .balanced = rows_get(row, "balanced").integer,
+                .io_bytes = rows_get(row, "io_bytes").real},
+        .work_s = {rows_get(row, "work_s").real, rows_get(row, "work_s").real,
+                   rows_get(row, "low_work_s").real, rows_get(row, "high_work_s").real},
+        .sleep_s = {rows_get(row, "former_sleep_s").real, rows_get(row, "sleep_s").real,
+                    rows_get(row, "low_sleep_s").real, rows_get(row, "high_sleep_s").real},
+    };
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const Run *a = left;
+    const Run *b = right;
+    if (a->job.start_s != b->job.start_s)
+        return a->job.start_s < b->job.start_s ? -1 : 1;
+    return (a->report_id > b->report_id) - (a->report_id < b->report_id);
+}
+
+/* Runs without a time go before all others, so far apart that they never meet. */
+static void place_in_time(Forecast *forecast)
+{
+    double start_s = 0;
+    for (size_t i = 0; i < forecast->count; i++) {
+        Run *run = &forecast->runs[i];
+        if (!isnan(run->job.start_s))
+            continue;
+        start_s -= run->logged_s + run->work_s[HIGH] + run->sleep_s[HIGH] + 2;
+        run->job.start_s = start_s;
+        run->job.end_s = start_s + run->logged_s;
+    }
+    qsort(forecast->runs, forecast->count, sizeof *forecast->runs, compare_starts);
+}
+
+static bool read_runs(Forecast *forecast, Error *error)
+{
+    Rows *rows;
+    if (!scope_query(forecast->store, WHAT_IF_SQL("jobs"),
+                     PARAMS({"server", value_integer(forecast->server_id)},
+                            {"most", value_integer(MOST_RUNS)}),
+                     &rows, error))
+        return false;
+    while (rows_next(rows)) {
+        forecast->runs =
+            xgrow(forecast->runs, &forecast->capacity, forecast->count + 1, sizeof *forecast->runs);
+        forecast->runs[forecast->count++] = read_run(rows);
+    }
+    return rows_close(rows, error);
+}
+
+static ReplayTotals play(Forecast *forecast, Scenario scenario, ReplayWorkers workers)
+{
+    ReplayJob *jobs = xcalloc(forecast->count, sizeof *jobs);
+    for (size_t i = 0; i < forecast->count; i++) {
+        jobs[i] = forecast->runs[i].job;
+        jobs[i].work_s = forecast->runs[i].work_s[scenario];
+        jobs[i].sleep_s = forecast->runs[i].sleep_s[scenario];
+        if (scenario == OBSERVED)
+            jobs[i].balanced = forecast->runs[i].was_balanced;
+    }
+    ReplayTotals totals = replay_run(jobs, forecast->count, workers);
+    for (size_t i = 0; i < forecast->count; i++)
+        forecast->runs[i].duration_s[scenario] = jobs[i].duration_s;
+    free(jobs);
+    return totals;
+}
+
+/* Where the log has the figure, it stands in place of the replay's. */
+static ReplayTotals observe(Forecast *forecast, ReplayWorkers workers)
+{
+    workers.after = workers.before;
+    ReplayTotals totals = {.end_s = -INFINITY};
+    totals.peak_bytes_per_s = play(forecast, OBSERVED, workers).peak_bytes_per_s;
+    for (size_t i = 0; i < forecast->count; i++) {
+        Run *run = &forecast->runs[i];
+        run->duration_s[OBSERVED] = run->logged_s;
+        totals.worker_s += run->job.manual ? 0 : run->logged_s;
+        totals.end_s = fmax(totals.end_s, run->job.end_s);
+    }
+    return totals;
+}
+
+/* Slower company can make one run faster, so any scenario may give the lowest figure. */
+static bool keep(const Forecast *forecast, const char *sql, Value subject,
+                 const double figures[SCENARIOS], Error *error)
+{
+    double low = fmin(figures[LIKELY], fmin(figures[LOW], figures[HIGH]));
+    double high = fmax(figures[LIKELY], fmax(figures[LOW], figures[HIGH]));
+    return store_run(forecast->store, sql,
+                     PARAMS({"server", value_integer(forecast->server_id)}, {"subject", subject},
+                            {"observed", value_real(figures[OBSERVED])},
+                            {"likely", value_real(figures[LIKELY])}, {"low", value_real(low)},
+                            {"high", value_real(high)},
+                            {"runs", value_integer((int64_t)forecast->count)},
+                            {"first_s", value_real(forecast->runs[0].job.start_s)},
+                            {"cut", value_integer(forecast->count == MOST_RUNS)}),
+                     error);
+}
+
+static bool play_all(Forecast *forecast, ReplayWorkers workers, Error *error)
+{
+    static const char *const quantities[] = {"worker_s", "end_s", "peak_bytes_per_s"};
+    double figures[COUNT_OF(quantities)][SCENARIOS];
+    for (Scenario scenario = OBSERVED; scenario < SCENARIOS; scenario++) {
+        ReplayTotals totals =
+            scenario == OBSERVED ? observe(forecast, workers) : play(forecast, scenario, workers);
+        figures[0][scenario] = totals.worker_s;
+        figures[1][scenario] = totals.end_s;
+        figures[2][scenario] = totals.peak_bytes_per_s;
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(quantities); i++)
+        ok = keep(forecast,
+                  "INSERT INTO predicted_total VALUES (:server, :subject, :observed, :likely, "
+                  ":low, :high, :runs, :first_s, :cut)",
+                  value_text(quantities[i]), figures[i], error);
+    return ok;
+}
+
+static double length_s(const Run *run)
+{
+    return fmax(run->duration_s[OBSERVED], run->duration_s[LIKELY]);
+}
+
+static bool same_subject(const Run *a, const Run *b)
+{
+    return a->job.table == b->job.table && a->job.manual == b->job.manual;
+}
+
+/* By table. First comes its longest slow run under the present settings, or else its longest. */
+static int compare_prominence(const void *left, const void *right)
+{
+    const Run *a = left;
+    const Run *b = right;
+    if (a->job.table != b->job.table)
+        return a->job.table < b->job.table ? -1 : 1;
+    if (a->job.manual != b->job.manual)
+        return a->job.manual - b->job.manual;
+    int preference = (b->recent && length_s(b) >= SLOW_S) - (a->recent && length_s(a) >= SLOW_S);
+    return preference != 0 ? preference : (length_s(a) < length_s(b)) - (length_s(a) > length_s(b));
+}
+
+static bool keep_slow_tables(Forecast *forecast, Error *error)
+{
+    qsort(forecast->runs, forecast->count, sizeof *forecast->runs, compare_prominence);
+    bool ok = true;
+    for (size_t i = 0; ok && i < forecast->count; i++) {
+        const Run *run = &forecast->runs[i];
+        if (length_s(run) >= SLOW_S && (i == 0 || !same_subject(run, run - 1)))
+            ok = keep(forecast,
+                      "INSERT INTO predicted_run VALUES (:server, :subject, :observed, :likely, "
+                      ":low, :high)",
+                      value_integer(run->report_id), run->duration_s, error);
+    }
+    return ok;
+}
+
+static bool predict_server(Store *store, const Rows *server, Error *error)
+{
+    Forecast forecast = {.store = store, .server_id = rows_get(server, "server_id").integer};
+    ReplayWorkers workers = {(size_t)rows_get(server, "workers_before").integer,
+                             (size_t)rows_get(server, "workers_after").integer,
+                             rows_get(server, "naptime_s").real};
+    bool ok = read_runs(&forecast, error);
+    if (ok && forecast.count > 0) {
+        place_in_time(&forecast);
+        ok = play_all(&forecast, workers, error) && keep_slow_tables(&forecast, error);
+    }
+    free(forecast.runs);
+    return ok;
+}
+
+static bool run_sql(Store *store, const char *sql, Error *error)
+{
+    return scope_prepare(store, sql, error) && store_run(store, sql, NULL, error);
+}
+
+static bool predict(Store *store, Error *error)
+{
+    Rows *servers;
+    bool ok = scope_query(store, WHAT_IF_SQL("servers"), NULL, &servers, error);
+    while (ok && rows_next(servers))
+        ok = predict_server(store, servers, error);
+    return rows_close(servers, ok ? error : NULL) && ok &&
+           run_sql(store, WHAT_IF_SQL("predictions"), error);
+}
+
+bool what_if_check(const SettingList *changes, Error *error)
+{
+    for (size_t i = 0; i < changes->count; i++) {
+        const char *name = changes->items[i].kind->name;
+        if (slice_ends_with(slice_of(name), SLICE("vacuum_cost_limit")) ||
+            slice_ends_with(slice_of(name), SLICE("vacuum_cost_delay")) ||
+            strcmp(name, "autovacuum_max_workers") == 0)
+            continue;
+        error_set_usage(error, "--set: the effect of %s cannot be predicted", name);
+        error_hint(error, "advise predicts for the cost limit, the cost delay and "
+                          "autovacuum_max_workers. To say what the logged server had, use "
+                          "`avreport settings --set`.");
+        return false;
+    }
+    return true;
+}
+
+static bool add_change(Store *store, const Setting *change, Error *error)
+{
+    const Param *params =
+        PARAMS({"relation", value_text(change->relation)}, {"name", value_text(change->kind->name)},
+               {"value", value_real(change->value)});
+    Value known;
+    if (!store_query_number(store,
+                            "INSERT INTO plan_change VALUES (:relation, :name, :value);"
+                            "SELECT 1 FROM relation WHERE name = :relation",
+                            params, &known, error))
+        return false;
+    if (!change->relation || known.type != VALUE_NULL)
+        return true;
+    error_set(error, "--set: the log has no table \"%s\"", change->relation);
+    error_hint(error, "`avreport report tables` lists them.");
+    return false;
+}
+
+bool what_if_write(Store *store, const SettingList *changes, Document *document, Error *error)
+{
+    bool ok = run_sql(store, WHAT_IF_SQL("plan"), error);
+    for (size_t i = 0; ok && i < changes->count; i++)
+        ok = add_change(store, &changes->items[i], error);
+    return ok && run_sql(store, WHAT_IF_SQL("apply-changes"), error) && predict(store, error) &&
+           sections_write(store, WHAT_IF_SQL("report"), NULL, document, error);
+}
+
+bool what_if_annotate(Store *store, Error *error)
+{
+    return run_sql(store, WHAT_IF_SQL("plan"), error) &&
+           run_sql(store, WHAT_IF_SQL("apply-remedies"), error) && predict(store, error) &&
+           run_sql(store, WHAT_IF_SQL("annotate"), error);
+}

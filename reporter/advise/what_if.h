@@ -1,0 +1,17 @@
+/*
+ * Predictions for other cost settings: schemas/what-if splits the logged runs into work and sleep,
+ * and stats/replay.h plays them again. An open store takes one prediction.
+ */
+#pragma once
+
+#include "model/setting.h"
+#include "output/document.h"
+#include "store/store.h"
+
+/* A usage error for a setting whose effect is not predicted. */
+bool what_if_check(const SettingList *changes, Error *error);
+
+bool what_if_write(Store *store, const SettingList *changes, Document *document, Error *error);
+
+/* Adds to each `throttled` finding the prediction for its remedy. */
+bool what_if_annotate(Store *store, Error *error);

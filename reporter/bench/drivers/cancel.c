@@ -1,0 +1,122 @@
+/*
+ * The time from a cancel until the client sees the error. We are that client: pgbench would go on
+ * to wait until the session is ready again, which takes as long as the workers do to stop.
+ */
+#include <math.h>
+
+#include "base/interrupt.h"
+#include "base/timestamp.h"
+#include "bench/drivers/drivers.h"
+#include "bench/probes/tracer.h"
+
+enum {
+    POLL_MS = 20,
+    PATIENCE_S = 120,
+};
+
+typedef struct Attempt {
+    Stage *stage;
+    Connection *victim;
+    char *sql;
+    StatementState state;
+    Error ending; /* of the victim's statement */
+} Attempt;
+
+static bool still_runs(Attempt *attempt, int timeout_ms)
+{
+    progress_show(attempt->stage->progress);
+    if (attempt->state == STATEMENT_RUNNING)
+        attempt->state = connection_poll(attempt->victim, timeout_ms, &attempt->ending);
+    return attempt->state == STATEMENT_RUNNING && interrupt_signal() == 0;
+}
+
+/* `cancelled_s` is NaN if no cancel was sent. `too_late` tells of a VACUUM that ran to its end. */
+static bool conclude(Attempt *attempt, double cancelled_s, const char *too_late, Error *error)
+{
+    while (still_runs(attempt, POLL_MS))
+        if (timestamp_monotonic_s() - cancelled_s > PATIENCE_S)
+            return FAIL(error, "the VACUUM still ran %d s after the cancel", PATIENCE_S);
+    double cancel_ms = (timestamp_monotonic_s() - cancelled_s) * 1000;
+    if (!interrupt_check(error))
+        return false;
+    if (attempt->state == STATEMENT_DONE) {
+        trial_note(attempt->stage->trial, FACT_UNMEASURED, "cancel_ms", "%s", too_late);
+        return true;
+    }
+    if (isnan(cancel_ms) || !connection_failed_with(attempt->victim, SQLSTATE_CANCELED)) {
+        *error = attempt->ending;
+        error_context(error, "%s", attempt->stage->job->script.name);
+        return false;
+    }
+    trial_measure(attempt->stage->trial, "cancel_ms", cancel_ms);
+    return true;
+}
+
+static bool cancel_at_random(Attempt *attempt, Error *error)
+{
+    Connection *canceller = connection_open_beside(attempt->victim, (Session){0}, error);
+    char *cancel = xasprintf("SELECT pg_cancel_backend(%d)", connection_pid(attempt->victim));
+    /* The first call in a session is slower, and cancelling an idle backend does nothing. */
+    bool ok = canceller && connection_execute(canceller, error, "%s, pg_sleep(0.02)", cancel) &&
+              connection_send(attempt->victim, attempt->sql, error);
+    double due_s = timestamp_monotonic_s() + turn_cancel_s(attempt->stage->turn);
+    double cancelled_s = NAN;
+    while (ok && isnan(cancelled_s) && still_runs(attempt, 0)) {
+        double left_s = due_s - timestamp_monotonic_s();
+        if (left_s > 0) {
+            pause_for(fmin(left_s, POLL_MS / 1000.0));
+            continue;
+        }
+        cancelled_s = timestamp_monotonic_s();
+        ok = connection_send(canceller, cancel, error);
+    }
+    ok = ok &&
+         conclude(attempt, cancelled_s,
+                  "the VACUUM ended before the cancel; give it more rows or a longer delay", error);
+    connection_close(canceller);
+    free(cancel);
+    return ok;
+}
+
+static bool cancel_before_sleep(Attempt *attempt, Error *error)
+{
+    Stage *stage = attempt->stage;
+    Tracer tracer = {0};
+    Error why;
+    if (!tracer_cancel_at_breakpoint(&tracer, stage, connection_pid(attempt->victim), &why)) {
+        trial_note(stage->trial, FACT_UNMEASURED, "cancel_ms", "%s. %s", why.message, why.hint);
+        return interrupt_check(error);
+    }
+    bool ok = connection_send(attempt->victim, attempt->sql, error);
+    double cancelled_s = NAN;
+    /* A quick server's error may arrive together with gdb's word, so that is heard first. */
+    for (bool running = ok; running && isnan(cancelled_s);) {
+        running = still_runs(attempt, 0);
+        if (tracer_has_cancelled(&tracer, POLL_MS))
+            cancelled_s = timestamp_monotonic_s();
+    }
+    ok = ok && conclude(attempt, cancelled_s,
+                        "the breakpoint was never hit; name the function in which this build "
+                        "sleeps, as in --param breakpoint=WaitLatch",
+                        error);
+    tracer_stop(&tracer);
+    return ok;
+}
+
+bool drive_cancel(Stage *stage, Error *error)
+{
+    if (!stage_checkpoint(stage, error))
+        return false;
+    const Job *job = stage->job;
+    Attempt attempt = {
+        .stage = stage,
+        .victim = connection_open_beside(stage->site.places[0].connection, (Session){0}, error),
+        .sql = workload_substitute(job->script.text, &job->point->values),
+    };
+    bool forced = point_says(job->point, "when", "before-sleep");
+    bool ok = attempt.victim &&
+              (forced ? cancel_before_sleep(&attempt, error) : cancel_at_random(&attempt, error));
+    connection_close(attempt.victim);
+    free(attempt.sql);
+    return ok;
+}

@@ -1,0 +1,220 @@
+#include "bench/drivers/load.h"
+
+#include <math.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define GATE_VARIABLE PGBENCH_OWN_WORD "gate"
+
+/* With the pid of a place's own session, which holds it, the key of the gate's advisory lock. */
+#define GATE_CLASS "1635152497"
+
+static const double POLL_S = 0.01;
+
+static char *output_path(const Load *load, size_t place, const char *stream)
+{
+    return xasprintf("%s/pgbench-%zu.%s", load->stage->folder, place + 1, stream);
+}
+
+char *load_notices_path(const Load *load)
+{
+    return output_path(load, 0, "err");
+}
+
+static bool write_script(const Load *load, const char *name, Error *error)
+{
+    Buffer text = {0};
+    if (load->spec.gated)
+        buffer_append_string(&text, "\\if :" GATE_VARIABLE " > 0\n"
+                                    "SELECT 1 AS " GATE_VARIABLE
+                                    " FROM pg_advisory_xact_lock_shared(" GATE_CLASS
+                                    ", :" GATE_VARIABLE ");\n"
+                                    "\\set " GATE_VARIABLE " 0\n\\endif\n");
+    buffer_printf(&text, "%s\n;\n%s\n", load->spec.script->text,
+                  load->spec.epilogue ? load->spec.epilogue : "");
+    bool ok = stage_write(load->stage, name, text.data, error);
+    buffer_free(&text);
+    return ok;
+}
+
+static void add_arguments(const Load *load, const Place *place, const char *file, StringList *argv)
+{
+    const LoadSpec *spec = &load->spec;
+    const Pairs *values = &load->stage->job->point->values;
+    string_list_add(argv, load->stage->server->pgbench);
+    string_list_add(argv, "-nr");
+    /* Without a weight, pgbench would take what follows an @ in the name for one. */
+    string_list_adopt(argv, xasprintf("--file=./%s@1", file));
+    string_list_adopt(argv, xasprintf("--client=%zu", spec->clients));
+    string_list_adopt(argv, spec->seconds > 0
+                                ? xasprintf("--time=%.0f", ceil(spec->seconds))
+                                : xasprintf("--transactions=%.0f", fmax(spec->rounds, 1)));
+    string_list_add(argv, "--define=round=0");
+    string_list_adopt(
+        argv, xasprintf("--define=" GATE_VARIABLE "=%d", connection_pid(place->connection)));
+    for (size_t i = 0; i < pairs_count(values); i++)
+        string_list_adopt(
+            argv, xasprintf("--define=%s=%s", values->names.items[i], values->values.items[i]));
+}
+
+static int open_output(const Load *load, size_t place, const char *stream, Error *error)
+{
+    char *path = output_path(load, place, stream);
+    int fd = child_open_output(path, error);
+    free(path);
+    return fd;
+}
+
+/* The environment carries the way to the server, so that no password shows in ps. */
+static bool start_pgbench(Load *load, size_t index, Error *error)
+{
+    const Place *place = &load->stage->site.places[index];
+    StringList argv = {0}, environment = {0};
+    add_arguments(load, place, load->spec.script->name, &argv);
+    string_list_add(&environment, "LC_ALL=C");
+    connection_environment(place->connection, (Session){.settings = load->spec.settings},
+                           &environment);
+    ProcessSpec spec = {.argv = argv.items,
+                        .environment = environment.items,
+                        .directory = load->stage->folder,
+                        .stdout_fd = open_output(load, index, "out", error),
+                        .stderr_fd = open_output(load, index, "err", error)};
+    bool ok = spec.stdout_fd >= 0 && spec.stderr_fd >= 0 &&
+              child_start(&load->pgbenches[index], spec, error);
+    if (spec.stdout_fd >= 0)
+        close(spec.stdout_fd);
+    if (spec.stderr_fd >= 0)
+        close(spec.stderr_fd);
+    string_list_free(&argv);
+    string_list_free(&environment);
+    return ok;
+}
+
+static bool read_output(const Load *load, size_t place, const char *stream, Buffer *text,
+                        Error *error)
+{
+    char *path = output_path(load, place, stream);
+    bool ok = file_read(path, text, error);
+    free(path);
+    return ok;
+}
+
+/* Sets `*running` to the number that still run. */
+static bool check_pgbenches(Load *load, size_t *running, Error *error)
+{
+    *running = 0;
+    for (size_t i = 0; i < load->stage->site.place_count; i++) {
+        Child *pgbench = &load->pgbenches[i];
+        *running += child_running(pgbench);
+        if (pgbench->pid != 0 || pgbench->status == 0)
+            continue;
+        Buffer errors = {0};
+        read_output(load, i, "err", &errors, error);
+        Slice lines = child_last_lines(buffer_slice(&errors));
+        error_set(error, "pgbench failed in %s, with exit status %d", load->spec.script->name,
+                  pgbench->status);
+        error_detail(error, "%.*s", SLICE_ARGS(lines));
+        buffer_free(&errors);
+        return false;
+    }
+    return true;
+}
+
+static bool await_clients(Load *load, const Place *place, Error *error)
+{
+    Pairs waiting = {0};
+    size_t running = 0;
+    bool ok = true;
+    while (ok && pairs_count(&waiting) < load->spec.clients) {
+        pairs_free(&waiting);
+        ok = connection_pairs(place->connection, &waiting, error,
+                              "SELECT pid, '' FROM pg_locks WHERE locktype = 'advisory'"
+                              " AND classid = " GATE_CLASS " AND objid = %d AND NOT granted",
+                              connection_pid(place->connection)) &&
+             check_pgbenches(load, &running, error) && stage_wait(load->stage, POLL_S, error) &&
+             (running == load->stage->site.place_count ||
+              FAIL(error, "pgbench ended before it had run %s", load->spec.script->name));
+    }
+    for (size_t i = 0; ok && i < load->spec.clients; i++)
+        load->backends[load->backend_count++] = (pid_t)strtol(waiting.names.items[i], NULL, 10);
+    pairs_free(&waiting);
+    return ok;
+}
+
+static bool move_gates(const Load *load, const char *function, Error *error)
+{
+    const Site *site = &load->stage->site;
+    bool ok = true;
+    for (size_t i = 0; ok && i < site->place_count; i++)
+        ok = connection_execute(site->places[i].connection, error, "SELECT %s(" GATE_CLASS ", %d)",
+                                function, connection_pid(site->places[i].connection));
+    return ok;
+}
+
+bool load_start(Load *load, Stage *stage, LoadSpec spec, Error *error)
+{
+    size_t places = stage->site.place_count;
+    spec.clients = spec.clients > 0 ? spec.clients : 1;
+    *load = (Load){.stage = stage,
+                   .spec = spec,
+                   .pgbenches = xcalloc(places, sizeof(Child)),
+                   .backends = xcalloc(places * spec.clients, sizeof(pid_t))};
+    bool ok = write_script(load, spec.script->name, error) &&
+              (!spec.gated || move_gates(load, "pg_advisory_lock", error));
+    for (size_t i = 0; ok && i < places; i++)
+        ok = start_pgbench(load, i, error);
+    for (size_t i = 0; ok && spec.gated && i < places; i++)
+        ok = await_clients(load, &stage->site.places[i], error);
+    return ok;
+}
+
+bool load_release(Load *load, Error *error)
+{
+    return move_gates(load, "pg_advisory_unlock", error);
+}
+
+bool load_is_whole(Load *load)
+{
+    for (size_t i = 0; i < load->stage->site.place_count; i++)
+        if (!child_running(&load->pgbenches[i]))
+            return false;
+    return true;
+}
+
+static bool add_report(Load *load, size_t place, Error *error)
+{
+    Buffer output = {0};
+    PgbenchReport report;
+    bool ok = read_output(load, place, "out", &output, error) &&
+              (pgbench_report_parse(buffer_slice(&output), &report) ||
+               FAIL(error, "pgbench printed no report for %s", load->spec.script->name));
+    buffer_free(&output);
+    if (!ok)
+        return false;
+    double places = (double)load->stage->site.place_count;
+    load->report.transactions += report.transactions / places / (double)load->spec.clients;
+    load->report.failures += report.failures / places / (double)load->spec.clients;
+    load->report.sql_ms += report.sql_ms / places;
+    return true;
+}
+
+bool load_finish(Load *load, Error *error)
+{
+    size_t running = 0;
+    bool ok = check_pgbenches(load, &running, error);
+    while (ok && running > 0)
+        ok = stage_wait(load->stage, POLL_S, error) && check_pgbenches(load, &running, error);
+    for (size_t i = 0; ok && i < load->stage->site.place_count; i++)
+        ok = add_report(load, i, error);
+    return ok;
+}
+
+void load_close(Load *load)
+{
+    for (size_t i = 0; i < load->stage->site.place_count; i++)
+        child_stop(&load->pgbenches[i], SIGKILL);
+    free(load->pgbenches);
+    free(load->backends);
+}

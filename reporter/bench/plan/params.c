@@ -1,0 +1,228 @@
+#include "bench/plan/params.h"
+
+#include <json.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "store/expression.h"
+
+enum {
+    MOST_POINTS = 2000
+};
+
+/* The parameters that the drivers themselves read. */
+static const char *const driver_choices[][2] = {
+    {"databases", "1..100"},       {"clients", "1..1000"}, {"duration", "1..604800"},
+    {"skip_sleeps", "0..1000000"}, {"signals", "off,on"},  {"when", "random,before-sleep"},
+};
+
+typedef struct Sweep {
+    const Workload *workload;
+    Pairs defaults;
+    Pairs choices;
+    PointList *points;
+} Sweep;
+
+bool params_defaults(const Workload *workload, Pairs *defaults, Error *error)
+{
+    Pairs keys = {0};
+    bool ok = workload_section(workload, "workload", NULL, &keys, error) &&
+              workload_section(workload, "params", NULL, defaults, error);
+    const char *driver = pairs_get(&keys, "driver");
+    if (ok && (!driver || strcmp(driver, "window") == 0) && !pairs_get(defaults, "duration"))
+        pairs_set(defaults, "duration", "10");
+    pairs_free(&keys);
+    return ok;
+}
+
+static bool check_range(const char *name, const char *value, const char *range, Error *error)
+{
+    const char *dots = strstr(range, "..");
+    bool whole = strchr(range, '.') == dots && !strchr(dots + 2, '.');
+    double number = 0;
+    if (expression_is_number(value, &number) && number >= strtod(range, NULL) &&
+        number <= strtod(dots + 2, NULL) && (!whole || number == floor(number)))
+        return true;
+    return FAIL_USAGE(error, "%s takes a %snumber from %.*s to %s, not \"%s\"", name,
+                      whole ? "whole " : "", (int)(dots - range), range, dots + 2, value);
+}
+
+static bool check_value(const Sweep *sweep, const char *name, const char *value, Error *error)
+{
+    const char *choices = pairs_get(&sweep->choices, name);
+    const char *usual = pairs_get(&sweep->defaults, name);
+    double number = 0;
+    if (!usual)
+        return FAIL(error, "[params] gives no default for %s", name);
+    if (!value[0] || !text_is_utf8(slice_of(value)))
+        return FAIL_USAGE(error, "%s needs a value, in UTF-8", name);
+    if (choices && strstr(choices, ".."))
+        return check_range(name, value, choices, error);
+    if (!choices)
+        return !expression_is_number(usual, &number) || expression_is_number(value, &number) ||
+               FAIL_USAGE(error, "%s takes a number, not \"%s\"", name, value);
+    for (Slice rest = slice_of(choices), choice; slice_split(&rest, ',', &choice);)
+        if (slice_equals(slice_trim(choice), slice_of(value)))
+            return true;
+    return FAIL_USAGE(error, "%s takes one of %s, not \"%s\"", name, choices, value);
+}
+
+static void set_shortest(Pairs *pairs, const char *name, Slice text)
+{
+    text = slice_trim(text);
+    char *value = xstrndup(text.data, text.length);
+    double number = 0;
+    if (expression_is_number(value, &number)) {
+        free(value);
+        value = xasprintf("%.15g", number);
+    }
+    pairs_set(pairs, name, value);
+    free(value);
+}
+
+static char *write_json(const Pairs *values)
+{
+    json_object *object = json_object_new_object();
+    for (size_t i = 0; i < pairs_count(values); i++) {
+        const char *text = values->values.items[i];
+        double number = 0;
+        json_object_object_add(object, values->names.items[i],
+                               expression_is_number(text, &number)
+                                   ? json_object_new_double_s(number, text)
+                                   : json_object_new_string(text));
+    }
+    char *json = xstrdup(json_object_to_json_string_ext(
+        object, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(object);
+    return json;
+}
+
+/* Conditions see the plain defaults and the chosen values, which they cannot change. */
+static bool complete_values(const Sweep *sweep, const Pairs *chosen, Pairs *values, Error *error)
+{
+    Pairs variables = {0}, all = {0};
+    pairs_merge(&variables, &sweep->defaults);
+    pairs_merge(&variables, chosen);
+    pairs_merge(&all, &sweep->defaults);
+    bool ok = workload_section(sweep->workload, "params", &variables, &all, error);
+    pairs_merge(&all, chosen);
+    for (size_t i = 0; ok && i < pairs_count(&all); i++) {
+        set_shortest(values, all.names.items[i], slice_of(all.values.items[i]));
+        ok = check_value(sweep, all.names.items[i], values->values.items[i], error);
+    }
+    pairs_free(&variables);
+    pairs_free(&all);
+    return ok;
+}
+
+static bool has_point(const PointList *points, const char *json)
+{
+    for (size_t i = 0; i < points->count; i++)
+        if (strcmp(points->items[i].json, json) == 0)
+            return true;
+    return false;
+}
+
+static void free_point(Point *point)
+{
+    pairs_free(&point->values);
+    free(point->json);
+    free(point->label);
+}
+
+static bool add_point(const Sweep *sweep, const Pairs *chosen, Error *error)
+{
+    PointList *points = sweep->points;
+    if (points->count == MOST_POINTS)
+        return FAIL_USAGE(error, "the sweep has more than %d points", MOST_POINTS);
+    Point point = {0};
+    bool ok = complete_values(sweep, chosen, &point.values, error);
+    point.json = write_json(&point.values);
+    point.label = pairs_join(chosen, " ");
+    if (!ok || has_point(points, point.json)) {
+        free_point(&point);
+        return ok;
+    }
+    points->items = xgrow(points->items, &points->capacity, points->count + 1, sizeof point);
+    points->items[points->count++] = point;
+    return true;
+}
+
+static bool cross_lists(const Sweep *sweep, const Pairs *lists, size_t next, Pairs *chosen,
+                        Error *error)
+{
+    if (next == pairs_count(lists))
+        return add_point(sweep, chosen, error);
+    for (const char *rest = lists->values.items[next];; rest++) {
+        Slice value = {rest, strcspn(rest, ",")};
+        set_shortest(chosen, lists->names.items[next], value);
+        if (!cross_lists(sweep, lists, next + 1, chosen, error))
+            return false;
+        rest += value.length;
+        if (!*rest)
+            return true;
+    }
+}
+
+static bool sweep_case(const Sweep *sweep, const char *text, const Pairs *given, Error *error)
+{
+    Pairs lists = {0}, chosen = {0};
+    for (Slice rest = slice_of(text), word; slice_split(&rest, ' ', &word);) {
+        Slice name = word;
+        if (!slice_split(&word, '=', &name))
+            continue;
+        char *key = xstrndup(name.data, name.length);
+        set_shortest(&lists, key, word);
+        free(key);
+    }
+    for (size_t i = 0; i < pairs_count(given); i++)
+        if (pairs_get(&sweep->defaults, given->names.items[i]))
+            pairs_set(&lists, given->names.items[i], given->values.items[i]);
+    bool ok = cross_lists(sweep, &lists, 0, &chosen, error);
+    pairs_free(&lists);
+    pairs_free(&chosen);
+    return ok;
+}
+
+bool params_sweep(const Workload *workload, const char *preset, const Pairs *given,
+                  PointList *points, Error *error)
+{
+    Sweep sweep = {.workload = workload, .points = points};
+    for (size_t i = 0; i < COUNT_OF(driver_choices); i++)
+        pairs_set(&sweep.choices, driver_choices[i][0], driver_choices[i][1]);
+    StringList cases = {0};
+    workload_cases(workload, preset, &cases);
+    if (cases.count == 0)
+        string_list_add(&cases, "");
+    bool ok = params_defaults(workload, &sweep.defaults, error) &&
+              workload_section(workload, "choices", NULL, &sweep.choices, error);
+    for (size_t i = 0; ok && i < cases.count; i++)
+        ok = sweep_case(&sweep, cases.items[i], given, error);
+    if (!ok)
+        error_context(error, "%s", workload_name(workload));
+    string_list_free(&cases);
+    pairs_free(&sweep.defaults);
+    pairs_free(&sweep.choices);
+    return ok;
+}
+
+void params_free(PointList *points)
+{
+    for (size_t i = 0; i < points->count; i++)
+        free_point(&points->items[i]);
+    free(points->items);
+    *points = (PointList){0};
+}
+
+double point_number(const Point *point, const char *name, double otherwise)
+{
+    const char *text = pairs_get(&point->values, name);
+    double number = 0;
+    return text && expression_is_number(text, &number) ? number : otherwise;
+}
+
+bool point_says(const Point *point, const char *name, const char *value)
+{
+    const char *text = pairs_get(&point->values, name);
+    return text && strcmp(text, value) == 0;
+}

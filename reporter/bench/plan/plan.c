@@ -1,0 +1,236 @@
+#include "bench/plan/plan.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/slice.h"
+#include "base/suggest.h"
+#include "base/timestamp.h"
+#include "store/expression.h"
+
+enum {
+    USUAL_REPS = 3,
+    MOST_TURNS = 1000000,
+};
+
+static bool in_preset(const Workload *workload, const char *preset, bool *member, Error *error)
+{
+    Pairs keys = {0};
+    bool ok = workload_section(workload, "workload", NULL, &keys, error);
+    const char *presets = pairs_get(&keys, "presets");
+    *member = presets && strstr(presets, preset);
+    pairs_free(&keys);
+    return ok;
+}
+
+static bool read_reps(const Request *request, Experiment *experiment, Error *error)
+{
+    Pairs keys = {0};
+    bool ok = workload_section(experiment->workload, request->preset, NULL, &keys, error);
+    const char *text = pairs_get(&keys, "reps");
+    double reps = USUAL_REPS;
+    if (ok && text && (!expression_is_number(text, &reps) || reps < 1 || reps > MOST_TURNS))
+        ok = FAIL(error, "%s: reps takes a number from 1 up, not \"%s\"",
+                  workload_name(experiment->workload), text);
+    if (ok)
+        experiment->reps = request->reps > 0 ? request->reps : (int)reps;
+    pairs_free(&keys);
+    return ok;
+}
+
+static bool add_experiment(const Request *request, const char *name, Plan *plan, Error *error)
+{
+    Workload *workload = workload_load(name, error);
+    bool wanted = true;
+    bool ok = workload && (request->workloads.count > 0 ||
+                           in_preset(workload, request->preset, &wanted, error));
+    for (size_t i = 0; ok && i < plan->experiment_count; i++)
+        if (strcmp(workload_name(plan->experiments[i].workload), workload_name(workload)) == 0)
+            ok = FAIL_USAGE(error, "two workloads are called \"%s\"", workload_name(workload));
+    if (!ok || !wanted) {
+        workload_free(workload);
+        return ok;
+    }
+    Experiment *experiment = &plan->experiments[plan->experiment_count++];
+    experiment->workload = workload;
+    return read_reps(request, experiment, error) &&
+           params_sweep(workload, request->preset, &request->params, &experiment->points, error);
+}
+
+/* --duration means nothing to a workload without a window, and does no harm. */
+static bool check_param_names(const Request *request, const Plan *plan, Error *error)
+{
+    Pairs known = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->experiment_count; i++)
+        ok = params_defaults(plan->experiments[i].workload, &known, error);
+    for (size_t i = 0; ok && i < pairs_count(&request->params); i++) {
+        const char *name = request->params.names.items[i];
+        ok = pairs_get(&known, name) || pairs_get(&request->options, name);
+        if (!ok)
+            suggest_unknown(error, "parameter", name, &known.names);
+    }
+    pairs_free(&known);
+    return ok;
+}
+
+bool plan_load(const Request *request, Plan *plan, Error *error)
+{
+    StringList built_in = {0};
+    workload_built_in_names(&built_in);
+    const StringList *names = request->workloads.count > 0 ? &request->workloads : &built_in;
+    *plan = (Plan){.experiments = xcalloc(names->count, sizeof(Experiment))};
+    bool ok = true;
+    for (size_t i = 0; ok && i < names->count; i++)
+        ok = add_experiment(request, names->items[i], plan, error);
+    string_list_free(&built_in);
+    return ok && check_param_names(request, plan, error);
+}
+
+static void add_note(Plan *plan, char *note)
+{
+    if (string_list_contains(&plan->notes, note))
+        free(note);
+    else
+        string_list_adopt(&plan->notes, note);
+}
+
+/* In a quick run that compares nothing, longer windows take the place of repetitions. */
+static bool lengthen_windows(const Request *request, double least_s, Experiment *experiment,
+                             Plan *plan, Error *error)
+{
+    double usual_s = point_number(&experiment->points.items[0], "duration", INFINITY);
+    if (usual_s >= least_s || pairs_get(&request->params, "duration"))
+        return true;
+    if (request->reps == 0 && request->variant_count == 1 && strcmp(request->preset, "quick") == 0)
+        for (size_t i = 0; i < plan->experiment_count; i++)
+            plan->experiments[i].reps = 1;
+    char seconds[32];
+    snprintf(seconds, sizeof seconds, "%.0f", least_s);
+    add_note(plan,
+             xasprintf("%s: the window lasts %s s instead of %.0f s, to outlast this server's "
+                       "autovacuum_naptime (--alter-system would shorten that)",
+                       workload_name(experiment->workload), seconds, usual_s));
+    Pairs given = {0};
+    pairs_merge(&given, &request->params);
+    pairs_set(&given, "duration", seconds);
+    params_free(&experiment->points);
+    bool ok =
+        params_sweep(experiment->workload, request->preset, &given, &experiment->points, error);
+    pairs_free(&given);
+    return ok;
+}
+
+static bool add_job(const Experiment *experiment, const Point *point, const Variant *variant,
+                    int version, Plan *plan, Error *error)
+{
+    Job *job = job_new(experiment->workload, point, variant, version, error);
+    if (!job)
+        return false;
+    if (version < job->min_version) {
+        add_note(plan, xasprintf("%s needs PostgreSQL %d or later, and is left out on %d",
+                                 job->label, job->min_version, version));
+        job_free(job);
+        return true;
+    }
+    plan->jobs = xgrow(plan->jobs, &plan->job_capacity, plan->job_count + 1, sizeof(Job *));
+    plan->jobs[plan->job_count++] = job;
+    return true;
+}
+
+/* The jobs from `first` on are one experiment's, point by point. */
+static void add_turns(Plan *plan, size_t first, int rep, unsigned short *seed)
+{
+    for (size_t start = first, end = first; start < plan->job_count; start = end) {
+        while (end < plan->job_count && plan->jobs[end]->point == plan->jobs[start]->point)
+            end++;
+        double chance = erand48(seed);
+        for (size_t i = 0; i < end - start; i++) {
+            plan->turns =
+                xgrow(plan->turns, &plan->turn_capacity, plan->turn_count + 1, sizeof(Turn));
+            plan->turns[plan->turn_count++] =
+                (Turn){plan->jobs[rep % 2 == 1 ? start + i : end - 1 - i], rep, chance};
+        }
+    }
+}
+
+static bool schedule_experiment(const Request *request, const ServerTraits *traits,
+                                const Experiment *experiment, Plan *plan, Error *error)
+{
+    size_t first = plan->job_count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < experiment->points.count; i++)
+        for (size_t j = 0; ok && j < request->variant_count; j++)
+            ok = add_job(experiment, &experiment->points.items[i], &request->variants[j],
+                         traits[request->variants[j].build].version / 10000, plan, error);
+    if (ok && (plan->job_count - first) * (size_t)experiment->reps > MOST_TURNS)
+        return FAIL_USAGE(error, "the run would have more than %d trials", MOST_TURNS);
+    uint64_t now = (uint64_t)timestamp_now_us();
+    unsigned short seed[] = {(unsigned short)now, (unsigned short)(now >> 16), 0};
+    for (int rep = 1; ok && rep <= experiment->reps; rep++)
+        add_turns(plan, first, rep, seed);
+    return ok;
+}
+
+bool plan_schedule(const Request *request, const ServerTraits *traits, Plan *plan, Error *error)
+{
+    for (size_t i = 0; i < plan->experiment_count; i++)
+        if (!lengthen_windows(request, traits[0].least_window_s, &plan->experiments[i], plan,
+                              error))
+            return false;
+    for (size_t i = 0; i < plan->experiment_count; i++)
+        if (!schedule_experiment(request, traits, &plan->experiments[i], plan, error))
+            return false;
+    if (plan->turn_count > 0)
+        return true;
+    error_set(error, "no trial can run: %s", plan->notes.items[plan->notes.count - 1]);
+    error_hint(error, "Name a newer build with --pg NAME=BINDIR.");
+    return false;
+}
+
+Trial turn_trial(const Turn *turn)
+{
+    const Job *job = turn->job;
+    return (Trial){.workload = workload_name(job->workload),
+                   .variant = job->variant->name,
+                   .params = job->point->json,
+                   .rep = turn->rep,
+                   .main_metric = job->main_metric};
+}
+
+/* The length is an estimate, and a small parallel vacuum can fall a fifth short of it. */
+double turn_cancel_s(const Turn *turn)
+{
+    if (point_says(turn->job->point, "when", "before-sleep"))
+        return 0;
+    return turn->job->seconds * (0.05 + 0.65 * turn->chance);
+}
+
+double turn_expected_s(const Turn *turn)
+{
+    const Job *job = turn->job;
+    return job->setup_seconds + (job->driver == DRIVER_CANCEL ? turn_cancel_s(turn) : job->seconds);
+}
+
+double plan_expected_s(const Plan *plan)
+{
+    double total_s = 0;
+    for (size_t i = 0; i < plan->turn_count; i++)
+        total_s += turn_expected_s(&plan->turns[i]);
+    return total_s;
+}
+
+void plan_free(Plan *plan)
+{
+    for (size_t i = 0; i < plan->job_count; i++)
+        job_free(plan->jobs[i]);
+    for (size_t i = 0; i < plan->experiment_count; i++) {
+        params_free(&plan->experiments[i].points);
+        workload_free(plan->experiments[i].workload);
+    }
+    free(plan->experiments);
+    free(plan->jobs);
+    free(plan->turns);
+    string_list_free(&plan->notes);
+    *plan = (Plan){0};
+}

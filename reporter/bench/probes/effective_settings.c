@@ -1,0 +1,88 @@
+#include "bench/probes/effective_settings.h"
+
+#include "pg/live_settings.h"
+
+#define KEPT_TABLE "avreport_settings"
+
+/*
+ * Worth telling is what differs from the built-in default, except for paths, locales and how bench
+ * connects. A command or a key may hold a secret.
+ */
+#define SETTINGS_QUERY                                                                             \
+    "SELECT name, source,"                                                                         \
+    " CASE WHEN vartype = 'string'"                                                                \
+    "       AND name ~* 'conninfo|command|pass|secret|key|token|[.]' THEN '(not recorded)'"        \
+    "      ELSE current_setting(name) END AS value,"                                               \
+    " source NOT IN ('default', 'override') AND setting IS DISTINCT FROM boot_val AND name !~*"    \
+    " '^(lc_|ssl|unix_socket|log_(line_prefix|timezone)|(application|cluster)_name|listen_addr"    \
+    "|port$|search_path|client_encoding|datestyle|timezone|default_text_search|max_stack_depth"    \
+    "|restart_after_crash|data_checksums)|_(file|directory)$' AS worth_telling FROM pg_settings"
+
+char *in_force_keep_sql(const Place *place)
+{
+    return xasprintf("CREATE TABLE %s." KEPT_TABLE " AS %s;", place->schema, SETTINGS_QUERY);
+}
+
+static bool take_setting(Stage *stage, const Rows *row, Error *error)
+{
+    const char *name = rows_get(row, "name").text, *value = rows_get(row, "value").text;
+    const char *source = rows_get(row, "source").text;
+    if (rows_get(row, "worth_telling").integer)
+        trial_note(stage->trial, FACT_SETTING, name, "%s", value);
+    if (strcmp(source, "session") == 0 && pairs_get(&stage->job->variant->settings, name))
+        trial_note(stage->trial, FACT_WARNING, name,
+                   "the script sets %s itself, which overrides the variant; move it to [settings]",
+                   name);
+    /* Autovacuum does not see what is set for our role or by our client. */
+    bool ours_alone = strstr(source, "user") || strcmp(source, "client") == 0;
+    return (ours_alone && job_runs_autovacuum(stage->job)) ||
+           setting_list_add(&stage->outcome->settings, NULL, name, value, SETTING_FROM_BENCH, NULL,
+                            error);
+}
+
+static bool read_settings(Stage *stage, Error *error)
+{
+    const Place *place = &stage->site.places[0];
+    char *sql = stage->job->driver == DRIVER_VACUUM
+                    ? xasprintf("TABLE %s." KEPT_TABLE, place->schema)
+                    : xstrdup(SETTINGS_QUERY);
+    RowSet *settings = connection_query(place->connection, sql, NULL, error);
+    free(sql);
+    if (!settings)
+        return false;
+    bool ok = true;
+    while (ok && rows_next(&settings->rows))
+        ok = take_setting(stage, &settings->rows, error);
+    rows_close(&settings->rows, NULL);
+    return ok;
+}
+
+static void forget_other_tables(SettingList *settings, const char *mark)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < settings->count; i++) {
+        Setting setting = settings->items[i];
+        if (!setting.relation || strstr(setting.relation, mark))
+            settings->items[kept++] = setting;
+        else
+            free(setting.relation);
+    }
+    settings->count = kept;
+}
+
+bool in_force_read(Stage *stage, Error *error)
+{
+    bool ok = read_settings(stage, error);
+    for (size_t i = 0; ok && i < stage->site.place_count; i++)
+        ok = live_settings_of_tables(stage->site.places[i].connection, SETTING_FROM_BENCH, NULL,
+                                     &stage->outcome->settings, error);
+    forget_other_tables(&stage->outcome->settings, stage->site.mark);
+    pairs_merge(&stage->trial->facts[FACT_SETTING], &stage->site.table_options);
+
+    /* As an option of every table it is as good as the server's: no vacuum of the trial is
+     * unlogged. */
+    static const char logging[] = "log_autovacuum_min_duration";
+    const char *value = pairs_get(&stage->site.table_options, logging);
+    return ok && (!value || setting_list_add(&stage->outcome->settings, NULL, logging, value,
+                                             SETTING_FROM_BENCH, NULL, error));
+}

@@ -1,0 +1,168 @@
+#include "bench/probes/tracer.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/timestamp.h"
+#include "bench/platform.h"
+
+#define SIGNALS_FILE "signals.txt"
+#define GDB_FILE "cancel.gdb"
+#define ARMED "avreport: armed"
+#define CANCELLED "avreport: cancelled"
+
+enum {
+    ATTACH_TIMEOUT_S = 60,
+    READ_BYTES = 4096,
+};
+
+static const char *tool_for(const Job *job)
+{
+    if (job->driver == DRIVER_VACUUM && point_says(job->point, "signals", "on"))
+        return "strace";
+    if (job->driver == DRIVER_CANCEL && point_says(job->point, "when", "before-sleep"))
+        return "gdb";
+    return NULL;
+}
+
+bool tracer_check(const Server *server, const Job *job, Error *error)
+{
+    const char *tool = tool_for(job);
+    char *path = tool ? process_find(tool) : NULL;
+    bool found = path != NULL;
+    free(path);
+    if (!tool || (found && server->throwaway && platform_can_trace()))
+        return true;
+    if (!server->throwaway) {
+        error_set(error, "%s is never attached to an existing server", tool);
+        error_hint(error, "Leave out --db.");
+    } else if (!platform_can_trace()) {
+        error_set(error, "%s is used on Linux only", tool);
+        error_hint(error, "Run bench there.");
+    } else {
+        error_set(error, "%s is not on PATH", tool);
+        error_hint(error, "Install it (Debian: apt install %s, or make deps).", tool);
+    }
+    return false;
+}
+
+/* Whether the tool has said `word`. After the tool's end it only passes the time. */
+static bool has_said(Tracer *tracer, const char *word, int timeout_ms)
+{
+    struct pollfd output = {.fd = tracer->output_fd > 0 ? tracer->output_fd : -1, .events = POLLIN};
+    while (!strstr(buffer_string(&tracer->said), word)) {
+        if (poll(&output, 1, timeout_ms) <= 0)
+            return false;
+        ssize_t count = read(output.fd, buffer_reserve(&tracer->said, READ_BYTES), READ_BYTES);
+        buffer_resize(&tracer->said, tracer->said.length + (count > 0 ? (size_t)count : 0));
+        if (count <= 0) {
+            close(tracer->output_fd);
+            tracer->output_fd = 0;
+            return false;
+        }
+    }
+    return true;
+}
+
+static void explain_failure(const Tracer *tracer, const char *tool, Error *error)
+{
+    Slice rest = buffer_slice(&tracer->said), last = SLICE("no answer");
+    for (Slice line; slice_split(&rest, '\n', &line);)
+        last = line.length > 0 && line.data[0] != '[' ? line : last;
+    if (slice_ends_with(last, SLICE(".")))
+        last.length--;
+    error_set(error, "%s could not trace the backend: %.*s", tool, SLICE_ARGS(last));
+    if (strstr(buffer_string(&tracer->said), "not defined"))
+        error_hint(error, "Name a function of this build with --param breakpoint=NAME.");
+    else
+        error_hint(error, "Run as root, or allow it with sysctl kernel.yama.ptrace_scope=0; a "
+                          "container needs the capability SYS_PTRACE.");
+}
+
+/* Starts the job's tool, and waits until it says `ready`. */
+static bool attach(Tracer *tracer, const Stage *stage, const char *const *arguments,
+                   const char *ready, Error *error)
+{
+    int ends[2];
+    if (!tracer_check(stage->server, stage->job, error) || !process_pipe(ends, error))
+        return false;
+    StringList argv = {0};
+    string_list_add(&argv, tool_for(stage->job));
+    for (; *arguments; arguments++)
+        string_list_add(&argv, *arguments);
+    ProcessSpec spec = {
+        .argv = argv.items, .directory = stage->folder, .stdout_fd = ends[1], .stderr_fd = ends[1]};
+    bool started = child_start(&tracer->child, spec, error), attached = false;
+    close(ends[1]);
+    tracer->output_fd = ends[0];
+    double deadline_s = timestamp_monotonic_s() + ATTACH_TIMEOUT_S;
+    while (started && !attached && tracer->output_fd > 0 && interrupt_signal() == 0 &&
+           timestamp_monotonic_s() < deadline_s)
+        attached = has_said(tracer, ready, 100);
+    if (started && !attached)
+        explain_failure(tracer, argv.items[0], error);
+    if (!attached)
+        tracer_stop(tracer);
+    string_list_free(&argv);
+    return attached;
+}
+
+bool tracer_count_signals(Tracer *tracer, const Stage *stage, pid_t backend, Error *error)
+{
+    char *target = xasprintf("-p%ld", (long)backend);
+    const char *arguments[] = {
+        "-etrace=none", "-esignal=SIGUSR1", "-o", SIGNALS_FILE, target, NULL};
+    bool ok = attach(tracer, stage, arguments, " attached", error);
+    free(target);
+    return ok;
+}
+
+bool tracer_read_signals(const Stage *stage, double *count, Error *error)
+{
+    Buffer text = {0};
+    bool ok = stage_read(stage, SIGNALS_FILE, &text, error);
+    *count = 0;
+    for (Slice rest = buffer_slice(&text), line; slice_split(&rest, '\n', &line);)
+        *count += slice_starts_with(line, SLICE("--- SIGUSR1"));
+    buffer_free(&text);
+    return ok;
+}
+
+/*
+ * The breakpoint waits until the table's vacuum has begun, since before 15 a VACUUM first sleeps
+ * for its statistics. An error ends a script of gdb's, so neither word is said in vain.
+ */
+bool tracer_cancel_at_breakpoint(Tracer *tracer, const Stage *stage, pid_t backend, Error *error)
+{
+    const Point *point = stage->job->point;
+    const char *function = pairs_get(&point->values, "breakpoint");
+    char *script = xasprintf("set auto-solib-add off\nset auto-load off\n"
+                             "set breakpoint pending off\nattach %ld\n"
+                             "handle all nostop noprint pass\nhandle SIGINT nostop noprint pass\n"
+                             "break %s\ndisable 1\ntbreak heap_vacuum_rel\necho " ARMED "\\n\n"
+                             "continue\nenable 1\nignore 1 %.0f\ncontinue\ndelete\n"
+                             "queue-signal SIGINT\necho " CANCELLED "\\n\ndetach\n",
+                             (long)backend, function ? function : "pg_usleep",
+                             point_number(point, "skip_sleeps", 0));
+    const char *arguments[] = {"-nx", "-batch", "-readnever", "-x", GDB_FILE, NULL};
+    bool ok = stage_write(stage, GDB_FILE, script, error) &&
+              attach(tracer, stage, arguments, ARMED, error);
+    free(script);
+    return ok;
+}
+
+bool tracer_has_cancelled(Tracer *tracer, int timeout_ms)
+{
+    return has_said(tracer, CANCELLED, timeout_ms);
+}
+
+void tracer_stop(Tracer *tracer)
+{
+    child_stop(&tracer->child, SIGTERM);
+    if (tracer->output_fd > 0)
+        close(tracer->output_fd);
+    buffer_free(&tracer->said);
+    *tracer = (Tracer){0};
+}

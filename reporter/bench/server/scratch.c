@@ -1,0 +1,226 @@
+#include "bench/server/scratch.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "bench/child.h"
+#include "bench/platform.h"
+
+#define PREFIX "avreport-bench-"
+#define LOCK_NAME "avreport.lock"
+#define FALLBACK_PARENT "/tmp"
+
+enum {
+    /* A socket's path has about 100 bytes, and ours adds some 50 to the parent's. */
+    LONGEST_PARENT = 52,
+    LEAST_FREE_BYTES = 1024 * 1024,
+    OPEN_FOLDERS = 16,
+    ATTEMPTS = 100,
+};
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
+{
+    (void)status;
+    (void)kind;
+    (void)position;
+    remove(path);
+    return 0;
+}
+
+/* The processes of a server that has just been killed may write for a moment longer. */
+bool scratch_remove(const char *path)
+{
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            return true;
+        pause_for(0.02);
+    }
+    return false;
+}
+
+/* Returns the locked file's descriptor, or -1. */
+static int take_lock(const char *folder, const char *name, int flags)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
+    free(path);
+    if (fd >= 0 && fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* A pid may have been used again, so only a process that works in this very folder is stopped. */
+static void stop_abandoned_server(const char *leftover, const char *name)
+{
+    char *data = xasprintf("%s/%s/" SCRATCH_DATA, leftover, name);
+    char *pid_file = xasprintf("%s/postmaster.pid", data);
+    Buffer text = {0};
+    Error ignored;
+    pid_t pid =
+        file_read(pid_file, &text, &ignored) ? (pid_t)strtol(buffer_string(&text), NULL, 10) : 0;
+    if (pid > 1 && platform_works_in(pid, data) && kill(pid, SIGQUIT) == 0)
+        for (int attempt = 0; attempt < ATTEMPTS && platform_works_in(pid, data); attempt++)
+            pause_for(0.1);
+    buffer_free(&text);
+    free(pid_file);
+    free(data);
+}
+
+static void remove_if_abandoned(const char *path, const Notifier *notifier)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return;
+    int lock_fd = take_lock(path, LOCK_NAME, 0);
+    if (lock_fd < 0)
+        return;
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (entry->d_name[0] != '.')
+            stop_abandoned_server(path, entry->d_name);
+    if (folder)
+        closedir(folder);
+    if (scratch_remove(path))
+        notify(notifier, NOTICE_INFO, "Removed %s, which a killed run had left.", path);
+    close(lock_fd);
+}
+
+static void remove_leftovers(const char *parent, const Notifier *notifier)
+{
+    DIR *folder = opendir(parent);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (!slice_starts_with(slice_of(entry->d_name), SLICE(PREFIX)))
+            continue;
+        char *path = xasprintf("%s/%s", parent, entry->d_name);
+        remove_if_abandoned(path, notifier);
+        free(path);
+    }
+    closedir(folder);
+}
+
+static bool open_to_all(const char *path)
+{
+    char *ancestor = xstrdup(path);
+    bool open = true;
+    for (char *end = strchr(ancestor, '\0'); open && end > ancestor; end = strrchr(ancestor, '/')) {
+        *end = '\0';
+        struct stat status;
+        open = stat(ancestor, &status) == 0 && (status.st_mode & S_IXOTH);
+    }
+    free(ancestor);
+    return open;
+}
+
+/* Why no server could live under `parent`, or NULL. */
+static const char *obstacle(const char *parent)
+{
+    if (strlen(parent) > LONGEST_PARENT)
+        return "its path is too long for a socket";
+    if (strpbrk(parent, ",\"$`\\\n"))
+        return "PostgreSQL's programs cannot take a character in its path";
+    if (geteuid() == 0 && !open_to_all(parent))
+        return "the server's unprivileged user may not enter it";
+    return NULL;
+}
+
+static char *choose_parent(bool for_cluster, const Notifier *notifier, Error *error)
+{
+    const char *wanted = getenv("TMPDIR");
+    if (!wanted || !wanted[0])
+        wanted = FALLBACK_PARENT;
+    char *parent = realpath(wanted, NULL);
+    if (!parent) {
+        file_error(error, "use the temporary folder", wanted);
+        error_hint(error, "Set TMPDIR to a folder that exists.");
+        return NULL;
+    }
+    remove_leftovers(parent, notifier);
+    const char *why = for_cluster ? obstacle(parent) : NULL;
+    if (!why)
+        return parent;
+    notify(notifier, NOTICE_INFO, "Working under " FALLBACK_PARENT " and not under %s: %s.", parent,
+           why);
+    free(parent);
+    remove_leftovers(FALLBACK_PARENT, notifier);
+    return xstrdup(FALLBACK_PARENT);
+}
+
+/* The lock gets its name only once it is held, or another run could take us for a leftover. */
+static bool lock_scratch(Scratch *scratch)
+{
+    scratch->lock_fd = take_lock(scratch->path, "new", O_CREAT);
+    char *from = xasprintf("%s/new", scratch->path);
+    char *to = xasprintf("%s/" LOCK_NAME, scratch->path);
+    bool ok = scratch->lock_fd >= 0 && rename(from, to) == 0;
+    free(from);
+    free(to);
+    return ok;
+}
+
+bool scratch_open(Scratch *scratch, bool for_cluster, const Notifier *notifier, Error *error)
+{
+    *scratch = (Scratch){.lock_fd = -1};
+    char *parent = choose_parent(for_cluster, notifier, error);
+    if (!parent)
+        return false;
+    char *path = xasprintf("%s/" PREFIX "XXXXXX", parent);
+    scratch->path = mkdtemp(path);
+    /* Root's server runs as another user, who must pass through to a folder of its own. */
+    bool ok = scratch->path && lock_scratch(scratch) && (geteuid() != 0 || chmod(path, 0711) == 0);
+    if (!ok) {
+        file_error(error, "make a folder in", parent);
+        error_hint(error, "Set TMPDIR to a writable folder with room to spare.");
+    }
+    if (!scratch->path)
+        free(path);
+    free(parent);
+    return ok;
+}
+
+char *scratch_folder(const Scratch *scratch, const char *name, const ProcessUser *owner,
+                     Error *error)
+{
+    char *path = xasprintf("%s/%s", scratch->path, name);
+    scratch_remove(path);
+    if (mkdir(path, 0700) == 0 && (!owner || chown(path, owner->uid, owner->gid) == 0))
+        return path;
+    file_error(error, "create", path);
+    free(path);
+    return NULL;
+}
+
+bool scratch_check_space(const Scratch *scratch, Error *error)
+{
+    struct statvfs disk;
+    if (statvfs(scratch->path, &disk) != 0 || disk.f_blocks == 0 ||
+        disk.f_bavail * disk.f_frsize >= LEAST_FREE_BYTES)
+        return true;
+    error_set(error, "the disk that holds \"%s\" is full", scratch->path);
+    error_hint(error, "Free some space, or set TMPDIR to a folder on another disk.");
+    return false;
+}
+
+void scratch_close(Scratch *scratch, const Notifier *notifier)
+{
+    if (!scratch->path)
+        return;
+    if (!scratch_remove(scratch->path))
+        notify(notifier, NOTICE_WARNING, "could not remove %s", scratch->path);
+    if (scratch->lock_fd >= 0)
+        close(scratch->lock_fd);
+    free(scratch->path);
+    scratch->path = NULL;
+}

@@ -1,0 +1,103 @@
+#include "bench/server/server.h"
+
+#include <math.h>
+
+#include "base/suggest.h"
+#include "bench/platform.h"
+
+enum {
+    OLDEST_VERSION = 130000
+};
+
+void server_close(Server *server)
+{
+    if (!server)
+        return;
+    free(server->pgbench);
+    pairs_free(&server->build);
+    server->methods->close(server);
+}
+
+bool server_inspect(Server *server, Connection *connection, Error *error)
+{
+    server->traits.version = connection_version(connection);
+    if (server->traits.version < OLDEST_VERSION) {
+        error_set(error, "bench needs PostgreSQL 13 or later, and this is %d",
+                  server->traits.version / 10000);
+        error_hint(error, "`avreport ingest` reads the logs of older servers.");
+        return false;
+    }
+    double asserts = 0, may_see_flags = 0;
+    bool ok = connection_pairs(connection, &server->build, error,
+                               "SELECT 'version', current_setting('server_version')") &&
+              connection_number(connection, &asserts, error,
+                                "SELECT current_setting('debug_assertions')::bool") &&
+              connection_number(connection, &may_see_flags, error,
+                                "SELECT has_function_privilege('pg_config()', 'EXECUTE')");
+    server->asserts = asserts > 0;
+    return ok && (may_see_flags == 0 ||
+                  connection_pairs(connection, &server->build, error,
+                                   "SELECT lower(name), btrim(setting) FROM pg_config()"
+                                   " WHERE name IN ('CONFIGURE', 'CFLAGS') AND setting <> ''"));
+}
+
+bool server_read_naptime(Connection *connection, double *naptime_s, Error *error)
+{
+    return connection_number(
+        connection, naptime_s, error,
+        "SELECT setting::int FROM pg_settings WHERE name = 'autovacuum_naptime'"
+        " AND current_setting('autovacuum')::bool");
+}
+
+/* The compiler obeys the last -O. A build by Meson lists none, whatever its level. */
+bool server_is_unoptimised(const Server *server)
+{
+    const char *flags = pairs_get(&server->build, "cflags");
+    bool unoptimised = flags && pairs_get(&server->build, "configure");
+    for (Slice rest = slice_of(flags ? flags : ""), flag; slice_split(&rest, ' ', &flag);)
+        if (slice_starts_with(flag, SLICE("-O")))
+            unoptimised = slice_equals(flag, SLICE("-O0")) || slice_equals(flag, SLICE("-Og"));
+    return unoptimised;
+}
+
+void server_unknown_setting(const Server *server, const char *name, const StringList *known,
+                            Error *error)
+{
+    error_set_usage(error, "PostgreSQL %s has no setting \"%s\"",
+                    pairs_get(&server->build, "version"), name);
+    const char *closest = suggest_closest(name, known);
+    if (closest)
+        error_hint(error, "Did you mean %s?", closest);
+}
+
+bool server_hides_buffers(int version)
+{
+    return version < 150007 || (version >= 160000 && version < 160003);
+}
+
+void site_close(Site *site)
+{
+    for (size_t i = 0; i < site->place_count; i++)
+        connection_close(site->places[i].connection);
+    free(site->places);
+    server_log_free(site->log);
+    connection_close(site->control);
+    pairs_free(&site->table_options);
+    *site = (Site){0};
+}
+
+/* The pid of a backend elsewhere may be any process's here, so its age must match as well. */
+bool site_find_postmaster(const Site *site, pid_t *postmaster, Error *error)
+{
+    double age_s = NAN;
+    if (!connection_number(site->control, &age_s, error,
+                           "SELECT extract(epoch FROM clock_timestamp() - backend_start)"
+                           " FROM pg_stat_activity WHERE pid = pg_backend_pid()"))
+        return false;
+    ProcessState backend;
+    bool here = platform_read_process(connection_pid(site->control), &backend) &&
+                slice_starts_with(slice_of(backend.title), SLICE("postgres: ")) &&
+                fabs(backend.age_s - age_s) < 1;
+    *postmaster = here ? backend.parent : 0;
+    return true;
+}

@@ -1,0 +1,341 @@
+/* A private cluster that listens on a socket only. Each trial gets a fresh copy of its data. */
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/timestamp.h"
+#include "bench/child.h"
+#include "bench/server/server.h"
+#include "pg/conninfo.h"
+
+#define TEMPLATE "template"
+#define ROLE "postgres"
+#define PORT "5432"
+
+enum {
+    START_TIMEOUT_S = 60,
+    LOG_END_BYTES = 65536,
+    LONGEST_LOG_LINE = 1024,
+};
+
+/* What keeps the cluster private and its log readable. No variant may change these. */
+static const char *const fixed_settings[][2] = {
+    {"listen_addresses", ""},
+    {"port", PORT},
+    {"restart_after_crash", "off"},
+    {"logging_collector", "off"},
+    {"log_destination", "stderr"},
+    {"log_line_prefix", "%m [%p] "},
+    {"log_timezone", "GMT"},
+    {"lc_messages", "C"},
+    {"unix_socket_directories", NULL},
+    {"data_directory", NULL},
+    {"config_file", NULL},
+    {"hba_file", NULL},
+    {"external_pid_file", NULL},
+};
+
+typedef struct Throwaway {
+    Server server;
+    const Scratch *scratch;
+    char *bindir;
+    char *folder; /* the server's own: data, template and socket */
+    char *log_path;
+    ProcessUser account;
+    const ProcessUser *user; /* NULL unless we are root */
+    Pairs known_settings;    /* by name in lower case */
+    bool has_statements;     /* pg_stat_statements is installed */
+    StringList checked;      /* lists of settings that it has started with */
+    Child postmaster;
+} Throwaway;
+
+/* A build in someone's home folder may be readable by its owner alone. */
+static bool choose_user(Throwaway *cluster, Error *error)
+{
+    if (geteuid() != 0)
+        return true;
+    struct stat status;
+    const struct passwd *user =
+        stat(cluster->bindir, &status) == 0 && status.st_uid != 0 ? getpwuid(status.st_uid) : NULL;
+    user = user ? user : getpwnam("postgres");
+    user = user ? user : getpwnam("nobody");
+    if (!user) {
+        error_set(error, "a server cannot run as root, and there is no user postgres or nobody");
+        error_hint(error, "Run bench as an ordinary user.");
+        return false;
+    }
+    cluster->account = (ProcessUser){user->pw_uid, user->pw_gid};
+    cluster->user = &cluster->account;
+    return true;
+}
+
+static ProcessSpec as_server(const Throwaway *cluster, const StringList *argv)
+{
+    return (ProcessSpec){.argv = argv->items, .directory = cluster->folder, .user = cluster->user};
+}
+
+/* A crash sets off many more messages, so its cause may lie well before the last lines. */
+static void show_log_end(const Throwaway *cluster, Error *error)
+{
+    FILE *log = fopen(cluster->log_path, "r");
+    if (!log)
+        return;
+    if (fseek(log, -LOG_END_BYTES, SEEK_END) != 0)
+        rewind(log);
+    Buffer end = {0};
+    char line[LONGEST_LOG_LINE], cause[LONGEST_LOG_LINE] = "";
+    while (fgets(line, sizeof line, log)) {
+        if (!cause[0] && (strstr(line, "PANIC:") || strstr(line, "was terminated by")))
+            memcpy(cause, line, sizeof cause);
+        if (line[0] != '\t')
+            buffer_append_string(&end, line);
+    }
+    fclose(log);
+    Slice lines = child_last_lines(buffer_slice(&end));
+    bool shown = !cause[0] || strstr(lines.data, cause);
+    error_detail(error, "Its log ends with:\n%s%s%.*s", shown ? "" : cause, shown ? "" : "...\n",
+                 SLICE_ARGS(lines));
+    buffer_free(&end);
+}
+
+/* Takes over `program`. It may finish despite a signal: a killed initdb leaves shared memory. */
+static bool run_tool(const Throwaway *cluster, char *program, const char *const *arguments,
+                     Error *error)
+{
+    StringList argv = {0};
+    string_list_adopt(&argv, program);
+    for (; *arguments; arguments++)
+        string_list_add(&argv, *arguments);
+    Child tool = {0};
+    bool ok = child_start_logged(&tool, as_server(cluster, &argv), cluster->log_path, error);
+    while (child_running(&tool) && interrupt_signal() == 0)
+        pause_for(0.005);
+    child_stop(&tool, 0);
+    ok = ok && interrupt_check(error);
+    if (ok && tool.status != 0) {
+        ok = FAIL(error, "%s failed with exit status %d", program, tool.status);
+        show_log_end(cluster, error);
+    }
+    string_list_free(&argv);
+    return ok;
+}
+
+static bool make_template(const Throwaway *cluster, Error *error)
+{
+    static const char *const arguments[] = {
+        "-D", TEMPLATE, "-U", ROLE, "--auth=trust", "--locale=C", "-E", "UTF8", "--no-sync", NULL};
+    if (run_tool(cluster, xasprintf("%s/initdb", cluster->bindir), arguments, error))
+        return true;
+    if (cluster->user)
+        error_hint(error, "Under root the server runs as an unprivileged user, who must be able to "
+                          "read the build. Check that, and the free space under TMPDIR.");
+    return false;
+}
+
+static void add_setting(StringList *argv, const char *name, const char *value)
+{
+    string_list_add(argv, "-c");
+    string_list_adopt(argv, xasprintf("%s=%s", name, value));
+}
+
+static bool spawn_postmaster(Throwaway *cluster, const Pairs *settings, Error *error)
+{
+    StringList argv = {0};
+    string_list_adopt(&argv, xasprintf("%s/postgres", cluster->bindir));
+    string_list_add(&argv, "-D");
+    string_list_adopt(&argv, xasprintf("%s/" SCRATCH_DATA, cluster->folder));
+    for (size_t i = 0; i < pairs_count(settings); i++)
+        add_setting(&argv, settings->names.items[i], settings->values.items[i]);
+    for (size_t i = 0; i < COUNT_OF(fixed_settings); i++)
+        if (fixed_settings[i][1])
+            add_setting(&argv, fixed_settings[i][0], fixed_settings[i][1]);
+    add_setting(&argv, "unix_socket_directories", cluster->folder);
+    bool ok = child_start_logged(&cluster->postmaster, as_server(cluster, &argv), cluster->log_path,
+                                 error);
+    string_list_free(&argv);
+    return ok;
+}
+
+static Connection *await_connection(Throwaway *cluster, Error *error)
+{
+    Pairs keywords = {0};
+    pairs_set(&keywords, "host", cluster->folder);
+    pairs_set(&keywords, "port", PORT);
+    pairs_set(&keywords, "user", ROLE);
+    Connection *connection = NULL;
+    double deadline_s = timestamp_monotonic_s() + START_TIMEOUT_S;
+    while (!connection && child_running(&cluster->postmaster) && interrupt_check(error) &&
+           timestamp_monotonic_s() < deadline_s) {
+        pause_for(0.02);
+        connection = connection_open_keywords(&keywords, (Session){.database = "postgres"}, error);
+    }
+    pairs_free(&keywords);
+    if (!connection && interrupt_check(error)) {
+        error_set(error, "the server in \"%s\" did not start", cluster->bindir);
+        show_log_end(cluster, error);
+        child_stop(&cluster->postmaster, SIGQUIT);
+    }
+    return connection;
+}
+
+static Connection *boot(Throwaway *cluster, const Pairs *settings, Error *error)
+{
+    static const char *const arguments[] = {"-Rp", TEMPLATE, SCRATCH_DATA, NULL};
+    /* Root's PATH may lead where the server's user cannot follow. */
+    const char *cp = access("/bin/cp", X_OK) == 0 ? "/bin/cp" : "cp";
+    return run_tool(cluster, xstrdup(cp), arguments, error) &&
+                   spawn_postmaster(cluster, settings, error)
+               ? await_connection(cluster, error)
+               : NULL;
+}
+
+/* A crash reaches the clients a moment before the postmaster has gone. */
+static bool has_crashed(Throwaway *cluster, bool suspected)
+{
+    for (int i = 0; suspected && i < 25 && child_running(&cluster->postmaster); i++)
+        pause_for(0.02);
+    return !child_running(&cluster->postmaster);
+}
+
+static bool stop(Server *server, bool ok, Error *error)
+{
+    Throwaway *cluster = (Throwaway *)server;
+    if (cluster->postmaster.pid != 0 && interrupt_signal() == 0 && has_crashed(cluster, !ok)) {
+        ok = FAIL(error, "the server crashed");
+        show_log_end(cluster, error);
+    }
+    ok = scratch_check_space(cluster->scratch, error) && ok;
+    child_stop(&cluster->postmaster, SIGQUIT);
+    char *data = xasprintf("%s/" SCRATCH_DATA, cluster->folder);
+    scratch_remove(data);
+    free(data);
+    return ok;
+}
+
+static Connection *boot_for(Throwaway *cluster, const Job *job, Error *error)
+{
+    Pairs settings = {0};
+    if (job->driver == DRIVER_VACUUM && cluster->has_statements &&
+        server_hides_buffers(cluster->server.traits.version))
+        pairs_set(&settings, "shared_preload_libraries", "pg_stat_statements");
+    pairs_merge(&settings, &job->settings);
+    Connection *connection = boot(cluster, &settings, error);
+    pairs_free(&settings);
+    return connection;
+}
+
+static bool start(Server *server, const Job *job, Site *site, Trial *trial, Error *error)
+{
+    (void)trial;
+    Throwaway *cluster = (Throwaway *)server;
+    site->control = boot_for(cluster, job, error);
+    if (!site->control)
+        return false;
+    site->log = server_log_at_path(cluster->log_path);
+    size_t count = job_databases(job);
+    site->places = xcalloc(count, sizeof *site->places);
+    while (site->place_count < count) {
+        Place *place = &site->places[site->place_count++];
+        char database[NAME_BYTES] = "postgres";
+        if (count > 1)
+            snprintf(database, sizeof database, "d%zu", site->place_count);
+        if (count > 1 && !connection_execute(site->control, error, "CREATE DATABASE %s", database))
+            return false;
+        snprintf(place->schema, sizeof place->schema, "public");
+        place->connection =
+            connection_open_beside(site->control, (Session){.database = database}, error);
+        if (!place->connection)
+            return false;
+    }
+    return true;
+}
+
+static bool check_not_fixed(const Job *job, Error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_settings); i++)
+        if (pairs_get(&job->settings, fixed_settings[i][0]))
+            return FAIL_USAGE(error, "%s cannot be changed: bench relies on its own value",
+                              fixed_settings[i][0]);
+    return true;
+}
+
+/* The build has started before, so a setting is at fault. A name with a dot is an extension's. */
+static void blame_settings(const Throwaway *cluster, const Job *job, Error *error)
+{
+    error->usage = true;
+    error_hint(error, "Correct the setting that the log names.");
+    for (size_t i = 0; i < pairs_count(&job->settings); i++) {
+        const char *name = job->settings.names.items[i];
+        if (!strchr(name, '.') && !pairs_get(&cluster->known_settings, name))
+            server_unknown_setting(&cluster->server, name, &cluster->known_settings.names, error);
+    }
+}
+
+static bool check(Server *server, const Job *job, Error *error)
+{
+    Throwaway *cluster = (Throwaway *)server;
+    char *settings = pairs_join(&job->settings, "\n");
+    bool known = string_list_contains(&cluster->checked, settings);
+    string_list_adopt(&cluster->checked, settings);
+    if (known)
+        return true;
+    if (!check_not_fixed(job, error))
+        return false;
+    Connection *connection = boot_for(cluster, job, error);
+    bool ok = connection != NULL;
+    connection_close(connection);
+    if (!ok)
+        blame_settings(cluster, job, error);
+    return stop(server, ok, error);
+}
+
+static void close_throwaway(Server *server)
+{
+    Throwaway *cluster = (Throwaway *)server;
+    child_stop(&cluster->postmaster, SIGQUIT);
+    free(cluster->bindir);
+    free(cluster->folder);
+    free(cluster->log_path);
+    pairs_free(&cluster->known_settings);
+    string_list_free(&cluster->checked);
+    free(cluster);
+}
+
+static bool inspect(Throwaway *cluster, Error *error)
+{
+    Connection *connection = boot(cluster, &(Pairs){0}, error);
+    double has_statements = 0;
+    bool ok = connection && server_inspect(&cluster->server, connection, error) &&
+              connection_pairs(connection, &cluster->known_settings, error,
+                               "SELECT lower(name), '' FROM pg_settings") &&
+              connection_number(connection, &has_statements, error,
+                                "SELECT count(*) FROM pg_available_extensions"
+                                " WHERE name = 'pg_stat_statements'");
+    cluster->has_statements = has_statements > 0;
+    connection_close(connection);
+    return stop(&cluster->server, ok, error);
+}
+
+Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *scratch,
+                              Error *error)
+{
+    static const ServerMethods methods = {check, start, stop, close_throwaway};
+    conninfo_forget_environment();
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "pg%zu", number);
+    Throwaway *cluster = xcalloc(1, sizeof *cluster);
+    cluster->server = (Server){
+        .methods = &methods, .throwaway = true, .pgbench = xasprintf("%s/pgbench", bindir)};
+    cluster->scratch = scratch;
+    cluster->bindir = xstrdup(bindir);
+    cluster->log_path = xasprintf("%s/%s.log", scratch->path, name);
+    if (choose_user(cluster, error))
+        cluster->folder = scratch_folder(scratch, name, cluster->user, error);
+    if (cluster->folder && make_template(cluster, error) && inspect(cluster, error))
+        return &cluster->server;
+    server_close(&cluster->server);
+    return NULL;
+}

@@ -1,0 +1,248 @@
+#include "chart/chart.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/row_set.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "chart/chart_script.h"
+#include "output/gnuplot.h"
+
+#define FOLDER "plots"
+#define EXTENSION ".gp"
+#define THEME FOLDER "/parts/theme" EXTENSION
+
+/* The characters that fit across an image in the theme's fonts. */
+enum {
+    TITLE_COLUMNS = 140,
+    NOTE_COLUMNS = 162
+};
+
+/* The files without a summary are parts for charts to include. */
+void chart_names(StringList *names)
+{
+    Slice summary;
+    for (const EmbeddedFile *file = NULL; (file = embedded_next(FOLDER "/", file));)
+        if (chart_script_find(slice_of(file->text), "summary", &summary))
+            string_list_adopt(names, xstrndup(file->path + strlen(FOLDER "/"),
+                                              strlen(file->path) - strlen(FOLDER "/" EXTENSION)));
+}
+
+static Slice built_in_text(const char *name)
+{
+    char *path = xasprintf(FOLDER "/%s" EXTENSION, name);
+    const char *text = embedded_text(path);
+    free(path);
+    return slice_of(text);
+}
+
+static bool read_chart(const char *name, Buffer *text, Error *error)
+{
+    if (strchr(name, '/') || slice_ends_with(slice_of(name), SLICE(EXTENSION)))
+        return file_read(name, text, error);
+    StringList names = {0};
+    chart_names(&names);
+    bool known = string_list_contains(&names, name);
+    if (known)
+        buffer_append(text, built_in_text(name));
+    else
+        suggest_unknown(error, "chart", name, &names);
+    string_list_free(&names);
+    return known;
+}
+
+bool chart_check(const char *name, const char *path, Error *error)
+{
+    struct stat source, target;
+    if (path && stat(name, &source) == 0 && stat(path, &target) == 0 &&
+        source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+        return FAIL_USAGE(error, "the output \"%s\" would overwrite the chart's own file", path);
+    Buffer text = {0};
+    bool found = read_chart(name, &text, error);
+    buffer_free(&text);
+    return found;
+}
+
+bool chart_choose_run(Store *store, const char *name, Scope *scope, Error *error)
+{
+    Buffer text = {0};
+    Slice metrics, unused;
+    bool ok = read_chart(name, &text, error);
+    bool draws_logs = chart_script_find(buffer_slice(&text), "logs", &unused);
+    bool narrowed =
+        scope->table || value_is_number(scope->since_us) || value_is_number(scope->until_us);
+    if (ok && !scope->server && !value_is_number(scope->run_id) && !(draws_logs && narrowed) &&
+        chart_script_find(buffer_slice(&text), "runs", &metrics)) {
+        char *list = xstrndup(metrics.data, metrics.length);
+        ok = store_query_number(
+            store, embedded_text("schemas/store/chart-run.sql"),
+            PARAMS({"metrics", value_text(list)}, {"logs", value_integer(draws_logs)}),
+            &scope->run_id, error);
+        free(list);
+    }
+    buffer_free(&text);
+    return ok;
+}
+
+/* The savepoint takes the chart's temporary tables away again, so the next may reuse the names. */
+static ChartOutcome build_script(Store *store, const char *name, Slice text, ChartScript *script,
+                                 Error *error)
+{
+    if (!store_run(store, "SAVEPOINT chart", NULL, error))
+        return CHART_FAILED;
+    ChartOutcome outcome =
+        chart_script_add(script, store, THEME, slice_of(embedded_text(THEME)), error);
+    if (outcome == CHART_DRAWN)
+        outcome = chart_script_add(script, store, name, text, error);
+    Error ignored;
+    if (!store_run(store, "ROLLBACK TO chart; RELEASE chart", NULL,
+                   outcome == CHART_FAILED ? &ignored : error))
+        return CHART_FAILED;
+    return outcome;
+}
+
+static void append_paragraphs(Buffer *out, const StringList *paragraphs, size_t columns)
+{
+    for (size_t i = 0; i < paragraphs->count; i++) {
+        Buffer printable = {0};
+        text_append_printable(&printable, slice_of(paragraphs->items[i]));
+        text_append_wrapped(out, "", buffer_slice(&printable), columns);
+        buffer_free(&printable);
+    }
+}
+
+/* Sets NAME_count and the array NAME_text to the wrapped lines. */
+static void append_lines(Buffer *commands, const char *name, const StringList *paragraphs,
+                         size_t columns)
+{
+    Buffer wrapped = {0};
+    append_paragraphs(&wrapped, paragraphs, columns);
+    RowSet *lines = row_set_new((const char *[]){"text"}, 1);
+    for (Slice rest = buffer_slice(&wrapped), line; slice_split(&rest, '\n', &line);) {
+        char *text = xstrndup(line.data, line.length);
+        row_set_add(lines, (Value[]){value_text(text)});
+        free(text);
+    }
+    gnuplot_append_arrays(commands, name, &lines->rows);
+    rows_close(&lines->rows, NULL);
+    buffer_free(&wrapped);
+}
+
+static void append_commands(Buffer *commands, const ChartScript *script, ChartRequest request)
+{
+    static const char *const OUTPUTS[] = {[CHART_SVG] = "svg",
+                                          [CHART_PNG] = "png",
+                                          [CHART_PDF] = "pdf",
+                                          [CHART_TEXT] = "text",
+                                          [CHART_SCRIPT] = "svg"};
+    buffer_printf(commands, "set encoding utf8\noutput = \"%s\"\ntext_columns = %zu\n",
+                  OUTPUTS[request.format], request.text_columns);
+    append_lines(commands, "title", &script->titles, TITLE_COLUMNS);
+    append_lines(commands, "note", &script->notes, NOTE_COLUMNS);
+    buffer_append(commands, buffer_slice(&script->data));
+    buffer_append(commands, buffer_slice(&script->layout));
+    buffer_append(commands, buffer_slice(&script->draw));
+}
+
+static void append_text_chart(Buffer *out, const ChartScript *script, Buffer *picture,
+                              size_t columns)
+{
+    append_paragraphs(out, &script->titles, columns);
+    gnuplot_mend_text(picture);
+    buffer_printf(out, "\n%s", buffer_string(picture));
+    buffer_append_string(out, script->notes.count > 0 ? "\n" : "");
+    append_paragraphs(out, &script->notes, columns);
+}
+
+static bool draw_script(const ChartScript *script, ChartRequest request, Buffer *drawing,
+                        Error *error)
+{
+    Buffer commands = {0};
+    Buffer picture = {0};
+    append_commands(&commands, script, request);
+    bool drawn =
+        request.format == CHART_SCRIPT || gnuplot_run(buffer_slice(&commands), &picture, error);
+    if (drawn && request.format == CHART_SVG)
+        gnuplot_mend_svg(&picture);
+    if (drawn && request.format == CHART_TEXT)
+        append_text_chart(drawing, script, &picture, request.text_columns);
+    else if (drawn)
+        buffer_append(drawing, buffer_slice(request.format == CHART_SCRIPT ? &commands : &picture));
+    buffer_free(&picture);
+    buffer_free(&commands);
+    return drawn;
+}
+
+ChartOutcome chart_draw(Store *store, ChartRequest request, Buffer *drawing, Error *error)
+{
+    Buffer text = {0};
+    ChartScript script = {0};
+    ChartOutcome outcome = CHART_FAILED;
+    if (read_chart(request.name, &text, error))
+        outcome = build_script(store, request.name, buffer_slice(&text), &script, error);
+    if (outcome == CHART_DRAWN && !draw_script(&script, request, drawing, error)) {
+        error_context(error, "%s", request.name);
+        outcome = CHART_FAILED;
+    }
+    chart_script_free(&script);
+    buffer_free(&text);
+    return outcome;
+}
+
+bool chart_save(const char *name, Slice svg, StringList *paths, Error *error)
+{
+    if (mkdir(FOLDER, 0777) != 0 && errno != EEXIST) {
+        file_error(error, "create the folder", FOLDER);
+        return false;
+    }
+    const char *slash = strrchr(name, '/');
+    Slice stem = slice_of(slash ? slash + 1 : name);
+    if (slice_ends_with(stem, SLICE(EXTENSION)))
+        stem.length -= strlen(EXTENSION);
+    char *path = xasprintf(FOLDER "/%.*s.svg", SLICE_ARGS(stem));
+    bool written = file_write(path, svg, error);
+    if (written)
+        string_list_add(paths, path);
+    free(path);
+    return written;
+}
+
+bool chart_draw_for_run(Store *store, StringList *paths, Error *error)
+{
+    StringList names = {0};
+    chart_names(&names);
+    bool sound = true;
+    for (size_t i = 0; sound && i < names.count; i++) {
+        Slice argument;
+        if (!chart_script_find(built_in_text(names.items[i]), "runs", &argument))
+            continue;
+        Buffer svg = {0};
+        ChartOutcome outcome =
+            chart_draw(store, (ChartRequest){.name = names.items[i]}, &svg, error);
+        sound = outcome == CHART_EMPTY ||
+                (outcome == CHART_DRAWN &&
+                 chart_save(names.items[i], buffer_slice(&svg), paths, error));
+        buffer_free(&svg);
+    }
+    string_list_free(&names);
+    return sound;
+}
+
+Rows *chart_list(void)
+{
+    RowSet *list = row_set_new((const char *[]){"chart", "shows"}, 2);
+    StringList names = {0};
+    chart_names(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        Slice summary = {"", 0};
+        chart_script_find(built_in_text(names.items[i]), "summary", &summary);
+        char *text = xstrndup(summary.data, summary.length);
+        row_set_add(list, (Value[]){value_text(names.items[i]), value_text(text)});
+        free(text);
+    }
+    string_list_free(&names);
+    return &list->rows;
+}

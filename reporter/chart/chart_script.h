@@ -1,0 +1,24 @@
+/* Turns a chart's file into gnuplot commands, by running the SQL of its `#:` directives. */
+#pragma once
+
+#include "chart/chart.h"
+
+typedef struct ChartScript {
+    Buffer data;       /* variables, arrays and datablocks */
+    Buffer layout;     /* commands that come before the page is sized */
+    Buffer draw;       /* and those after */
+    StringList titles; /* the heading, then the lines under it */
+    StringList notes;  /* footnotes */
+} ChartScript;
+
+/*
+ * Adds the file's contents to `script`, which starts as {0}. `label` names the file in errors.
+ * CHART_DRAWN here means only that there is something to draw. The SQL may leave temporary tables.
+ */
+ChartOutcome chart_script_add(ChartScript *script, Store *store, const char *label, Slice text,
+                              Error *error);
+
+void chart_script_free(ChartScript *script);
+
+/* Finds the directive `#: NAME ARGUMENT` in a chart's file. */
+bool chart_script_find(Slice text, const char *name, Slice *argument);

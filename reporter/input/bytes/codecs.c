@@ -1,0 +1,282 @@
+#include "input/bytes/codecs.h"
+
+#include <bzlib.h>
+#include <lz4frame.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/ascii.h"
+
+typedef union CodecState {
+    z_stream gzip;
+    ZSTD_DCtx *zstd;
+    lzma_stream xz;
+    bz_stream bzip2;
+    LZ4F_dctx *lz4;
+} CodecState;
+
+/* A step lowers `in_left` and `out_left` by what it took and gave. */
+typedef struct Flow {
+    const char *in;
+    size_t in_left;
+    char *out;
+    size_t out_left;
+    bool member_ended;
+    const char *problem;
+} Flow;
+
+struct Codec {
+    const char *name;
+    bool (*detect)(Slice head);
+    bool (*start)(CodecState *state); /* for each member, on a zeroed state */
+    void (*step)(CodecState *state, Flow *flow);
+    void (*stop)(CodecState *state);
+};
+
+static bool detect_gzip(Slice head)
+{
+    return slice_starts_with(head, SLICE("\x1f\x8b"));
+}
+
+static bool start_gzip(CodecState *state)
+{
+    enum {
+        GZIP_HEADER = 16
+    };
+    return inflateInit2(&state->gzip, MAX_WBITS + GZIP_HEADER) == Z_OK;
+}
+
+static void step_gzip(CodecState *state, Flow *flow)
+{
+    z_stream *stream = &state->gzip;
+    stream->next_in = (Bytef *)flow->in;
+    stream->avail_in = (uInt)flow->in_left;
+    stream->next_out = (Bytef *)flow->out;
+    stream->avail_out = (uInt)flow->out_left;
+    int status = inflate(stream, Z_NO_FLUSH);
+    flow->in_left = stream->avail_in;
+    flow->out_left = stream->avail_out;
+    flow->member_ended = status == Z_STREAM_END;
+    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+        flow->problem = stream->msg ? stream->msg : zError(status);
+}
+
+static void stop_gzip(CodecState *state)
+{
+    inflateEnd(&state->gzip);
+}
+
+/* pzstd starts with a frame to be skipped. */
+static bool detect_zstd(Slice head)
+{
+    return slice_starts_with(head, SLICE("\x28\xb5\x2f\xfd")) ||
+           ((ascii_first(head) & 0xf0) == 0x50 &&
+            slice_starts_with(slice_skip(head, 1), SLICE("\x2a\x4d\x18")));
+}
+
+static bool start_zstd(CodecState *state)
+{
+    state->zstd = ZSTD_createDCtx();
+    return state->zstd != NULL;
+}
+
+static void step_zstd(CodecState *state, Flow *flow)
+{
+    ZSTD_inBuffer in = {flow->in, flow->in_left, 0};
+    ZSTD_outBuffer out = {flow->out, flow->out_left, 0};
+    size_t status = ZSTD_decompressStream(state->zstd, &out, &in);
+    flow->in_left -= in.pos;
+    flow->out_left -= out.pos;
+    flow->member_ended = status == 0;
+    if (ZSTD_isError(status))
+        flow->problem = ZSTD_getErrorName(status);
+}
+
+static void stop_zstd(CodecState *state)
+{
+    ZSTD_freeDCtx(state->zstd);
+}
+
+static bool detect_xz(Slice head)
+{
+    return slice_starts_with(head, SLICE("\3757zXZ\0"));
+}
+
+static bool start_xz(CodecState *state)
+{
+    return lzma_stream_decoder(&state->xz, 256 * MEGABYTE, 0) == LZMA_OK;
+}
+
+static void step_xz(CodecState *state, Flow *flow)
+{
+    lzma_stream *stream = &state->xz;
+    stream->next_in = (const uint8_t *)flow->in;
+    stream->avail_in = flow->in_left;
+    stream->next_out = (uint8_t *)flow->out;
+    stream->avail_out = flow->out_left;
+    lzma_ret status = lzma_code(stream, LZMA_RUN);
+    flow->in_left = stream->avail_in;
+    flow->out_left = stream->avail_out;
+    flow->member_ended = status == LZMA_STREAM_END;
+    if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR)
+        flow->problem = status == LZMA_MEMLIMIT_ERROR ? "it needs over 256 MB" : "invalid data";
+}
+
+static void stop_xz(CodecState *state)
+{
+    lzma_end(&state->xz);
+}
+
+static bool detect_bzip2(Slice head)
+{
+    return slice_consume(&head, SLICE("BZh")) && ascii_is_digit(ascii_first(head));
+}
+
+static bool start_bzip2(CodecState *state)
+{
+    return BZ2_bzDecompressInit(&state->bzip2, 0, 0) == BZ_OK;
+}
+
+static void step_bzip2(CodecState *state, Flow *flow)
+{
+    bz_stream *stream = &state->bzip2;
+    stream->next_in = (char *)flow->in;
+    stream->avail_in = (unsigned)flow->in_left;
+    stream->next_out = flow->out;
+    stream->avail_out = (unsigned)flow->out_left;
+    int status = BZ2_bzDecompress(stream);
+    flow->in_left = stream->avail_in;
+    flow->out_left = stream->avail_out;
+    flow->member_ended = status == BZ_STREAM_END;
+    if (status != BZ_OK && status != BZ_STREAM_END)
+        flow->problem = "invalid data";
+}
+
+static void stop_bzip2(CodecState *state)
+{
+    BZ2_bzDecompressEnd(&state->bzip2);
+}
+
+static bool detect_lz4(Slice head)
+{
+    return slice_starts_with(head, SLICE("\x04\x22\x4d\x18"));
+}
+
+static bool start_lz4(CodecState *state)
+{
+    return !LZ4F_isError(LZ4F_createDecompressionContext(&state->lz4, LZ4F_VERSION));
+}
+
+static void step_lz4(CodecState *state, Flow *flow)
+{
+    size_t taken = flow->in_left, given = flow->out_left;
+    size_t status = LZ4F_decompress(state->lz4, flow->out, &given, flow->in, &taken, NULL);
+    flow->in_left -= taken;
+    flow->out_left -= given;
+    flow->member_ended = status == 0;
+    if (LZ4F_isError(status))
+        flow->problem = LZ4F_getErrorName(status);
+}
+
+static void stop_lz4(CodecState *state)
+{
+    LZ4F_freeDecompressionContext(state->lz4);
+}
+
+static const Codec codecs[] = {
+    {"gzip", detect_gzip, start_gzip, step_gzip, stop_gzip},
+    {"zstd", detect_zstd, start_zstd, step_zstd, stop_zstd},
+    {"xz", detect_xz, start_xz, step_xz, stop_xz},
+    {"bzip2", detect_bzip2, start_bzip2, step_bzip2, stop_bzip2},
+    {"lz4", detect_lz4, start_lz4, step_lz4, stop_lz4},
+};
+
+const Codec *codec_detect(Slice head)
+{
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        if (codecs[i].detect(head))
+            return &codecs[i];
+    return NULL;
+}
+
+const char *codec_name(const Codec *codec)
+{
+    return codec->name;
+}
+
+typedef struct Decoder {
+    Source source;
+    const Codec *codec;
+    Window *compressed;
+    CodecState state;
+    bool in_member, ended;
+} Decoder;
+
+static void fail(Decoder *self, const char *state, const char *problem)
+{
+    self->ended = true;
+    fault_raise(self->source.fault,
+                "The complete reports before that point are stored. Fetch the file again and "
+                "repeat the command to add the rest.",
+                "the %s data is %s%s", self->codec->name, state, problem);
+}
+
+static bool start_member(Decoder *self)
+{
+    enum {
+        LONGEST_MAGIC = 6
+    };
+    window_skip_nuls(self->compressed); /* padding */
+    Slice head = window_peek(self->compressed, LONGEST_MAGIC);
+    if (head.length > 0 && !self->codec->detect(head))
+        fail(self, "followed by something else", "");
+    self->ended |= head.length == 0;
+    if (self->ended)
+        return false;
+    memset(&self->state, 0, sizeof self->state);
+    if (!self->codec->start(&self->state))
+        memory_exhausted();
+    self->in_member = true;
+    return true;
+}
+
+static size_t read_decoded(Source *source, char *to, size_t room)
+{
+    Decoder *self = (Decoder *)source;
+    size_t given = 0;
+    while (given == 0 && !self->ended && (self->in_member || start_member(self))) {
+        Slice in = window_peek(self->compressed, 1);
+        Flow flow = {.in = in.data, .in_left = in.length, .out = to, .out_left = room};
+        self->codec->step(&self->state, &flow);
+        window_skip(self->compressed, in.length - flow.in_left);
+        given = room - flow.out_left;
+        if (flow.problem) {
+            fail(self, "corrupt: ", flow.problem);
+        } else if (flow.member_ended) {
+            self->codec->stop(&self->state);
+            self->in_member = false;
+        } else if (given == 0 && in.length == 0) {
+            fail(self, "truncated", "");
+        }
+    }
+    return given;
+}
+
+static void close_decoded(Source *source)
+{
+    Decoder *self = (Decoder *)source;
+    if (self->in_member)
+        self->codec->stop(&self->state);
+    window_close(self->compressed);
+    free(self);
+}
+
+Source *codec_open(const Codec *codec, Window *compressed)
+{
+    Decoder *self = xcalloc(1, sizeof *self);
+    self->source = (Source){read_decoded, close_decoded, NULL, compressed->source->fault};
+    self->codec = codec;
+    self->compressed = compressed;
+    return &self->source;
+}

@@ -1,0 +1,107 @@
+#include "input/bytes/transcode.h"
+
+#include <iconv.h>
+
+#include "base/ascii.h"
+
+enum {
+    SAMPLE_SIZE = 4096,
+    UNIT_SIZE = 2,
+    LONGEST_CHARACTER = 4
+};
+
+typedef struct Transcoder {
+    Source source;
+    Window *in;
+    iconv_t converter; /* or else: */
+    Slice wrong;
+    char right;
+} Transcoder;
+
+static size_t read_utf16(Source *source, char *to, size_t room)
+{
+    Transcoder *self = (Transcoder *)source;
+    char *out = to;
+    for (Slice in; out == to && (in = window_peek(self->in, LONGEST_CHARACTER)).length > 0;) {
+        char *next = (char *)in.data;
+        size_t left = in.length;
+        iconv(self->converter, &next, &left, &out, &room);
+        size_t taken = in.length - left;
+        /* Half of a pair, or of a unit at the end, is dropped. */
+        window_skip(self->in, taken > 0 ? taken : left < UNIT_SIZE ? left : UNIT_SIZE);
+    }
+    return (size_t)(out - to);
+}
+
+/* Mends the carriage returns of an old Mac, or the no-break spaces of a paste from a web page. */
+static size_t read_retyped(Source *source, char *to, size_t room)
+{
+    Transcoder *self = (Transcoder *)source;
+    Slice in = window_peek(self->in, LONGEST_CHARACTER), rest = in;
+    size_t count = 0, held_back = self->in->ended ? 0 : 1;
+    for (; count < room && rest.length > held_back; count++) {
+        to[count] = rest.data[0];
+        if (slice_consume(&rest, self->wrong))
+            to[count] = self->right;
+        else
+            rest = slice_skip(rest, 1);
+    }
+    window_skip(self->in, in.length - rest.length);
+    return count;
+}
+
+static void close_transcoder(Source *source)
+{
+    Transcoder *self = (Transcoder *)source;
+    if (self->converter)
+        iconv_close(self->converter);
+    window_close(self->in);
+    free(self);
+}
+
+static Window *stack(Window *in, Transcoder how)
+{
+    Transcoder *self = xmalloc(sizeof *self);
+    *self = how;
+    self->in = in;
+    self->source = (Source){how.converter ? read_utf16 : read_retyped, close_transcoder, NULL,
+                            in->source->fault};
+    return window_open(&self->source);
+}
+
+/* Without a mark: a log is mostly ASCII, so every other byte is a NUL. */
+static const char *utf16_order(Slice sample)
+{
+    if (slice_starts_with(sample, SLICE("\xff\xfe")))
+        return "UTF-16LE";
+    if (slice_starts_with(sample, SLICE("\xfe\xff")))
+        return "UTF-16BE";
+    size_t units = sample.length / UNIT_SIZE, little = 0, big = 0;
+    for (const char *unit = sample.data; unit < sample.data + units * UNIT_SIZE;
+         unit += UNIT_SIZE) {
+        little += unit[0] != 0 && unit[1] == 0;
+        big += unit[0] == 0 && unit[1] != 0;
+    }
+    return 2 * little > units ? "UTF-16LE" : 2 * big > units ? "UTF-16BE" : NULL;
+}
+
+Window *transcode(Window *window, Buffer *layers)
+{
+    const char *order = utf16_order(window_sample(window, SAMPLE_SIZE));
+    iconv_t converter = order ? iconv_open("UTF-8", order) : NULL;
+    if (converter && (intptr_t)converter != -1) {
+        window = stack(window, (Transcoder){.converter = converter});
+        buffer_append_string(layers, "UTF-16, ");
+    }
+    window_skip_nuls(window);
+    if (slice_starts_with(window_sample(window, SAMPLE_SIZE), UTF8_MARK))
+        window_skip(window, UTF8_MARK.length);
+    Slice sample = window_sample(window, SAMPLE_SIZE);
+    if (!memchr(sample.data, '\n', sample.length) && memchr(sample.data, '\r', sample.length))
+        return stack(window, (Transcoder){.wrong = SLICE("\r"), .right = '\n'});
+    if (ascii_find(sample, SLICE(":" NO_BREAK_SPACE " ")) ||
+        ascii_find(sample, SLICE(": " NO_BREAK_SPACE)) ||
+        ascii_find(sample, SLICE(":" NO_BREAK_SPACE NO_BREAK_SPACE)))
+        return stack(window, (Transcoder){.wrong = SLICE(NO_BREAK_SPACE), .right = ' '});
+    return window;
+}

@@ -1,0 +1,178 @@
+#include "input/bytes/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+
+#include "base/buffer.h"
+#include "base/timestamp.h"
+#include "input/bytes/codecs.h"
+
+enum {
+    TAR_MAGIC_AT = 257,
+    HEAD_SIZE = 512
+};
+
+static const char *archive_kind(Slice head)
+{
+    if (slice_starts_with(head, SLICE("PK\3\4")))
+        return "zip";
+    if (head.length < HEAD_SIZE || !memchr(head.data, '\0', TAR_MAGIC_AT))
+        return NULL;
+    return slice_starts_with(slice_skip(head, TAR_MAGIC_AT), SLICE("ustar")) ? "tar" : NULL;
+}
+
+typedef struct Archive {
+    struct archive *reader;
+    const char *kind;
+    Window *window;
+    bool broken;
+} Archive;
+
+static la_ssize_t feed_archive(struct archive *reader, void *context, const void **data)
+{
+    (void)reader;
+    Window *window = context;
+    Slice ahead = window_peek(window, 1);
+    window_skip(window, ahead.length);
+    *data = ahead.data;
+    return (la_ssize_t)ahead.length;
+}
+
+static void raise_archive_fault(Archive *archive, Fault *fault)
+{
+    const char *cause = archive_error_string(archive->reader);
+    Slice text = slice_trim(slice_of(cause ? cause : "it ends too soon"));
+    fault_raise(fault,
+                "The complete reports before that point are stored. Fetch the file again, or "
+                "unpack it yourself, and repeat the command to add the rest.",
+                "the %s archive is truncated or corrupt: %.*s", archive->kind, SLICE_ARGS(text));
+}
+
+typedef struct Member {
+    Source source;
+    Archive *archive;
+    Slice unread;
+    bool ended;
+} Member;
+
+/* By blocks, since archive_read_data drops what it has gathered when it meets a fault. */
+static size_t read_member(Source *source, char *to, size_t room)
+{
+    Member *self = (Member *)source;
+    while (self->unread.length == 0) {
+        if (self->ended)
+            return 0;
+        const void *block;
+        size_t size;
+        la_int64_t offset;
+        int status = archive_read_data_block(self->archive->reader, &block, &size, &offset);
+        self->ended = status != ARCHIVE_OK;
+        self->archive->broken = status == ARCHIVE_FATAL;
+        if (status == ARCHIVE_OK)
+            self->unread = (Slice){block, size};
+        else if (status != ARCHIVE_EOF)
+            raise_archive_fault(self->archive, source->fault);
+    }
+    size_t count = room < self->unread.length ? room : self->unread.length;
+    memcpy(to, self->unread.data, count);
+    self->unread = slice_skip(self->unread, count);
+    return count;
+}
+
+static void close_member(Source *source)
+{
+    (void)source;
+}
+
+static bool visit_member(Archive *archive, struct archive_entry *entry, Place place,
+                         const UnpackVisitor *visitor)
+{
+    const char *path = archive_entry_pathname(entry);
+    char *name = xasprintf("%s:%s", place.name, path ? path : "?");
+    place.name = name;
+    place.in_archive = true;
+    int64_t modified_s = archive_entry_mtime(entry);
+    if (modified_s > 0 && modified_s < UINT32_MAX)
+        place.modified_us = modified_s * US_PER_SECOND;
+    Fault *fault = xcalloc(1, sizeof *fault);
+    Member member = {.source = {read_member, close_member, NULL, fault}, .archive = archive};
+    bool go_on = unpack(&member.source, place, visitor);
+    free(fault);
+    free(name);
+    return go_on;
+}
+
+/* libarchive gives a name that is not ASCII only in a locale that can spell it. */
+static int next_header(Archive *archive, struct archive_entry **entry)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t former = uselocale(utf8);
+    int status = archive_read_next_header(archive->reader, entry);
+    if (utf8) {
+        uselocale(former);
+        freelocale(utf8);
+    }
+    return status;
+}
+
+static bool walk_archive(Window *window, const char *kind, Place place,
+                         const UnpackVisitor *visitor)
+{
+    Archive archive = {.reader = archive_read_new(), .kind = kind, .window = window};
+    if (!archive.reader)
+        memory_exhausted();
+    archive_read_support_format_tar(archive.reader);
+    archive_read_support_format_zip_streamable(archive.reader);
+    int status = archive_read_open(archive.reader, window, NULL, feed_archive, NULL);
+    bool go_on = true;
+    while (go_on && !archive.broken && status >= ARCHIVE_WARN && status != ARCHIVE_EOF) {
+        struct archive_entry *entry;
+        status = next_header(&archive, &entry);
+        if ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
+            archive_entry_filetype(entry) == AE_IFREG)
+            go_on = visit_member(&archive, entry, place, visitor);
+        else if (status == ARCHIVE_RETRY)
+            status = ARCHIVE_FATAL;
+    }
+    if (status < ARCHIVE_WARN)
+        raise_archive_fault(&archive, window->source->fault);
+    archive_read_free(archive.reader);
+    /* The checksum of the compression around it comes last. */
+    for (size_t left; go_on && (left = window_peek(window, 1).length) > 0;)
+        window_skip(window, left);
+    window_close(window);
+    return go_on;
+}
+
+static bool walk(Window *window, Place place, const UnpackVisitor *visitor)
+{
+    Slice head = window_sample(window, HEAD_SIZE);
+    const char *kind = archive_kind(head);
+    const Codec *codec = kind ? NULL : codec_detect(head);
+    if (!kind && !codec)
+        return visitor->stream(visitor->context, &place, window);
+    if (++place.depth > PACKING_DEPTH_LIMIT) {
+        fault_raise(window->source->fault, "Unpack the outer layers first.",
+                    "archives and compression are nested deeper than the limit of %d",
+                    PACKING_DEPTH_LIMIT);
+        window_close(window);
+        return true;
+    }
+    char *packing = xasprintf("%s%s, ", place.packing, kind ? kind : codec_name(codec));
+    place.packing = packing;
+    bool go_on =
+        kind ? walk_archive(window, kind, place, visitor)
+             : walk(window_open(source_prefetch(codec_open(codec, window))), place, visitor);
+    free(packing);
+    return go_on;
+}
+
+bool unpack(Source *source, Place place, const UnpackVisitor *visitor)
+{
+    Fault *fault = source->fault;
+    bool go_on = walk(window_open(source), place, visitor);
+    if (go_on && atomic_load(&fault->raised))
+        visitor->fault(visitor->context, &place, &fault->error);
+    return go_on;
+}

@@ -1,0 +1,23 @@
+/* From a file to the streams in it, through any compression and any tar or zip archives. */
+#pragma once
+
+#include "input/bytes/window.h"
+
+typedef struct Place {
+    const char *name;    /* a member's is ARCHIVE:MEMBER */
+    const char *packing; /* "gzip, tar, " or "" */
+    int64_t modified_us;
+    int depth;
+    bool in_archive;
+} Place;
+
+typedef struct UnpackVisitor {
+    /* Takes over the window. Returning false stops the walk. */
+    bool (*stream)(void *context, const Place *place, Window *window);
+    /* Called after the streams that the fault cut short. */
+    void (*fault)(void *context, const Place *place, const Error *error);
+    void *context;
+} UnpackVisitor;
+
+/* Takes over the source. False if the visitor stopped it. */
+bool unpack(Source *source, Place place, const UnpackVisitor *visitor);

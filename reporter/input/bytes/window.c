@@ -1,0 +1,119 @@
+#include "input/bytes/window.h"
+
+#include "base/ascii.h"
+
+Window *window_open(Source *source)
+{
+    Window *window = xcalloc(1, sizeof *window);
+    window->source = source;
+    window->capacity = 2 * WINDOW_MARGIN;
+    window->buffer = xcalloc(1, window->capacity);
+    window->at = window->end = WINDOW_MARGIN;
+    return window;
+}
+
+void window_close(Window *window)
+{
+    if (!window)
+        return;
+    window->source->close(window->source);
+    free(window->buffer);
+    free(window);
+}
+
+/* Keeps the buffer small, so that a block is still in the cache when it is scanned. */
+static void make_room(Window *window, size_t wanted)
+{
+    size_t kept = window_behind(window).length;
+    size_t dropped = window->at - kept - WINDOW_MARGIN;
+    memmove(window->buffer + WINDOW_MARGIN, window->buffer + window->at - kept,
+            window->end - window->at + kept);
+    window->at -= dropped;
+    window->end -= dropped;
+    size_t needed = window->at + wanted + WINDOW_BLOCK + WINDOW_MARGIN;
+    if (needed > window->capacity) {
+        window->capacity = needed + PREFIX_LIMIT;
+        window->buffer = xrealloc(window->buffer, window->capacity);
+    }
+}
+
+Slice window_peek(Window *window, size_t wanted)
+{
+    if (window->end - window->at < wanted && !window->ended) {
+        make_room(window, wanted);
+        while (window->end - window->at < wanted && !window->ended) {
+            size_t count =
+                window->source->read(window->source, window->buffer + window->end, WINDOW_BLOCK);
+            window->end += count;
+            window->ended = count == 0;
+        }
+        memset(window->buffer + window->end, 0, WINDOW_MARGIN);
+    }
+    return (Slice){window->buffer + window->at, window->end - window->at};
+}
+
+Slice window_sample(Window *window, size_t wanted)
+{
+    Slice ahead = window_peek(window, wanted);
+    return (Slice){ahead.data, ahead.length < wanted ? ahead.length : wanted};
+}
+
+void window_skip(Window *window, size_t count)
+{
+    window->at += count;
+    window->offset += count;
+}
+
+Slice window_behind(const Window *window)
+{
+    size_t length = window->offset < PREFIX_LIMIT ? (size_t)window->offset : PREFIX_LIMIT;
+    return (Slice){window->buffer + window->at - length, length};
+}
+
+bool window_take_line(Window *window, Slice *line, bool *cut)
+{
+    window_skip_nuls(window);
+    for (size_t searched = 0;;) {
+        Slice ahead = window_peek(window, searched + 1);
+        bool ended = ahead.length == searched;
+        if (ahead.length > WINDOW_MOST_AHEAD)
+            ahead.length = WINDOW_MOST_AHEAD;
+        const char *newline = memchr(ahead.data + searched, '\n', ahead.length - searched);
+        *cut = !newline && ahead.length == WINDOW_MOST_AHEAD;
+        if (newline || ended || *cut) {
+            *line = newline ? slice_between(ahead.data, newline) : ahead;
+            const char *nul = memchr(line->data, '\0', line->length);
+            if (nul) {
+                *line = slice_between(line->data, nul);
+                *cut = false;
+            }
+            window_skip(window, line->length + (newline && !nul));
+            return ahead.length > 0;
+        }
+        searched = ahead.length;
+    }
+}
+
+void window_skip_line(Window *window)
+{
+    for (Slice ahead; (ahead = window_peek(window, 1)).length > 0;) {
+        const char *newline = memchr(ahead.data, '\n', ahead.length);
+        window_skip(window, newline ? (size_t)(newline + 1 - ahead.data) : ahead.length);
+        if (newline)
+            return;
+    }
+}
+
+void window_skip_nuls(Window *window)
+{
+    for (size_t count = 1; count > 0; window_skip(window, count)) {
+        Slice ahead = window_peek(window, 1);
+        count = ascii_skip_run(&ahead, '\0');
+    }
+}
+
+Envelope window_envelope_at(const Window *window, uint64_t offset)
+{
+    Source *source = window->source;
+    return source->envelope_at ? source->envelope_at(source, offset) : NO_ENVELOPE;
+}

@@ -1,0 +1,87 @@
+#include "input/formats/anchors.h"
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#include <immintrin.h>
+#define HAVE_AVX2_PATH
+#endif
+
+Anchor anchor_at(const char *message)
+{
+    const char *m = message;
+    if (m[-1] == ' ') {
+        bool plain = m[-2] == ' ' && m[-3] == ':';
+        bool squeezed = m[-2] == ':' && (m[-3] == 'G' || m[-3] == 'O'); /* LOG, INFO */
+        return plain || (squeezed && m[0] != ' ') ? ANCHOR_TEXT : ANCHOR_NONE;
+    }
+    if (m[-1] != '"')
+        return ANCHOR_NONE;
+    if (m[-2] == ',')
+        return (m[-3] == '"' ? m[-9] == '"' : m[-8] == ',' && m[-3] != ',') ? ANCHOR_CSV
+                                                                            : ANCHOR_NONE;
+    return m[-2] == ':' && m[-5] == 'g' ? ANCHOR_JSON : ANCHOR_NONE;
+}
+
+size_t anchors_find_portable(const Vocabulary *vocabulary, Slice text)
+{
+    for (size_t at = 0; at < text.length; at++) {
+        const char *m = text.data + at;
+        bool near = (m[-2] == ':') | (m[-3] == ':') | (m[-2] == ',');
+        if (near && anchor_at(m) != ANCHOR_NONE && vocabulary_may_open(vocabulary, m))
+            return at;
+    }
+    return text.length;
+}
+
+#ifdef HAVE_AVX2_PATH
+#define AVX2 __attribute__((target("avx2,bmi")))
+
+AVX2 static inline __m256i is(const char *bytes, char c)
+{
+    return _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(c));
+}
+
+/* anchor_at, for 32 positions at once. */
+AVX2 static inline uint64_t anchor_bits(const char *m)
+{
+    __m256i colon = is(m - 2, ':');
+    __m256i plain = is(m - 2, ' ') & is(m - 3, ':');
+    __m256i squeezed = colon & (is(m - 3, 'G') | is(m - 3, 'O'));
+    __m256i text = is(m - 1, ' ') & (plain | _mm256_andnot_si256(is(m, ' '), squeezed));
+    __m256i bare_state = _mm256_andnot_si256(is(m - 3, ','), is(m - 8, ','));
+    __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(bare_state, is(m - 9, '"'), is(m - 3, '"'));
+    __m256i json = colon & is(m - 5, 'g');
+    return (uint32_t)_mm256_movemask_epi8(text | (is(m - 1, '"') & (csv | json)));
+}
+
+/*
+ * Nearly every line has an anchor, and a branch on each would be mispredicted. So the first of
+ * every 64 bytes is tested without one, even where there is none.
+ */
+AVX2 static size_t anchors_find_avx2(const Vocabulary *vocabulary, Slice text)
+{
+    for (size_t at = 0; at < text.length; at += 64) {
+        const char *block = text.data + at;
+        uint64_t bits = anchor_bits(block) | anchor_bits(block + 32) << 32;
+        bool first_opens = vocabulary_may_open(vocabulary, block + _tzcnt_u64(bits) % 64);
+        if (__builtin_expect((_blsr_u64(bits) | (bits & -(uint64_t)first_opens)) == 0, 1))
+            continue;
+        for (; bits != 0; bits = _blsr_u64(bits)) {
+            size_t found = at + _tzcnt_u64(bits);
+            if (found >= text.length)
+                return text.length;
+            if (vocabulary_may_open(vocabulary, text.data + found))
+                return found;
+        }
+    }
+    return text.length;
+}
+#endif
+
+size_t anchors_find(const Vocabulary *vocabulary, Slice text)
+{
+#ifdef HAVE_AVX2_PATH
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+        return anchors_find_avx2(vocabulary, text);
+#endif
+    return anchors_find_portable(vocabulary, text);
+}

@@ -1,0 +1,136 @@
+#include "input/formats/detect_format.h"
+
+#include "base/ascii.h"
+#include "input/bytes/transcode.h"
+
+Slice without_mark(Slice line)
+{
+    slice_consume(&line, UTF8_MARK);
+    return line;
+}
+
+static bool starts_csv_record(Slice line)
+{
+    Stamp stamp;
+    bool quoted = slice_consume(&line, SLICE("\""));
+    if (!stamp_take_date(&line, &stamp) ||
+        !slice_consume(&line, quoted ? SLICE("\",") : SLICE(",")) || ascii_first(line) == ' ')
+        return false;
+    /* The user is quoted or empty, unless a spreadsheet saved it; a prefix has fewer commas. */
+    size_t commas = 0;
+    for (size_t i = 0; i < line.length && !slice_starts_with(slice_skip(line, i), SLICE(":  "));
+         i++)
+        commas += line.data[i] == ',';
+    return commas >= 12 || (ascii_first(line) == '"' && !ascii_find(line, SLICE(":  ")));
+}
+
+bool ends_in_foreign_tag(Slice text)
+{
+    enum {
+        SHORTEST = 4
+    };
+    size_t length = 0;
+    for (char c; length < text.length; length++)
+        if (c = text.data[text.length - length - 1], !ascii_is_upper(c) && !(c & 0x80))
+            break;
+    Stamp stamp;
+    return length >= SHORTEST && stamp_take_date(&text, &stamp);
+}
+
+static bool has_foreign_tag(Slice line)
+{
+    const char *colon = ascii_find(line, SLICE(":  "));
+    return colon && ends_in_foreign_tag(slice_between(line.data, colon));
+}
+
+/* Other programs write INFO: too, but pad it with one space or with many. */
+static bool split_entry(Vocabulary *vocabulary, Slice line, TaggedLine *split)
+{
+    return ascii_first(line) != '\t' && vocabulary_split(vocabulary, line, false, split) &&
+           ascii_first(split->text) != ' ';
+}
+
+static Format format_of(Vocabulary *vocabulary, Slice line, TaggedLine *split)
+{
+    split->tag = TAG_NONE;
+    Slice text = slice_trim(line);
+    if (ascii_first(text) == '{' && ascii_first(line) != '\t')
+        return ascii_find(text, SLICE("\"error_severity\":\"")) ? FORMAT_JSONLOG : FORMAT_NONE;
+    if (starts_csv_record(line))
+        return FORMAT_CSVLOG;
+    if (slice_starts_with(text, SLICE("[{")) || ascii_first(text) == '"')
+        return FORMAT_NONE; /* a line of JSON */
+    if (!split_entry(vocabulary, line, split))
+        return has_foreign_tag(line) ? FORMAT_STDERR : FORMAT_NONE;
+    bool client = split->prefix.length == 0 || slice_starts_with(split->prefix, SLICE("psql:"));
+    return client && split->tag != TAG_LOG ? FORMAT_PSQL : FORMAT_STDERR;
+}
+
+Format survey_line(Vocabulary *vocabulary, Slice line)
+{
+    TaggedLine split;
+    return format_of(vocabulary, without_mark(line), &split);
+}
+
+/* Moves past a number with three decimals and a unit per second. */
+static bool take_rate(Slice *text)
+{
+    enum {
+        LONGEST_UNIT = 6
+    };
+    int64_t parts;
+    if (ascii_take_fraction(text, 1000, &parts) != 3 || text->length <= LONGEST_UNIT)
+        return false;
+    const char *slash = memchr(text->data, '/', LONGEST_UNIT);
+    /* A time is followed by a slash too: "delay time: 0.000 ms", and then "I/O timings". */
+    return slash && slash > text->data && !ascii_is_digit(slash[-1]) &&
+           !slice_starts_with(*text, SLICE(" ms"));
+}
+
+/* Two rates close together are a report's, in any language. */
+static bool has_foreign_rates(Slice sample)
+{
+    enum {
+        FARTHEST = 100
+    };
+    const char *previous = NULL, *point;
+    for (Slice rest = sample; (point = ascii_find(rest, SLICE(".")));) {
+        rest = slice_between(point, sample.data + sample.length);
+        if (!take_rate(&rest)) {
+            rest = slice_between(point + 1, sample.data + sample.length);
+            continue;
+        }
+        if (previous && point - previous < FARTHEST &&
+            !ascii_find(slice_between(previous, point), SLICE("write rate")))
+            return true;
+        previous = point;
+    }
+    return false;
+}
+
+void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample)
+{
+    *survey = (Survey){.foreign_words = has_foreign_rates(sample)};
+    size_t padded = 0, entries = 0, tabbed = 0, untabbed = 0;
+    Slice rest = sample, line;
+    while (slice_split(&rest, '\n', &line)) {
+        TaggedLine split;
+        line = without_mark(line);
+        Format format = format_of(vocabulary, line, &split);
+        if (survey->format == FORMAT_NONE) {
+            survey->format = format;
+            survey->format_at = (size_t)(line.data - sample.data);
+        }
+        tabbed += ascii_is_space(ascii_first(line));
+        untabbed += format == FORMAT_NONE && !ascii_is_space(ascii_first(line));
+        if (format != FORMAT_STDERR && format != FORMAT_PSQL)
+            continue;
+        survey->foreign_words |= split.tag == TAG_NONE;
+        entries++;
+        padded += ascii_first(line) == ' ';
+        if (split.tag != TAG_NONE && !tag_continues(split.tag))
+            prefix_learn(&survey->layout, split.prefix);
+    }
+    survey->verbatim = survey->format == FORMAT_PSQL && untabbed > tabbed;
+    survey->padded = 2 * padded > entries;
+}

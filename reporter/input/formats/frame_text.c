@@ -1,0 +1,219 @@
+/* stderr and psql: a tagged line, its continuation lines, and the DETAIL and CONTEXT after them. */
+#include "input/formats/frame.h"
+
+#include "base/ascii.h"
+
+#define RDS_CUT SLICE(" [Your log message was truncated]")
+
+typedef struct Lines {
+    Slice rest;
+    bool starved; /* a line ran to the end of what is in view */
+} Lines;
+
+/* A NUL ends a line too: a crash or copytruncate leaves a run of them before the next entry. */
+static bool next_line(Lines *lines, Slice *line)
+{
+    Slice rest = lines->rest;
+    const char *newline = memchr(rest.data, '\n', rest.length);
+    *line = newline ? slice_between(rest.data, newline) : rest;
+    const char *nul = memchr(line->data, '\0', line->length);
+    lines->starved |= !newline && !nul;
+    if (nul)
+        *line = slice_between(line->data, nul);
+    lines->rest = slice_skip(rest, line->length + (newline && !nul));
+    while (slice_ends_with(*line, SLICE("\r")))
+        line->length--;
+    return lines->rest.length < rest.length;
+}
+
+Slice without_message_tags(Slice message)
+{
+    enum {
+        STATE_LENGTH = 5,
+        LONGEST_POSITION = 64
+    };
+    Slice rest = message;
+    if (message.length > STATE_LENGTH && ascii_is_digit(message.data[0])) {
+        rest = slice_skip(message, STATE_LENGTH);
+        if (slice_consume(&rest, SLICE(": ")))
+            message = rest;
+    }
+    ascii_skip_run(&message, ' '); /* a few translations start with one */
+    Slice head = {message.data,
+                  message.length < LONGEST_POSITION ? message.length : LONGEST_POSITION};
+    const char *end = ascii_first(head) == '[' ? ascii_find(head, SLICE("] ")) : NULL;
+    if (end && ascii_find(slice_between(head.data, end), SLICE(":"))) {
+        message = slice_skip(message, (size_t)(end + 1 - message.data));
+        ascii_skip_run(&message, ' ');
+    }
+    return message;
+}
+
+/* One tagged line and those that continue it. */
+typedef struct Part {
+    Buffer *text;
+    bool tabbed;          /* a line has had the server's tab, so one without it is a stranger */
+    size_t indent;        /* of the second line, where spaces have replaced tabs */
+    size_t count;         /* of continuation lines */
+    size_t sure_length;   /* of the text before the first stranger */
+    const char *sure_end; /* the same place in the log */
+    bool loose;
+} Part;
+
+static void add_line(Part *part, Slice line, const char *line_end, bool verbatim)
+{
+    bool tabbed = !verbatim && slice_consume(&line, SLICE("\t"));
+    if (part->count++ == 0 && !tabbed && !verbatim) {
+        Slice unindented = line;
+        part->indent = ascii_skip_run(&unindented, ' ');
+    }
+    if (tabbed && part->tabbed)
+        part->text->length = part->sure_length; /* another program wrote between two lines */
+    for (size_t i = 0; !tabbed && part->indent > 1 && i < part->indent; i++)
+        slice_consume(&line, SLICE(" "));
+    char *end = buffer_reserve(part->text, line.length + 1);
+    *end = '\n';
+    memcpy(end + 1, line.data, line.length);
+    part->text->length += line.length + 1;
+    part->tabbed |= tabbed;
+    part->loose |= !tabbed;
+    if (tabbed)
+        part->sure_length = part->text->length;
+    if (!part->loose)
+        part->sure_end = line_end;
+}
+
+/* Stops before the next tagged line, which it splits into `next`, or else sets no tag there. */
+static void gather(Framing *framing, const Frame *frame, Lines *lines, Part *part, TaggedLine *next)
+{
+    Slice line;
+    part->sure_end = lines->rest.data;
+    for (Lines before = *lines; next_line(lines, &line); before = *lines) {
+        bool tagged = ascii_first(line) != '\t' &&
+                      vocabulary_split(framing->vocabulary, line, frame->squeezed, next);
+        if (tagged || slice_starts_with(line, RDS_CUT)) {
+            if (!tagged)
+                break;
+            lines->rest = before.rest;
+            return;
+        }
+        add_line(part, line, lines->rest.data, framing->survey.verbatim);
+    }
+    next->tag = TAG_NONE;
+}
+
+static Slice gathered(const Buffer *text)
+{
+    Slice all = {text->data, text->length};
+    while (slice_ends_with(all, SLICE("\n")))
+        all.length--;
+    return all;
+}
+
+/* %d and %u can put a newline into the prefix, which leaves the time on the line before. */
+static Envelope read_prefix(const Framing *framing, const Frame *frame, Slice prefix)
+{
+    enum {
+        LONGEST_START = 300
+    };
+    Envelope envelope = prefix_read(&framing->survey.layout, prefix);
+    if (envelope.stamp.present || prefix.length == 0 || prefix.data == frame->behind.data)
+        return envelope;
+    const char *start = frame_line_start(frame, prefix.data - 1);
+    TaggedLine other;
+    if (!start || *start == '\t' || prefix.data - start > LONGEST_START ||
+        vocabulary_split(framing->vocabulary, slice_between(start, prefix.data), true, &other) ||
+        envelope.pid != UNKNOWN)
+        return envelope;
+    Envelope joined =
+        prefix_read(&framing->survey.layout, slice_between(start, prefix.data + prefix.length));
+    return joined.stamp.present && joined.pid != UNKNOWN ? joined : envelope;
+}
+
+/* Reads the parts after the message, up to its STATEMENT, which may be of any size. */
+static void read_parts(Framing *framing, Frame *frame, Lines *lines, TaggedLine next)
+{
+    Entry *entry = &frame->entry;
+    Buffer passed = {0};
+    for (Tag last = TAG_NONE; tag_continues(next.tag) && next.tag != last;) {
+        int64_t pid = prefix_read(&framing->survey.layout, next.prefix).pid;
+        if (pid != UNKNOWN && frame->envelope.pid != UNKNOWN && pid != frame->envelope.pid)
+            break;
+        if (next.tag == TAG_STATEMENT) {
+            entry->from_client = true;
+            break;
+        }
+        last = next.tag;
+        Part part = {.text = last == TAG_DETAIL    ? &framing->detail
+                             : last == TAG_CONTEXT ? &framing->context
+                                                   : &passed};
+        part.text->length = 0;
+        buffer_append(part.text, next.text);
+        Slice first;
+        next_line(lines, &first);
+        gather(framing, frame, lines, &part, &next);
+        if (last == TAG_DETAIL) {
+            entry->detail = gathered(part.text);
+            entry->loose |= part.loose;
+        } else if (last == TAG_CONTEXT) {
+            entry->context = gathered(part.text);
+        }
+    }
+    buffer_free(&passed);
+}
+
+/* A real message follows the first tag of a line that no statement has indented. */
+static bool is_message_start(Framing *framing, Frame *frame, Slice line, TaggedLine *split)
+{
+    const char *anchor = frame->ahead.data;
+    frame->squeezed = anchor[-2] == ':';
+    if (*line.data == '\t' || (*line.data == '{' && line.data[1] == '"'))
+        return false;
+    if (!vocabulary_split(framing->vocabulary, line, frame->squeezed, split)) {
+        framing->stats->foreign_words |=
+            !frame->squeezed && ends_in_foreign_tag(slice_between(line.data, anchor - 3));
+        return false;
+    }
+    return split->text.data == anchor && !tag_continues(split->tag);
+}
+
+Framed frame_text(Framing *framing, Frame *frame)
+{
+    enum {
+        LONGEST_TAGS = 80
+    };
+    if (frame->ahead.length < LONGEST_TAGS && !frame_is_final(frame))
+        return FRAMED_NEEDS_MORE;
+    Lines lines = {.rest = without_message_tags(frame->ahead)};
+    const char *start = frame_line_start(frame, frame->ahead.data);
+    TaggedLine split, next;
+    if (!start || !vocabulary_may_open(framing->vocabulary, lines.rest.data) ||
+        !is_message_start(framing, frame, slice_between(start, frame->ahead.data + 1), &split))
+        return FRAMED_NOTHING;
+
+    Slice first;
+    next_line(&lines, &first);
+    bool tab_follows = ascii_first(lines.rest) == '\t';
+    Part part = {.text = &framing->message};
+    part.text->length = 0;
+    buffer_append(part.text, first);
+    if (lines.rest.length == 0 && !frame_is_final(frame))
+        return FRAMED_NEEDS_MORE;
+    if (*start == ' ' && !framing->survey.padded && !tab_follows)
+        return FRAMED_NOTHING;
+    gather(framing, frame, &lines, &part, &next);
+
+    Entry *entry = &frame->entry;
+    *entry = (Entry){.severity = split.tag,
+                     .message = gathered(part.text),
+                     .detail = SLICE(""),
+                     .context = SLICE(""),
+                     .loose = part.loose};
+    frame->envelope = read_prefix(framing, frame, without_mark(split.prefix));
+    frame->length = (size_t)(part.sure_end - frame->ahead.data);
+    entry->oversized = frame->at_limit && lines.rest.length == 0;
+    entry->damaged = entry->oversized && !part.loose;
+    read_parts(framing, frame, &lines, next);
+    entry->last = frame->at_end && lines.rest.length == 0;
+    return lines.starved && !frame_is_final(frame) ? FRAMED_NEEDS_MORE : FRAMED_ENTRY;
+}

@@ -1,0 +1,257 @@
+#include "input/wrappers/assembler.h"
+
+#include "base/ascii.h"
+#include "base/buffer.h"
+
+enum {
+    MOST_MESSAGES = 512, /* that may come between two pieces of one */
+    MOST_CHUNKS = 20000, /* in a message; each has a line of over 50 bytes if it is a report */
+    SYSLOG_PIECE = 900,  /* the server cuts a longer line, at a space if it can */
+    SHORTEST_MARKED = 16,
+};
+
+#define MOST_HELD (8 * MEGABYTE)
+#define MARK_HORIZON (WINDOW_MOST_AHEAD + 4 * WINDOW_BLOCK)
+
+typedef struct Chunk {
+    int64_t number;
+    size_t offset, length;
+} Chunk;
+
+typedef struct Message {
+    int64_t sequence, last_chunk;
+    Envelope envelope;
+    bool numbered, partial;
+    Buffer text;
+    Chunk *chunks; /* in the order of their numbers */
+    size_t chunk_count, chunk_capacity;
+} Message;
+
+/* Where a message lies in the output. */
+typedef struct Mark {
+    uint64_t start, end;
+    Envelope envelope;
+} Mark;
+
+struct Assembler {
+    Source source;
+    Cutter cutter;
+    Vocabulary *vocabulary;
+    bool ended;
+    Message messages[MOST_MESSAGES]; /* a ring */
+    int64_t writers[MOST_MESSAGES];  /* of each; apart, to be searched quickly */
+    size_t first, count, held_bytes;
+    Buffer output;
+    size_t output_read;
+    uint64_t output_start; /* in the stream */
+    Mark *marks;
+    size_t mark_count, mark_capacity;
+};
+
+bool starts_further_part(Vocabulary *vocabulary, Slice line)
+{
+    TaggedLine split;
+    return vocabulary_split(vocabulary, line, false, &split) && tag_continues(split.tag);
+}
+
+static bool follows_cut(size_t previous_length, Slice text)
+{
+    size_t word = text.length > 0;
+    while (word < text.length && text.data[word] != ' ')
+        word++;
+    return previous_length + word >= SYSLOG_PIECE - 1;
+}
+
+/* Some daemons drop the tab or turn it into a space, so a numbered piece gets it back. */
+static void write_chunk(Assembler *self, const Message *message, size_t index)
+{
+    const Chunk *chunk = &message->chunks[index];
+    Slice text = {message->text.data + chunk->offset, chunk->length};
+    if (index > 0 && (!message->numbered || ascii_first(text) == '\t' ||
+                      starts_further_part(self->vocabulary, text))) {
+        buffer_append_char(&self->output, '\n');
+    } else if (index > 0 && !follows_cut(chunk[-1].length, text)) {
+        buffer_append(&self->output, SLICE("\n\t"));
+        ascii_skip_run(&text, ' ');
+    }
+    buffer_append(&self->output, text);
+}
+
+static void add_mark(Assembler *self, Mark mark)
+{
+    if (self->mark_count == self->mark_capacity) {
+        size_t stale = 0;
+        while (stale < self->mark_count &&
+               self->marks[stale].end + MARK_HORIZON < self->output_start)
+            stale++;
+        if (2 * stale > self->mark_count) {
+            self->mark_count -= stale;
+            memmove(self->marks, self->marks + stale, self->mark_count * sizeof mark);
+        }
+    }
+    self->marks = xgrow(self->marks, &self->mark_capacity, self->mark_count + 1, sizeof mark);
+    self->marks[self->mark_count++] = mark;
+}
+
+/* A message ends at a lost piece, so that a report with a hole counts as cut. */
+static void write_oldest(Assembler *self)
+{
+    Message *message = &self->messages[self->first];
+    size_t start = self->output.length;
+    for (size_t i = 0; i < message->chunk_count && message->chunks[i].number == (int64_t)i + 1; i++)
+        write_chunk(self, message, i);
+    buffer_append_char(&self->output, '\n');
+    if (self->output.length - start >= SHORTEST_MARKED)
+        add_mark(self, (Mark){self->output_start + start, self->output_start + self->output.length,
+                              message->envelope});
+    self->held_bytes -= message->text.length + message->chunk_count * sizeof(Chunk);
+    if (message->text.capacity > PREFIX_LIMIT || message->chunk_capacity > 64) {
+        buffer_free(&message->text);
+        free(message->chunks);
+        *message = (Message){0};
+    }
+    self->first = (self->first + 1) % MOST_MESSAGES;
+    self->count--;
+}
+
+static Message *start_message(Assembler *self, const Piece *piece)
+{
+    if (self->count == MOST_MESSAGES)
+        write_oldest(self);
+    size_t slot = (self->first + self->count++) % MOST_MESSAGES;
+    Message *message = &self->messages[slot];
+    self->writers[slot] = piece->writer;
+    message->sequence = piece->sequence;
+    message->envelope = piece->envelope;
+    message->numbered = piece->chunk > 0;
+    message->partial = false;
+    message->text.length = message->chunk_count = 0;
+    return message;
+}
+
+static Message *find_message(Assembler *self, const Piece *piece)
+{
+    for (size_t age = self->count; age-- > 0;) {
+        size_t slot = (self->first + age) % MOST_MESSAGES;
+        if (self->writers[slot] == piece->writer &&
+            self->messages[slot].sequence == piece->sequence)
+            return &self->messages[slot];
+    }
+    return NULL;
+}
+
+/* How many of the message's chunks have a number up to this one. */
+static size_t place_of(const Message *message, int64_t number)
+{
+    size_t place = message->chunk_count;
+    while (place > 0 && message->chunks[place - 1].number > number)
+        place--;
+    return place;
+}
+
+static bool belongs_to(Assembler *self, const Message *message, const Piece *piece)
+{
+    if (piece->sequence > 0) {
+        size_t place = place_of(message, piece->chunk);
+        return place == 0 || message->chunks[place - 1].number != piece->chunk;
+    }
+    if (message->partial || ascii_first(piece->text) == '\t')
+        return true;
+    /* A lone number counts the pieces of a message, or else whole messages. */
+    TaggedLine split;
+    return piece->chunk > 1 && piece->chunk == message->last_chunk + 1 &&
+           (!vocabulary_split(self->vocabulary, piece->text, false, &split) ||
+            tag_continues(split.tag) ||
+            (ascii_first(piece->text) == ' ' &&
+             follows_cut(message->chunks[message->chunk_count - 1].length, piece->text)));
+}
+
+static void add_chunk(Assembler *self, Message *message, int64_t number)
+{
+    size_t place = place_of(message, number);
+    message->chunks =
+        xgrow(message->chunks, &message->chunk_capacity, message->chunk_count + 1, sizeof(Chunk));
+    memmove(&message->chunks[place + 1], &message->chunks[place],
+            (message->chunk_count++ - place) * sizeof(Chunk));
+    message->chunks[place] = (Chunk){number, message->text.length, 0};
+    self->held_bytes += sizeof(Chunk);
+}
+
+void assembler_add(Assembler *self, const Piece *piece)
+{
+    Message *message = find_message(self, piece);
+    if (!message || !belongs_to(self, message, piece))
+        message = start_message(self, piece);
+    /* Past these limits it is a statement, which is passed over. */
+    if (message->text.length < WINDOW_MOST_AHEAD && message->chunk_count < MOST_CHUNKS) {
+        int64_t number = piece->sequence > 0 ? piece->chunk
+                                             : (int64_t)(message->chunk_count + !message->partial);
+        if (!message->partial)
+            add_chunk(self, message, number);
+        if (number == 1 && !message->partial)
+            message->envelope = piece->envelope;
+        message->chunks[place_of(message, number) - 1].length += piece->text.length;
+        buffer_append(&message->text, piece->text);
+        self->held_bytes += piece->text.length;
+    }
+    message->partial = piece->partial;
+    message->last_chunk = piece->chunk;
+    while (self->held_bytes > MOST_HELD && self->count > 1)
+        write_oldest(self);
+}
+
+static size_t read_assembled(Source *source, char *to, size_t room)
+{
+    Assembler *self = (Assembler *)source;
+    if (self->output_read == self->output.length) {
+        self->output_start += self->output.length;
+        self->output.length = self->output_read = 0;
+        while (self->output.length < WINDOW_BLOCK / 2 && (!self->ended || self->count > 0))
+            if (self->ended)
+                write_oldest(self);
+            else
+                self->ended = !self->cutter.pull(self->cutter.context, self);
+    }
+    size_t count = self->output.length - self->output_read;
+    count = count < room ? count : room;
+    memcpy(to, buffer_string(&self->output) + self->output_read, count);
+    self->output_read += count;
+    return count;
+}
+
+static Envelope envelope_at(Source *source, uint64_t offset)
+{
+    const Assembler *self = (Assembler *)source;
+    size_t low = 0, high = self->mark_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (self->marks[middle].end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool inside = low < self->mark_count && self->marks[low].start <= offset;
+    return inside ? self->marks[low].envelope : NO_ENVELOPE;
+}
+
+static void close_assembler(Source *source)
+{
+    Assembler *self = (Assembler *)source;
+    self->cutter.close(self->cutter.context);
+    for (size_t i = 0; i < MOST_MESSAGES; i++) {
+        buffer_free(&self->messages[i].text);
+        free(self->messages[i].chunks);
+    }
+    buffer_free(&self->output);
+    free(self->marks);
+    free(self);
+}
+
+Source *assembler_open(Cutter cutter, Vocabulary *vocabulary, Fault *fault)
+{
+    Assembler *self = xcalloc(1, sizeof *self);
+    self->source = (Source){read_assembled, close_assembler, envelope_at, fault};
+    self->cutter = cutter;
+    self->vocabulary = vocabulary;
+    return &self->source;
+}

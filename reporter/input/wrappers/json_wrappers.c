@@ -1,0 +1,252 @@
+#include "input/wrappers/wrappers.h"
+
+#include <xxhash.h>
+
+#include "base/ascii.h"
+#include "input/json_value.h"
+#include "input/wrappers/json_splitter.h"
+
+/* The paths into one kind of record. Only the first three are required. */
+typedef struct JsonWrapper {
+    const char *name, *message, *time;
+    const char *pid, *severity, *detail;
+    const char *stream; /* set if records are lines, of which long ones come in parts */
+    bool syslog;        /* a record with a pid is a piece that the server gave to syslog */
+    bool untabbed;      /* a record is one message, whose lines may have lost their tabs */
+    const char *id;     /* set if the lines of a message may come in any order of time, or twice */
+} JsonWrapper;
+
+static const JsonWrapper wrappers[] = {
+    {"Cloud Logging", "textPayload", "timestamp", .untabbed = true, .id = "insertId"},
+    {"Cloud Logging", "jsonPayload.message", "timestamp", .untabbed = true, .id = "insertId"},
+    {"journald", "MESSAGE", "__REALTIME_TIMESTAMP", "SYSLOG_PID", .syslog = true, .id = "__CURSOR"},
+    {"Docker", "log", "time", .stream = "stream"},
+    {"Azure", "properties.message", "time", "properties.processId", "properties.errorLevel",
+     "properties.detail", .untabbed = true},
+    {"Azure", "Message", "TimeGenerated", "ProcessId", "ErrorLevel", "Detail", .untabbed = true},
+    {"RDS", "LogFileData", NULL, .untabbed = false},
+    {"CloudWatch", "@message", "@timestamp", .untabbed = false},
+    {"CloudWatch", "message", "timestamp", .untabbed = false},
+};
+
+#define MOST_SORTED (8 * MEGABYTE)
+
+typedef struct HeldPiece {
+    Piece piece;
+    size_t offset; /* of its text */
+    int64_t order;
+    uint64_t hash; /* of a record that has an id, else 0 */
+} HeldPiece;
+
+typedef struct JsonCutter {
+    JsonSplitter splitter;
+    Vocabulary *vocabulary;
+    json_tokener *tokener;
+    bool named;
+    Buffer bytes, text;
+    HeldPiece *held;
+    size_t held_count, held_capacity;
+    Buffer held_text;
+} JsonCutter;
+
+static int compare_held(const void *left, const void *right)
+{
+    const HeldPiece *a = left, *b = right;
+    int64_t a_us = a->piece.envelope.stamp.wall_us, b_us = b->piece.envelope.stamp.wall_us;
+    return a_us != b_us ? (a_us > b_us) - (a_us < b_us)
+                        : (a->order > b->order) - (a->order < b->order);
+}
+
+/* Sorting would shuffle two overlapping exports together, line by line. */
+static bool is_second_copy(const HeldPiece *held, size_t at)
+{
+    enum {
+        MOST_SEARCHED = 1000
+    };
+    int64_t us = held[at].piece.envelope.stamp.wall_us;
+    for (size_t back = 1; held[at].hash != 0 && back <= at && back < MOST_SEARCHED &&
+                          held[at - back].piece.envelope.stamp.wall_us == us;
+         back++)
+        if (held[at - back].hash == held[at].hash)
+            return true;
+    return false;
+}
+
+/* gcloud gives the newest first, and then pieces of equal time are backwards too. */
+static void release_held(JsonCutter *cutter, Assembler *assembler)
+{
+    HeldPiece *held = cutter->held;
+    size_t count = cutter->held_count;
+    if (count == 0)
+        return;
+    bool backwards = compare_held(&held[0], &held[count - 1]) > 0;
+    for (size_t i = 0; i < count; i++)
+        held[i].order = backwards ? -(int64_t)i : (int64_t)i;
+    qsort(held, count, sizeof *held, compare_held);
+    for (size_t i = 0; i < count; i++) {
+        held[i].piece.text.data = buffer_string(&cutter->held_text) + held[i].offset;
+        if (!is_second_copy(held, i))
+            assembler_add(assembler, &held[i].piece);
+    }
+    cutter->held_count = cutter->held_text.length = 0;
+}
+
+/* A run is released after a first line: backwards, that is where a message is complete. */
+static void hold(JsonCutter *cutter, Assembler *assembler, const Piece *piece, uint64_t hash)
+{
+    cutter->held =
+        xgrow(cutter->held, &cutter->held_capacity, cutter->held_count + 1, sizeof(HeldPiece));
+    cutter->held[cutter->held_count++] = (HeldPiece){*piece, cutter->held_text.length, 0, hash};
+    buffer_append(&cutter->held_text, piece->text);
+    size_t size = cutter->held_text.length + cutter->held_count * sizeof(HeldPiece);
+    TaggedLine split;
+    if (size > MOST_SORTED + REPORT_LIMIT ||
+        (size > MOST_SORTED && vocabulary_split(cutter->vocabulary, piece->text, false, &split) &&
+         !tag_continues(split.tag)))
+        release_held(cutter, assembler);
+}
+
+/* journald writes text that is not UTF-8 as an array of bytes. */
+static Slice message_text(json_object *value, Buffer *bytes)
+{
+    if (!json_object_is_type(value, json_type_array))
+        return json_text(value);
+    bytes->length = 0;
+    for (size_t i = 0; i < json_object_array_length(value); i++)
+        buffer_append_char(bytes, (char)json_object_get_int(json_object_array_get_idx(value, i)));
+    return buffer_slice(bytes);
+}
+
+/* With its tabs back, a report that a statement quotes cannot pass for a real one. */
+static void append_with_tabs(JsonCutter *cutter, Slice text)
+{
+    bool has_tabs = ascii_find(text, SLICE("\n\t")) != NULL;
+    Slice line;
+    for (bool first = true; slice_split(&text, '\n', &line); first = false) {
+        if (!first)
+            buffer_append_char(&cutter->text, '\n');
+        if (!first && !has_tabs && !starts_further_part(cutter->vocabulary, line))
+            buffer_append_char(&cutter->text, '\t');
+        buffer_append(&cutter->text, line);
+    }
+}
+
+/* Azure may keep the severity and the DETAIL in fields of their own. */
+static Slice rebuild_message(JsonCutter *cutter, const JsonWrapper *wrapper, json_object *record,
+                             Slice message)
+{
+    Slice severity = json_text(json_at(record, wrapper->severity));
+    Slice detail = json_text(json_at(record, wrapper->detail));
+    Slice rest = message, first = message;
+    slice_split(&rest, '\n', &first);
+    TaggedLine split;
+    bool tagged = vocabulary_split(cutter->vocabulary, first, false, &split);
+    /* A tag that is not the record's own is part of a statement. */
+    tagged =
+        tagged && (tag_continues(split.tag) || !ascii_find(split.prefix, SLICE("statement: ")));
+    cutter->text.length = 0;
+    if (severity.length > 0 && !tagged)
+        buffer_printf(&cutter->text, "%.*s:  ", SLICE_ARGS(severity));
+    append_with_tabs(cutter, message);
+    if (detail.length > 0) {
+        buffer_append_string(&cutter->text, "\nDETAIL:  ");
+        append_with_tabs(cutter, detail);
+    }
+    return buffer_slice(&cutter->text);
+}
+
+static Piece cut_piece(JsonCutter *cutter, const JsonWrapper *wrapper, json_object *record,
+                       Envelope outer)
+{
+    enum {
+        SHORTEST_PART = 16000
+    }; /* Docker cuts at 16 kB */
+    Piece piece = {
+        message_text(json_at(record, wrapper->message), &cutter->bytes),
+        {json_stamp(json_at(record, wrapper->time)), json_pid(json_at(record, wrapper->pid))},
+        .writer = 0};
+    if (!piece.envelope.stamp.present)
+        piece.envelope.stamp = outer.stamp;
+    bool whole_line = slice_ends_with(piece.text, SLICE("\n"));
+    piece.text.length -= whole_line;
+    piece.writer = piece.envelope.pid;
+    if (wrapper->stream) {
+        piece.writer = slice_equals(json_text(json_at(record, wrapper->stream)), SLICE("stdout"));
+        piece.partial = !whole_line && piece.text.length >= SHORTEST_PART;
+    }
+    if (wrapper->syslog && piece.envelope.pid != UNKNOWN)
+        syslog_take_numbers(&piece);
+    if (wrapper->untabbed)
+        piece.text = rebuild_message(cutter, wrapper, record, piece.text);
+    return piece;
+}
+
+static const JsonWrapper *wrapper_of(json_object *record)
+{
+    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
+        if (json_at(record, wrappers[i].message))
+            return &wrappers[i];
+    return NULL;
+}
+
+static void name_once(JsonCutter *cutter, const char *name)
+{
+    if (!cutter->named)
+        buffer_printf(&cutter->splitter.stats->format, "%s, ", name);
+    cutter->named = true;
+}
+
+static bool pull_record(void *context, Assembler *assembler)
+{
+    JsonCutter *cutter = context;
+    Window *window = cutter->splitter.window;
+    Slice text;
+    if (!json_splitter_next(&cutter->splitter, &text)) {
+        release_held(cutter, assembler);
+        return false;
+    }
+    Envelope outer = window_envelope_at(window, window->offset - 1);
+    if (ascii_find(text, SLICE("\"error_severity\":\""))) {
+        /* The server's own record, which only needed to be put on one line. */
+        assembler_add(assembler, &(Piece){text, outer, .writer = 0});
+        return true;
+    }
+    ReadStats *stats = cutter->splitter.stats;
+    json_object *record = json_read_record(&cutter->tokener, text, stats);
+    stats->broken_records += !record;
+    const JsonWrapper *wrapper = wrapper_of(record);
+    if (wrapper) {
+        name_once(cutter, wrapper->name);
+        Piece piece = cut_piece(cutter, wrapper, record, outer);
+        if (wrapper->id)
+            hold(cutter, assembler, &piece,
+                 json_at(record, wrapper->id) ? XXH3_64bits(text.data, text.length) : 0);
+        else
+            assembler_add(assembler, &piece);
+    }
+    json_object_put(record);
+    return true;
+}
+
+static void close_records(void *context)
+{
+    JsonCutter *cutter = context;
+    window_close(cutter->splitter.window);
+    if (cutter->tokener)
+        json_tokener_free(cutter->tokener);
+    buffer_free(&cutter->splitter.record);
+    buffer_free(&cutter->bytes);
+    buffer_free(&cutter->text);
+    buffer_free(&cutter->held_text);
+    free(cutter->held);
+    free(cutter);
+}
+
+Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats)
+{
+    JsonCutter *cutter = xmalloc(sizeof *cutter);
+    *cutter =
+        (JsonCutter){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
+    return assembler_open((Cutter){pull_record, close_records, cutter}, vocabulary,
+                          window->source->fault);
+}

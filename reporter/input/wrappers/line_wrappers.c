@@ -1,0 +1,328 @@
+#include "input/wrappers/wrappers.h"
+
+#include "base/ascii.h"
+#include "input/formats/detect_format.h"
+
+struct LineWrapper {
+    const char *name;
+    bool (*take_header)(Slice *line, Piece *piece);
+    bool is_syslog;
+};
+
+/* Moves past a word and the space after it. */
+static bool take_word(Slice *line, Slice *word)
+{
+    enum {
+        LONGEST = 300
+    };
+    size_t length = 0;
+    while (length < line->length && length < LONGEST && !ascii_is_space(line->data[length]))
+        length++;
+    *word = (Slice){line->data, length};
+    *line = slice_skip(*line, length);
+    return length > 0 && (slice_consume(line, SLICE(" ")) || line->length == 0);
+}
+
+/* With a T, so that it cannot be the server's own. Exports part it by a tab or a comma too. */
+static bool take_iso_stamp(Slice *line, Piece *piece)
+{
+    if (line->length <= 10 || line->data[10] != 'T' ||
+        !stamp_take_date(line, &piece->envelope.stamp))
+        return false;
+    return line->length == 0 || slice_consume(line, SLICE(" ")) || slice_consume(line, SLICE("\t"));
+}
+
+/* 2025-07-13T10:56:04.230211417Z stderr F */
+static bool take_cri(Slice *line, Piece *piece)
+{
+    Slice flag;
+    if (!take_iso_stamp(line, piece))
+        return false;
+    piece->writer = slice_consume(line, SLICE("stdout "));
+    if (!(piece->writer || slice_consume(line, SLICE("stderr "))) || !take_word(line, &flag))
+        return false;
+    piece->partial = flag.data[0] == 'P';
+    return piece->partial || flag.data[0] == 'F';
+}
+
+/* From 123, postgres.123, postgres[123]: or app[postgres.123]: */
+static int64_t pid_at_end(Slice word)
+{
+    if (slice_ends_with(word, SLICE("]:")))
+        word.length -= 2;
+    size_t start = word.length;
+    while (start > 0 && ascii_is_digit(word.data[start - 1]))
+        start--;
+    Slice digits = slice_skip(word, start);
+    int64_t pid;
+    bool parted = start == 0 || ascii_is_one_of(word.data[start - 1], "[.");
+    return parted && ascii_take_digits(&digits, &pid) > 0 && pid <= INT32_MAX ? pid : UNKNOWN;
+}
+
+static bool is_tag(Slice word)
+{
+    return word.data[0] != '[' && slice_ends_with(word, SLICE(":")) &&
+           (slice_ends_with(word, SLICE("]:")) || ascii_find(word, SLICE("postgres")) ||
+            slice_equals(word, SLICE("kernel:")));
+}
+
+/* HOST TAG: or, from Heroku, TAG: alone. */
+static bool take_tag(Slice *line, Piece *piece)
+{
+    Slice word;
+    if (!take_word(line, &word) || (!is_tag(word) && !(take_word(line, &word) && is_tag(word))))
+        return false;
+    piece->writer = pid_at_end(word);
+    return true;
+}
+
+/* HOST APP PROCID MSGID [DATA]. Heroku leaves the data out, and puts its own label there. */
+static bool take_rfc5424_fields(Slice *line, Piece *piece)
+{
+    Slice word;
+    for (int field = 0; field < 4; field++) {
+        if (!take_word(line, &word))
+            return false;
+        if (field == 2)
+            piece->writer = pid_at_end(word);
+    }
+    bool has_data = slice_consume(line, SLICE("-"));
+    while (line->length > 1 && line->data[0] == '[' && ascii_is_letter(line->data[1])) {
+        const char *end = ascii_find(*line, SLICE("]"));
+        if (!end)
+            return false;
+        *line = slice_skip(*line, (size_t)(end + 1 - line->data));
+        has_data = true;
+    }
+    /* rsyslog keeps the space that the message began with. */
+    if (has_data && slice_consume(line, SLICE(" ")))
+        slice_consume(line, SLICE(" "));
+    return true;
+}
+
+/* The stamps of syslog daemons, and of journalctl's short, short-iso, short-full and short-unix. */
+static bool take_syslog_stamp(Slice *line, Piece *piece)
+{
+    Stamp *stamp = &piece->envelope.stamp;
+    Slice dated =
+        line->length > 4 && ascii_is_upper(line->data[0]) ? slice_skip(*line, 4) : SLICE("");
+    if (stamp_take_date(&dated, stamp))
+        *line = dated;
+    else if (!stamp_take_bsd(line, stamp) &&
+             !(line->length > 17 && line->data[17] == ' ' && stamp_take_epoch(line, stamp)))
+        return take_iso_stamp(line, piece);
+    return slice_consume(line, SLICE(" "));
+}
+
+static bool take_syslog(Slice *line, Piece *piece)
+{
+    Slice framed = *line;
+    int64_t number;
+    if (ascii_take_digits(&framed, &number) > 0) /* the length of a frame */
+        slice_consume(&framed, SLICE(" "));
+    if (slice_consume(&framed, SLICE("<")) && ascii_take_digits(&framed, &number) > 0 &&
+        slice_consume(&framed, SLICE(">"))) {
+        *line = framed;
+        if (slice_consume(line, SLICE("1 ")))
+            return take_iso_stamp(line, piece) && take_rfc5424_fields(line, piece);
+    }
+    return take_syslog_stamp(line, piece) && take_tag(line, piece);
+}
+
+/* [pod/db-0/postgres] from kubectl, "db-1  | " from Docker Compose, "> " from an e-mail. */
+static bool take_label(Slice *line, Piece *piece)
+{
+    Slice word;
+    if (!take_word(line, &word))
+        return false;
+    for (size_t i = 0; i < word.length; i++)
+        piece->writer = (piece->writer * 31 + word.data[i]) % INT32_MAX;
+    if (slice_starts_with(word, SLICE("[pod/")) || slice_equals(word, SLICE(">")))
+        return true;
+    ascii_skip_run(line, ' ');
+    return ascii_is_letter(word.data[0]) && slice_consume(line, SLICE("|")) &&
+           (slice_consume(line, SLICE(" ")) || line->length == 0);
+}
+
+/* The more particular come first. */
+static const LineWrapper wrappers[] = {
+    {"CRI", take_cri, false},
+    {"syslog", take_syslog, true},
+    {"timestamped", take_iso_stamp, false}, /* kubectl and docker logs, CloudWatch */
+    {"labelled", take_label, false},
+};
+
+bool line_wrapper_fits(const LineWrapper *wrapper, Slice line)
+{
+    Piece piece = {0};
+    return wrapper->take_header(&line, &piece);
+}
+
+const LineWrapper *line_wrapper_detect(Slice sample)
+{
+    const LineWrapper *best = NULL;
+    size_t best_count = 0;
+    for (const LineWrapper *wrapper = wrappers; wrapper < wrappers + COUNT_OF(wrappers);
+         wrapper++) {
+        size_t count = 0;
+        for (Slice rest = sample, line; slice_split(&rest, '\n', &line);)
+            count += line_wrapper_fits(wrapper, line);
+        if (count > 4 * best_count) {
+            best = wrapper;
+            best_count = count;
+        }
+    }
+    return best;
+}
+
+bool syslog_take_numbers(Piece *piece)
+{
+    Slice text = piece->text;
+    int64_t first, second = 0;
+    if (!slice_consume(&text, SLICE("[")) || ascii_take_digits(&text, &first) == 0 ||
+        (slice_consume(&text, SLICE("-")) && ascii_take_digits(&text, &second) == 0) ||
+        !slice_consume(&text, SLICE("]")) || !(slice_consume(&text, SLICE(" ")) || !text.length) ||
+        first > INT32_MAX || second > INT32_MAX)
+        return false;
+    /* Through stderr, a prefix that starts with [%p] looks the same. */
+    if (second == 0 && first == piece->writer)
+        return false;
+    piece->sequence = second > 0 ? first : 0;
+    piece->chunk = second > 0 ? second : first;
+    piece->text = text;
+    return true;
+}
+
+typedef struct LineCutter {
+    const LineWrapper *wrapper;
+    Window *window;
+    Vocabulary *vocabulary;
+    bool unsplit; /* whole messages on a line, which only the server's own syslog calls give */
+    bool relayed; /* from standard error, so that numbers in brackets belong to the prefix */
+    bool cut;     /* the rest of the last line is still to be passed over */
+    int64_t last_writer;
+    Buffer decoded;
+} LineCutter;
+
+/* rsyslog writes a control character as # and its octal code. */
+static Slice decode_controls(Slice text, Buffer *out)
+{
+    out->length = 0;
+    for (const char *escape; (escape = ascii_find(text, SLICE("#01")));) {
+        buffer_append(out, slice_between(text.data, escape));
+        text = slice_between(escape + 3, text.data + text.length);
+        if (slice_consume(&text, SLICE("1")))
+            buffer_append_char(out, '\t');
+        else if (slice_consume(&text, SLICE("2")))
+            buffer_append_char(out, '\n');
+        else if (!slice_consume(&text, SLICE("5")))
+            buffer_append(out, SLICE("#01"));
+    }
+    buffer_append(out, text);
+    return buffer_slice(out);
+}
+
+/* journalctl shows a tab as eight spaces. */
+static Slice restore_tab(Slice text, Buffer *out)
+{
+    Slice rest = text;
+    if (ascii_skip_run(&rest, ' ') < 8)
+        return text;
+    out->length = 0;
+    buffer_append_char(out, '\t');
+    buffer_append(out, rest);
+    return buffer_slice(out);
+}
+
+/* Other programs' lines hold newlines too, but follow no severity. */
+static bool has_unsplit_message(Vocabulary *vocabulary, Slice lines)
+{
+    TaggedLine split;
+    for (Slice line; slice_split(&lines, '\n', &line);)
+        if (ascii_find(line, SLICE("#012")) && vocabulary_split(vocabulary, line, false, &split))
+            return true;
+    return false;
+}
+
+/* When the server calls syslog, it numbers every line of a message and not just the first. */
+static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
+{
+    int64_t numbered_writer = UNKNOWN;
+    for (Slice line; slice_split(&lines, '\n', &line);) {
+        Piece piece = {.text = line};
+        if (!take_syslog(&piece.text, &piece))
+            continue;
+        if (numbered_writer != UNKNOWN && piece.writer == numbered_writer &&
+            (ascii_is_space(ascii_first(piece.text)) ||
+             slice_starts_with(piece.text, SLICE("#011"))))
+            return true;
+        TaggedLine split;
+        bool numbered =
+            syslog_take_numbers(&piece) && vocabulary_split(vocabulary, piece.text, false, &split);
+        numbered_writer = numbered ? piece.writer : UNKNOWN;
+    }
+    return false;
+}
+
+/* The tag's pid is the writer's only if the server called syslog; otherwise the postmaster's. */
+static void read_syslog_message(LineCutter *cutter, Piece *piece)
+{
+    Slice text = piece->text, label;
+    if (text.length > 1 && text.data[0] == '[' && ascii_is_upper(text.data[1]) &&
+        take_word(&text, &label) && slice_ends_with(label, SLICE("]")))
+        piece->text = text; /* Heroku's name of the database */
+    bool numbered = !cutter->relayed && syslog_take_numbers(piece);
+    if (!numbered && !cutter->unsplit)
+        cutter->unsplit = has_unsplit_message(cutter->vocabulary, piece->text);
+    if (numbered || cutter->unsplit)
+        piece->envelope.pid = piece->writer;
+    if (ascii_find(piece->text, SLICE("#01")))
+        piece->text = decode_controls(piece->text, &cutter->decoded);
+    else if (piece->chunk != 1)
+        piece->text = restore_tab(piece->text, &cutter->decoded);
+}
+
+static bool pull_line(void *context, Assembler *assembler)
+{
+    LineCutter *cutter = context;
+    if (cutter->cut)
+        window_skip_line(cutter->window);
+    Envelope outer = window_envelope_at(cutter->window, cutter->window->offset);
+    Slice line;
+    if (!window_take_line(cutter->window, &line, &cutter->cut))
+        return false;
+    line = without_mark(line);
+    line.length -= slice_ends_with(line, SLICE("\r"));
+    Piece piece = {.text = line, .envelope = outer};
+    if (!cutter->wrapper->take_header(&piece.text, &piece)) {
+        piece = (Piece){restore_tab(line, &cutter->decoded), outer, .writer = UNKNOWN};
+        if (ascii_first(piece.text) == '\t')
+            piece.writer = cutter->last_writer;
+    } else if (cutter->wrapper->is_syslog) {
+        read_syslog_message(cutter, &piece);
+    }
+    cutter->last_writer = piece.writer;
+    assembler_add(assembler, &piece);
+    return true;
+}
+
+static void close_lines(void *context)
+{
+    LineCutter *cutter = context;
+    window_close(cutter->window);
+    buffer_free(&cutter->decoded);
+    free(cutter);
+}
+
+Source *line_wrapper_open(const LineWrapper *wrapper, Window *window, Vocabulary *vocabulary,
+                          ReadStats *stats)
+{
+    LineCutter *cutter = xmalloc(sizeof *cutter);
+    *cutter = (LineCutter){.wrapper = wrapper, .window = window, .vocabulary = vocabulary};
+    Slice sample = window_sample(window, SURVEY_SIZE);
+    cutter->unsplit = has_unsplit_message(vocabulary, sample);
+    cutter->relayed = numbers_only_first_lines(vocabulary, sample);
+    buffer_printf(&stats->format, "%s, ", wrapper->name);
+    return assembler_open((Cutter){pull_line, close_lines, cutter}, vocabulary,
+                          window->source->fault);
+}

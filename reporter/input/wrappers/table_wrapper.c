@@ -1,0 +1,116 @@
+/*
+ * A table with a header, as the clouds' consoles and COPY export one. Each row becomes a JSON
+ * object under the header's names, which are those that the same products use in JSON.
+ */
+#include "input/wrappers/wrappers.h"
+
+#include "base/ascii.h"
+#include "base/string_list.h"
+#include "input/csv_record.h"
+#include "model/json_text.h"
+
+static bool is_column_name(Slice name)
+{
+    for (size_t i = 0; i < name.length; i++)
+        if (!ascii_is_letter(name.data[i]) && !ascii_is_digit(name.data[i]) &&
+            !ascii_is_one_of(name.data[i], "_@./- []"))
+            return false;
+    return true;
+}
+
+static bool is_message_column(Slice name)
+{
+    return slice_equals(name, SLICE("message")) || slice_equals(name, SLICE("@message")) ||
+           slice_equals(name, SLICE("Message")) || slice_equals(name, SLICE("textPayload"));
+}
+
+char table_wrapper_detect(Slice sample)
+{
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        CsvRecord header;
+        csv_split(sample, *separator, &header);
+        bool named = header.ended && header.count > 1, has_message = false;
+        for (size_t i = 0; named && i < header.count; i++) {
+            named = is_column_name(header.fields[i]);
+            has_message |= is_message_column(header.fields[i]);
+        }
+        if (named && has_message)
+            return *separator;
+    }
+    return '\0';
+}
+
+typedef struct TableCutter {
+    Window *window;
+    char separator;
+    StringList names;
+    Buffer field, row;
+} TableCutter;
+
+/* Moves past the rest of a record that is too long to hold. */
+static void skip_record(Window *window)
+{
+    bool quoted = false;
+    for (Slice ahead; (ahead = window_peek(window, 1)).length > 0;) {
+        for (size_t i = 0; i < ahead.length; i++) {
+            quoted ^= ahead.data[i] == '"';
+            if (ahead.data[i] == '\n' && !quoted) {
+                window_skip(window, i + 1);
+                return;
+            }
+        }
+        window_skip(window, ahead.length);
+    }
+}
+
+/* The record is valid until the window is used again. Returns the length that it has in view. */
+static size_t peek_record(TableCutter *cutter, CsvRecord *record)
+{
+    for (size_t wanted = PREFIX_LIMIT;; wanted *= 2) {
+        Slice ahead = window_sample(cutter->window, wanted);
+        csv_split(ahead, cutter->separator, record);
+        if (record->ended || ahead.length < wanted || wanted >= WINDOW_MOST_AHEAD)
+            return ahead.length;
+    }
+}
+
+static bool pull_row(void *context, Assembler *assembler)
+{
+    TableCutter *cutter = context;
+    CsvRecord record;
+    if (peek_record(cutter, &record) == 0)
+        return false;
+    cutter->row.length = 0;
+    for (size_t i = 0; i < cutter->names.count && i <= record.count && i < CSV_MOST_COLUMNS; i++) {
+        buffer_printf(&cutter->row, "%s\"%s\":\"", i == 0 ? "{" : "\",", cutter->names.items[i]);
+        json_text_append(&cutter->row, csv_unquote(record.fields[i], &cutter->field));
+    }
+    buffer_append(&cutter->row, SLICE("\"}"));
+    assembler_add(assembler, &(Piece){buffer_slice(&cutter->row), NO_ENVELOPE, .writer = 0});
+    skip_record(cutter->window);
+    return true;
+}
+
+static void close_table(void *context)
+{
+    TableCutter *cutter = context;
+    window_close(cutter->window);
+    string_list_free(&cutter->names);
+    buffer_free(&cutter->field);
+    buffer_free(&cutter->row);
+    free(cutter);
+}
+
+Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabulary, ReadStats *stats)
+{
+    TableCutter *cutter = xmalloc(sizeof *cutter);
+    *cutter = (TableCutter){.window = window, .separator = separator};
+    CsvRecord header;
+    peek_record(cutter, &header);
+    for (size_t i = 0; i < header.count; i++)
+        string_list_adopt(&cutter->names, xstrndup(header.fields[i].data, header.fields[i].length));
+    skip_record(window);
+    buffer_append_string(&stats->format, "CSV export, ");
+    return assembler_open((Cutter){pull_row, close_table, cutter}, vocabulary,
+                          window->source->fault);
+}

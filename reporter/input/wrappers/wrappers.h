@@ -1,0 +1,29 @@
+/* What syslog, container runtimes and clouds put around a log. */
+#pragma once
+
+#include "input/reader.h"
+#include "input/wrappers/assembler.h"
+
+/* Takes over the window, and gives one on the log inside. Names each wrapper in the stats. */
+NEVER_NULL Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats);
+
+/* A wrapper that puts something before each line. */
+typedef struct LineWrapper LineWrapper;
+
+/* The one that fits most lines of the sample, or NULL. */
+const LineWrapper *line_wrapper_detect(Slice sample);
+bool line_wrapper_fits(const LineWrapper *wrapper, Slice line);
+
+/* The separator of a table whose header has a column for messages, or NUL. */
+char table_wrapper_detect(Slice sample);
+
+/* These take over the window, and append their name and ", " to the stats' format. */
+NEVER_NULL Source *line_wrapper_open(const LineWrapper *wrapper, Window *window,
+                                     Vocabulary *vocabulary, ReadStats *stats);
+NEVER_NULL Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabulary,
+                                      ReadStats *stats);
+NEVER_NULL Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats);
+
+/* Moves the [SEQUENCE-CHUNK] that the server gives to syslog from the piece's text to its fields.
+ */
+bool syslog_take_numbers(Piece *piece);

@@ -1,0 +1,142 @@
+#include "output/document.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+
+enum {
+    TEXT_COLUMNS = 80
+};
+
+static void begin_block(Document *document)
+{
+    bool tight =
+        document->format == TABLE_HTML || (document->format == TABLE_TEXT && document->in_note);
+    if (document->started && !tight)
+        fputc('\n', document->out);
+    document->started = true;
+}
+
+static void write_between(Document *document, const char *before, const char *text,
+                          const char *after)
+{
+    Buffer escaped = {0};
+    table_escape(&escaped, slice_of(text), document->format);
+    fprintf(document->out, "%s%s%s", before, buffer_string(&escaped), after);
+    buffer_free(&escaped);
+}
+
+void document_begin(Document *document, const char *title)
+{
+    if (document->format != TABLE_HTML)
+        return;
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" "
+          "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n",
+          document->out);
+    write_between(document, "<title>", title, "</title>\n");
+    fprintf(document->out, "<style>\n%s</style>\n</head>\n<body>\n",
+            embedded_text("schemas/output/page.css"));
+    write_between(document, "<h1>", title, "</h1>\n");
+}
+
+void document_end(Document *document)
+{
+    if (document->format == TABLE_HTML)
+        fputs("</body>\n</html>\n", document->out);
+}
+
+void document_heading(Document *document, const char *text)
+{
+    begin_block(document);
+    if (document->format == TABLE_HTML)
+        write_between(document, "<h2>", text, "</h2>\n");
+    else if (document->format == TABLE_MARKDOWN)
+        write_between(document, "## ", text, "\n");
+    else
+        write_between(document, "== ", text, " ==\n");
+}
+
+void document_paragraph(Document *document, const char *text)
+{
+    document_labelled(document, NULL, text);
+}
+
+void document_labelled(Document *document, const char *label, const char *text)
+{
+    begin_block(document);
+    if (document->format != TABLE_TEXT) {
+        bool html = document->format == TABLE_HTML;
+        fputs(html ? "<p>" : "", document->out);
+        if (label)
+            fprintf(document->out, html ? "<b>%s:</b> " : "**%s:** ", label);
+        write_between(document, "", text, html ? "</p>\n" : "\n");
+        return;
+    }
+    Buffer printable = {0};
+    Buffer lines = {0};
+    if (label)
+        buffer_printf(&printable, "%s: ", label);
+    text_append_printable(&printable, slice_of(text));
+    text_append_wrapped(&lines, document->in_note ? "  " : "", buffer_slice(&printable),
+                        TEXT_COLUMNS);
+    fputs(buffer_string(&lines), document->out);
+    buffer_free(&printable);
+    buffer_free(&lines);
+}
+
+/* An indented block, unlike a fenced one, cannot be ended by what it holds. */
+void document_code(Document *document, const char *lines)
+{
+    bool html = document->format == TABLE_HTML;
+    fputs(html ? "<pre>" : "\n", document->out);
+    Buffer escaped = {0};
+    Slice line;
+    for (Slice rest = slice_of(lines); slice_split(&rest, '\n', &line);) {
+        buffer_append_string(&escaped, html ? "" : "    ");
+        table_escape(&escaped, line, html ? TABLE_HTML : TABLE_TEXT);
+        buffer_append_char(&escaped, '\n');
+    }
+    fprintf(document->out, "%s%s", buffer_string(&escaped), html ? "</pre>\n" : "");
+    buffer_free(&escaped);
+}
+
+void document_table(Document *document, Rows *rows)
+{
+    bool html = document->format == TABLE_HTML;
+    begin_block(document);
+    fputs(html ? "<div class=\"scroll\">\n" : "", document->out);
+    table_write(
+        document->out, rows,
+        (TableStyle){.format = document->format, .readable = true, .limit = document->limit});
+    fputs(html ? "</div>\n" : "", document->out);
+}
+
+void document_begin_note(Document *document, const char *label, const char *title)
+{
+    begin_block(document);
+    if (document->format == TABLE_HTML) {
+        fprintf(document->out, "<section class=\"note %s\">\n<h3><span>%s</span> ", label, label);
+        write_between(document, "", title, "</h3>\n");
+    } else {
+        fprintf(document->out, document->format == TABLE_MARKDOWN ? "### %s: " : "[%s] ", label);
+        write_between(document, "", title, "\n");
+    }
+    document->in_note = true;
+}
+
+void document_end_note(Document *document)
+{
+    if (document->format == TABLE_HTML)
+        fputs("</section>\n", document->out);
+    document->in_note = false;
+}
+
+void document_figure(Document *document, Slice svg, const char *description)
+{
+    /* HTML has no place for the XML declaration. */
+    while (svg.length > 0 && !slice_starts_with(svg, SLICE("<svg")))
+        svg = slice_skip(svg, 1);
+    write_between(document, "<figure role=\"img\" aria-label=\"", description, "\">\n");
+    fprintf(document->out, "%.*s</figure>\n", SLICE_ARGS(svg));
+}

@@ -1,0 +1,23 @@
+/* Reports: each is a SQL file of schemas/reports, in the form that script/sections.h describes. */
+#pragma once
+
+#include "base/string_list.h"
+#include "output/document.h"
+#include "store/store.h"
+
+#define SUMMARY_REPORT "summary"
+
+void report_names(StringList *names);
+
+/* Appends the text of a built-in report, or of a user's file if `name` ends in .sql. */
+bool report_load(const char *name, Buffer *script, Error *error);
+
+/* The script may use :limit, the most rows wanted or -1, and :split_us, which may be NULL. */
+bool report_write(Store *store, const char *script, Value split_us, Document *document,
+                  Error *error);
+
+/*
+ * The summary, the diagnoses, the charts and the main tables, for an HTML document. A chart that
+ * fails does not stop the rest: `chart_error` then has a message.
+ */
+bool report_write_page(Store *store, Document *document, Error *chart_error, Error *error);

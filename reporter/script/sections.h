@@ -1,0 +1,17 @@
+/*
+ * Runs a report: a SQL file whose queries each follow one of these lines.
+ *
+ *   -- @prose [TITLE]   every text in the rows is a paragraph
+ *   -- @table [TITLE]   a table; a column that is NULL throughout is left out
+ *   -- @records         for CSV and JSON: the first of these with rows, or else the first table
+ *
+ * A section without rows is left out, title and all. What comes before the first is run first.
+ */
+#pragma once
+
+#include "output/document.h"
+#include "store/store.h"
+
+/* Writes in the document's format, which may also be CSV or JSON. */
+bool sections_write(Store *store, const char *script, const Param *params, Document *document,
+                    Error *error);

@@ -1,0 +1,264 @@
+#include "store/dedup.h"
+
+#include "base/timestamp.h"
+#include "store/internal.h"
+
+#define STORED_COLUMNS "id, identity, pid, logged_us, logged_digits"
+
+typedef struct Stored {
+    int64_t id, identity, pid, logged_us, digits;
+} Stored;
+
+/* The rows that a message could equal. For a new log there are none, and nothing is looked up. */
+typedef struct Extent {
+    int64_t first_s, last_s;
+    bool any_loose;
+} Extent;
+
+#define NO_EXTENT ((Extent){INT64_MAX, INT64_MIN, false})
+
+struct Repeats {
+    Store *store;
+    const char *table;
+    int64_t server_id;
+    int64_t last_id; /* in the table, counting rows that the caller has yet to insert */
+    Extent before, added;
+
+    /* A bit for each id that this pass has inserted or matched. */
+    uint64_t *claims;
+    size_t claim_words, claim_capacity, first_claimed_word;
+
+    sqlite3_stmt *by_second, *by_loose_key;
+    int64_t second; /* that `rows` are of, or UNKNOWN */
+    Stored *rows;
+    size_t row_count, row_capacity, next_row;
+};
+
+Repeats *repeats_new(Store *store, const char *table, int64_t server_id)
+{
+    Repeats *repeats = xmalloc(sizeof *repeats);
+    *repeats = (Repeats){store, table, server_id, UNKNOWN, NO_EXTENT, NO_EXTENT, .second = UNKNOWN};
+    return repeats;
+}
+
+void repeats_free(Repeats *repeats)
+{
+    if (!repeats)
+        return;
+    sqlite3_finalize(repeats->by_second);
+    sqlite3_finalize(repeats->by_loose_key);
+    free(repeats->claims);
+    free(repeats->rows);
+    free(repeats);
+}
+
+static void widen(Extent *extent, Extent other)
+{
+    extent->first_s = other.first_s < extent->first_s ? other.first_s : extent->first_s;
+    extent->last_s = other.last_s > extent->last_s ? other.last_s : extent->last_s;
+    extent->any_loose |= other.any_loose;
+}
+
+bool repeats_resume(Repeats *repeats, Error *error)
+{
+    const char *table = repeats->table;
+    char *sql =
+        xasprintf("SELECT (SELECT max(id) FROM %s),"
+                  " (SELECT min(logged_us) FROM %s WHERE server_id = :server),"
+                  " (SELECT max(logged_us) FROM %s WHERE server_id = :server),"
+                  " EXISTS (SELECT 1 FROM %s WHERE server_id = :server AND loose_key IS NOT NULL)",
+                  table, table, table, table);
+    Rows *rows;
+    bool ok = store_query(repeats->store, sql,
+                          PARAMS({"server", value_integer(repeats->server_id)}), &rows, error);
+    free(sql);
+    if (!ok)
+        return false;
+    if (rows_next(rows) && rows->values[0].integer != repeats->last_id) {
+        const Value *row = rows->values;
+        repeats->last_id = row[0].integer;
+        repeats->second = UNKNOWN;
+        repeats->before.any_loose |= row[3].integer != 0;
+        if (row[1].type != VALUE_NULL)
+            widen(&repeats->before,
+                  (Extent){row[1].integer / US_PER_SECOND, row[2].integer / US_PER_SECOND, false});
+    }
+    return rows_close(rows, error);
+}
+
+int64_t repeats_last_id(const Repeats *repeats)
+{
+    return repeats->last_id;
+}
+
+void repeats_start_pass(Repeats *repeats)
+{
+    widen(&repeats->before, repeats->added);
+    repeats->claim_words = 0;
+    repeats->second = UNKNOWN;
+}
+
+static bool is_claimed(const Repeats *repeats, int64_t id)
+{
+    size_t word = (size_t)id / 64 - repeats->first_claimed_word;
+    return word < repeats->claim_words && (repeats->claims[word] >> ((size_t)id % 64) & 1);
+}
+
+/* The bits cover only the ids from the lowest claimed to the highest. */
+static void claim(Repeats *repeats, int64_t id)
+{
+    size_t word = (size_t)id / 64, had = repeats->claim_words;
+    size_t first =
+        had == 0 || word < repeats->first_claimed_word ? word : repeats->first_claimed_word;
+    size_t shift = had == 0 ? 0 : repeats->first_claimed_word - first;
+    size_t words = word - first < had + shift ? had + shift : word - first + 1;
+    if (words > had) {
+        uint64_t *claims = xgrow(repeats->claims, &repeats->claim_capacity, words, sizeof *claims);
+        if (shift > 0)
+            memmove(claims + shift, claims, had * sizeof *claims);
+        memset(shift > 0 ? claims : claims + had, 0, (words - had) * sizeof *claims);
+        repeats->claims = claims;
+        repeats->claim_words = words;
+        repeats->first_claimed_word = first;
+    }
+    repeats->claims[word - first] |= UINT64_C(1) << ((size_t)id % 64);
+}
+
+/* It rises with the clock, so that its index is appended to. */
+int64_t repeats_loose_key(const Origin *origin)
+{
+    enum {
+        HASH_BITS = 24
+    };
+    if (origin->logged.basis == MOMENT_STATED)
+        return UNKNOWN;
+    if (origin->logged.basis == MOMENT_UNKNOWN)
+        return (int64_t)(origin->identity >> 1);
+    return origin->logged.wall_s << HASH_BITS | (int64_t)(origin->identity % (1U << HASH_BITS));
+}
+
+/* One source may lack the pid or the fraction. Milliseconds are the server's own, and exact. */
+static bool can_stand_for(const Repeats *repeats, const Stored *row, const Origin *origin)
+{
+
+    if (row->identity != (int64_t)origin->identity || is_claimed(repeats, row->id))
+        return false;
+    if (row->pid != origin->pid && row->pid != UNKNOWN && origin->pid != UNKNOWN)
+        return false;
+    return row->digits != SERVER_DIGITS || origin->logged.digits != SERVER_DIGITS ||
+           row->logged_us % US_PER_SECOND == origin->logged.us % US_PER_SECOND;
+}
+
+static int64_t column_or_unknown(sqlite3_stmt *statement, int column)
+{
+    return sqlite3_column_type(statement, column) == SQLITE_NULL
+               ? UNKNOWN
+               : sqlite3_column_int64(statement, column);
+}
+
+static bool next_stored(sqlite3_stmt *statement, Stored *row)
+{
+    if (sqlite3_step(statement) != SQLITE_ROW)
+        return false;
+    *row = (Stored){column_or_unknown(statement, 0), column_or_unknown(statement, 1),
+                    column_or_unknown(statement, 2), column_or_unknown(statement, 3),
+                    column_or_unknown(statement, 4)};
+    return true;
+}
+
+static bool start_lookup(Repeats *repeats, sqlite3_stmt **statement, const char *condition,
+                         int64_t key, Error *error)
+{
+    if (!*statement) {
+        char *sql = xasprintf("SELECT " STORED_COLUMNS " FROM %s WHERE server_id = ?1 AND %s",
+                              repeats->table, condition);
+        bool ok = store_prepare(repeats->store, sql, statement, error);
+        free(sql);
+        if (!ok)
+            return false;
+    }
+    sqlite3_bind_int64(*statement, 1, repeats->server_id);
+    sqlite3_bind_int64(*statement, 2, key);
+    return true;
+}
+
+static bool end_lookup(Repeats *repeats, sqlite3_stmt *statement, Error *error)
+{
+    return sqlite3_reset(statement) == SQLITE_OK || store_fail(repeats->store, error);
+}
+
+/* Both leave `found` alone if there is no such row. */
+static bool find_loosely(Repeats *repeats, const Origin *origin, Stored *found, Error *error)
+{
+    if (!start_lookup(repeats, &repeats->by_loose_key, "loose_key = ?2", repeats_loose_key(origin),
+                      error))
+        return false;
+    for (Stored row; found->id == UNKNOWN && next_stored(repeats->by_loose_key, &row);)
+        if (can_stand_for(repeats, &row, origin))
+            *found = row;
+    return end_lookup(repeats, repeats->by_loose_key, error);
+}
+
+static bool load_second(Repeats *repeats, int64_t second, Error *error)
+{
+    if (!start_lookup(repeats, &repeats->by_second, "logged_us >= ?2 AND logged_us < ?2 + 1000000",
+                      second * US_PER_SECOND, error))
+        return false;
+    repeats->second = second;
+    repeats->row_count = repeats->next_row = 0;
+    for (Stored row; next_stored(repeats->by_second, &row);) {
+        repeats->rows =
+            xgrow(repeats->rows, &repeats->row_capacity, repeats->row_count + 1, sizeof row);
+        repeats->rows[repeats->row_count++] = row;
+    }
+    return end_lookup(repeats, repeats->by_second, error);
+}
+
+static bool find_by_time(Repeats *repeats, const Origin *origin, Stored *found, Error *error)
+{
+    int64_t second = origin->logged.us / US_PER_SECOND;
+    if (second < repeats->before.first_s || second > repeats->before.last_s)
+        return true;
+    if (second != repeats->second && !load_second(repeats, second, error))
+        return false;
+    /* A log that is read again has its messages in the same order. */
+    for (size_t tried = 0; tried < repeats->row_count && found->id == UNKNOWN; tried++) {
+        const Stored *row = &repeats->rows[repeats->next_row++ % repeats->row_count];
+        if (can_stand_for(repeats, row, origin))
+            *found = *row;
+    }
+    return true;
+}
+
+static bool retime(Repeats *repeats, int64_t id, int64_t logged_us, Error *error)
+{
+    char *sql = xasprintf("UPDATE %s SET logged_us = :us WHERE id = :id", repeats->table);
+    bool ok = store_run(repeats->store, sql,
+                        PARAMS({"us", value_integer(logged_us)}, {"id", value_integer(id)}), error);
+    free(sql);
+    return ok;
+}
+
+bool repeats_check(Repeats *repeats, const Origin *origin, Novelty *novelty, Error *error)
+{
+    const Moment *logged = &origin->logged;
+    bool loose = logged->basis != MOMENT_STATED, timed = logged->basis != MOMENT_UNKNOWN;
+    Stored found = {.id = UNKNOWN};
+    if ((loose && repeats->before.any_loose && !find_loosely(repeats, origin, &found, error)) ||
+        (timed && found.id == UNKNOWN && !find_by_time(repeats, origin, &found, error)))
+        return false;
+    int64_t second = logged->us / US_PER_SECOND;
+    if (found.id == UNKNOWN)
+        *novelty = NOVELTY_NEW;
+    else if (logged->basis == MOMENT_SETTLED && found.logged_us / US_PER_SECOND != second)
+        *novelty = NOVELTY_RETIMED;
+    else
+        *novelty = NOVELTY_KNOWN;
+    claim(repeats, found.id == UNKNOWN ? ++repeats->last_id : found.id);
+    if (*novelty != NOVELTY_KNOWN)
+        widen(&repeats->added,
+              timed ? (Extent){second, second, loose} : (Extent){INT64_MAX, INT64_MIN, true});
+    return *novelty != NOVELTY_RETIMED ||
+           retime(repeats, found.id, second * US_PER_SECOND + found.logged_us % US_PER_SECOND,
+                  error);
+}
