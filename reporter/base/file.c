@@ -58,14 +58,14 @@ bool file_write(const char *path, Slice contents, Error *error)
     /* Renaming onto a link, a pipe or a device would replace it instead of writing to it. */
     struct stat status;
     bool special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    char *draft = xasprintf("%s.%ld.tmp", path, (long)getpid());
+    char *builder = xasprintf("%s.%ld.tmp", path, (long)getpid());
     bool written = special ? write_whole(path, "w", contents)
-                           : write_whole(draft, "wx", contents) && rename(draft, path) == 0;
+                           : write_whole(builder, "wx", contents) && rename(builder, path) == 0;
     if (!written) {
         file_error(error, "write", path);
-        unlink(draft);
+        unlink(builder);
     }
-    free(draft);
+    free(builder);
     return written;
 }
 

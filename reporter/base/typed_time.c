@@ -185,13 +185,13 @@ static bool take_zone(Typed *typed, int64_t *offset_us)
     return *typed->at == '\0' || refuse(typed, "is not a date or a time", NULL);
 }
 
-bool moment_parse(const char *text, int64_t now_us, Moment *moment, Error *error)
+bool typed_time_parse(const char *text, int64_t now_us, TypedTime *moment, Error *error)
 {
     Typed typed = {text, text + strspn(text, " "), error};
     int64_t interval_us = 0, day_us = 0, into_day_us = 0, offset_us = 0;
     if (slice_equals(slice_trim(slice_of(text)), SLICE("now")) ||
         read_interval(typed, &interval_us)) {
-        *moment = (Moment){now_us - interval_us, false};
+        *moment = (TypedTime){now_us - interval_us, false};
         return true;
     }
     if (!take_day(&typed, now_us, &day_us))
@@ -201,6 +201,6 @@ bool moment_parse(const char *text, int64_t now_us, Moment *moment, Error *error
     bool whole_day = !isdigit((unsigned char)*typed.at);
     if ((!whole_day && !take_time_of_day(&typed, &into_day_us)) || !take_zone(&typed, &offset_us))
         return false;
-    *moment = (Moment){day_us + into_day_us - offset_us, whole_day};
+    *moment = (TypedTime){day_us + into_day_us - offset_us, whole_day};
     return true;
 }

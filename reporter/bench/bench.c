@@ -14,7 +14,7 @@
 #include "store/servers.h"
 
 struct Bench {
-    const Request *request;
+    const BenchRequest *request;
     const Notifier *notifier;
     Plan plan;
     Scratch scratch;
@@ -47,12 +47,12 @@ static void show_doubts(Bench *bench, const Trial *trial)
 }
 
 /* What casts doubt on every trial of the job, and is known before the first. */
-static void add_standing_doubts(const Bench *bench, const Job *job, Trial *trial)
+static void add_standing_doubts(const Bench *bench, const TrialSpec *spec, Trial *trial)
 {
-    const Server *server = bench->servers[job->variant->build];
+    const Server *server = bench->servers[spec->variant->build];
     const Pairs *builds = &bench->request->builds;
     const char *name =
-        pairs_count(builds) > 0 ? builds->names.items[job->variant->build] : "server";
+        pairs_count(builds) > 0 ? builds->names.items[spec->variant->build] : "server";
     if (server->asserts)
         trial_note(trial, FACT_WARNING, "asserts",
                    "%s: built with assertions, which distort CPU figures", name);
@@ -68,7 +68,7 @@ static void add_standing_doubts(const Bench *bench, const Job *job, Trial *trial
 
 static Server *open_server(Bench *bench, size_t index, bool dry_run, Error *error)
 {
-    const Request *request = bench->request;
+    const BenchRequest *request = bench->request;
     if (request->db)
         return server_open_existing(request, dry_run, bench->notifier, error);
     char *bindir = pairs_count(&request->builds) > 0 ? xstrdup(request->builds.values.items[index])
@@ -81,7 +81,7 @@ static Server *open_server(Bench *bench, size_t index, bool dry_run, Error *erro
 
 static bool open_servers(Bench *bench, bool dry_run, Error *error)
 {
-    const Request *request = bench->request;
+    const BenchRequest *request = bench->request;
     size_t count = pairs_count(&request->builds) > 0 ? pairs_count(&request->builds) : 1;
     bench->servers = xcalloc(count, sizeof(Server *));
     ServerTraits *traits = xcalloc(count, sizeof *traits);
@@ -95,27 +95,28 @@ static bool open_servers(Bench *bench, bool dry_run, Error *error)
     return ok;
 }
 
-static bool check_job(Bench *bench, const Job *job, Error *error)
+static bool check_job(Bench *bench, const TrialSpec *spec, Error *error)
 {
-    Server *server = bench->servers[job->variant->build];
-    if (!server->methods->check(server, job, error)) {
-        if (pairs_count(&job->variant->settings) > 0)
-            error_context(error, "variant %s", job->variant->name);
-        error_context(error, "%s", workload_name(job->workload));
+    Server *server = bench->servers[spec->variant->build];
+    if (!server->methods->check(server, spec, error)) {
+        if (pairs_count(&spec->variant->settings) > 0)
+            error_context(error, "variant %s", spec->variant->name);
+        error_context(error, "%s", workload_name(spec->workload));
         return false;
     }
     Trial doubts = {0};
     Error why;
-    add_standing_doubts(bench, job, &doubts);
-    if (!tracer_check(server, job, &why))
-        trial_note(&doubts, FACT_UNMEASURED, job->driver == DRIVER_CANCEL ? "cancel_ms" : "signals",
-                   "%s. %s", why.message, why.hint);
+    add_standing_doubts(bench, spec, &doubts);
+    if (!tracer_check(server, spec, &why))
+        trial_note(&doubts, FACT_UNMEASURED,
+                   spec->driver == DRIVER_CANCEL ? "cancel_ms" : "signals", "%s. %s", why.message,
+                   why.hint);
     show_doubts(bench, &doubts);
     trial_free(&doubts);
     return true;
 }
 
-Bench *bench_open(const Request *request, bool dry_run, const Notifier *notifier, Error *error)
+Bench *bench_open(const BenchRequest *request, bool dry_run, const Notifier *notifier, Error *error)
 {
     Bench *bench = xcalloc(1, sizeof *bench);
     *bench = (Bench){.request = request, .notifier = notifier};
@@ -126,8 +127,8 @@ Bench *bench_open(const Request *request, bool dry_run, const Notifier *notifier
     bool ok = plan_load(request, &bench->plan, error) &&
               scratch_open(&bench->scratch, !request->db, notifier, error) &&
               open_servers(bench, dry_run, error);
-    for (size_t i = 0; ok && i < bench->plan.job_count; i++)
-        ok = check_job(bench, bench->plan.jobs[i], error);
+    for (size_t i = 0; ok && i < bench->plan.spec_count; i++)
+        ok = check_job(bench, bench->plan.specs[i], error);
     for (size_t i = 0; ok && i < bench->plan.notes.count; i++)
         notify(notifier, NOTICE_INFO, "%s.", bench->plan.notes.items[i]);
     notify(notifier, NOTICE_PROGRESS, "%s", "");
@@ -183,7 +184,7 @@ static bool begin_run(Bench *bench, Store *store, Error *error)
 {
     if (!store_begin(store, error))
         return false;
-    const Request *request = bench->request;
+    const BenchRequest *request = bench->request;
     char *command = request_command(&request->options), *machine = platform_describe_machine();
     char *where = xasprintf("%s%s", request->db ? "client: " : "", machine);
     int64_t run_id = 0;
@@ -212,11 +213,12 @@ static void tell_result(const Progress *progress, const Trial *trial)
     free(left);
 }
 
-static bool run_turn(Bench *bench, Store *store, const Turn *turn, Progress *progress, Error *error)
+static bool run_turn(Bench *bench, Store *store, const PlannedTrial *turn, Progress *progress,
+                     Error *error)
 {
-    const Job *job = turn->job;
+    const TrialSpec *spec = turn->spec;
     bool several = bench->request->variant_count > 1;
-    char *label = xasprintf("%s, %s%srep %d", job->label, several ? job->variant->name : "",
+    char *label = xasprintf("%s, %s%srep %d", spec->label, several ? spec->variant->name : "",
                             several ? ", " : "", turn->rep);
     progress->number++;
     progress->label = label;
@@ -227,11 +229,11 @@ static bool run_turn(Bench *bench, Store *store, const Turn *turn, Progress *pro
 
     Outcome outcome = {0};
     char *folder = scratch_folder(&bench->scratch, "trial", NULL, error);
-    bool ok = folder && stage_run(turn, bench->servers[job->variant->build], folder, progress,
-                                  &outcome, error);
+    bool ok = folder && trial_run_execute(turn, bench->servers[spec->variant->build], folder,
+                                          progress, &outcome, error);
     if (ok)
-        add_standing_doubts(bench, job, &outcome.trial);
-    ok = ok && record_outcome(store, bench->run_id, job, &outcome, error);
+        add_standing_doubts(bench, spec, &outcome.trial);
+    ok = ok && record_outcome(store, bench->run_id, spec, &outcome, error);
     if (ok) {
         show_doubts(bench, &outcome.trial);
         tell_result(progress, &outcome.trial);

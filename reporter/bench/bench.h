@@ -11,7 +11,8 @@ typedef struct Bench Bench;
  * Plans the run and checks every build, setting and tool that it needs. A dry run leaves even a
  * killed run's leftovers on the server. Borrows the request. Returns NULL on failure.
  */
-Bench *bench_open(const Request *request, bool dry_run, const Notifier *notifier, Error *error);
+Bench *bench_open(const BenchRequest *request, bool dry_run, const Notifier *notifier,
+                  Error *error);
 
 const Plan *bench_plan(const Bench *bench);
 

@@ -8,10 +8,10 @@
 
 /* A user's log folder may hold other files too. Missing vacuums are noticed when they are counted.
  */
-static bool ingest_outputs(Store *store, const char *server, const Job *job, const Outcome *outcome,
-                           Error *error)
+static bool ingest_outputs(Store *store, const char *server, const TrialSpec *spec,
+                           const Outcome *outcome, Error *error)
 {
-    bool lenient = job_runs_autovacuum(job) && outcome->mark[0];
+    bool lenient = trial_spec_runs_autovacuum(spec) && outcome->mark[0];
     bool ok = true;
     for (size_t i = 0; ok && i < outcome->outputs.count; i++) {
         Error ignored;
@@ -22,15 +22,15 @@ static bool ingest_outputs(Store *store, const char *server, const Job *job, con
     return ok;
 }
 
-static bool store_reports(Store *store, int64_t trial_id, const Job *job, const Outcome *outcome,
-                          int64_t *server_id, Error *error)
+static bool store_reports(Store *store, int64_t trial_id, const TrialSpec *spec,
+                          const Outcome *outcome, int64_t *server_id, Error *error)
 {
     char *server = NULL;
     bool ok = trial_reports_add_server(store, trial_id, server_id, &server, error) &&
-              ingest_outputs(store, server, job, outcome, error) &&
-              trial_reports_narrow(store, *server_id, outcome->mark,
-                                   job_runs_autovacuum(job) ? "(the server's log)" : "(pgbench)",
-                                   error) &&
+              ingest_outputs(store, server, spec, outcome, error) &&
+              trial_reports_narrow(
+                  store, *server_id, outcome->mark,
+                  trial_spec_runs_autovacuum(spec) ? "(the server's log)" : "(pgbench)", error) &&
               (!outcome->has_statement ||
                trial_reports_add_statement(store, *server_id, outcome->statement, error)) &&
               store_server_settings(store, *server_id, &outcome->settings, error) &&
@@ -64,10 +64,11 @@ static void settle_vacuum_count(Outcome *outcome)
                    "views, and wall_ms_per_vacuum is of the logged ones alone");
 }
 
-static bool measure(Store *store, int64_t server_id, const Job *job, Outcome *outcome, Error *error)
+static bool measure(Store *store, int64_t server_id, const TrialSpec *spec, Outcome *outcome,
+                    Error *error)
 {
     Trial *trial = &outcome->trial;
-    if (job->driver == DRIVER_WINDOW) {
+    if (spec->driver == DRIVER_WINDOW) {
         if (!trial_reports_measure_window(store, server_id, trial, error))
             return false;
         settle_vacuum_count(outcome);
@@ -78,21 +79,22 @@ static bool measure(Store *store, int64_t server_id, const Job *job, Outcome *ou
     if (!isnan(trial_value(trial, "workers_launched")) ||
         pairs_get(&trial->facts[FACT_UNMEASURED], trial->main_metric))
         return true;
-    error_set(error, "no report of a vacuum came of %s", job->script.name);
-    error_hint(error, job->driver == DRIVER_VACUUM ? "Its VACUUM needs the option VERBOSE."
-                                                   : "Check that --log names the server's log.");
+    error_set(error, "no report of a vacuum came of %s", spec->script.name);
+    error_hint(error, spec->driver == DRIVER_VACUUM ? "Its VACUUM needs the option VERBOSE."
+                                                    : "Check that --log names the server's log.");
     return false;
 }
 
-bool record_outcome(Store *store, int64_t run_id, const Job *job, Outcome *outcome, Error *error)
+bool record_outcome(Store *store, int64_t run_id, const TrialSpec *spec, Outcome *outcome,
+                    Error *error)
 {
     if (!store_begin(store, error))
         return false;
     int64_t trial_id = 0, server_id = 0;
     bool ok = runs_save_trial(store, run_id, &outcome->trial, &trial_id, error) &&
-              (job->driver == DRIVER_CANCEL ||
-               (store_reports(store, trial_id, job, outcome, &server_id, error) &&
-                measure(store, server_id, job, outcome, error) &&
+              (spec->driver == DRIVER_CANCEL ||
+               (store_reports(store, trial_id, spec, outcome, &server_id, error) &&
+                measure(store, server_id, spec, outcome, error) &&
                 runs_update_trial(store, trial_id, &outcome->trial, error)));
     return store_end(store, ok, error);
 }

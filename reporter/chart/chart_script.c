@@ -6,31 +6,31 @@
 #define DIRECTIVE_MARK SLICE("#: ")
 #define SQL_MARK SLICE("#  ")
 
-typedef struct Reader {
+typedef struct DirectiveReader {
     ChartScript *script;
     Store *store;
     Buffer *section; /* where plain lines go */
     bool empty;
     Error *error;
-} Reader;
+} DirectiveReader;
 
 /* `rows` are those of the SQL under the directive, or NULL if it has none. */
-typedef bool Action(Reader *reader, const char *argument, Rows *rows);
+typedef bool Action(DirectiveReader *reader, const char *argument, Rows *rows);
 
-static bool do_nothing(Reader *reader, const char *argument, Rows *rows)
+static bool do_nothing(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)reader, (void)argument, (void)rows;
     return true;
 }
 
-static bool begin_layout(Reader *reader, const char *argument, Rows *rows)
+static bool begin_layout(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument, (void)rows;
     reader->section = &reader->script->layout;
     return true;
 }
 
-static bool begin_draw(Reader *reader, const char *argument, Rows *rows)
+static bool begin_draw(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument, (void)rows;
     reader->section = &reader->script->draw;
@@ -54,20 +54,20 @@ static bool check_columns(const Rows *rows, Error *error)
     return true;
 }
 
-static bool add_values(Reader *reader, const char *argument, Rows *rows)
+static bool add_values(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument;
     gnuplot_append_values(&reader->script->data, rows);
     return check_columns(rows, reader->error);
 }
 
-static bool add_arrays(Reader *reader, const char *name, Rows *rows)
+static bool add_arrays(DirectiveReader *reader, const char *name, Rows *rows)
 {
     gnuplot_append_arrays(&reader->script->data, name, rows);
     return check_name(name, reader->error) && check_columns(rows, reader->error);
 }
 
-static bool add_data(Reader *reader, const char *name, Rows *rows)
+static bool add_data(DirectiveReader *reader, const char *name, Rows *rows)
 {
     gnuplot_append_data(&reader->script->data, name, rows);
     return check_name(name, reader->error);
@@ -81,21 +81,21 @@ static void collect_texts(Rows *rows, StringList *texts)
                 string_list_add(texts, rows->values[i].text);
 }
 
-static bool add_titles(Reader *reader, const char *argument, Rows *rows)
+static bool add_titles(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument;
     collect_texts(rows, &reader->script->titles);
     return true;
 }
 
-static bool add_notes(Reader *reader, const char *argument, Rows *rows)
+static bool add_notes(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument;
     collect_texts(rows, &reader->script->notes);
     return true;
 }
 
-static bool stop_if_empty(Reader *reader, const char *argument, Rows *rows)
+static bool stop_if_empty(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument;
     StringList texts = {0};
@@ -110,7 +110,7 @@ static bool stop_if_empty(Reader *reader, const char *argument, Rows *rows)
 }
 
 /* Only built-in files can be included, and none of those includes itself. */
-static bool include_file(Reader *reader, const char *name, Rows *condition)
+static bool include_file(DirectiveReader *reader, const char *name, Rows *condition)
 {
     if (condition && !(rows_next(condition) && condition->values[0].real != 0))
         return true;
@@ -153,7 +153,7 @@ static const Directive *find_directive(Slice name, Error *error)
     return NULL;
 }
 
-static bool apply(Reader *reader, const Directive *directive, const char *argument,
+static bool apply(DirectiveReader *reader, const Directive *directive, const char *argument,
                   const Buffer *sql)
 {
     if (sql->length == 0 && directive->needs_sql) {
@@ -197,7 +197,7 @@ static void take_sql(Slice *rest, Buffer *sql)
 }
 
 /* Runs the directive on `line`, and moves `rest` past its SQL. */
-static bool run_directive(Reader *reader, Slice line, Slice *rest)
+static bool run_directive(DirectiveReader *reader, Slice line, Slice *rest)
 {
     Slice argument;
     const Directive *directive = find_directive(split_directive(line, &argument), reader->error);
@@ -224,7 +224,8 @@ static size_t line_number(Slice text, const char *position)
 ChartOutcome chart_script_add(ChartScript *script, Store *store, const char *label, Slice text,
                               Error *error)
 {
-    Reader reader = {.script = script, .store = store, .section = &script->draw, .error = error};
+    DirectiveReader reader = {
+        .script = script, .store = store, .section = &script->draw, .error = error};
     slice_consume(&text, SLICE("\xef\xbb\xbf"));
     for (Slice rest = text, line; slice_split(&rest, '\n', &line);) {
         if (!slice_starts_with(line, DIRECTIVE_MARK)) {

@@ -20,12 +20,12 @@ void bench_print_plan(const Plan *plan)
                                         "rep",   "time",     "parameters"};
     RowSet *set = row_set_new(names, COUNT_OF(names));
     for (size_t i = 0; i < plan->turn_count; i++) {
-        const Turn *turn = &plan->turns[i];
-        char *params = pairs_join(&turn->job->point->values, " ");
+        const PlannedTrial *turn = &plan->turns[i];
+        char *params = pairs_join(&turn->spec->point->values, " ");
         UnitText time = progress_about(turn_expected_s(turn));
         row_set_add(set, (Value[]){value_integer((int64_t)i + 1),
-                                   value_text(workload_name(turn->job->workload)),
-                                   value_text(turn->job->variant->name), value_integer(turn->rep),
+                                   value_text(workload_name(turn->spec->workload)),
+                                   value_text(turn->spec->variant->name), value_integer(turn->rep),
                                    value_text(time.text), value_text(params)});
         free(params);
     }
@@ -89,21 +89,21 @@ static void print_heading(const Workload *workload)
     pairs_free(&keys);
 }
 
-static bool print_workload(Store *store, int64_t run_id, const Job *job, Error *error)
+static bool print_workload(Store *store, int64_t run_id, const TrialSpec *spec, Error *error)
 {
     if (!store_run(store, embedded_text("schemas/bench/points.sql"),
                    PARAMS({"run", value_integer(run_id)},
-                          {"workload", value_text(workload_name(job->workload))}),
+                          {"workload", value_text(workload_name(spec->workload))}),
                    error))
         return false;
-    RowSet *table = ask(store, job->driver, "table", error);
+    RowSet *table = ask(store, spec->driver, "table", error);
     if (!table)
         return false;
-    print_heading(job->workload);
+    print_heading(spec->workload);
     print_table(table);
     rows_close(&table->rows, NULL);
 
-    RowSet *sentences = ask(store, job->driver, "words", error);
+    RowSet *sentences = ask(store, spec->driver, "words", error);
     if (!sentences)
         return false;
     Buffer words = {0};
@@ -117,8 +117,8 @@ static bool print_workload(Store *store, int64_t run_id, const Job *job, Error *
 bool bench_print_summary(Store *store, int64_t run_id, const Plan *plan, Error *error)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < plan->job_count; i++)
-        if (i == 0 || plan->jobs[i]->workload != plan->jobs[i - 1]->workload)
-            ok = print_workload(store, run_id, plan->jobs[i], error);
+    for (size_t i = 0; ok && i < plan->spec_count; i++)
+        if (i == 0 || plan->specs[i]->workload != plan->specs[i - 1]->workload)
+            ok = print_workload(store, run_id, plan->specs[i], error);
     return ok;
 }

@@ -54,7 +54,7 @@ static const Option control_options[] = {
 typedef struct Invocation {
     const Args *args;
     Pairs options;
-    Request request;
+    BenchRequest request;
     Store *store;
     int64_t run_id;
     Bench *bench;

@@ -119,7 +119,7 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
         string_list_add(&given->locale_folders, folder);
     }
     ingest_add_usual_locales(&given->locale_folders);
-    return clock_check_zone(given->timezone, error);
+    return timezone_check_zone(given->timezone, error);
 }
 
 static ExitStatus run(const Args *args, Error *error)

@@ -20,24 +20,24 @@ static const Option options[] = {
     {0},
 };
 
-typedef struct Request {
+typedef struct ReportRequest {
     const char *name; /* NULL if none was given */
     const char *path; /* NULL for standard output */
     Buffer script;
     Value split_us;
     TableStyle style;
     Error chart_error;
-} Request;
+} ReportRequest;
 
-static bool read_split(const Args *args, Request *request, Error *error)
+static bool read_split(const Args *args, ReportRequest *request, Error *error)
 {
     const char *text = args_get(args, "split");
-    Moment moment;
+    TypedTime moment;
     if (!text)
         return true;
     if (!strstr(buffer_string(&request->script), ":split_us"))
         return FAIL_USAGE(error, "--split is for `avreport report periods`");
-    if (!moment_parse(text, timestamp_now_us(), &moment, error)) {
+    if (!typed_time_parse(text, timestamp_now_us(), &moment, error)) {
         error_context(error, "--split");
         return false;
     }
@@ -45,7 +45,7 @@ static bool read_split(const Args *args, Request *request, Error *error)
     return true;
 }
 
-static bool read_request(const Args *args, Request *request, Error *error)
+static bool read_request(const Args *args, ReportRequest *request, Error *error)
 {
     const char *path = args_get(args, "output");
     request->name = args->operand_count > 0 ? args->operands[0] : NULL;
@@ -60,7 +60,7 @@ static bool read_request(const Args *args, Request *request, Error *error)
            read_split(args, request, error);
 }
 
-static bool write_report(Store *store, Request *request, FILE *out, Error *error)
+static bool write_report(Store *store, ReportRequest *request, FILE *out, Error *error)
 {
     Document document = {
         .out = out, .format = request->style.format, .limit = request->style.limit};
@@ -80,7 +80,7 @@ static bool write_report(Store *store, Request *request, FILE *out, Error *error
 }
 
 /* The former file stays until the new one is whole. */
-static bool save_report(Store *store, Request *request, Error *error)
+static bool save_report(Store *store, ReportRequest *request, Error *error)
 {
     char *text = NULL;
     size_t length = 0;
@@ -99,7 +99,7 @@ static bool save_report(Store *store, Request *request, Error *error)
 
 static ExitStatus run(const Args *args, Error *error)
 {
-    Request request = {0};
+    ReportRequest request = {0};
     Scope scope;
     Store *store = NULL;
     bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&

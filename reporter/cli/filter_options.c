@@ -21,10 +21,10 @@ static bool read_bound(const Args *args, const char *name, int64_t whole_day_us,
                        Error *error)
 {
     const char *text = args_get(args, name);
-    Moment moment;
+    TypedTime moment;
     if (!text)
         return true;
-    if (!moment_parse(text, timestamp_now_us(), &moment, error)) {
+    if (!typed_time_parse(text, timestamp_now_us(), &moment, error)) {
         error_context(error, "--%s", name);
         return false;
     }

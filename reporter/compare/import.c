@@ -18,7 +18,7 @@ enum {
     LARGEST_REP = 1000000000
 };
 
-typedef struct Reader {
+typedef struct ResultsReader {
     const ImportOptions *options;
     const Notifier *notifier;
     Import *import;
@@ -28,9 +28,9 @@ typedef struct Reader {
     StringList first_keys; /* of the first result */
     StringList variants;   /* of all lines, malformed ones too */
     json_object *reps;     /* for each variant and parameters, the repetitions seen */
-} Reader;
+} ResultsReader;
 
-static void warn(Reader *reader, const char *problem, const char *outcome)
+static void warn(ResultsReader *reader, const char *problem, const char *outcome)
 {
     if (++reader->warnings <= MOST_WARNINGS)
         notify(reader->notifier, NOTICE_WARNING, "%s:%zu: %s; %s", reader->options->label,
@@ -57,15 +57,15 @@ static bool is_our_metric(const char *key)
     return *name != NULL;
 }
 
-typedef enum Role {
+typedef enum KeyRole {
     ROLE_IGNORED,
     ROLE_VARIANT,
     ROLE_METRIC,
     ROLE_REP,
     ROLE_PARAMETER
-} Role;
+} KeyRole;
 
-static Role role_of(const ImportOptions *options, const char *key)
+static KeyRole role_of(const ImportOptions *options, const char *key)
 {
     if (strcmp(key, options->variant_key) == 0)
         return ROLE_VARIANT;
@@ -89,7 +89,7 @@ static json_object *parameter_value(const char *text)
 }
 
 /* Sorted, so that equal parameters give equal text. */
-static const char *read_params(Reader *reader, const Pairs *fields)
+static const char *read_params(ResultsReader *reader, const Pairs *fields)
 {
     StringList keys = {0};
     for (size_t i = 0; i < pairs_count(fields); i++)
@@ -108,7 +108,7 @@ static const char *read_params(Reader *reader, const Pairs *fields)
 }
 
 /* A malformed line takes its repetition too, so that the lines after it keep their partners. */
-static bool take_rep(Reader *reader, const Pairs *fields, Trial *trial, Error *error)
+static bool take_rep(ResultsReader *reader, const Pairs *fields, Trial *trial, Error *error)
 {
     char *group = xasprintf("%s\n%s", trial->variant, trial->params);
     json_object *seen = json_object_object_get(reader->reps, group);
@@ -135,7 +135,8 @@ static bool take_rep(Reader *reader, const Pairs *fields, Trial *trial, Error *e
     return true;
 }
 
-static bool read_metrics(const Reader *reader, const Pairs *fields, Trial *trial, Error *error)
+static bool read_metrics(const ResultsReader *reader, const Pairs *fields, Trial *trial,
+                         Error *error)
 {
     size_t results = 0;
     for (size_t i = 0; i < pairs_count(fields); i++) {
@@ -175,7 +176,7 @@ static const char *choose_main_metric(const ImportOptions *options, Trial *trial
 }
 
 /* A line that was cut short can look sound. */
-static void check_complete(Reader *reader, const Pairs *fields)
+static void check_complete(ResultsReader *reader, const Pairs *fields)
 {
     for (size_t i = 0; reader->import->count == 0 && i < pairs_count(fields); i++)
         if (role_of(reader->options, fields->names.items[i]) != ROLE_IGNORED)
@@ -195,7 +196,7 @@ static void check_complete(Reader *reader, const Pairs *fields)
 }
 
 /* `sound` is false if parsing has already filled the error. */
-static bool add_trial(Reader *reader, const Pairs *fields, bool sound, Error *error)
+static bool add_trial(ResultsReader *reader, const Pairs *fields, bool sound, Error *error)
 {
     Import *import = reader->import;
     const char *variant = pairs_get(fields, reader->options->variant_key);
@@ -219,17 +220,17 @@ static bool add_trial(Reader *reader, const Pairs *fields, bool sound, Error *er
     return true;
 }
 
-static bool looks_like_result(const Reader *reader, const Pairs *fields)
+static bool looks_like_result(const ResultsReader *reader, const Pairs *fields)
 {
     for (size_t i = 0; i < pairs_count(fields); i++) {
-        Role role = role_of(reader->options, fields->names.items[i]);
+        KeyRole role = role_of(reader->options, fields->names.items[i]);
         if (role == ROLE_VARIANT || role == ROLE_METRIC)
             return true;
     }
     return false;
 }
 
-static void read_line(Reader *reader, Slice line)
+static void read_line(ResultsReader *reader, Slice line)
 {
     slice_consume(&line, UTF8_MARK);
     line = slice_trim(line);
@@ -249,7 +250,7 @@ static void read_line(Reader *reader, Slice line)
     pairs_free(&fields);
 }
 
-static bool check_keys(const Reader *reader, Error *error)
+static bool check_keys(const ResultsReader *reader, Error *error)
 {
     const ImportOptions *options = reader->options;
     if (reader->import->count == 0) {
@@ -274,7 +275,7 @@ static bool check_keys(const Reader *reader, Error *error)
 }
 
 /* In the order first seen, without those that only malformed lines name. */
-static bool list_variants(const Reader *reader, Error *error)
+static bool list_variants(const ResultsReader *reader, Error *error)
 {
     Import *import = reader->import;
     const char *baseline = reader->options->baseline;
@@ -294,7 +295,7 @@ static bool list_variants(const Reader *reader, Error *error)
 }
 
 /* Whoever reads the comparison should know, and not only whoever saw the import. */
-static void record_losses(const Reader *reader)
+static void record_losses(const ResultsReader *reader)
 {
     size_t malformed = reader->import->malformed;
     if (malformed > 0)
@@ -303,7 +304,7 @@ static void record_losses(const Reader *reader)
                    reader->options->label);
 }
 
-static bool read_lines(Reader *reader, int fd, Error *error)
+static bool read_lines(ResultsReader *reader, int fd, Error *error)
 {
     Fault fault = {0};
     atomic_uint_fast64_t consumed = 0;
@@ -331,10 +332,10 @@ static bool read_lines(Reader *reader, int fd, Error *error)
 bool import_read(int fd, const ImportOptions *options, const Notifier *notifier, Import *import,
                  Error *error)
 {
-    Reader reader = {.options = options,
-                     .notifier = notifier,
-                     .import = import,
-                     .reps = json_object_new_object()};
+    ResultsReader reader = {.options = options,
+                            .notifier = notifier,
+                            .import = import,
+                            .reps = json_object_new_object()};
     bool ok = read_lines(&reader, fd, error);
     if (reader.warnings > MOST_WARNINGS)
         notify(notifier, NOTICE_WARNING, "%s: and %zu more such lines", options->label,

@@ -12,45 +12,45 @@
 
 #define STANDARD_INPUT "standard input"
 
-void session_fail(Session *session, const Error *error)
+void ingest_run_fail(IngestRun *run, const Error *error)
 {
-    session->summary->failures++;
-    if (session->options->on_failure)
-        session->options->on_failure(session->options->context, error);
+    run->summary->failures++;
+    if (run->options->on_failure)
+        run->options->on_failure(run->options->context, error);
 }
 
-static void fail_on_path(Session *session, const char *action, const char *path)
+static void fail_on_path(IngestRun *run, const char *action, const char *path)
 {
     Error error;
     file_error(&error, action, path);
-    session_fail(session, &error);
+    ingest_run_fail(run, &error);
 }
 
-static void take_fault(void *context, const Place *place, const Error *cause)
+static void take_fault(void *context, const StreamInfo *info, const Error *cause)
 {
     Error error = *cause;
-    error_context(&error, "\"%s\"", place->name);
-    session_fail(context, &error);
+    error_context(&error, "\"%s\"", info->name);
+    ingest_run_fail(context, &error);
 }
 
-static void read_descriptor(Session *session, int fd, const char *name, const struct stat *status)
+static void read_descriptor(IngestRun *run, int fd, const char *name, const struct stat *status)
 {
     bool regular = S_ISREG(status->st_mode);
-    session->path = name;
-    session->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
-    session->size = regular ? (uint64_t)status->st_size : 0;
-    atomic_store(&session->consumed, 0);
+    run->path = name;
+    run->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
+    run->size = regular ? (uint64_t)status->st_size : 0;
+    atomic_store(&run->consumed, 0);
     int64_t modified_us = regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us();
     Fault *fault = xcalloc(1, sizeof *fault);
-    unpack(source_of_descriptor(fd, &session->consumed, fault),
-           (Place){.name = name, .packing = "", .modified_us = modified_us},
-           &(UnpackVisitor){session_read_stream, take_fault, session});
-    session->summary->bytes += atomic_load(&session->consumed);
+    unpack(source_of_descriptor(fd, &run->consumed, fault),
+           (StreamInfo){.name = name, .packing = "", .modified_us = modified_us},
+           &(UnpackVisitor){ingest_run_read_stream, take_fault, run});
+    run->summary->bytes += atomic_load(&run->consumed);
     free(fault);
-    free(session->real_path);
+    free(run->real_path);
 }
 
-static void read_path(Session *session, const char *path);
+static void read_path(IngestRun *run, const char *path);
 
 typedef struct FolderItem {
     char *path;
@@ -74,16 +74,16 @@ static bool is_readable_kind(const char *path, struct stat *status)
 }
 
 /* Closing it after a read would drop the locks that the store holds on it. */
-static bool is_results_file(const Session *session, const char *path)
+static bool is_results_file(const IngestRun *run, const char *path)
 {
-    const IngestOptions *options = session->options;
+    const IngestOptions *options = run->options;
     struct stat file, results;
     return stat(options->store ? store_path(options->store) : options->results_path, &results) ==
                0 &&
            stat(path, &file) == 0 && file.st_dev == results.st_dev && file.st_ino == results.st_ino;
 }
 
-static size_t list_folder(Session *session, DIR *folder, const char *path, FolderItem **items)
+static size_t list_folder(IngestRun *run, DIR *folder, const char *path, FolderItem **items)
 {
     size_t count = 0, capacity = 0;
     const char *slash = slice_ends_with(slice_of(path), SLICE("/")) ? "" : "/";
@@ -96,50 +96,50 @@ static size_t list_folder(Session *session, DIR *folder, const char *path, Folde
             *items = xgrow(*items, &capacity, count + 1, sizeof **items);
             (*items)[count++] = (FolderItem){inner, status.st_mtime};
         } else {
-            session->summary->skipped_files++;
-            notify(session->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a file.", inner);
+            run->summary->skipped_files++;
+            notify(run->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a file.", inner);
             free(inner);
         }
     }
     return count;
 }
 
-static void read_folder(Session *session, const char *path)
+static void read_folder(IngestRun *run, const char *path)
 {
     DIR *folder = opendir(path);
     if (!folder) {
-        fail_on_path(session, "list", path);
+        fail_on_path(run, "list", path);
         return;
     }
     FolderItem *items = NULL;
-    size_t count = list_folder(session, folder, path, &items);
+    size_t count = list_folder(run, folder, path, &items);
     closedir(folder);
     if (count > 0)
         qsort(items, count, sizeof *items, compare_items);
-    bool was_lenient = session->lenient;
-    session->lenient = true;
+    bool was_lenient = run->lenient;
+    run->lenient = true;
     for (size_t i = 0; i < count; i++) {
         /* Rotation may have removed it since. */
-        if (session_may_proceed(session) && access(items[i].path, F_OK) == 0 &&
-            !is_results_file(session, items[i].path))
-            read_path(session, items[i].path);
+        if (ingest_run_may_proceed(run) && access(items[i].path, F_OK) == 0 &&
+            !is_results_file(run, items[i].path))
+            read_path(run, items[i].path);
         free(items[i].path);
     }
-    session->lenient = was_lenient;
+    run->lenient = was_lenient;
     free(items);
 }
 
-static void read_path(Session *session, const char *path)
+static void read_path(IngestRun *run, const char *path)
 {
     bool piped = strcmp(path, "-") == 0;
     int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0)
-        fail_on_path(session, "open", path);
+        fail_on_path(run, "open", path);
     else if (S_ISDIR(status.st_mode) && !piped)
-        read_folder(session, path);
+        read_folder(run, path);
     else
-        read_descriptor(session, fd, piped ? STANDARD_INPUT : path, &status);
+        read_descriptor(run, fd, piped ? STANDARD_INPUT : path, &status);
     if (fd >= 0 && !piped)
         close(fd);
 }
@@ -149,17 +149,17 @@ static size_t outcomes(const IngestSummary *summary)
     return summary->logs + summary->empty_files + summary->failures;
 }
 
-static void read_operand(Session *session, const char *path)
+static void read_operand(IngestRun *run, const char *path)
 {
-    size_t before = outcomes(session->summary);
-    read_path(session, path);
-    if (outcomes(session->summary) > before || session->lenient || !session_may_proceed(session))
+    size_t before = outcomes(run->summary);
+    read_path(run, path);
+    if (outcomes(run->summary) > before || run->lenient || !ingest_run_may_proceed(run))
         return;
     Error error;
     error_set(&error, "\"%s\" holds no PostgreSQL log", path);
     error_hint(&error, "The server's log_directory setting names the folder; on Debian it is "
                        "/var/log/postgresql.");
-    session_fail(session, &error);
+    ingest_run_fail(run, &error);
 }
 
 void ingest_add_usual_locales(StringList *folders)
@@ -173,33 +173,33 @@ void ingest_add_usual_locales(StringList *folders)
             string_list_adopt(folders, xstrndup(folder.data, folder.length));
 }
 
-static bool run_session(Session *session, const char *const *paths, size_t path_count, Error *error)
+static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_count, Error *error)
 {
-    const IngestOptions *options = session->options;
-    *session->summary = (IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN};
-    if (!clock_open(options->timezone, &session->clock, error))
+    const IngestOptions *options = run->options;
+    *run->summary = (IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN};
+    if (!timezone_open(options->timezone, &run->zones, error))
         return false;
-    session->lexicon = lexicon_new();
+    run->lexicon = lexicon_new();
     for (size_t i = 0; i < options->locale_folders.count; i++)
-        lexicon_load_folder(session->lexicon, options->locale_folders.items[i]);
-    session->queue = fact_queue_start(options);
-    for (size_t i = 0; i < path_count && session_may_proceed(session); i++)
-        read_operand(session, paths[i]);
-    if (session->next_progress_s > 0)
+        lexicon_load_folder(run->lexicon, options->locale_folders.items[i]);
+    run->queue = fact_queue_start(options);
+    for (size_t i = 0; i < path_count && ingest_run_may_proceed(run); i++)
+        read_operand(run, paths[i]);
+    if (run->next_progress_s > 0)
         notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
-    bool ok = fact_queue_finish(session->queue, &session->summary->stored, error);
+    bool ok = fact_queue_finish(run->queue, &run->summary->stored, error);
     notify(options->notifier, NOTICE_PROGRESS, "%s", "");
-    string_list_free(&session->said);
-    lexicon_free(session->lexicon);
-    clock_close(session->clock);
+    string_list_free(&run->said);
+    lexicon_free(run->lexicon);
+    timezone_close(run->zones);
     return ok && interrupt_check(error);
 }
 
 bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
                   IngestSummary *summary, Error *error)
 {
-    return run_session(&(Session){.options = options, .summary = summary}, paths, path_count,
-                       error);
+    return run_ingest(&(IngestRun){.options = options, .summary = summary}, paths, path_count,
+                      error);
 }
 
 static void keep_failure(void *context, const Error *error)
@@ -214,8 +214,8 @@ bool ingest_file(Store *store, const char *server, const char *path, size_t *rep
         .store = store, .server = server, .on_failure = keep_failure, .context = error};
     ingest_add_usual_locales(&options.locale_folders);
     IngestSummary summary;
-    Session session = {.options = &options, .summary = &summary, .lenient = true};
-    bool ok = run_session(&session, &path, 1, error) && summary.failures == 0;
+    IngestRun run = {.options = &options, .summary = &summary, .lenient = true};
+    bool ok = run_ingest(&run, &path, 1, error) && summary.failures == 0;
     if (report_count)
         *report_count = summary.stored.new_reports + summary.stored.known_reports;
     string_list_free(&summary.formats);

@@ -6,11 +6,11 @@
 #include "input/reader.h"
 #include "parse/parser.h"
 
-typedef struct Session {
+typedef struct IngestRun {
     const IngestOptions *options;
     IngestSummary *summary;
     Lexicon *lexicon;
-    Clock *clock;
+    Timezone *zones;
     FactQueue *queue;
     StringList said; /* the warnings that are given once in a run */
     bool lenient;    /* what is no log is skipped, as in a folder */
@@ -21,12 +21,12 @@ typedef struct Session {
     uint64_t size;   /* 0 if unknown */
     atomic_uint_fast64_t consumed;
     double next_progress_s;
-} Session;
+} IngestRun;
 
 /* What reading one stream gave. */
 typedef struct Reading {
-    Session *session;
-    const Place *place;
+    IngestRun *run;
+    const StreamInfo *info;
     Parser *parser;
     bool begun; /* the store has been told of the source */
     size_t reports, events;
@@ -35,10 +35,10 @@ typedef struct Reading {
 } Reading;
 
 /* The visitor of an UnpackVisitor, whose context is the session. */
-bool session_read_stream(void *context, const Place *place, Window *window);
+bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);
 
-bool session_may_proceed(const Session *session);
-void session_fail(Session *session, const Error *error);
+bool ingest_run_may_proceed(const IngestRun *run);
+void ingest_run_fail(IngestRun *run, const Error *error);
 
 /* Tells the user all that was doubtful or left out. */
-void session_review(const Reading *reading);
+void ingest_run_review(const Reading *reading);

@@ -17,18 +17,18 @@ typedef enum Repetition {
 PRINTF_LIKE(3)
 static void warn(const Reading *reading, Repetition repetition, const char *format, ...)
 {
-    Session *session = reading->session;
+    IngestRun *run = reading->run;
     Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    if (repetition == FOR_EACH_LOG || !string_list_contains(&session->said, text.data)) {
-        session->summary->warnings++;
-        notify(session->options->notifier, NOTICE_WARNING, "\"%s\": %s", reading->place->name,
+    if (repetition == FOR_EACH_LOG || !string_list_contains(&run->said, text.data)) {
+        run->summary->warnings++;
+        notify(run->options->notifier, NOTICE_WARNING, "\"%s\": %s", reading->info->name,
                text.data);
         if (repetition == ONCE)
-            string_list_add(&session->said, text.data);
+            string_list_add(&run->said, text.data);
     }
     buffer_free(&text);
 }
@@ -40,10 +40,10 @@ static const char *plural(size_t count)
 
 static void review_times(const Reading *reading)
 {
-    const Assumptions *assumed = clock_assumptions(reading->session->clock);
+    const Assumptions *assumed = timezone_assumptions(reading->run->zones);
     if (assumed->contradicts)
         warn(reading, ONCE, "--timezone %s is not called %s at these times; assumed %s instead",
-             reading->session->options->timezone, assumed->zone,
+             reading->run->options->timezone, assumed->zone,
              assumed->meaning ? assumed->meaning : "UTC");
     else if (*assumed->zone)
         warn(reading, ONCE,
@@ -65,8 +65,8 @@ static void review_times(const Reading *reading)
 static void review_losses(const Reading *reading)
 {
     const ParseStats *parsed = &reading->parsed;
-    bool timed = parsed->first_cut.basis != MOMENT_UNKNOWN;
-    reading->session->summary->cut_reports += parsed->cut;
+    bool timed = parsed->first_cut.basis != LOG_TIME_UNKNOWN;
+    reading->run->summary->cut_reports += parsed->cut;
     if (parsed->cut > 0)
         warn(reading, FOR_EACH_LOG, "%zu report%s cut short or unreadable, and not stored%s%s%s",
              parsed->cut, parsed->cut == 1 ? " is" : "s are",
@@ -77,13 +77,13 @@ static void review_losses(const Reading *reading)
     if (parsed->ends_inside && parsed->unfinished > 0)
         warn(reading, FOR_EACH_LOG, "it ends inside a VERBOSE report, which is not stored");
     else if (parsed->unfinished > 0)
-        notify(reading->session->options->notifier, NOTICE_INFO,
+        notify(reading->run->options->notifier, NOTICE_INFO,
                "\"%s\": skipped %zu VERBOSE job%s that began but did not finish.",
-               reading->place->name, parsed->unfinished, plural(parsed->unfinished));
+               reading->info->name, parsed->unfinished, plural(parsed->unfinished));
     if (parsed->forged > 0)
-        notify(reading->session->options->notifier, NOTICE_INFO,
+        notify(reading->run->options->notifier, NOTICE_INFO,
                "\"%s\": skipped %zu look-alike%s of a report, raised by a session.",
-               reading->place->name, parsed->forged, plural(parsed->forged));
+               reading->info->name, parsed->forged, plural(parsed->forged));
     if (reading->read.broken_records > 0)
         warn(reading, FOR_EACH_LOG, "skipped %zu cut or invalid JSON record%s",
              reading->read.broken_records, plural(reading->read.broken_records));
@@ -114,14 +114,14 @@ static void refuse(const Reading *reading, size_t count, const char *what, const
     if (count == 0)
         return;
     Error error;
-    error_set(&error, "\"%s\": refused %zu %s%s past the limit on %s, %d %s", reading->place->name,
+    error_set(&error, "\"%s\": refused %zu %s%s past the limit on %s, %d %s", reading->info->name,
               count, what, plural(count), limit_name, limit, unit);
     error_hint(&error,
                "No server writes such a thing, so check the file. The rest of it is stored.");
-    session_fail(reading->session, &error);
+    ingest_run_fail(reading->run, &error);
 }
 
-void session_review(const Reading *reading)
+void ingest_run_review(const Reading *reading)
 {
     if (reading->reports + reading->events > 0)
         review_times(reading);

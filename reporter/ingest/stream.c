@@ -11,27 +11,27 @@
 /* Put off until there is something to store, so that a file that is no log leaves no trace. */
 static FactQueue *queue_of(Reading *reading)
 {
-    Session *session = reading->session;
+    IngestRun *run = reading->run;
     if (reading->begun)
-        return session->queue;
+        return run->queue;
     reading->begun = true;
-    const char *member = reading->place->name + strlen(session->path);
+    const char *member = reading->info->name + strlen(run->path);
     Buffer path = {0};
-    text_append_utf8(&path, slice_of(session->real_path ? session->real_path : session->path));
+    text_append_utf8(&path, slice_of(run->real_path ? run->real_path : run->path));
     text_append_utf8(&path, slice_of(member));
-    fact_queue_begin_source(session->queue, buffer_string(&path), session->real_path != NULL);
+    fact_queue_begin_source(run->queue, buffer_string(&path), run->real_path != NULL);
     buffer_free(&path);
-    return session->queue;
+    return run->queue;
 }
 
 static void take_report(void *context, const Report *report)
 {
     Reading *reading = context;
-    IngestSummary *summary = reading->session->summary;
+    IngestSummary *summary = reading->run->summary;
     reading->reports++;
     summary->reports[report->operation]++;
-    const Moment *logged = &report->origin.logged;
-    if (logged->basis != MOMENT_UNKNOWN) {
+    const LogTime *logged = &report->origin.logged;
+    if (logged->basis != LOG_TIME_UNKNOWN) {
         if (summary->first_us == UNKNOWN || logged->us < summary->first_us)
             summary->first_us = logged->us;
         if (logged->us > summary->last_us)
@@ -44,8 +44,8 @@ static void take_event(void *context, const Event *event)
 {
     Reading *reading = context;
     reading->events++;
-    reading->session->summary->events++;
-    reading->session->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
+    reading->run->summary->events++;
+    reading->run->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
     fact_queue_add_event(queue_of(reading), event);
 }
 
@@ -59,41 +59,41 @@ static void take_entry(void *context, const Entry *entry)
     parser_take(((Reading *)context)->parser, entry);
 }
 
-static void show_progress(const Session *session)
+static void show_progress(const IngestRun *run)
 {
-    const IngestSummary *summary = session->summary;
-    double done = (double)atomic_load(&session->consumed), reports = 0;
+    const IngestSummary *summary = run->summary;
+    double done = (double)atomic_load(&run->consumed), reports = 0;
     for (size_t i = 0; i < OPERATION_COUNT; i++)
         reports += (double)summary->reports[i];
-    notify(session->options->notifier, NOTICE_PROGRESS, "%s%s%s, %s reports: %s",
-           unit_format(done, UNIT_BYTES).text, session->size > 0 ? " of " : "",
-           session->size > 0 ? unit_format((double)session->size, UNIT_BYTES).text : "",
-           unit_format(reports, UNIT_COUNT).text, session->path);
+    notify(run->options->notifier, NOTICE_PROGRESS, "%s%s%s, %s reports: %s",
+           unit_format(done, UNIT_BYTES).text, run->size > 0 ? " of " : "",
+           run->size > 0 ? unit_format((double)run->size, UNIT_BYTES).text : "",
+           unit_format(reports, UNIT_COUNT).text, run->path);
 }
 
-bool session_may_proceed(const Session *session)
+bool ingest_run_may_proceed(const IngestRun *run)
 {
-    return interrupt_signal() == 0 && !fact_queue_failed(session->queue);
+    return interrupt_signal() == 0 && !fact_queue_failed(run->queue);
 }
 
 static bool proceed(void *context)
 {
-    Session *session = ((Reading *)context)->session;
+    IngestRun *run = ((Reading *)context)->run;
     double now_s = timestamp_monotonic_s();
-    if (now_s >= session->next_progress_s) {
-        if (session->next_progress_s > 0) {
-            fact_queue_submit(session->queue);
-            show_progress(session);
+    if (now_s >= run->next_progress_s) {
+        if (run->next_progress_s > 0) {
+            fact_queue_submit(run->queue);
+            show_progress(run);
         }
-        session->next_progress_s = now_s + PROGRESS_EVERY_S;
+        run->next_progress_s = now_s + PROGRESS_EVERY_S;
     }
-    return session_may_proceed(session);
+    return ingest_run_may_proceed(run);
 }
 
 static void record_log(Reading *reading)
 {
-    IngestSummary *summary = reading->session->summary;
-    char *format = xasprintf("%s%s", reading->place->packing, buffer_string(&reading->read.format));
+    IngestSummary *summary = reading->run->summary;
+    char *format = xasprintf("%s%s", reading->info->packing, buffer_string(&reading->read.format));
     fact_queue_end_source(queue_of(reading), format);
     summary->logs++;
     if (!string_list_contains(&summary->formats, format))
@@ -101,21 +101,21 @@ static void record_log(Reading *reading)
     free(format);
 }
 
-static void refuse_stranger(Session *session, const Place *place)
+static void refuse_stranger(IngestRun *run, const StreamInfo *info)
 {
-    if (session->lenient || place->in_archive) {
-        session->summary->skipped_files++;
-        notify(session->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a PostgreSQL log.",
-               place->name);
+    if (run->lenient || info->in_archive) {
+        run->summary->skipped_files++;
+        notify(run->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a PostgreSQL log.",
+               info->name);
         return;
     }
     Error error;
     error_set(&error, "\"%s\" is not a PostgreSQL log in any format that avreport knows",
-              place->name);
+              info->name);
     error_hint(&error, "Give it the server's log (stderr, csvlog, jsonlog or syslog), or what psql "
                        "prints on standard error for VACUUM VERBOSE. If it is translated, name the "
                        "server's message catalogs with --locale-dir.");
-    session_fail(session, &error);
+    ingest_run_fail(run, &error);
 }
 
 static bool is_log(const Reading *reading)
@@ -125,34 +125,34 @@ static bool is_log(const Reading *reading)
 
 static void judge(const Reading *reading, bool faulted)
 {
-    Session *session = reading->session;
+    IngestRun *run = reading->run;
     if (is_log(reading) || reading->read.deep_records + reading->read.large_records > 0) {
-        session_review(reading);
+        ingest_run_review(reading);
     } else if (!faulted && reading->read.empty) {
-        session->summary->empty_files++;
-        notify(session->options->notifier, NOTICE_INFO, "\"%s\" is empty.", reading->place->name);
+        run->summary->empty_files++;
+        notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", reading->info->name);
     } else if (!faulted) {
-        refuse_stranger(session, reading->place);
+        refuse_stranger(run, reading->info);
     }
 }
 
-bool session_read_stream(void *context, const Place *place, Window *window)
+bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window)
 {
-    Session *session = context;
+    IngestRun *run = context;
     const Fault *fault = window->source->fault;
-    Reading reading = {.session = session, .place = place};
+    Reading reading = {.run = run, .info = info};
     reading.parser =
-        parser_new(session->lexicon, (FactSink){take_report, take_event, take_rewind, &reading});
-    clock_begin(session->clock, place->modified_us);
-    read_log(window, lexicon_vocabulary(session->lexicon), session->clock,
+        parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &reading});
+    timezone_begin(run->zones, info->modified_us);
+    read_log(window, lexicon_vocabulary(run->lexicon), run->zones,
              (EntrySink){take_entry, proceed, &reading}, &reading.read);
     reading.parsed = parser_finish(reading.parser);
 
     if (is_log(&reading))
         record_log(&reading);
     /* A stream that was left unread says nothing about the log. */
-    if (session_may_proceed(session))
+    if (ingest_run_may_proceed(run))
         judge(&reading, atomic_load(&fault->raised));
     buffer_free(&reading.read.format);
-    return session_may_proceed(session);
+    return ingest_run_may_proceed(run);
 }

@@ -8,7 +8,7 @@
 
 typedef struct Reader {
     Window *window;
-    Clock *clock;
+    Timezone *zones;
     EntrySink sink;
     Framing framing;
     unsigned formats; /* those met */
@@ -78,7 +78,7 @@ static void deliver(Reader *reader, Frame *frame)
 {
     Envelope wrapper = window_envelope_at(reader->window, reader->window->offset);
     const Stamp *stamp = frame->envelope.stamp.present ? &frame->envelope.stamp : &wrapper.stamp;
-    frame->entry.logged = clock_resolve(reader->clock, stamp);
+    frame->entry.logged = timezone_resolve(reader->zones, stamp);
     frame->entry.pid = wrapper.pid != UNKNOWN ? wrapper.pid : frame->envelope.pid;
     reader->sink.entry(reader->sink.context, &frame->entry);
 }
@@ -105,14 +105,14 @@ static void take_anchor(Reader *reader)
 static void survey_ahead(Reader *reader)
 {
     Slice sample = window_sample(reader->window, SURVEY_SIZE);
-    Survey *survey = &reader->framing.survey;
-    survey_take(survey, reader->framing.vocabulary, sample);
+    DetectedFormat *detected = &reader->framing.detected;
+    detect_format(detected, reader->framing.vocabulary, sample);
     reader->next_survey = reader->window->offset + SURVEY_SIZE - PREFIX_LIMIT;
-    reader->formats |= survey->format;
-    reader->framing.stats->foreign_words |= survey->foreign_words;
+    reader->formats |= detected->format;
+    reader->framing.stats->foreign_words |= detected->foreign_words;
     reader->framing.stats->empty &= slice_trim(sample).length == 0;
-    if (survey->format == FORMAT_CSVLOG) {
-        window_skip(reader->window, survey->format_at);
+    if (detected->format == FORMAT_CSVLOG) {
+        window_skip(reader->window, detected->format_at);
         reader->in_csvlog = true;
     }
 }
@@ -158,7 +158,7 @@ static void name_formats(unsigned formats, Buffer *out)
         }
 }
 
-void read_log(Window *window, Vocabulary *vocabulary, Clock *clock, EntrySink sink,
+void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink sink,
               ReadStats *stats)
 {
     /* What without_message_tags moves past. */
@@ -168,7 +168,7 @@ void read_log(Window *window, Vocabulary *vocabulary, Clock *clock, EntrySink si
     stats->empty = slice_trim(window_sample(window, SURVEY_SIZE)).length == 0;
     Reader reader = {
         .window = unwrap(window, vocabulary, stats),
-        .clock = clock,
+        .zones = zones,
         .sink = sink,
         .framing = {.vocabulary = vocabulary, .stats = stats},
     };

@@ -22,5 +22,5 @@ typedef struct ReadStats {
 } ReadStats;
 
 /* Takes over the window. `stats` starts as `{0}`; free its format afterwards. */
-void read_log(Window *window, Vocabulary *vocabulary, Clock *clock, EntrySink sink,
+void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink sink,
               ReadStats *stats);

@@ -69,7 +69,7 @@ static const Abbreviation abbreviations[] = {
     {"IST", HOURS(5.5), "Asia/Kolkata"},       /* or Ireland, Israel */
 };
 
-struct Clock {
+struct Timezone {
     bool named, fixed; /* how the user gave a zone, if at all */
     int64_t fixed_offset_s;
     char *former_zone;
@@ -98,7 +98,7 @@ static bool zone_exists(const char *zone)
     return exists && zone[0] != '/';
 }
 
-bool clock_check_zone(const char *zone, Error *error)
+bool timezone_check_zone(const char *zone, Error *error)
 {
     int64_t offset_s;
     if (!zone || parse_offset(zone, &offset_s) || zone_exists(zone))
@@ -118,12 +118,12 @@ static void set_process_zone(const char *zone)
     tzset();
 }
 
-bool clock_open(const char *zone, Clock **clock, Error *error)
+bool timezone_open(const char *zone, Timezone **zones, Error *error)
 {
-    *clock = NULL;
-    if (!clock_check_zone(zone, error))
+    *zones = NULL;
+    if (!timezone_check_zone(zone, error))
         return false;
-    Clock *opened = *clock = xcalloc(1, sizeof *opened);
+    Timezone *opened = *zones = xcalloc(1, sizeof *opened);
     opened->fixed = zone && parse_offset(zone, &opened->fixed_offset_s);
     opened->named = zone && !opened->fixed;
     if (opened->named) {
@@ -133,25 +133,25 @@ bool clock_open(const char *zone, Clock **clock, Error *error)
     return true;
 }
 
-void clock_close(Clock *clock)
+void timezone_close(Timezone *zones)
 {
-    if (!clock)
+    if (!zones)
         return;
-    if (clock->named)
-        set_process_zone(clock->former_zone);
-    free(clock->former_zone);
-    free(clock);
+    if (zones->named)
+        set_process_zone(zones->former_zone);
+    free(zones->former_zone);
+    free(zones);
 }
 
-void clock_begin(Clock *clock, int64_t modified_us)
+void timezone_begin(Timezone *zones, int64_t modified_us)
 {
-    clock->modified_us = modified_us;
-    clock->assumptions = (Assumptions){0};
+    zones->modified_us = modified_us;
+    zones->assumptions = (Assumptions){0};
 }
 
-const Assumptions *clock_assumptions(const Clock *clock)
+const Assumptions *timezone_assumptions(const Timezone *zones)
 {
-    return &clock->assumptions;
+    return &zones->assumptions;
 }
 
 static CivilTime civil_of(int64_t us)
@@ -163,17 +163,17 @@ static CivilTime civil_of(int64_t us)
 }
 
 /* The latest year that does not put the time after the file's last change, whatever the zone. */
-static int64_t add_year(Clock *clock, int64_t wall_us)
+static int64_t add_year(Timezone *zones, int64_t wall_us)
 {
     enum {
         MOST_TO_LEAP_YEAR = 9
     };
-    int64_t latest_us = clock->modified_us + DAY_US, us;
+    int64_t latest_us = zones->modified_us + DAY_US, us;
     CivilTime time = civil_of(wall_us);
     time.year = civil_of(latest_us).year;
     for (int i = 0; i < MOST_TO_LEAP_YEAR; i++, time.year--)
         if (timestamp_from_civil(time, &us) && us <= latest_us) {
-            clock->assumptions.year = time.year;
+            zones->assumptions.year = time.year;
             return us + wall_us % US_PER_SECOND;
         }
     return wall_us;
@@ -206,37 +206,39 @@ static const Abbreviation *find_abbreviation(const char *name)
     return NULL;
 }
 
-static MomentBasis settle_zone(Clock *clock, const char *zone, int64_t wall_us, int64_t *offset_s)
+static LogTimeBasis settle_zone(Timezone *zones, const char *zone, int64_t wall_us,
+                                int64_t *offset_s)
 {
     const Abbreviation *known = find_abbreviation(zone);
     *offset_s = known ? known->offset_s : 0;
     if (known && !known->likeliest)
-        return MOMENT_STATED;
-    if (clock->fixed)
-        *offset_s = clock->fixed_offset_s;
-    if (clock->fixed || (clock->named && offset_in_named_zone(wall_us, zone, offset_s)))
-        return MOMENT_SETTLED;
-    Assumptions *assumptions = &clock->assumptions;
+        return LOG_TIME_STATED;
+    if (zones->fixed)
+        *offset_s = zones->fixed_offset_s;
+    if (zones->fixed || (zones->named && offset_in_named_zone(wall_us, zone, offset_s)))
+        return LOG_TIME_IN_GIVEN_ZONE;
+    Assumptions *assumptions = &zones->assumptions;
     assumptions->zoneless |= !*zone;
     if (*zone) {
         snprintf(assumptions->zone, sizeof assumptions->zone, "%s", zone);
         assumptions->meaning = known ? known->likeliest : NULL;
-        assumptions->contradicts = clock->named;
+        assumptions->contradicts = zones->named;
     }
-    return MOMENT_ASSUMED;
+    return LOG_TIME_ASSUMED;
 }
 
-Moment clock_resolve(Clock *clock, const Stamp *stamp)
+LogTime timezone_resolve(Timezone *zones, const Stamp *stamp)
 {
     if (!stamp->present)
-        return (Moment){.basis = MOMENT_UNKNOWN};
-    Moment moment = {MOMENT_STATED, stamp->digits, stamp->wall_us, stamp->wall_us / US_PER_SECOND};
+        return (LogTime){.basis = LOG_TIME_UNKNOWN};
+    LogTime moment = {LOG_TIME_STATED, stamp->digits, stamp->wall_us,
+                      stamp->wall_us / US_PER_SECOND};
     if (stamp->exact)
         return moment;
     if (stamp->yearless)
-        moment.us = add_year(clock, moment.us);
+        moment.us = add_year(zones, moment.us);
     int64_t offset_s;
-    moment.basis = settle_zone(clock, stamp->zone, moment.us, &offset_s);
+    moment.basis = settle_zone(zones, stamp->zone, moment.us, &offset_s);
     moment.us -= offset_s * US_PER_SECOND;
     return moment;
 }

@@ -12,20 +12,20 @@ typedef struct Assumptions {
     int year;            /* given to the last time without one, or 0 */
 } Assumptions;
 
-typedef struct Clock Clock;
+typedef struct Timezone Timezone;
 
 /*
  * `zone` is a name such as Asia/Shanghai, an offset such as +08, or NULL. libc knows one zone at a
  * time, so a name becomes the process's own until the clock is closed.
  */
-bool clock_open(const char *zone, Clock **clock, Error *error);
-void clock_close(Clock *clock);
+bool timezone_open(const char *zone, Timezone **zones, Error *error);
+void timezone_close(Timezone *zones);
 
-/* Fails as clock_open would. */
-bool clock_check_zone(const char *zone, Error *error);
+/* Fails as timezone_open would. */
+bool timezone_check_zone(const char *zone, Error *error);
 
 /* Starts on a log that was last written at this time, and forgets the former assumptions. */
-void clock_begin(Clock *clock, int64_t modified_us);
+void timezone_begin(Timezone *zones, int64_t modified_us);
 
-Moment clock_resolve(Clock *clock, const Stamp *stamp);
-const Assumptions *clock_assumptions(const Clock *clock);
+LogTime timezone_resolve(Timezone *zones, const Stamp *stamp);
+const Assumptions *timezone_assumptions(const Timezone *zones);

@@ -6,7 +6,7 @@
 
 /* The text is in the server's encoding, with bare line feeds and without indentation. */
 typedef struct Entry {
-    Moment logged;
+    LogTime logged;
     int64_t pid;
     Tag severity;
     Slice message;

@@ -30,26 +30,26 @@ typedef struct FieldInfo {
 
 extern const FieldInfo field_info[FIELD_COUNT];
 
-typedef enum MomentBasis {
-    MOMENT_UNKNOWN,
-    MOMENT_STATED,  /* the log leaves no doubt */
-    MOMENT_ASSUMED, /* its zone or year is our guess */
-    MOMENT_SETTLED, /* its zone is the one that the user named */
-} MomentBasis;
+typedef enum LogTimeBasis {
+    LOG_TIME_UNKNOWN,
+    LOG_TIME_STATED,        /* the log leaves no doubt */
+    LOG_TIME_ASSUMED,       /* its zone or year is our guess */
+    LOG_TIME_IN_GIVEN_ZONE, /* its zone is the one that the user named */
+} LogTimeBasis;
 
 /* Of the fraction in the server's own times. */
 #define SERVER_DIGITS 3
 
-typedef struct Moment {
-    MomentBasis basis;
+typedef struct LogTime {
+    LogTimeBasis basis;
     int digits; /* of the fraction of a second */
     int64_t us;
     int64_t wall_s; /* if assumed or settled: the clock's reading, which no guess affects */
-} Moment;
+} LogTime;
 
 /* With the server, this tells one fact from another. */
 typedef struct Origin {
-    Moment logged;
+    LogTime logged;
     int64_t pid;
     uint64_t identity; /* equal for one message, whatever its format, language or wrapper */
 } Origin;

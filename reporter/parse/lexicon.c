@@ -158,18 +158,18 @@ static void learn_catalog(Lexicon *lexicon, Slice catalog, const char *encoding)
 {
     Lesson lesson = {.lexicon = lexicon, .encoding = encoding};
     for (; lesson.tag < COUNT_OF(tags); lesson.tag++)
-        catalog_search(catalog, slice_of(tags[lesson.tag].word), learn_tag, &lesson);
+        mo_file_search(catalog, slice_of(tags[lesson.tag].word), learn_tag, &lesson);
     for (size_t i = 0; i < line_count; i++) {
         lesson.first = &lines[i];
         lesson.end = &lines[i + 1];
         if (lines[i].format[0] != '%')
-            catalog_search(catalog, fixed_start(lines[i].format), learn_line, &lesson);
+            mo_file_search(catalog, fixed_start(lines[i].format), learn_line, &lesson);
     }
     lesson.first = lines;
     static const char *const numbers[] = {"%d ", "%u ", "%l", "%.0f "};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        catalog_search(catalog, slice_of(numbers[i]), learn_line, &lesson);
-    catalog_visit_sized(catalog, learn_line, &lesson);
+        mo_file_search(catalog, slice_of(numbers[i]), learn_line, &lesson);
+    mo_file_visit_sized(catalog, learn_line, &lesson);
     buffer_free(&lesson.converted);
 }
 

@@ -54,7 +54,7 @@ static bool sorts_before(Slice a, Slice b)
     return order < 0 || (order == 0 && a.length < b.length);
 }
 
-void catalog_search(Slice catalog, Slice prefix, CatalogVisitor *visit, void *context)
+void mo_file_search(Slice catalog, Slice prefix, MoFileVisitor *visit, void *context)
 {
     uint32_t count = count_at(catalog, AT_COUNT), low = 0;
     for (uint32_t high = count; low < high;) {
@@ -92,7 +92,7 @@ static Slice join_segments(Slice catalog, uint64_t table_at, uint32_t index, Buf
     return buffer_slice(out);
 }
 
-void catalog_visit_sized(Slice catalog, CatalogVisitor *visit, void *context)
+void mo_file_visit_sized(Slice catalog, MoFileVisitor *visit, void *context)
 {
     bool has_sized = (word_at(catalog, AT_REVISION) & UINT16_MAX) != 0;
     uint32_t count = has_sized ? count_at(catalog, AT_SIZED_COUNT) : 0;

@@ -7,10 +7,10 @@
 #include "base/slice.h"
 
 /* Both texts hold their plural forms too, parted by NULs, and are valid during the call. */
-typedef void CatalogVisitor(void *context, Slice english, Slice translation);
+typedef void MoFileVisitor(void *context, Slice english, Slice translation);
 
 /* Visits the messages whose English starts with `prefix`. A damaged catalog gives fewer. */
-void catalog_search(Slice catalog, Slice prefix, CatalogVisitor *visit, void *context);
+void mo_file_search(Slice catalog, Slice prefix, MoFileVisitor *visit, void *context);
 
 /* Visits the messages that search leaves out: those with a number such as PRId64, given as "d". */
-void catalog_visit_sized(Slice catalog, CatalogVisitor *visit, void *context);
+void mo_file_visit_sized(Slice catalog, MoFileVisitor *visit, void *context);

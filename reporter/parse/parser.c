@@ -4,9 +4,9 @@
 #include "base/timestamp.h"
 #include "parse/encoding.h"
 
-static void hand_over(Parser *parser, Draft *draft)
+static void hand_over(Parser *parser, ReportBuilder *builder)
 {
-    const Report *report = draft_report(draft);
+    const Report *report = report_builder_report(builder);
     ParseStats *stats = &parser->stats;
     if (report->unknown_lines.length > 0 && stats->unknown_lines == 0) {
         Slice rest = report->unknown_lines, first;
@@ -19,20 +19,20 @@ static void hand_over(Parser *parser, Draft *draft)
         memcpy(stats->first_unknown, first.data, length);
     }
     stats->unknown_lines += (size_t)figure_or_zero(report->figures[FIELD_UNKNOWN_LINES]);
-    stats->translated += draft->translated;
-    stats->guessed_encodings += draft->guessed_encoding;
+    stats->translated += builder->translated;
+    stats->guessed_encodings += builder->guessed_encoding;
     parser->sink.report(parser->sink.context, report);
 }
 
-static void receive_job(void *context, Job *job)
+static void receive_job(void *context, VerboseSession *session)
 {
     Parser *parser = context;
-    if (job->verbose)
-        verbose_conclude(job);
-    if (job->rewinds)
+    if (session->verbose)
+        verbose_conclude(session);
+    if (session->rewinds)
         parser->sink.rewind(parser->sink.context, REWOUND_REPORTS);
     else
-        hand_over(parser, &job->draft);
+        hand_over(parser, &session->builder);
 }
 
 Parser *parser_new(Lexicon *lexicon, FactSink sink)
@@ -40,17 +40,17 @@ Parser *parser_new(Lexicon *lexicon, FactSink sink)
     Parser *parser = xcalloc(1, sizeof *parser);
     parser->lexicon = lexicon;
     parser->sink = sink;
-    parser->jobs = jobs_new(receive_job, parser);
+    parser->sessions = verbose_sessions_new(receive_job, parser);
     return parser;
 }
 
 ParseStats parser_finish(Parser *parser)
 {
-    jobs_release(parser->jobs);
+    verbose_sessions_release(parser->sessions);
     ParseStats stats = parser->stats;
-    stats.unfinished = jobs_unfinished(parser->jobs);
-    jobs_free(parser->jobs);
-    draft_free(&parser->draft);
+    stats.unfinished = verbose_sessions_unfinished(parser->sessions);
+    verbose_sessions_free(parser->sessions);
+    report_builder_free(&parser->builder);
     buffer_free(&parser->name);
     buffer_free(&parser->value);
     for (size_t i = 0; i < MOST_FAILSAFES; i++)
@@ -76,20 +76,20 @@ void parser_note_cut(Parser *parser, const Entry *entry)
         parser->stats.first_cut = entry->logged;
 }
 
-void parser_sign(Draft *draft, const Entry *entry)
+void parser_sign(ReportBuilder *builder, const Entry *entry)
 {
-    draft->report.origin =
-        (Origin){entry->logged, entry->pid, report_identity(draft_report(draft))};
+    builder->report.origin =
+        (Origin){entry->logged, entry->pid, report_identity(report_builder_report(builder))};
 }
 
-void parser_settle_failsafe(Parser *parser, Draft *draft)
+void parser_settle_failsafe(Parser *parser, ReportBuilder *builder)
 {
-    int64_t *figures = draft->report.figures;
+    int64_t *figures = builder->report.figures;
     figures[FIELD_FAILSAFE] = figures[FIELD_INDEX_OUTCOME] == INDEX_BYPASSED_BY_FAILSAFE;
     for (size_t i = 0; i < parser->failsafe_count && i < MOST_FAILSAFES; i++) {
         Failsafe *warning = &parser->failsafes[i];
-        if (warning->relation.length > 0 && warning->pid == draft->report.origin.pid &&
-            names_agree(buffer_slice(&warning->relation), buffer_slice(&draft->relation))) {
+        if (warning->relation.length > 0 && warning->pid == builder->report.origin.pid &&
+            names_agree(buffer_slice(&warning->relation), buffer_slice(&builder->relation))) {
             warning->relation.length = 0;
             figures[FIELD_FAILSAFE] = 1;
         }
@@ -97,18 +97,18 @@ void parser_settle_failsafe(Parser *parser, Draft *draft)
 }
 
 /* A line that a version always prints proves an older one by its absence. */
-static void narrow_by_absence(Draft *draft)
+static void narrow_by_absence(ReportBuilder *builder)
 {
-    const int64_t *figures = draft->report.figures;
+    const int64_t *figures = builder->report.figures;
     if (figures[FIELD_WAL_RECORDS] != UNKNOWN)
-        draft_narrow(draft,
-                     draft->wal_last ? (MajorRange){13, 13} : (MajorRange){14, NEWEST_MAJOR});
+        report_builder_narrow(builder, builder->wal_last ? (MajorRange){13, 13}
+                                                         : (MajorRange){14, NEWEST_MAJOR});
     if (figures[FIELD_UNKNOWN_LINES] != UNKNOWN)
         return;
     if (figures[FIELD_WAL_RECORDS] == UNKNOWN)
-        draft_narrow(draft, (MajorRange){OLDEST_MAJOR, 12});
+        report_builder_narrow(builder, (MajorRange){OLDEST_MAJOR, 12});
     if (figures[FIELD_PAGES_FROZEN] == UNKNOWN)
-        draft_narrow(draft, (MajorRange){OLDEST_MAJOR, 15});
+        report_builder_narrow(builder, (MajorRange){OLDEST_MAJOR, 15});
 }
 
 /* 19 sums its workers over the passes. */
@@ -117,12 +117,12 @@ static int64_t per_pass(int64_t total, int64_t passes)
     return total == UNKNOWN || passes < 1 ? total : (total + passes - 1) / passes;
 }
 
-static void complete_vacuum(Parser *parser, Draft *draft, int mark)
+static void complete_vacuum(Parser *parser, ReportBuilder *builder, int mark)
 {
-    int64_t *figures = draft->report.figures;
-    narrow_by_absence(draft);
-    parser_settle_failsafe(parser, draft);
-    if (draft->report.majors.max > 10 && draft->report.automatic) {
+    int64_t *figures = builder->report.figures;
+    narrow_by_absence(builder);
+    parser_settle_failsafe(parser, builder);
+    if (builder->report.majors.max > 10 && builder->report.automatic) {
         figures[FIELD_AGGRESSIVE] = (mark & MARK_AGGRESSIVE) != 0;
         figures[FIELD_WRAPAROUND] = (mark & MARK_WRAPAROUND) != 0;
     }
@@ -137,24 +137,24 @@ bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
 {
     const Line *line = match->pattern->line;
     bool vacuum = line->kind == LINE_AUTO_VACUUM || line->kind == LINE_FINISHED_VACUUM;
-    Draft *draft = &parser->draft;
-    draft_reset(draft);
-    draft->report.operation = vacuum ? OPERATION_VACUUM : OPERATION_ANALYZE;
-    draft->report.automatic = !line_is_verbose(line->kind);
-    draft_apply(draft, match);
+    ReportBuilder *builder = &parser->builder;
+    report_builder_reset(builder);
+    builder->report.operation = vacuum ? OPERATION_VACUUM : OPERATION_ANALYZE;
+    builder->report.automatic = !line_is_verbose(line->kind);
+    report_builder_apply(builder, match);
 
-    bool whole = draft_read_body(draft, parser->lexicon, entry, match->rest);
+    bool whole = report_builder_read_body(builder, parser->lexicon, entry, match->rest);
     if (vacuum && entry->last && parser->expects_wal_last)
-        whole &= draft->report.figures[FIELD_WAL_RECORDS] != UNKNOWN;
+        whole &= builder->report.figures[FIELD_WAL_RECORDS] != UNKNOWN;
     if (!whole) {
         parser_note_cut(parser, entry);
         return false;
     }
-    draft_name(draft, match->name);
-    parser_sign(draft, entry);
+    report_builder_name(builder, match->name);
+    parser_sign(builder, entry);
     if (vacuum) {
-        parser->expects_wal_last = draft->wal_last;
-        complete_vacuum(parser, draft, line->mark);
+        parser->expects_wal_last = builder->wal_last;
+        complete_vacuum(parser, builder, line->mark);
     }
     return true;
 }
@@ -163,10 +163,10 @@ static void take_automatic(Parser *parser, const Entry *entry, const Match *matc
 {
     if (!parser_read_report(parser, entry, match))
         return;
-    if (jobs_waiting(parser->jobs))
-        jobs_queue(parser->jobs, &parser->draft);
+    if (verbose_sessions_waiting(parser->sessions))
+        verbose_sessions_queue(parser->sessions, &parser->builder);
     else
-        hand_over(parser, &parser->draft);
+        hand_over(parser, &parser->builder);
 }
 
 static Tag severity_of(LineKind kind)
@@ -190,14 +190,14 @@ static bool is_forged(const Entry *entry, LineKind kind)
  * Processes take turns at the log, so small steps back are common. Taking one for a rewind does no
  * harm where the server's own milliseconds tell equal messages apart.
  */
-static void watch_clock(Parser *parser, Moment logged)
+static void watch_clock(Parser *parser, LogTime logged)
 {
-    if (logged.basis == MOMENT_UNKNOWN)
+    if (logged.basis == LOG_TIME_UNKNOWN)
         return;
     int64_t slack_us = logged.digits == SERVER_DIGITS ? 0 : US_PER_SECOND;
     bool rewound = logged.us < parser->newest_us - slack_us;
     if (rewound) {
-        jobs_queue_rewind(parser->jobs);
+        verbose_sessions_queue_rewind(parser->sessions);
         parser->sink.rewind(parser->sink.context, REWOUND_EVENTS);
     }
     if (rewound || logged.us > parser->newest_us)

@@ -6,7 +6,7 @@
 
 typedef struct ParseStats {
     size_t cut; /* reports that gave no row because a part is missing */
-    Moment first_cut;
+    LogTime first_cut;
     size_t oversized;     /* reports refused for their size */
     size_t unfinished;    /* VERBOSE jobs that began and did not end */
     bool ends_inside;     /* the last message was of such a job */

@@ -16,8 +16,8 @@ struct Parser {
     Lexicon *lexicon;
     FactSink sink;
     ParseStats stats;
-    Jobs *jobs;
-    Draft draft;
+    VerboseSessions *sessions;
+    ReportBuilder builder;
     Buffer name, value; /* of the current message, in UTF-8 */
     Failsafe failsafes[MOST_FAILSAFES];
     size_t failsafe_count; /* ever seen */
@@ -35,14 +35,14 @@ void parser_note_cut(Parser *parser, const Entry *entry);
 bool parser_read_report(Parser *parser, const Entry *entry, const Match *match);
 
 /* Sets who logged the report and when, and its identity from the figures that it has now. */
-void parser_sign(Draft *draft, const Entry *entry);
+void parser_sign(ReportBuilder *builder, const Entry *entry);
 
 /* Sets the flag from the draft's own lines, or from a WARNING before it. */
-void parser_settle_failsafe(Parser *parser, Draft *draft);
+void parser_settle_failsafe(Parser *parser, ReportBuilder *builder);
 
 void verbose_take(Parser *parser, const Entry *entry, const Match *match);
 
 /* Keeps only what is certain of a job that is about to be handed over. */
-void verbose_conclude(Job *job);
+void verbose_conclude(VerboseSession *session);
 
 void events_take(Parser *parser, const Entry *entry, const Match *match);

@@ -9,24 +9,24 @@ static void forget(int64_t *figures, size_t count)
         figures[i] = UNKNOWN;
 }
 
-void draft_reset(Draft *draft)
+void report_builder_reset(ReportBuilder *builder)
 {
-    Report *report = &draft->report;
+    Report *report = &builder->report;
     report->operation = OPERATION_VACUUM;
     report->automatic = false;
     report->majors = (MajorRange){OLDEST_MAJOR, NEWEST_MAJOR};
     forget(report->figures, FIELD_COUNT);
-    forget(draft->index, INDEX_FIGURE_COUNT);
-    draft->relation.length = draft->indexes.length = draft->unknown_lines.length = 0;
-    draft->encoding = NULL;
-    draft->translated = draft->guessed_encoding = draft->wal_last = false;
+    forget(builder->index, INDEX_FIGURE_COUNT);
+    builder->relation.length = builder->indexes.length = builder->unknown_lines.length = 0;
+    builder->encoding = NULL;
+    builder->translated = builder->guessed_encoding = builder->wal_last = false;
 }
 
-void draft_free(Draft *draft)
+void report_builder_free(ReportBuilder *builder)
 {
-    buffer_free(&draft->relation);
-    buffer_free(&draft->indexes);
-    buffer_free(&draft->unknown_lines);
+    buffer_free(&builder->relation);
+    buffer_free(&builder->indexes);
+    buffer_free(&builder->unknown_lines);
 }
 
 void figure_add(int64_t *total, int64_t amount)
@@ -35,9 +35,9 @@ void figure_add(int64_t *total, int64_t amount)
         *total = UNKNOWN;
 }
 
-void draft_narrow(Draft *draft, MajorRange majors)
+void report_builder_narrow(ReportBuilder *builder, MajorRange majors)
 {
-    MajorRange *known = &draft->report.majors;
+    MajorRange *known = &builder->report.majors;
     if (majors.min > known->max || majors.max < known->min)
         return;
     if (majors.min > known->min)
@@ -55,7 +55,7 @@ static int64_t join_hundredths(int64_t whole, int64_t hundredths)
 }
 
 /* False if one of them was known already. */
-static bool take_figures(Draft *draft, const Match *match)
+static bool take_figures(ReportBuilder *builder, const Match *match)
 {
     const uint8_t *roles = match->pattern->line->roles;
     bool all_new = true;
@@ -64,7 +64,7 @@ static bool take_figures(Draft *draft, const Match *match)
             continue;
         int64_t number = match->numbers[i];
         if (roles[i] < ROLE_FIELD) {
-            draft->index[roles[i] - ROLE_INDEX] = number < 0 ? UNKNOWN : number;
+            builder->index[roles[i] - ROLE_INDEX] = number < 0 ? UNKNOWN : number;
             continue;
         }
         int field = roles[i] - ROLE_FIELD;
@@ -72,25 +72,25 @@ static bool take_figures(Draft *draft, const Match *match)
             number = join_hundredths(number, match->numbers[i + 1]);
         if (number < 0 && field_info[field].kind != KIND_SIGNED)
             number = UNKNOWN;
-        all_new &= draft->report.figures[field] == UNKNOWN;
-        draft->report.figures[field] = number;
+        all_new &= builder->report.figures[field] == UNKNOWN;
+        builder->report.figures[field] = number;
     }
-    draft->translated |= match->pattern->translated;
-    if (match->pattern->encoding && !draft->encoding)
-        draft->encoding = match->pattern->encoding;
+    builder->translated |= match->pattern->translated;
+    if (match->pattern->encoding && !builder->encoding)
+        builder->encoding = match->pattern->encoding;
     return all_new;
 }
 
-void draft_apply(Draft *draft, const Match *match)
+void report_builder_apply(ReportBuilder *builder, const Match *match)
 {
-    take_figures(draft, match);
-    draft_narrow(draft, match->pattern->majors);
+    take_figures(builder, match);
+    report_builder_narrow(builder, match->pattern->majors);
 }
 
-void draft_name(Draft *draft, Slice name)
+void report_builder_name(ReportBuilder *builder, Slice name)
 {
-    draft->relation.length = 0;
-    draft->guessed_encoding |= !encoding_append_name(&draft->relation, name, draft->encoding);
+    builder->relation.length = 0;
+    builder->guessed_encoding |= !encoding_append_name(&builder->relation, name, builder->encoding);
 }
 
 /* Writes ",FIGURE" backwards from `end`: printf would take longer than reading the report did. */
@@ -105,26 +105,26 @@ static char *prepend_figure(char *end, int64_t figure)
     return end;
 }
 
-static void append_index_figures(Draft *draft)
+static void append_index_figures(ReportBuilder *builder)
 {
     char text[INDEX_FIGURE_COUNT * 20 + sizeof "\"]]"];
     char *end = text + sizeof text, *start = end;
     *--start = ']';
     *--start = ']';
     size_t count = INDEX_FIGURE_COUNT;
-    while (count > 0 && draft->index[count - 1] == UNKNOWN)
+    while (count > 0 && builder->index[count - 1] == UNKNOWN)
         count--;
     while (count > 0)
-        start = prepend_figure(start, draft->index[--count]);
+        start = prepend_figure(start, builder->index[--count]);
     *--start = '"';
-    buffer_append(&draft->indexes, slice_between(start, end));
+    buffer_append(&builder->indexes, slice_between(start, end));
 }
 
-void draft_add_index(Draft *draft, Slice name)
+void report_builder_add_index(ReportBuilder *builder, Slice name)
 {
-    Buffer *list = &draft->indexes, converted = {0};
+    Buffer *list = &builder->indexes, converted = {0};
     if (!text_is_ascii(name)) {
-        draft->guessed_encoding |= !encoding_append_name(&converted, name, draft->encoding);
+        builder->guessed_encoding |= !encoding_append_name(&converted, name, builder->encoding);
         name = buffer_slice(&converted);
     }
     bool first = list->length == 0;
@@ -132,22 +132,23 @@ void draft_add_index(Draft *draft, Slice name)
         list->length--; /* reopens it */
     buffer_append(list, first ? SLICE("[[\"") : SLICE(",[\""));
     json_text_append(list, name);
-    append_index_figures(draft);
+    append_index_figures(builder);
     buffer_free(&converted);
 
-    figure_add(&draft->report.figures[FIELD_INDEX_COUNT], 1);
-    figure_add(&draft->report.figures[FIELD_INDEX_PAGES], draft->index[INDEX_PAGES]);
-    forget(draft->index, INDEX_FIGURE_COUNT);
+    figure_add(&builder->report.figures[FIELD_INDEX_COUNT], 1);
+    figure_add(&builder->report.figures[FIELD_INDEX_PAGES], builder->index[INDEX_PAGES]);
+    forget(builder->index, INDEX_FIGURE_COUNT);
 }
 
-void draft_drop_indexes(Draft *draft)
+void report_builder_drop_indexes(ReportBuilder *builder)
 {
-    draft->indexes.length = 0;
-    draft->report.figures[FIELD_INDEX_COUNT] = draft->report.figures[FIELD_INDEX_PAGES] = UNKNOWN;
+    builder->indexes.length = 0;
+    builder->report.figures[FIELD_INDEX_COUNT] = builder->report.figures[FIELD_INDEX_PAGES] =
+        UNKNOWN;
 }
 
 typedef struct Body {
-    Draft *draft;
+    ReportBuilder *builder;
     Lexicon *lexicon;
     Slice rest;
     bool joined;   /* by commas instead of newlines, as AlloyDB has it */
@@ -185,27 +186,27 @@ static bool keep_unknown(Body *body, Slice text)
     TaggedLine other;
     if (vocabulary_split(lexicon_vocabulary(body->lexicon), text, false, &other))
         return false;
-    Draft *draft = body->draft;
-    if (draft->unknown_lines.length > 0)
-        buffer_append_char(&draft->unknown_lines, '\n');
-    encoding_append_name(&draft->unknown_lines, text, draft->encoding);
-    figure_add(&draft->report.figures[FIELD_UNKNOWN_LINES], 1);
+    ReportBuilder *builder = body->builder;
+    if (builder->unknown_lines.length > 0)
+        buffer_append_char(&builder->unknown_lines, '\n');
+    encoding_append_name(&builder->unknown_lines, text, builder->encoding);
+    figure_add(&builder->report.figures[FIELD_UNKNOWN_LINES], 1);
     return true;
 }
 
 /* False for a line that comes twice, which means that two reports have run together. */
 static bool take_known(Body *body, const Match *match)
 {
-    Draft *draft = body->draft;
+    ReportBuilder *builder = body->builder;
     const Line *line = match->pattern->line;
-    bool fresh = take_figures(draft, match);
+    bool fresh = take_figures(builder, match);
     body->rest = match->rest;
     if (line->kind == LINE_INDEX) {
-        draft_add_index(draft, match->name);
+        report_builder_add_index(builder, match->name);
     } else if (line->kind == LINE_OUTCOME) {
-        draft->report.figures[FIELD_INDEX_OUTCOME] = line->mark;
+        builder->report.figures[FIELD_INDEX_OUTCOME] = line->mark;
     } else if (line->kind == LINE_WAL) {
-        draft->wal_last = body->finished;
+        builder->wal_last = body->finished;
     } else if (line->kind == LINE_CPU) {
         body->finished = true;
         if (!slice_consume(&body->rest, SLICE(".")))
@@ -214,21 +215,22 @@ static bool take_known(Body *body, const Match *match)
     /* A line that goes on in unknown words may only resemble an older version's. */
     Slice rest = body->rest;
     if (text_at_line_end(&rest) || match->pattern->runs_on || body->joined)
-        draft_narrow(draft, match->pattern->majors);
+        report_builder_narrow(builder, match->pattern->majors);
     return fresh;
 }
 
 /* Only a vacuum of 13 goes on after its CPU line. */
-static bool may_lack_wal(const Draft *draft)
+static bool may_lack_wal(const ReportBuilder *builder)
 {
-    const Report *report = &draft->report;
+    const Report *report = &builder->report;
     return report->figures[FIELD_WAL_RECORDS] == UNKNOWN &&
            report->figures[FIELD_PAGES_REMAIN] != UNKNOWN && report->majors.min <= 13;
 }
 
-bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice text)
+bool report_builder_read_body(ReportBuilder *builder, Lexicon *lexicon, const Entry *entry,
+                              Slice text)
 {
-    Body body = {.draft = draft, .lexicon = lexicon, .rest = text};
+    Body body = {.builder = builder, .lexicon = lexicon, .rest = text};
     for (bool new_line = skip_separator(&body); body.rest.length > 0;
          new_line = skip_separator(&body)) {
         Match match;
@@ -242,7 +244,7 @@ bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice t
         }
         Slice unknown = take_unknown(&body);
         if (trailing && entry->last && body.rest.length == 0 && !entry->loose &&
-            may_lack_wal(draft))
+            may_lack_wal(builder))
             return false;
         if (trailing && (entry->loose || known))
             break;
@@ -252,10 +254,10 @@ bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice t
     return body.finished;
 }
 
-const Report *draft_report(Draft *draft)
+const Report *report_builder_report(ReportBuilder *builder)
 {
-    draft->report.relation = buffer_slice(&draft->relation);
-    draft->report.indexes = buffer_slice(&draft->indexes);
-    draft->report.unknown_lines = buffer_slice(&draft->unknown_lines);
-    return &draft->report;
+    builder->report.relation = buffer_slice(&builder->relation);
+    builder->report.indexes = buffer_slice(&builder->indexes);
+    builder->report.unknown_lines = buffer_slice(&builder->unknown_lines);
+    return &builder->report;
 }

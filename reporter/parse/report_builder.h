@@ -5,37 +5,38 @@
 #include "model/entry.h"
 #include "parse/lexicon.h"
 
-typedef struct Draft {
-    Report report;                     /* its text is set by draft_report */
+typedef struct ReportBuilder {
+    Report report;                     /* its text is set by report_builder_report */
     int64_t index[INDEX_FIGURE_COUNT]; /* of the index being read */
     Buffer relation, indexes, unknown_lines;
     const char *encoding;
     bool translated;
     bool guessed_encoding;
     bool wal_last; /* as PostgreSQL 13 has it */
-} Draft;
+} ReportBuilder;
 
 /* Empties a draft, which may be `{0}`, and keeps its memory. */
-void draft_reset(Draft *draft);
-void draft_free(Draft *draft);
+void report_builder_reset(ReportBuilder *builder);
+void report_builder_free(ReportBuilder *builder);
 
 /* Takes in the match's figures, and what its wording proves. */
-void draft_apply(Draft *draft, const Match *match);
+void report_builder_apply(ReportBuilder *builder, const Match *match);
 
 /* Ignores a range that contradicts what is known, as a fork's wording may. */
-void draft_narrow(Draft *draft, MajorRange majors);
+void report_builder_narrow(ReportBuilder *builder, MajorRange majors);
 
-void draft_name(Draft *draft, Slice name);
+void report_builder_name(ReportBuilder *builder, Slice name);
 
 /* Adds the index whose figures were taken in last. */
-void draft_add_index(Draft *draft, Slice name);
-void draft_drop_indexes(Draft *draft);
+void report_builder_add_index(ReportBuilder *builder, Slice name);
+void report_builder_drop_indexes(ReportBuilder *builder);
 
 /* Reads the body or the DETAIL of an entry. False if it is cut short or has lost a part. */
-bool draft_read_body(Draft *draft, Lexicon *lexicon, const Entry *entry, Slice body);
+bool report_builder_read_body(ReportBuilder *builder, Lexicon *lexicon, const Entry *entry,
+                              Slice body);
 
 /* Valid until the draft changes. */
-const Report *draft_report(Draft *draft);
+const Report *report_builder_report(ReportBuilder *builder);
 
 static inline int64_t figure_or_zero(int64_t figure)
 {

@@ -3,30 +3,33 @@
 
 #include "model/limits.h"
 
-static Job *if_tree(Job *job)
+static VerboseSession *if_tree(VerboseSession *session)
 {
-    return job && (job->mark & MARK_TREE) ? job : NULL;
+    return session && (session->mark & MARK_TREE) ? session : NULL;
 }
 
 static void begin_job(Parser *parser, const Entry *entry, const Match *match, bool analyze)
 {
     /* A tree of empty tables has no sample to end it, but its children come next. */
-    Job *tree =
-        analyze ? if_tree(jobs_find_open(parser->jobs, entry->pid, true, (Slice){0})) : NULL;
+    VerboseSession *tree =
+        analyze
+            ? if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}))
+            : NULL;
     if (tree) {
-        parser_sign(&tree->draft, entry);
-        jobs_close(parser->jobs, tree);
+        parser_sign(&tree->builder, entry);
+        verbose_sessions_close(parser->sessions, tree);
     }
-    Job *job = jobs_open(parser->jobs, entry->pid, analyze, parser_name(parser, match));
-    job->mark = match->pattern->line->mark;
-    job->draft.report.operation = analyze ? OPERATION_ANALYZE : OPERATION_VACUUM;
-    draft_apply(&job->draft, match);
-    draft_name(&job->draft, match->name);
+    VerboseSession *session =
+        verbose_sessions_open(parser->sessions, entry->pid, analyze, parser_name(parser, match));
+    session->mark = match->pattern->line->mark;
+    session->builder.report.operation = analyze ? OPERATION_ANALYZE : OPERATION_VACUUM;
+    report_builder_apply(&session->builder, match);
+    report_builder_name(&session->builder, match->name);
 }
 
-static void swap_drafts(Draft *a, Draft *b)
+static void swap_drafts(ReportBuilder *a, ReportBuilder *b)
 {
-    Draft kept = *a;
+    ReportBuilder kept = *a;
     *a = *b;
     *b = kept;
 }
@@ -34,33 +37,34 @@ static void swap_drafts(Draft *a, Draft *b)
 /* From 15 the last message is a whole report, to which the earlier ones add little. */
 static void finish_vacuum(Parser *parser, const Entry *entry, const Match *match)
 {
-    Job *job = jobs_find_open(parser->jobs, entry->pid, false, parser_name(parser, match));
+    VerboseSession *session =
+        verbose_sessions_find_open(parser->sessions, entry->pid, false, parser_name(parser, match));
     if (!parser_read_report(parser, entry, match)) {
-        if (job)
-            jobs_abandon(parser->jobs, job);
+        if (session)
+            verbose_sessions_abandon(parser->sessions, session);
         return;
     }
-    int64_t *figures = parser->draft.report.figures;
+    int64_t *figures = parser->builder.report.figures;
     figures[FIELD_WRAPAROUND] = 0;
-    if (!job) {
-        jobs_queue(parser->jobs, &parser->draft);
+    if (!session) {
+        verbose_sessions_queue(parser->sessions, &parser->builder);
         return;
     }
-    const int64_t *told = job->draft.report.figures;
-    figures[FIELD_AGGRESSIVE] = (job->mark & MARK_AGGRESSIVE) != 0;
+    const int64_t *told = session->builder.report.figures;
+    figures[FIELD_AGGRESSIVE] = (session->mark & MARK_AGGRESSIVE) != 0;
     if (figures[FIELD_WORKERS_LAUNCHED] == UNKNOWN ||
         (entry->pid != UNKNOWN && told[FIELD_WORKERS_LAUNCHED] != UNKNOWN)) {
         figures[FIELD_WORKERS_LAUNCHED] = told[FIELD_WORKERS_LAUNCHED];
         figures[FIELD_WORKERS_PLANNED] = told[FIELD_WORKERS_PLANNED];
     }
-    swap_drafts(&job->draft, &parser->draft);
-    jobs_close(parser->jobs, job);
+    swap_drafts(&session->builder, &parser->builder);
+    verbose_sessions_close(parser->sessions, session);
 }
 
 static const Field sample_fields[] = {FIELD_PAGES_SCANNED, FIELD_PAGES_TOTAL, FIELD_LIVE_ROWS,
                                       FIELD_DEAD_ROWS,     FIELD_SAMPLE_ROWS, FIELD_ESTIMATED_ROWS};
 
-static void add_sample(Draft *to, const Draft *from)
+static void add_sample(ReportBuilder *to, const ReportBuilder *from)
 {
     for (size_t i = 0; i < COUNT_OF(sample_fields); i++)
         figure_add(&to->report.figures[sample_fields[i]], from->report.figures[sample_fields[i]]);
@@ -70,10 +74,12 @@ static void add_sample(Draft *to, const Draft *from)
 static void finish_analyze(Parser *parser, const Entry *entry, const Match *match)
 {
     Slice name = parser_name(parser, match);
-    Job *unsampled = jobs_find_open(parser->jobs, entry->pid, true, name);
-    Job *sampled = unsampled ? NULL : jobs_find_closed(parser->jobs, entry->pid, true, name);
+    VerboseSession *unsampled =
+        verbose_sessions_find_open(parser->sessions, entry->pid, true, name);
+    VerboseSession *sampled =
+        unsampled ? NULL : verbose_sessions_find_closed(parser->sessions, entry->pid, true, name);
     if (unsampled)
-        jobs_abandon(parser->jobs, unsampled);
+        verbose_sessions_abandon(parser->sessions, unsampled);
     if (sampled && sampled->discarded)
         sampled = NULL;
     if (sampled)
@@ -81,25 +87,28 @@ static void finish_analyze(Parser *parser, const Entry *entry, const Match *matc
     if (!parser_read_report(parser, entry, match))
         return;
     if (sampled)
-        add_sample(&parser->draft, &sampled->draft);
-    jobs_queue(parser->jobs, &parser->draft);
+        add_sample(&parser->builder, &sampled->builder);
+    verbose_sessions_queue(parser->sessions, &parser->builder);
 }
 
 /* A tree is sampled child by child, under the children's names. */
 static void take_sample(Parser *parser, const Entry *entry, const Match *match)
 {
-    Job *job = jobs_find_open(parser->jobs, entry->pid, true, parser_name(parser, match));
-    if (!job)
-        job = if_tree(jobs_find_open(parser->jobs, entry->pid, true, (Slice){0}));
-    if (job) {
-        draft_apply(&job->draft, match);
-        parser_sign(&job->draft, entry);
-        jobs_close(parser->jobs, job);
-    } else if ((job = if_tree(jobs_find_closed(parser->jobs, entry->pid, true, (Slice){0})))) {
-        draft_reset(&parser->draft);
-        draft_apply(&parser->draft, match);
-        add_sample(&job->draft, &parser->draft);
-        job->draft.report.origin.logged = entry->logged;
+    VerboseSession *session =
+        verbose_sessions_find_open(parser->sessions, entry->pid, true, parser_name(parser, match));
+    if (!session)
+        session =
+            if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}));
+    if (session) {
+        report_builder_apply(&session->builder, match);
+        parser_sign(&session->builder, entry);
+        verbose_sessions_close(parser->sessions, session);
+    } else if ((session = if_tree(verbose_sessions_find_closed(parser->sessions, entry->pid, true,
+                                                               (Slice){0})))) {
+        report_builder_reset(&parser->builder);
+        report_builder_apply(&parser->builder, match);
+        add_sample(&session->builder, &parser->builder);
+        session->builder.report.origin.logged = entry->logged;
     }
 }
 
@@ -120,121 +129,126 @@ static Slice detail_of(const Parser *parser, const Entry *entry, const Match *ma
     return entry->detail;
 }
 
-static void take_index_size(Parser *parser, const Entry *entry, const Match *match, Job *job)
+static void take_index_size(Parser *parser, const Entry *entry, const Match *match,
+                            VerboseSession *session)
 {
     /* Read apart, since its CPU line times only this index. */
-    Draft *index = &parser->draft;
-    draft_reset(index);
-    draft_apply(index, match);
-    draft_read_body(index, parser->lexicon, entry, detail_of(parser, entry, match));
-    memcpy(job->draft.index, index->index, sizeof index->index);
-    draft_add_index(&job->draft, match->name);
+    ReportBuilder *index = &parser->builder;
+    report_builder_reset(index);
+    report_builder_apply(index, match);
+    report_builder_read_body(index, parser->lexicon, entry, detail_of(parser, entry, match));
+    memcpy(session->builder.index, index->index, sizeof index->index);
+    report_builder_add_index(&session->builder, match->name);
 }
 
 static void take_nameless(Parser *parser, const Entry *entry, const Match *match)
 {
-    Job *job = jobs_claim_nameless(parser->jobs, entry->pid);
-    if (!job)
+    VerboseSession *session = verbose_sessions_claim_nameless(parser->sessions, entry->pid);
+    if (!session)
         return; /* a parallel worker's own copy */
     LineKind kind = match->pattern->line->kind;
     if (kind == LINE_SCANNED_INDEX) {
-        job->scanning = true;
+        session->scanning = true;
     } else if (kind == LINE_INDEX_SIZE) {
-        if (job->draft.indexes.length < REPORT_LIMIT)
-            take_index_size(parser, entry, match, job);
+        if (session->builder.indexes.length < REPORT_LIMIT)
+            take_index_size(parser, entry, match, session);
     } else if (match->numbers[0] >= 0 && match->numbers[1] >= 0) {
-        figure_raise(&job->draft.report.figures[FIELD_WORKERS_LAUNCHED], match->numbers[0]);
-        figure_raise(&job->draft.report.figures[FIELD_WORKERS_PLANNED], match->numbers[1]);
-        draft_narrow(&job->draft, match->pattern->majors);
+        figure_raise(&session->builder.report.figures[FIELD_WORKERS_LAUNCHED], match->numbers[0]);
+        figure_raise(&session->builder.report.figures[FIELD_WORKERS_PLANNED], match->numbers[1]);
+        report_builder_narrow(&session->builder, match->pattern->majors);
     }
 }
 
 static void take_heap_pass(Parser *parser, const Entry *entry, const Match *match)
 {
-    Job *job = jobs_find_open(parser->jobs, entry->pid, false, parser_name(parser, match));
-    if (!job)
+    VerboseSession *session =
+        verbose_sessions_find_open(parser->sessions, entry->pid, false, parser_name(parser, match));
+    if (!session)
         return;
-    int64_t *figures = job->draft.report.figures;
-    draft_apply(&job->draft, match);
+    int64_t *figures = session->builder.report.figures;
+    report_builder_apply(&session->builder, match);
     if (match->pattern->line->kind == LINE_BYPASSED) {
         figures[FIELD_INDEX_OUTCOME] = INDEX_BYPASSED;
         return;
     }
     /* A table without indexes gets this message too. */
-    job->index_passes += job->scanning;
-    job->scanning = false;
+    session->index_passes += session->scanning;
+    session->scanning = false;
     figure_add(&figures[FIELD_DEAD_ITEMS], match->numbers[1]);
     figure_add(&figures[FIELD_DEAD_PAGES], match->numbers[2]);
 }
 
-static void complete_summary(Parser *parser, Job *job)
+static void complete_summary(Parser *parser, VerboseSession *session)
 {
-    int64_t *figures = job->draft.report.figures;
-    job->summarized = true;
-    parser_settle_failsafe(parser, &job->draft);
-    figures[FIELD_INDEX_SCANS] = job->index_passes;
+    int64_t *figures = session->builder.report.figures;
+    session->summarized = true;
+    parser_settle_failsafe(parser, &session->builder);
+    figures[FIELD_INDEX_SCANS] = session->index_passes;
     figures[FIELD_PAGES_REMOVED] = 0;
     figures[FIELD_PAGES_REMAIN] = figures[FIELD_PAGES_TOTAL];
     figures[FIELD_WRAPAROUND] = 0;
-    if (job->draft.report.majors.max > 10)
-        figures[FIELD_AGGRESSIVE] = (job->mark & MARK_AGGRESSIVE) != 0;
+    if (session->builder.report.majors.max > 10)
+        figures[FIELD_AGGRESSIVE] = (session->mark & MARK_AGGRESSIVE) != 0;
     /* The summary counts the rows of scanned pages only. */
     if (figures[FIELD_PAGES_SCANNED] == figures[FIELD_PAGES_TOTAL])
         figures[FIELD_TUPLES_REMAIN] = figures[FIELD_TUPLES_KEPT];
 }
 
-static void complete_full(Job *job, Slice name)
+static void complete_full(VerboseSession *session, Slice name)
 {
-    Draft *draft = &job->draft;
-    draft->report.figures[FIELD_TUPLES_REMAIN] = draft->report.figures[FIELD_TUPLES_KEPT];
-    bool qualified = name.length == draft->relation.length;
-    draft_narrow(draft,
-                 qualified ? (MajorRange){15, NEWEST_MAJOR} : (MajorRange){OLDEST_MAJOR, 14});
+    ReportBuilder *builder = &session->builder;
+    builder->report.figures[FIELD_TUPLES_REMAIN] = builder->report.figures[FIELD_TUPLES_KEPT];
+    bool qualified = name.length == builder->relation.length;
+    report_builder_narrow(builder, qualified ? (MajorRange){15, NEWEST_MAJOR}
+                                             : (MajorRange){OLDEST_MAJOR, 14});
 }
 
 /* A terse log has no DETAIL at all, which is no loss of text. */
-static bool read_detail(Parser *parser, const Entry *entry, const Match *match, Draft *draft)
+static bool read_detail(Parser *parser, const Entry *entry, const Match *match,
+                        ReportBuilder *builder)
 {
     Slice detail = detail_of(parser, entry, match);
     if (detail.length == 0)
         return !(entry->last && parser->expects_detail);
     parser->expects_detail = true;
-    return draft_read_body(draft, parser->lexicon, entry, detail);
+    return report_builder_read_body(builder, parser->lexicon, entry, detail);
 }
 
 static void take_summary(Parser *parser, const Entry *entry, const Match *match)
 {
     Slice name = parser_name(parser, match);
-    Job *job = jobs_find_open(parser->jobs, entry->pid, false, name);
-    if (!job) {
+    VerboseSession *session = verbose_sessions_find_open(parser->sessions, entry->pid, false, name);
+    if (!session) {
         parser_note_cut(parser, entry);
         return;
     }
     bool full = match->pattern->line->mark & MARK_FULL;
-    job->draft.report.operation = full ? OPERATION_VACUUM_FULL : OPERATION_VACUUM;
-    job->discarded = job->mark & MARK_CLUSTER;
-    draft_apply(&job->draft, match);
-    parser_sign(&job->draft, entry); /* before the DETAIL, which csvlog has and stderr may lack */
-    if (!read_detail(parser, entry, match, &job->draft)) {
+    session->builder.report.operation = full ? OPERATION_VACUUM_FULL : OPERATION_VACUUM;
+    session->discarded = session->mark & MARK_CLUSTER;
+    report_builder_apply(&session->builder, match);
+    parser_sign(&session->builder,
+                entry); /* before the DETAIL, which csvlog has and stderr may lack */
+    if (!read_detail(parser, entry, match, &session->builder)) {
         parser_note_cut(parser, entry);
-        job->discarded = true;
+        session->discarded = true;
     }
     if (full)
-        complete_full(job, name);
+        complete_full(session, name);
     else
-        complete_summary(parser, job);
-    jobs_close(parser->jobs, job);
+        complete_summary(parser, session);
+    verbose_sessions_close(parser->sessions, session);
 }
 
 /* Before 15 it follows the summary. From 15 it precedes a report that tells the same. */
 static void take_truncation(Parser *parser, const Entry *entry, const Match *match)
 {
     Slice name = parser_name(parser, match);
-    Job *job = jobs_find_closed(parser->jobs, entry->pid, false, name);
+    VerboseSession *session =
+        verbose_sessions_find_closed(parser->sessions, entry->pid, false, name);
     int64_t before = match->numbers[1], after = match->numbers[2];
-    if (!job || !job->summarized || after < 0 || before < after)
+    if (!session || !session->summarized || after < 0 || before < after)
         return;
-    Report *report = &job->draft.report;
+    Report *report = &session->builder.report;
     figure_add(&report->figures[FIELD_PAGES_REMOVED], before - after);
     report->figures[FIELD_PAGES_REMAIN] = after;
     report->origin.logged = entry->logged;
@@ -275,15 +289,15 @@ void verbose_take(Parser *parser, const Entry *entry, const Match *match)
     }
 }
 
-void verbose_conclude(Job *job)
+void verbose_conclude(VerboseSession *session)
 {
-    int64_t *figures = job->draft.report.figures;
-    if (!job->overlapped)
+    int64_t *figures = session->builder.report.figures;
+    if (!session->overlapped)
         return;
     if (figures[FIELD_VACUUM_LAUNCHED] == UNKNOWN && figures[FIELD_CLEANUP_LAUNCHED] == UNKNOWN)
         figures[FIELD_WORKERS_LAUNCHED] = figures[FIELD_WORKERS_PLANNED] = UNKNOWN;
-    if (job->summarized) {
+    if (session->summarized) {
         figures[FIELD_INDEX_SCANS] = UNKNOWN;
-        draft_drop_indexes(&job->draft);
+        report_builder_drop_indexes(&session->builder);
     }
 }

@@ -6,46 +6,47 @@ enum {
     MOST_SEARCHED = 64, /* the same, without pids */
 };
 
-struct Jobs {
-    JobReceiver *receive;
+struct VerboseSessions {
+    VerboseReceiver *receive;
     void *context;
-    Job *open[MOST_OPEN]; /* oldest first */
+    VerboseSession *open[MOST_OPEN]; /* oldest first */
     size_t open_count;
-    Job *closed[MOST_CLOSED]; /* a ring */
+    VerboseSession *closed[MOST_CLOSED]; /* a ring */
     size_t closed_first, closed_count;
     size_t abandoned;
     uint64_t clock;
 };
 
-Jobs *jobs_new(JobReceiver *receive, void *context)
+VerboseSessions *verbose_sessions_new(VerboseReceiver *receive, void *context)
 {
-    Jobs *jobs = xcalloc(1, sizeof *jobs);
-    jobs->receive = receive;
-    jobs->context = context;
-    return jobs;
+    VerboseSessions *sessions = xcalloc(1, sizeof *sessions);
+    sessions->receive = receive;
+    sessions->context = context;
+    return sessions;
 }
 
-static void job_free(Job *job)
+static void job_free(VerboseSession *session)
 {
-    draft_free(&job->draft);
-    free(job);
+    report_builder_free(&session->builder);
+    free(session);
 }
 
 /* The newest is 0. */
-static Job *closed_job(const Jobs *jobs, size_t age)
+static VerboseSession *closed_job(const VerboseSessions *sessions, size_t age)
 {
-    return jobs->closed[(jobs->closed_first + jobs->closed_count - 1 - age) % MOST_CLOSED];
+    return sessions
+        ->closed[(sessions->closed_first + sessions->closed_count - 1 - age) % MOST_CLOSED];
 }
 
-void jobs_free(Jobs *jobs)
+void verbose_sessions_free(VerboseSessions *sessions)
 {
-    if (!jobs)
+    if (!sessions)
         return;
-    for (size_t i = 0; i < jobs->open_count; i++)
-        job_free(jobs->open[i]);
-    for (size_t age = 0; age < jobs->closed_count; age++)
-        job_free(closed_job(jobs, age));
-    free(jobs);
+    for (size_t i = 0; i < sessions->open_count; i++)
+        job_free(sessions->open[i]);
+    for (size_t age = 0; age < sessions->closed_count; age++)
+        job_free(closed_job(sessions, age));
+    free(sessions);
 }
 
 bool names_agree(Slice a, Slice b)
@@ -55,154 +56,160 @@ bool names_agree(Slice a, Slice b)
            (a.length == b.length || longer.data[longer.length - shorter.length - 1] == '.');
 }
 
-static bool job_is(const Job *job, int64_t pid, bool analyze, Slice name)
+static bool job_is(const VerboseSession *session, int64_t pid, bool analyze, Slice name)
 {
-    return job->verbose && job->pid == pid && job->analyze == analyze &&
-           (!name.data || names_agree(buffer_slice(&job->draft.relation), name));
+    return session->verbose && session->pid == pid && session->analyze == analyze &&
+           (!name.data || names_agree(buffer_slice(&session->builder.relation), name));
 }
 
-static void take_out(Jobs *jobs, const Job *job)
+static void take_out(VerboseSessions *sessions, const VerboseSession *session)
 {
     size_t at = 0;
-    while (jobs->open[at] != job)
+    while (sessions->open[at] != session)
         at++;
-    memmove(&jobs->open[at], &jobs->open[at + 1], (--jobs->open_count - at) * sizeof(Job *));
+    memmove(&sessions->open[at], &sessions->open[at + 1],
+            (--sessions->open_count - at) * sizeof(VerboseSession *));
 }
 
-void jobs_abandon(Jobs *jobs, Job *job)
+void verbose_sessions_abandon(VerboseSessions *sessions, VerboseSession *session)
 {
-    take_out(jobs, job);
-    job_free(job);
+    take_out(sessions, session);
+    job_free(session);
 }
 
 /* Without pids: two vacuums of one table cannot run at once. */
-static bool is_superseded(const Job *job, int64_t pid, Slice name)
+static bool is_superseded(const VerboseSession *session, int64_t pid, Slice name)
 {
-    return job->pid == pid &&
-           (pid != UNKNOWN || slice_equals(buffer_slice(&job->draft.relation), name));
+    return session->pid == pid &&
+           (pid != UNKNOWN || slice_equals(buffer_slice(&session->builder.relation), name));
 }
 
-Job *jobs_open(Jobs *jobs, int64_t pid, bool analyze, Slice name)
+VerboseSession *verbose_sessions_open(VerboseSessions *sessions, int64_t pid, bool analyze,
+                                      Slice name)
 {
-    for (size_t i = jobs->open_count; i-- > 0;)
-        if (is_superseded(jobs->open[i], pid, name) || (i == 0 && jobs->open_count == MOST_OPEN)) {
-            jobs_abandon(jobs, jobs->open[i]);
-            jobs->abandoned++;
+    for (size_t i = sessions->open_count; i-- > 0;)
+        if (is_superseded(sessions->open[i], pid, name) ||
+            (i == 0 && sessions->open_count == MOST_OPEN)) {
+            verbose_sessions_abandon(sessions, sessions->open[i]);
+            sessions->abandoned++;
         }
-    Job *job = xmalloc(sizeof *job);
-    *job = (Job){.pid = pid, .verbose = true, .analyze = analyze, .opened_at = ++jobs->clock};
-    draft_reset(&job->draft);
-    buffer_append(&job->draft.relation, name);
-    jobs->open[jobs->open_count++] = job;
-    return job;
+    VerboseSession *session = xmalloc(sizeof *session);
+    *session = (VerboseSession){
+        .pid = pid, .verbose = true, .analyze = analyze, .opened_at = ++sessions->clock};
+    report_builder_reset(&session->builder);
+    buffer_append(&session->builder.relation, name);
+    sessions->open[sessions->open_count++] = session;
+    return session;
 }
 
-Job *jobs_find_open(Jobs *jobs, int64_t pid, bool analyze, Slice name)
+VerboseSession *verbose_sessions_find_open(VerboseSessions *sessions, int64_t pid, bool analyze,
+                                           Slice name)
 {
-    for (size_t i = jobs->open_count; i-- > 0;)
-        if (job_is(jobs->open[i], pid, analyze, name))
-            return jobs->open[i];
+    for (size_t i = sessions->open_count; i-- > 0;)
+        if (job_is(sessions->open[i], pid, analyze, name))
+            return sessions->open[i];
     return NULL;
 }
 
-Job *jobs_find_closed(Jobs *jobs, int64_t pid, bool analyze, Slice name)
+VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t pid, bool analyze,
+                                             Slice name)
 {
-    for (size_t age = 0; age < jobs->closed_count; age++) {
-        Job *job = closed_job(jobs, age);
-        if (job_is(job, pid, analyze, name))
-            return job;
-        if (job->verbose && job->pid == pid && (pid != UNKNOWN || age >= MOST_SEARCHED))
+    for (size_t age = 0; age < sessions->closed_count; age++) {
+        VerboseSession *session = closed_job(sessions, age);
+        if (job_is(session, pid, analyze, name))
+            return session;
+        if (session->verbose && session->pid == pid && (pid != UNKNOWN || age >= MOST_SEARCHED))
             break;
     }
     return NULL;
 }
 
-Job *jobs_claim_nameless(Jobs *jobs, int64_t pid)
+VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64_t pid)
 {
-    Job *newest = NULL;
-    jobs->clock++;
-    for (size_t i = 0; i < jobs->open_count; i++)
-        if (job_is(jobs->open[i], pid, false, (Slice){0})) {
-            newest = jobs->open[i];
-            newest->nameless_at = jobs->clock;
+    VerboseSession *newest = NULL;
+    sessions->clock++;
+    for (size_t i = 0; i < sessions->open_count; i++)
+        if (job_is(sessions->open[i], pid, false, (Slice){0})) {
+            newest = sessions->open[i];
+            newest->nameless_at = sessions->clock;
         }
     return newest;
 }
 
 /* A job that failed stays open, so only a job's end proves that it ran beside the later ones. */
-static void mark_overlaps(Jobs *jobs, Job *job)
+static void mark_overlaps(VerboseSessions *sessions, VerboseSession *session)
 {
-    for (size_t i = 0; i < jobs->open_count; i++) {
-        Job *other = jobs->open[i];
-        if (job_is(other, UNKNOWN, false, (Slice){0}) && other->opened_at > job->opened_at &&
+    for (size_t i = 0; i < sessions->open_count; i++) {
+        VerboseSession *other = sessions->open[i];
+        if (job_is(other, UNKNOWN, false, (Slice){0}) && other->opened_at > session->opened_at &&
             other->nameless_at > 0)
-            job->overlapped = other->overlapped = true;
+            session->overlapped = other->overlapped = true;
     }
-    for (size_t age = 0; age < jobs->closed_count; age++) {
-        Job *other = closed_job(jobs, age);
-        if (other->closed_at < job->opened_at)
+    for (size_t age = 0; age < sessions->closed_count; age++) {
+        VerboseSession *other = closed_job(sessions, age);
+        if (other->closed_at < session->opened_at)
             break;
-        if (job_is(other, UNKNOWN, false, (Slice){0}) && other->opened_at > job->opened_at &&
+        if (job_is(other, UNKNOWN, false, (Slice){0}) && other->opened_at > session->opened_at &&
             other->nameless_at > 0)
-            job->overlapped = other->overlapped = true;
+            session->overlapped = other->overlapped = true;
     }
 }
 
-static void release_oldest(Jobs *jobs)
+static void release_oldest(VerboseSessions *sessions)
 {
-    Job *job = jobs->closed[jobs->closed_first];
-    jobs->closed_first = (jobs->closed_first + 1) % MOST_CLOSED;
-    jobs->closed_count--;
-    if (!job->discarded)
-        jobs->receive(jobs->context, job);
-    job_free(job);
+    VerboseSession *session = sessions->closed[sessions->closed_first];
+    sessions->closed_first = (sessions->closed_first + 1) % MOST_CLOSED;
+    sessions->closed_count--;
+    if (!session->discarded)
+        sessions->receive(sessions->context, session);
+    job_free(session);
 }
 
-static void enqueue(Jobs *jobs, Job *job)
+static void enqueue(VerboseSessions *sessions, VerboseSession *session)
 {
-    job->closed_at = ++jobs->clock;
-    if (jobs->closed_count == MOST_CLOSED)
-        release_oldest(jobs);
-    jobs->closed[(jobs->closed_first + jobs->closed_count++) % MOST_CLOSED] = job;
-    while (jobs->closed_count > 0 && !jobs->closed[jobs->closed_first]->verbose)
-        release_oldest(jobs);
+    session->closed_at = ++sessions->clock;
+    if (sessions->closed_count == MOST_CLOSED)
+        release_oldest(sessions);
+    sessions->closed[(sessions->closed_first + sessions->closed_count++) % MOST_CLOSED] = session;
+    while (sessions->closed_count > 0 && !sessions->closed[sessions->closed_first]->verbose)
+        release_oldest(sessions);
 }
 
-void jobs_close(Jobs *jobs, Job *job)
+void verbose_sessions_close(VerboseSessions *sessions, VerboseSession *session)
 {
-    take_out(jobs, job);
-    if (job->pid == UNKNOWN && !job->analyze)
-        mark_overlaps(jobs, job);
-    enqueue(jobs, job);
+    take_out(sessions, session);
+    if (session->pid == UNKNOWN && !session->analyze)
+        mark_overlaps(sessions, session);
+    enqueue(sessions, session);
 }
 
-bool jobs_waiting(const Jobs *jobs)
+bool verbose_sessions_waiting(const VerboseSessions *sessions)
 {
-    return jobs->closed_count > 0;
+    return sessions->closed_count > 0;
 }
 
-void jobs_queue(Jobs *jobs, Draft *draft)
+void verbose_sessions_queue(VerboseSessions *sessions, ReportBuilder *builder)
 {
-    Job *job = xmalloc(sizeof *job);
-    *job = (Job){.draft = *draft};
-    *draft = (Draft){0};
-    enqueue(jobs, job);
+    VerboseSession *session = xmalloc(sizeof *session);
+    *session = (VerboseSession){.builder = *builder};
+    *builder = (ReportBuilder){0};
+    enqueue(sessions, session);
 }
 
-void jobs_queue_rewind(Jobs *jobs)
+void verbose_sessions_queue_rewind(VerboseSessions *sessions)
 {
-    Job *job = xcalloc(1, sizeof *job);
-    job->rewinds = true;
-    enqueue(jobs, job);
+    VerboseSession *session = xcalloc(1, sizeof *session);
+    session->rewinds = true;
+    enqueue(sessions, session);
 }
 
-void jobs_release(Jobs *jobs)
+void verbose_sessions_release(VerboseSessions *sessions)
 {
-    while (jobs->closed_count > 0)
-        release_oldest(jobs);
+    while (sessions->closed_count > 0)
+        release_oldest(sessions);
 }
 
-size_t jobs_unfinished(const Jobs *jobs)
+size_t verbose_sessions_unfinished(const VerboseSessions *sessions)
 {
-    return jobs->abandoned + jobs->open_count;
+    return sessions->abandoned + sessions->open_count;
 }

@@ -7,8 +7,8 @@
 
 #include "parse/report_builder.h"
 
-typedef struct Job {
-    Draft draft;
+typedef struct VerboseSession {
+    ReportBuilder builder;
     int64_t pid;
     bool verbose; /* otherwise it is here only to keep its place in the order */
     bool rewinds; /* it is no report, but the place of a rewind */
@@ -21,43 +21,46 @@ typedef struct Job {
     int64_t index_passes;
     uint64_t opened_at, closed_at; /* by the count of messages */
     uint64_t nameless_at;          /* the last message during it that named no table */
-} Job;
+} VerboseSession;
 
-typedef struct Jobs Jobs;
+typedef struct VerboseSessions VerboseSessions;
 
 /* Is given each job that ended, once nothing more can be learned about it. */
-typedef void JobReceiver(void *context, Job *job);
+typedef void VerboseReceiver(void *context, VerboseSession *session);
 
-NEVER_NULL Jobs *jobs_new(JobReceiver *receive, void *context);
-void jobs_free(Jobs *jobs);
+NEVER_NULL VerboseSessions *verbose_sessions_new(VerboseReceiver *receive, void *context);
+void verbose_sessions_free(VerboseSessions *sessions);
 
 /* A process runs one job at a time, so this abandons the one that `pid` had open. */
-NEVER_NULL Job *jobs_open(Jobs *jobs, int64_t pid, bool analyze, Slice name);
+NEVER_NULL VerboseSession *verbose_sessions_open(VerboseSessions *sessions, int64_t pid,
+                                                 bool analyze, Slice name);
 
 /* `name`, in UTF-8, may be less or more qualified than the job's; without data it fits any. */
-Job *jobs_find_open(Jobs *jobs, int64_t pid, bool analyze, Slice name);
-Job *jobs_find_closed(Jobs *jobs, int64_t pid, bool analyze, Slice name);
+VerboseSession *verbose_sessions_find_open(VerboseSessions *sessions, int64_t pid, bool analyze,
+                                           Slice name);
+VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t pid, bool analyze,
+                                             Slice name);
 
 /* The open vacuum that a message without a table's name most likely belongs to, or NULL. */
-Job *jobs_claim_nameless(Jobs *jobs, int64_t pid);
+VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64_t pid);
 
 /* `job` must be open, and is no longer the caller's. */
-void jobs_close(Jobs *jobs, Job *job);
-void jobs_abandon(Jobs *jobs, Job *job);
+void verbose_sessions_close(VerboseSessions *sessions, VerboseSession *session);
+void verbose_sessions_abandon(VerboseSessions *sessions, VerboseSession *session);
 
 /* Whether a report would overtake a job that ended before it. */
-bool jobs_waiting(const Jobs *jobs);
+bool verbose_sessions_waiting(const VerboseSessions *sessions);
 
 /* Queues a whole report behind those jobs, leaving `draft` with other memory to be reset. */
-void jobs_queue(Jobs *jobs, Draft *draft);
+void verbose_sessions_queue(VerboseSessions *sessions, ReportBuilder *builder);
 
-void jobs_queue_rewind(Jobs *jobs);
+void verbose_sessions_queue_rewind(VerboseSessions *sessions);
 
 /* Hands over every job that has ended. */
-void jobs_release(Jobs *jobs);
+void verbose_sessions_release(VerboseSessions *sessions);
 
 /* How many have been opened and not closed. */
-size_t jobs_unfinished(const Jobs *jobs);
+size_t verbose_sessions_unfinished(const VerboseSessions *sessions);
 
 /* Whether one name is the other with or without its qualifiers. */
 bool names_agree(Slice a, Slice b);

@@ -39,7 +39,7 @@ static void drop_notice(void *context, const char *message)
     (void)message;
 }
 
-static void change_keywords(Pairs *keywords, Session session)
+static void change_keywords(Pairs *keywords, SessionOptions session)
 {
     if (session.database)
         pairs_set(keywords, "dbname", session.database);
@@ -79,7 +79,7 @@ static void report_libpq_error(const PGconn *libpq, const char *what, Error *err
     error_detail(error, "%.*s", SLICE_ARGS(rest));
 }
 
-Connection *connection_open_keywords(const Pairs *keywords, Session session, Error *error)
+Connection *connection_open_keywords(const Pairs *keywords, SessionOptions session, Error *error)
 {
     Pairs all = {0};
     pairs_set(&all, "fallback_application_name", "avreport");
@@ -110,13 +110,13 @@ Connection *connection_open(const char *conninfo, Error *error)
 {
     Pairs keywords = {0};
     Connection *connection = conninfo_parse(conninfo, &keywords, error)
-                                 ? connection_open_keywords(&keywords, (Session){0}, error)
+                                 ? connection_open_keywords(&keywords, (SessionOptions){0}, error)
                                  : NULL;
     pairs_free(&keywords);
     return connection;
 }
 
-Connection *connection_open_beside(const Connection *beside, Session session, Error *error)
+Connection *connection_open_beside(const Connection *beside, SessionOptions session, Error *error)
 {
     return connection_open_keywords(&beside->keywords, session, error);
 }
@@ -136,7 +136,8 @@ void connection_persist(Connection *connection)
     connection->persistent = true;
 }
 
-void connection_environment(const Connection *connection, Session session, StringList *environment)
+void connection_environment(const Connection *connection, SessionOptions session,
+                            StringList *environment)
 {
     Pairs keywords = {0};
     pairs_merge(&keywords, &connection->keywords);

@@ -14,16 +14,16 @@ typedef struct Connection Connection;
 Connection *connection_open(const char *conninfo, Error *error);
 
 /* How a session differs from another. Each member may be NULL. */
-typedef struct Session {
+typedef struct SessionOptions {
     const char *database;
     const char *application;
     const Pairs *settings; /* in force from the start, as if by SET */
-} Session;
+} SessionOptions;
 
-Connection *connection_open_keywords(const Pairs *keywords, Session session, Error *error);
+Connection *connection_open_keywords(const Pairs *keywords, SessionOptions session, Error *error);
 
 /* Another session on the very same server, even if `beside` has been lost since. */
-Connection *connection_open_beside(const Connection *beside, Session session, Error *error);
+Connection *connection_open_beside(const Connection *beside, SessionOptions session, Error *error);
 
 void connection_close(Connection *connection);
 
@@ -31,7 +31,8 @@ void connection_close(Connection *connection);
 void connection_persist(Connection *connection);
 
 /* Adds the environment in which a client program gets a session like this one, changed so. */
-void connection_environment(const Connection *connection, Session session, StringList *environment);
+void connection_environment(const Connection *connection, SessionOptions session,
+                            StringList *environment);
 
 /* As server_version_num: 160002. */
 int connection_version(const Connection *connection);

@@ -72,7 +72,7 @@ static bool read_other_databases(Connection *connection, const char *place, Sett
         const char *name = row_set_row(databases, i)[0].text;
         Error refusal = {0};
         Connection *other =
-            connection_open_beside(connection, (Session){.database = name}, &refusal);
+            connection_open_beside(connection, (SessionOptions){.database = name}, &refusal);
         if (!other || !live_settings_of_tables(other, SETTING_FROM_DB, place, settings, &refusal))
             notify(notifier, NOTICE_WARNING,
                    "the table options of database \"%s\" are unknown, and assumed to be none: %s",

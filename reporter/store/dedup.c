@@ -17,7 +17,7 @@ typedef struct Extent {
 
 #define NO_EXTENT ((Extent){INT64_MAX, INT64_MIN, false})
 
-struct Repeats {
+struct Dedup {
     Store *store;
     const char *table;
     int64_t server_id;
@@ -34,22 +34,22 @@ struct Repeats {
     size_t row_count, row_capacity, next_row;
 };
 
-Repeats *repeats_new(Store *store, const char *table, int64_t server_id)
+Dedup *dedup_new(Store *store, const char *table, int64_t server_id)
 {
-    Repeats *repeats = xmalloc(sizeof *repeats);
-    *repeats = (Repeats){store, table, server_id, UNKNOWN, NO_EXTENT, NO_EXTENT, .second = UNKNOWN};
-    return repeats;
+    Dedup *dedup = xmalloc(sizeof *dedup);
+    *dedup = (Dedup){store, table, server_id, UNKNOWN, NO_EXTENT, NO_EXTENT, .second = UNKNOWN};
+    return dedup;
 }
 
-void repeats_free(Repeats *repeats)
+void dedup_free(Dedup *dedup)
 {
-    if (!repeats)
+    if (!dedup)
         return;
-    sqlite3_finalize(repeats->by_second);
-    sqlite3_finalize(repeats->by_loose_key);
-    free(repeats->claims);
-    free(repeats->rows);
-    free(repeats);
+    sqlite3_finalize(dedup->by_second);
+    sqlite3_finalize(dedup->by_loose_key);
+    free(dedup->claims);
+    free(dedup->rows);
+    free(dedup);
 }
 
 static void widen(Extent *extent, Extent other)
@@ -59,9 +59,9 @@ static void widen(Extent *extent, Extent other)
     extent->any_loose |= other.any_loose;
 }
 
-bool repeats_resume(Repeats *repeats, Error *error)
+bool dedup_resume(Dedup *dedup, Error *error)
 {
-    const char *table = repeats->table;
+    const char *table = dedup->table;
     char *sql =
         xasprintf("SELECT (SELECT max(id) FROM %s),"
                   " (SELECT min(logged_us) FROM %s WHERE server_id = :server),"
@@ -69,79 +69,78 @@ bool repeats_resume(Repeats *repeats, Error *error)
                   " EXISTS (SELECT 1 FROM %s WHERE server_id = :server AND loose_key IS NOT NULL)",
                   table, table, table, table);
     Rows *rows;
-    bool ok = store_query(repeats->store, sql,
-                          PARAMS({"server", value_integer(repeats->server_id)}), &rows, error);
+    bool ok = store_query(dedup->store, sql, PARAMS({"server", value_integer(dedup->server_id)}),
+                          &rows, error);
     free(sql);
     if (!ok)
         return false;
-    if (rows_next(rows) && rows->values[0].integer != repeats->last_id) {
+    if (rows_next(rows) && rows->values[0].integer != dedup->last_id) {
         const Value *row = rows->values;
-        repeats->last_id = row[0].integer;
-        repeats->second = UNKNOWN;
-        repeats->before.any_loose |= row[3].integer != 0;
+        dedup->last_id = row[0].integer;
+        dedup->second = UNKNOWN;
+        dedup->before.any_loose |= row[3].integer != 0;
         if (row[1].type != VALUE_NULL)
-            widen(&repeats->before,
+            widen(&dedup->before,
                   (Extent){row[1].integer / US_PER_SECOND, row[2].integer / US_PER_SECOND, false});
     }
     return rows_close(rows, error);
 }
 
-int64_t repeats_last_id(const Repeats *repeats)
+int64_t dedup_last_id(const Dedup *dedup)
 {
-    return repeats->last_id;
+    return dedup->last_id;
 }
 
-void repeats_start_pass(Repeats *repeats)
+void dedup_start_pass(Dedup *dedup)
 {
-    widen(&repeats->before, repeats->added);
-    repeats->claim_words = 0;
-    repeats->second = UNKNOWN;
+    widen(&dedup->before, dedup->added);
+    dedup->claim_words = 0;
+    dedup->second = UNKNOWN;
 }
 
-static bool is_claimed(const Repeats *repeats, int64_t id)
+static bool is_claimed(const Dedup *dedup, int64_t id)
 {
-    size_t word = (size_t)id / 64 - repeats->first_claimed_word;
-    return word < repeats->claim_words && (repeats->claims[word] >> ((size_t)id % 64) & 1);
+    size_t word = (size_t)id / 64 - dedup->first_claimed_word;
+    return word < dedup->claim_words && (dedup->claims[word] >> ((size_t)id % 64) & 1);
 }
 
 /* The bits cover only the ids from the lowest claimed to the highest. */
-static void claim(Repeats *repeats, int64_t id)
+static void claim(Dedup *dedup, int64_t id)
 {
-    size_t word = (size_t)id / 64, had = repeats->claim_words;
-    size_t first =
-        had == 0 || word < repeats->first_claimed_word ? word : repeats->first_claimed_word;
-    size_t shift = had == 0 ? 0 : repeats->first_claimed_word - first;
+    size_t word = (size_t)id / 64, had = dedup->claim_words;
+    size_t first = had == 0 || word < dedup->first_claimed_word ? word : dedup->first_claimed_word;
+    size_t shift = had == 0 ? 0 : dedup->first_claimed_word - first;
     size_t words = word - first < had + shift ? had + shift : word - first + 1;
     if (words > had) {
-        uint64_t *claims = xgrow(repeats->claims, &repeats->claim_capacity, words, sizeof *claims);
+        uint64_t *claims = xgrow(dedup->claims, &dedup->claim_capacity, words, sizeof *claims);
         if (shift > 0)
             memmove(claims + shift, claims, had * sizeof *claims);
         memset(shift > 0 ? claims : claims + had, 0, (words - had) * sizeof *claims);
-        repeats->claims = claims;
-        repeats->claim_words = words;
-        repeats->first_claimed_word = first;
+        dedup->claims = claims;
+        dedup->claim_words = words;
+        dedup->first_claimed_word = first;
     }
-    repeats->claims[word - first] |= UINT64_C(1) << ((size_t)id % 64);
+    dedup->claims[word - first] |= UINT64_C(1) << ((size_t)id % 64);
 }
 
 /* It rises with the clock, so that its index is appended to. */
-int64_t repeats_loose_key(const Origin *origin)
+int64_t dedup_loose_key(const Origin *origin)
 {
     enum {
         HASH_BITS = 24
     };
-    if (origin->logged.basis == MOMENT_STATED)
+    if (origin->logged.basis == LOG_TIME_STATED)
         return UNKNOWN;
-    if (origin->logged.basis == MOMENT_UNKNOWN)
+    if (origin->logged.basis == LOG_TIME_UNKNOWN)
         return (int64_t)(origin->identity >> 1);
     return origin->logged.wall_s << HASH_BITS | (int64_t)(origin->identity % (1U << HASH_BITS));
 }
 
 /* One source may lack the pid or the fraction. Milliseconds are the server's own, and exact. */
-static bool can_stand_for(const Repeats *repeats, const Stored *row, const Origin *origin)
+static bool can_stand_for(const Dedup *dedup, const Stored *row, const Origin *origin)
 {
 
-    if (row->identity != (int64_t)origin->identity || is_claimed(repeats, row->id))
+    if (row->identity != (int64_t)origin->identity || is_claimed(dedup, row->id))
         return false;
     if (row->pid != origin->pid && row->pid != UNKNOWN && origin->pid != UNKNOWN)
         return false;
@@ -166,99 +165,97 @@ static bool next_stored(sqlite3_stmt *statement, Stored *row)
     return true;
 }
 
-static bool start_lookup(Repeats *repeats, sqlite3_stmt **statement, const char *condition,
-                         int64_t key, Error *error)
+static bool start_lookup(Dedup *dedup, sqlite3_stmt **statement, const char *condition, int64_t key,
+                         Error *error)
 {
     if (!*statement) {
         char *sql = xasprintf("SELECT " STORED_COLUMNS " FROM %s WHERE server_id = ?1 AND %s",
-                              repeats->table, condition);
-        bool ok = store_prepare(repeats->store, sql, statement, error);
+                              dedup->table, condition);
+        bool ok = store_prepare(dedup->store, sql, statement, error);
         free(sql);
         if (!ok)
             return false;
     }
-    sqlite3_bind_int64(*statement, 1, repeats->server_id);
+    sqlite3_bind_int64(*statement, 1, dedup->server_id);
     sqlite3_bind_int64(*statement, 2, key);
     return true;
 }
 
-static bool end_lookup(Repeats *repeats, sqlite3_stmt *statement, Error *error)
+static bool end_lookup(Dedup *dedup, sqlite3_stmt *statement, Error *error)
 {
-    return sqlite3_reset(statement) == SQLITE_OK || store_fail(repeats->store, error);
+    return sqlite3_reset(statement) == SQLITE_OK || store_fail(dedup->store, error);
 }
 
 /* Both leave `found` alone if there is no such row. */
-static bool find_loosely(Repeats *repeats, const Origin *origin, Stored *found, Error *error)
+static bool find_loosely(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
 {
-    if (!start_lookup(repeats, &repeats->by_loose_key, "loose_key = ?2", repeats_loose_key(origin),
+    if (!start_lookup(dedup, &dedup->by_loose_key, "loose_key = ?2", dedup_loose_key(origin),
                       error))
         return false;
-    for (Stored row; found->id == UNKNOWN && next_stored(repeats->by_loose_key, &row);)
-        if (can_stand_for(repeats, &row, origin))
+    for (Stored row; found->id == UNKNOWN && next_stored(dedup->by_loose_key, &row);)
+        if (can_stand_for(dedup, &row, origin))
             *found = row;
-    return end_lookup(repeats, repeats->by_loose_key, error);
+    return end_lookup(dedup, dedup->by_loose_key, error);
 }
 
-static bool load_second(Repeats *repeats, int64_t second, Error *error)
+static bool load_second(Dedup *dedup, int64_t second, Error *error)
 {
-    if (!start_lookup(repeats, &repeats->by_second, "logged_us >= ?2 AND logged_us < ?2 + 1000000",
+    if (!start_lookup(dedup, &dedup->by_second, "logged_us >= ?2 AND logged_us < ?2 + 1000000",
                       second * US_PER_SECOND, error))
         return false;
-    repeats->second = second;
-    repeats->row_count = repeats->next_row = 0;
-    for (Stored row; next_stored(repeats->by_second, &row);) {
-        repeats->rows =
-            xgrow(repeats->rows, &repeats->row_capacity, repeats->row_count + 1, sizeof row);
-        repeats->rows[repeats->row_count++] = row;
+    dedup->second = second;
+    dedup->row_count = dedup->next_row = 0;
+    for (Stored row; next_stored(dedup->by_second, &row);) {
+        dedup->rows = xgrow(dedup->rows, &dedup->row_capacity, dedup->row_count + 1, sizeof row);
+        dedup->rows[dedup->row_count++] = row;
     }
-    return end_lookup(repeats, repeats->by_second, error);
+    return end_lookup(dedup, dedup->by_second, error);
 }
 
-static bool find_by_time(Repeats *repeats, const Origin *origin, Stored *found, Error *error)
+static bool find_by_time(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
 {
     int64_t second = origin->logged.us / US_PER_SECOND;
-    if (second < repeats->before.first_s || second > repeats->before.last_s)
+    if (second < dedup->before.first_s || second > dedup->before.last_s)
         return true;
-    if (second != repeats->second && !load_second(repeats, second, error))
+    if (second != dedup->second && !load_second(dedup, second, error))
         return false;
     /* A log that is read again has its messages in the same order. */
-    for (size_t tried = 0; tried < repeats->row_count && found->id == UNKNOWN; tried++) {
-        const Stored *row = &repeats->rows[repeats->next_row++ % repeats->row_count];
-        if (can_stand_for(repeats, row, origin))
+    for (size_t tried = 0; tried < dedup->row_count && found->id == UNKNOWN; tried++) {
+        const Stored *row = &dedup->rows[dedup->next_row++ % dedup->row_count];
+        if (can_stand_for(dedup, row, origin))
             *found = *row;
     }
     return true;
 }
 
-static bool retime(Repeats *repeats, int64_t id, int64_t logged_us, Error *error)
+static bool retime(Dedup *dedup, int64_t id, int64_t logged_us, Error *error)
 {
-    char *sql = xasprintf("UPDATE %s SET logged_us = :us WHERE id = :id", repeats->table);
-    bool ok = store_run(repeats->store, sql,
+    char *sql = xasprintf("UPDATE %s SET logged_us = :us WHERE id = :id", dedup->table);
+    bool ok = store_run(dedup->store, sql,
                         PARAMS({"us", value_integer(logged_us)}, {"id", value_integer(id)}), error);
     free(sql);
     return ok;
 }
 
-bool repeats_check(Repeats *repeats, const Origin *origin, Novelty *novelty, Error *error)
+bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error)
 {
-    const Moment *logged = &origin->logged;
-    bool loose = logged->basis != MOMENT_STATED, timed = logged->basis != MOMENT_UNKNOWN;
+    const LogTime *logged = &origin->logged;
+    bool loose = logged->basis != LOG_TIME_STATED, timed = logged->basis != LOG_TIME_UNKNOWN;
     Stored found = {.id = UNKNOWN};
-    if ((loose && repeats->before.any_loose && !find_loosely(repeats, origin, &found, error)) ||
-        (timed && found.id == UNKNOWN && !find_by_time(repeats, origin, &found, error)))
+    if ((loose && dedup->before.any_loose && !find_loosely(dedup, origin, &found, error)) ||
+        (timed && found.id == UNKNOWN && !find_by_time(dedup, origin, &found, error)))
         return false;
     int64_t second = logged->us / US_PER_SECOND;
     if (found.id == UNKNOWN)
         *novelty = NOVELTY_NEW;
-    else if (logged->basis == MOMENT_SETTLED && found.logged_us / US_PER_SECOND != second)
+    else if (logged->basis == LOG_TIME_IN_GIVEN_ZONE && found.logged_us / US_PER_SECOND != second)
         *novelty = NOVELTY_RETIMED;
     else
         *novelty = NOVELTY_KNOWN;
-    claim(repeats, found.id == UNKNOWN ? ++repeats->last_id : found.id);
+    claim(dedup, found.id == UNKNOWN ? ++dedup->last_id : found.id);
     if (*novelty != NOVELTY_KNOWN)
-        widen(&repeats->added,
+        widen(&dedup->added,
               timed ? (Extent){second, second, loose} : (Extent){INT64_MAX, INT64_MIN, true});
     return *novelty != NOVELTY_RETIMED ||
-           retime(repeats, found.id, second * US_PER_SECOND + found.logged_us % US_PER_SECOND,
-                  error);
+           retime(dedup, found.id, second * US_PER_SECOND + found.logged_us % US_PER_SECOND, error);
 }

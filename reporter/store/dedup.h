@@ -8,17 +8,17 @@
 #include "model/fact.h"
 #include "store/store.h"
 
-typedef struct Repeats Repeats;
+typedef struct Dedup Dedup;
 
 /* For the table `report` or `event`. */
-NEVER_NULL Repeats *repeats_new(Store *store, const char *table, int64_t server_id);
-void repeats_free(Repeats *repeats);
+NEVER_NULL Dedup *dedup_new(Store *store, const char *table, int64_t server_id);
+void dedup_free(Dedup *dedup);
 
 /* Call at the start of each transaction, since another process may have written meanwhile. */
-bool repeats_resume(Repeats *repeats, Error *error);
+bool dedup_resume(Dedup *dedup, Error *error);
 
 /* Starts a new pass. The rows of the former one must have been inserted. */
-void repeats_start_pass(Repeats *repeats);
+void dedup_start_pass(Dedup *dedup);
 
 typedef enum Novelty {
     NOVELTY_NEW, /* the caller must insert it next, leaving its id to SQLite */
@@ -26,10 +26,10 @@ typedef enum Novelty {
     NOVELTY_RETIMED, /* known, and its guessed time has now been corrected */
 } Novelty;
 
-bool repeats_check(Repeats *repeats, const Origin *origin, Novelty *novelty, Error *error);
+bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error);
 
 /* The highest id in the table. */
-int64_t repeats_last_id(const Repeats *repeats);
+int64_t dedup_last_id(const Dedup *dedup);
 
 /* UNKNOWN if the time is certain. */
-int64_t repeats_loose_key(const Origin *origin);
+int64_t dedup_loose_key(const Origin *origin);

@@ -16,7 +16,7 @@ struct FactWriter {
     Relations *relations;
     ReportInsert *reports;
     sqlite3_stmt *add_event;
-    Repeats *report_repeats, *event_repeats;
+    Dedup *report_dedup, *event_dedup;
     bool in_transaction, changed;
     FactCounts counts, committed;
 };
@@ -35,8 +35,8 @@ void fact_writer_free(FactWriter *writer)
         return;
     relations_free(writer->relations);
     sqlite3_finalize(writer->add_event);
-    repeats_free(writer->report_repeats);
-    repeats_free(writer->event_repeats);
+    dedup_free(writer->report_dedup);
+    dedup_free(writer->event_dedup);
     if (writer->in_transaction)
         store_end(writer->store, false, NULL);
     report_insert_free(writer->reports);
@@ -50,14 +50,13 @@ static bool join_transaction(FactWriter *writer, Error *error)
     writer->in_transaction = store_begin(writer->store, error);
     if (!writer->in_transaction)
         return false;
-    if (!writer->report_repeats) {
+    if (!writer->report_dedup) {
         if (!store_server_id(writer->store, writer->server, &writer->server_id, error))
             return false;
-        writer->report_repeats = repeats_new(writer->store, "report", writer->server_id);
-        writer->event_repeats = repeats_new(writer->store, "event", writer->server_id);
+        writer->report_dedup = dedup_new(writer->store, "report", writer->server_id);
+        writer->event_dedup = dedup_new(writer->store, "event", writer->server_id);
     }
-    return repeats_resume(writer->report_repeats, error) &&
-           repeats_resume(writer->event_repeats, error);
+    return dedup_resume(writer->report_dedup, error) && dedup_resume(writer->event_dedup, error);
 }
 
 bool fact_writer_flush(FactWriter *writer, Error *error)
@@ -69,7 +68,7 @@ bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error)
 {
     if (!join_transaction(writer, error) || !fact_writer_flush(writer, error))
         return false;
-    repeats_start_pass(rewound == REWOUND_REPORTS ? writer->report_repeats : writer->event_repeats);
+    dedup_start_pass(rewound == REWOUND_REPORTS ? writer->report_dedup : writer->event_dedup);
     return true;
 }
 
@@ -107,7 +106,7 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
 {
     Novelty novelty;
     if (!join_transaction(writer, error) ||
-        !repeats_check(writer->report_repeats, &report->origin, &novelty, error))
+        !dedup_check(writer->report_dedup, &report->origin, &novelty, error))
         return false;
     writer->changed |= novelty != NOVELTY_KNOWN;
     writer->counts.retimed_reports += novelty == NOVELTY_RETIMED;
@@ -137,7 +136,7 @@ static bool insert_event(FactWriter *writer, const Event *event, Error *error)
                        &writer->add_event, error))
         return false;
     const Origin *origin = &event->origin;
-    bool timed = origin->logged.basis != MOMENT_UNKNOWN;
+    bool timed = origin->logged.basis != LOG_TIME_UNKNOWN;
     const Slice texts[] = {slice_of(event->kind), event->name, event->value};
     const int64_t numbers[] = {writer->server_id,
                                writer->source_id,
@@ -146,7 +145,7 @@ static bool insert_event(FactWriter *writer, const Event *event, Error *error)
                                timed ? origin->logged.digits : UNKNOWN,
                                origin->pid,
                                (int64_t)origin->identity,
-                               repeats_loose_key(origin)};
+                               dedup_loose_key(origin)};
     int index = 1;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         sqlite3_bind_text(writer->add_event, index++, texts[i].data, (int)texts[i].length,
@@ -161,7 +160,7 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
 {
     Novelty novelty;
     if (!join_transaction(writer, error) ||
-        !repeats_check(writer->event_repeats, &event->origin, &novelty, error))
+        !dedup_check(writer->event_dedup, &event->origin, &novelty, error))
         return false;
     writer->changed |= novelty != NOVELTY_KNOWN;
     return novelty != NOVELTY_NEW || insert_event(writer, event, error);
@@ -193,7 +192,7 @@ bool fact_writer_finish(FactWriter *writer, Error *error)
     enum {
         MANY_REPORTS = 20000
     };
-    if (writer->in_transaction && repeats_last_id(writer->report_repeats) < MANY_REPORTS)
+    if (writer->in_transaction && dedup_last_id(writer->report_dedup) < MANY_REPORTS)
         return end_transaction(writer, true, error);
     return fact_writer_commit(writer, error) && store_refresh(writer->store, error);
 }

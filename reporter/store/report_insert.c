@@ -120,7 +120,7 @@ static int bind_row(const ReportInsert *insert, Statement *statement, int index,
 {
     const Report *report = row->report;
     const Origin *origin = &report->origin;
-    bool timed = origin->logged.basis != MOMENT_UNKNOWN;
+    bool timed = origin->logged.basis != LOG_TIME_UNKNOWN;
     const int64_t others[OTHER_NUMBERS] = {
         row->server_id,
         row->source_id,
@@ -133,7 +133,7 @@ static int bind_row(const ReportInsert *insert, Statement *statement, int index,
         report->majors.min,
         report->majors.max,
         (int64_t)origin->identity,
-        repeats_loose_key(origin),
+        dedup_loose_key(origin),
     };
     for (size_t i = 0; i < insert->used_count; i++) {
         Field field = insert->used[i];

@@ -38,7 +38,7 @@ static void print_origin(Buffer *out, const Origin *origin)
 {
     if (origin->pid != UNKNOWN)
         buffer_printf(out, " pid=%" PRId64, origin->pid);
-    if (origin->logged.basis != MOMENT_UNKNOWN)
+    if (origin->logged.basis != LOG_TIME_UNKNOWN)
         buffer_printf(out, " at=%s", timestamp_format(origin->logged.us).text);
 }
 
@@ -88,27 +88,27 @@ static void take_entry(void *parser, const Entry *entry)
 
 typedef struct Run {
     Lexicon *lexicon;
-    Clock *clock;
+    Timezone *zones;
     LogRows rows;
 } Run;
 
-static bool read_stream(void *context, const Place *place, Window *window)
+static bool read_stream(void *context, const StreamInfo *info, Window *window)
 {
     Run *run = context;
     Parser *parser =
         parser_new(run->lexicon, (FactSink){print_report, print_event, ignore_rewind, &run->rows});
     ReadStats stats = {0};
-    clock_begin(run->clock, place->modified_us);
-    read_log(window, lexicon_vocabulary(run->lexicon), run->clock,
+    timezone_begin(run->zones, info->modified_us);
+    read_log(window, lexicon_vocabulary(run->lexicon), run->zones,
              (EntrySink){.entry = take_entry, .context = parser}, &stats);
     run->rows.stats = parser_finish(parser);
     buffer_free(&stats.format);
     return true;
 }
 
-static void count_fault(void *context, const Place *place, const Error *error)
+static void count_fault(void *context, const StreamInfo *info, const Error *error)
 {
-    (void)place, (void)error;
+    (void)info, (void)error;
     ((Run *)context)->rows.faults++;
 }
 
@@ -118,14 +118,15 @@ LogRows log_rows_read(Lexicon *lexicon, Slice log, uint32_t seed)
     const int64_t new_year_2027_us = 1798761600 * US_PER_SECOND;
     Run run = {.lexicon = lexicon};
     Fault fault = {0};
-    clock_open(NULL, &run.clock, &fault.error);
+    timezone_open(NULL, &run.zones, &fault.error);
     MemorySource source = {{read_memory, close_memory, NULL, &fault},
                            log,
                            seed,
                            seed ? longest_reads[seed % COUNT_OF(longest_reads)] : 0};
-    unpack(&source.source, (Place){.name = "log", .packing = "", .modified_us = new_year_2027_us},
+    unpack(&source.source,
+           (StreamInfo){.name = "log", .packing = "", .modified_us = new_year_2027_us},
            &(UnpackVisitor){read_stream, count_fault, &run});
-    clock_close(run.clock);
+    timezone_close(run.zones);
     return run.rows;
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct Planned {
     Pairs options;
-    Request request;
+    BenchRequest request;
     Plan plan;
     Error error;
 } Planned;
@@ -36,11 +36,11 @@ static void assert_turns(const Planned *planned, const char *const *names, const
 {
     Buffer text = {0};
     for (size_t i = 0; i < planned->plan.turn_count; i++) {
-        const Job *job = planned->plan.turns[i].job;
-        buffer_printf(&text, "%s%s", i > 0 ? " " : "", names[0] ? "" : job->variant->name);
+        const TrialSpec *spec = planned->plan.turns[i].spec;
+        buffer_printf(&text, "%s%s", i > 0 ? " " : "", names[0] ? "" : spec->variant->name);
         for (size_t j = 0; names[j]; j++)
             buffer_printf(&text, "%s%s", j > 0 ? "/" : "",
-                          pairs_get(&job->point->values, names[j]));
+                          pairs_get(&spec->point->values, names[j]));
     }
     assert_string_equal(buffer_string(&text), expected);
     buffer_free(&text);
@@ -53,7 +53,7 @@ static void the_order_flips_with_each_repetition(void **state)
     assert_true(PLAN(&planned, 15, "workload", "big-parallel", "param", "parallel=0,4", "reps", "3",
                      "variant", "a", "variant", "b", "variant", "c"));
     assert_turns(&planned, (const char *[]){NULL}, "a b c a b c c b a c b a a b c a b c");
-    const Turn *turns = planned.plan.turns;
+    const PlannedTrial *turns = planned.plan.turns;
     assert_true(turns[0].chance == turns[2].chance && turns[0].chance != turns[6].chance);
     forget(&planned);
 }
@@ -68,7 +68,7 @@ static void the_published_matrix_is_whole(void **state)
                  "100/20/4/8000 100/20/16/8000 10/200/0/100000 2.5/200/0/350000 0.5/200/0/350000 "
                  "10/200/4/350000 2.5/200/4/350000 0.5/200/4/350000 "
                  "100/200/4/60000 100/200/16/60000 100/200/4/60000");
-    assert_int_equal(planned.plan.turns[14].job->driver, DRIVER_AUTOVACUUM);
+    assert_int_equal(planned.plan.turns[14].spec->driver, DRIVER_AUTOVACUUM);
     forget(&planned);
 
     assert_true(PLAN(&planned, 18, "preset", "published"));
@@ -86,7 +86,7 @@ static void given_values_replace_the_presets_and_merge_its_cases(void **state)
                      "param", "rows=1e3"));
     assert_turns(&planned, (const char *[]){"cost_limit", NULL}, "200 20");
     assert_string_equal(
-        planned.plan.turns[0].job->point->json,
+        planned.plan.turns[0].spec->point->json,
         "{\"parallel\":4,\"cost_delay\":2.5,\"cost_limit\":200,\"rows\":1000,"
         "\"indexes\":20,\"deleted_pct\":10,\"mode\":\"manual\",\"signals\":\"off\"}");
     forget(&planned);
@@ -98,7 +98,7 @@ static void a_variant_wins_over_the_workload(void **state)
     Planned planned;
     assert_true(PLAN(&planned, 15, "workload", "big-parallel", "param", "cost_limit=50", "variant",
                      "v:Vacuum_Cost_Delay=7,shared_preload_libraries=a,b,work_mem=8MB"));
-    const Pairs *settings = &planned.plan.turns[0].job->settings;
+    const Pairs *settings = &planned.plan.turns[0].spec->settings;
     assert_string_equal(pairs_get(settings, "vacuum_cost_delay"), "7");
     assert_string_equal(pairs_get(settings, "vacuum_cost_limit"), "50");
     assert_string_equal(pairs_get(settings, "shared_preload_libraries"), "a,b");

@@ -6,10 +6,10 @@
 
 #define AT "2026-03-01 12:00:00"
 
-static void assert_moment(Clock *clock, const Stamp *stamp, const char *expected)
+static void assert_moment(Timezone *zones, const Stamp *stamp, const char *expected)
 {
-    Moment moment = clock_resolve(clock, stamp);
-    assert_string_equal(moment.basis == MOMENT_UNKNOWN ? "" : timestamp_format(moment.us).text,
+    LogTime moment = timezone_resolve(zones, stamp);
+    assert_string_equal(moment.basis == LOG_TIME_UNKNOWN ? "" : timestamp_format(moment.us).text,
                         expected);
 }
 
@@ -38,14 +38,14 @@ static void finds_the_time_and_the_pid(void **state)
         {"psql:/tmp/2 [5].sql:12: ", "", UNKNOWN},
         {"2026-02-30 12:00:00 UTC [77] ", "", 77},
     };
-    Clock *clock;
-    assert_true(clock_open(NULL, &clock, &(Error){0}));
+    Timezone *zones;
+    assert_true(timezone_open(NULL, &zones, &(Error){0}));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Envelope envelope = prefix_read(&(PrefixLayout){0}, slice_of(cases[i].prefix));
-        assert_moment(clock, &envelope.stamp, cases[i].utc);
+        assert_moment(zones, &envelope.stamp, cases[i].utc);
         assert_int_equal(envelope.pid, cases[i].pid);
     }
-    clock_close(clock);
+    timezone_close(zones);
 }
 
 static int64_t pid_after(const char *first, const char *second, const char *prefix)
@@ -65,36 +65,38 @@ static void learns_which_number_is_the_pid(void **state)
     assert_int_equal(pid_after("00000 ", "00000 ", "57014 "), UNKNOWN);       /* %e */
 }
 
-static void assert_zone(const char *zone, const char *text, const char *utc, MomentBasis basis)
+static void assert_zone(const char *zone, const char *text, const char *utc, LogTimeBasis basis)
 {
-    Clock *clock;
+    Timezone *zones;
     Stamp stamp;
     Slice rest = slice_of(text);
-    assert_true(clock_open(zone, &clock, &(Error){0}));
-    clock_begin(clock, INT64_C(1767312000) * US_PER_SECOND); /* 2026-01-02 */
+    assert_true(timezone_open(zone, &zones, &(Error){0}));
+    timezone_begin(zones, INT64_C(1767312000) * US_PER_SECOND); /* 2026-01-02 */
     assert_true(stamp_take_date(&rest, &stamp) || stamp_take_bsd(&rest, &stamp));
-    assert_moment(clock, &stamp, utc);
-    assert_int_equal(clock_resolve(clock, &stamp).basis, basis);
-    clock_close(clock);
+    assert_moment(zones, &stamp, utc);
+    assert_int_equal(timezone_resolve(zones, &stamp).basis, basis);
+    timezone_close(zones);
 }
 
 static void settles_zones_and_years(void **state)
 {
     (void)state;
-    assert_zone(NULL, AT " CST", "2026-03-01 18:00:00", MOMENT_ASSUMED);
-    assert_zone("Asia/Shanghai", AT " CST", "2026-03-01 04:00:00", MOMENT_SETTLED);
-    assert_zone("Asia/Shanghai", AT " JST", "2026-03-01 03:00:00", MOMENT_STATED);
-    assert_zone("Europe/Berlin", AT " IST", "2026-03-01 06:30:00", MOMENT_ASSUMED);
-    assert_zone("Europe/Dublin", "2026-10-25 01:30:00 IST", "2026-10-25 00:30:00", MOMENT_SETTLED);
-    assert_zone("Asia/Jerusalem", "2026-10-25 01:30:00 IST", "2026-10-24 23:30:00", MOMENT_SETTLED);
-    assert_zone("-03:30", AT " XYZ", "2026-03-01 15:30:00", MOMENT_SETTLED);
-    assert_zone(NULL, "Dec 31 23:00:00", "2025-12-31 23:00:00", MOMENT_ASSUMED);
-    assert_zone(NULL, "Jan  1 01:00:00", "2026-01-01 01:00:00", MOMENT_ASSUMED);
-    assert_zone(NULL, "Feb 29 01:00:00", "2024-02-29 01:00:00", MOMENT_ASSUMED);
-    assert_zone("Europe/Berlin", "Jul  1 12:00:00", "2025-07-01 10:00:00", MOMENT_SETTLED);
-    assert_zone("Europe/Berlin", "Mar 30 01:30:00", "2025-03-30 00:30:00", MOMENT_SETTLED);
-    assert_false(clock_check_zone("Mars/Olympus", &(Error){0}));
-    assert_false(clock_check_zone("Europe", &(Error){0}));
+    assert_zone(NULL, AT " CST", "2026-03-01 18:00:00", LOG_TIME_ASSUMED);
+    assert_zone("Asia/Shanghai", AT " CST", "2026-03-01 04:00:00", LOG_TIME_IN_GIVEN_ZONE);
+    assert_zone("Asia/Shanghai", AT " JST", "2026-03-01 03:00:00", LOG_TIME_STATED);
+    assert_zone("Europe/Berlin", AT " IST", "2026-03-01 06:30:00", LOG_TIME_ASSUMED);
+    assert_zone("Europe/Dublin", "2026-10-25 01:30:00 IST", "2026-10-25 00:30:00",
+                LOG_TIME_IN_GIVEN_ZONE);
+    assert_zone("Asia/Jerusalem", "2026-10-25 01:30:00 IST", "2026-10-24 23:30:00",
+                LOG_TIME_IN_GIVEN_ZONE);
+    assert_zone("-03:30", AT " XYZ", "2026-03-01 15:30:00", LOG_TIME_IN_GIVEN_ZONE);
+    assert_zone(NULL, "Dec 31 23:00:00", "2025-12-31 23:00:00", LOG_TIME_ASSUMED);
+    assert_zone(NULL, "Jan  1 01:00:00", "2026-01-01 01:00:00", LOG_TIME_ASSUMED);
+    assert_zone(NULL, "Feb 29 01:00:00", "2024-02-29 01:00:00", LOG_TIME_ASSUMED);
+    assert_zone("Europe/Berlin", "Jul  1 12:00:00", "2025-07-01 10:00:00", LOG_TIME_IN_GIVEN_ZONE);
+    assert_zone("Europe/Berlin", "Mar 30 01:30:00", "2025-03-30 00:30:00", LOG_TIME_IN_GIVEN_ZONE);
+    assert_false(timezone_check_zone("Mars/Olympus", &(Error){0}));
+    assert_false(timezone_check_zone("Europe", &(Error){0}));
 }
 
 int main(void)

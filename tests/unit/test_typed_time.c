@@ -30,9 +30,9 @@ static void usual_spellings_are_read(void **state)
         {"now", "2026-03-10 12:00:00"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Moment moment = {0};
+        TypedTime moment = {0};
         Error error = {0};
-        if (!moment_parse(cases[i][0], NOW_US, &moment, &error))
+        if (!typed_time_parse(cases[i][0], NOW_US, &moment, &error))
             fail_msg("%s", error.message);
         assert_string_equal(timestamp_format(moment.us).text, cases[i][1]);
     }
@@ -48,9 +48,9 @@ static void doubtful_spellings_are_refused_by_name(void **state)
         {"2026-03-01 25:00", "time of day"}, {"3m", "with its year"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Moment moment;
+        TypedTime moment;
         Error error = {0};
-        assert_false(moment_parse(cases[i][0], NOW_US, &moment, &error));
+        assert_false(typed_time_parse(cases[i][0], NOW_US, &moment, &error));
         assert_true(error.usage);
         assert_non_null(strstr(error.message, cases[i][0]));
         assert_non_null(strstr(error.message, cases[i][1]));

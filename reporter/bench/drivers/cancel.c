@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct Attempt {
-    Stage *stage;
+    TrialRun *run;
     Connection *victim;
     char *sql;
     StatementState state;
@@ -24,7 +24,7 @@ typedef struct Attempt {
 
 static bool still_runs(Attempt *attempt, int timeout_ms)
 {
-    progress_show(attempt->stage->progress);
+    progress_show(attempt->run->progress);
     if (attempt->state == STATEMENT_RUNNING)
         attempt->state = connection_poll(attempt->victim, timeout_ms, &attempt->ending);
     return attempt->state == STATEMENT_RUNNING && interrupt_signal() == 0;
@@ -40,26 +40,26 @@ static bool conclude(Attempt *attempt, double cancelled_s, const char *too_late,
     if (!interrupt_check(error))
         return false;
     if (attempt->state == STATEMENT_DONE) {
-        trial_note(attempt->stage->trial, FACT_UNMEASURED, "cancel_ms", "%s", too_late);
+        trial_note(attempt->run->trial, FACT_UNMEASURED, "cancel_ms", "%s", too_late);
         return true;
     }
     if (isnan(cancel_ms) || !connection_failed_with(attempt->victim, SQLSTATE_CANCELED)) {
         *error = attempt->ending;
-        error_context(error, "%s", attempt->stage->job->script.name);
+        error_context(error, "%s", attempt->run->spec->script.name);
         return false;
     }
-    trial_measure(attempt->stage->trial, "cancel_ms", cancel_ms);
+    trial_measure(attempt->run->trial, "cancel_ms", cancel_ms);
     return true;
 }
 
 static bool cancel_at_random(Attempt *attempt, Error *error)
 {
-    Connection *canceller = connection_open_beside(attempt->victim, (Session){0}, error);
+    Connection *canceller = connection_open_beside(attempt->victim, (SessionOptions){0}, error);
     char *cancel = xasprintf("SELECT pg_cancel_backend(%d)", connection_pid(attempt->victim));
     /* The first call in a session is slower, and cancelling an idle backend does nothing. */
     bool ok = canceller && connection_execute(canceller, error, "%s, pg_sleep(0.02)", cancel) &&
               connection_send(attempt->victim, attempt->sql, error);
-    double due_s = timestamp_monotonic_s() + turn_cancel_s(attempt->stage->turn);
+    double due_s = timestamp_monotonic_s() + turn_cancel_s(attempt->run->turn);
     double cancelled_s = NAN;
     while (ok && isnan(cancelled_s) && still_runs(attempt, 0)) {
         double left_s = due_s - timestamp_monotonic_s();
@@ -80,11 +80,11 @@ static bool cancel_at_random(Attempt *attempt, Error *error)
 
 static bool cancel_before_sleep(Attempt *attempt, Error *error)
 {
-    Stage *stage = attempt->stage;
+    TrialRun *run = attempt->run;
     Tracer tracer = {0};
     Error why;
-    if (!tracer_cancel_at_breakpoint(&tracer, stage, connection_pid(attempt->victim), &why)) {
-        trial_note(stage->trial, FACT_UNMEASURED, "cancel_ms", "%s. %s", why.message, why.hint);
+    if (!tracer_cancel_at_breakpoint(&tracer, run, connection_pid(attempt->victim), &why)) {
+        trial_note(run->trial, FACT_UNMEASURED, "cancel_ms", "%s. %s", why.message, why.hint);
         return interrupt_check(error);
     }
     bool ok = connection_send(attempt->victim, attempt->sql, error);
@@ -103,17 +103,18 @@ static bool cancel_before_sleep(Attempt *attempt, Error *error)
     return ok;
 }
 
-bool drive_cancel(Stage *stage, Error *error)
+bool drive_cancel(TrialRun *run, Error *error)
 {
-    if (!stage_checkpoint(stage, error))
+    if (!trial_run_checkpoint(run, error))
         return false;
-    const Job *job = stage->job;
+    const TrialSpec *spec = run->spec;
     Attempt attempt = {
-        .stage = stage,
-        .victim = connection_open_beside(stage->site.places[0].connection, (Session){0}, error),
-        .sql = workload_substitute(job->script.text, &job->point->values),
+        .run = run,
+        .victim =
+            connection_open_beside(run->site.places[0].connection, (SessionOptions){0}, error),
+        .sql = workload_substitute(spec->script.text, &spec->point->values),
     };
-    bool forced = point_says(job->point, "when", "before-sleep");
+    bool forced = point_says(spec->point, "when", "before-sleep");
     bool ok = attempt.victim &&
               (forced ? cancel_before_sleep(&attempt, error) : cancel_at_random(&attempt, error));
     connection_close(attempt.victim);

@@ -3,7 +3,7 @@
 
 #include "bench/drivers/trial_run.h"
 
-bool drive_window(Stage *stage, Error *error);
-bool drive_vacuum(Stage *stage, Error *error);
-bool drive_autovacuum(Stage *stage, Error *error);
-bool drive_cancel(Stage *stage, Error *error);
+bool drive_window(TrialRun *run, Error *error);
+bool drive_vacuum(TrialRun *run, Error *error);
+bool drive_autovacuum(TrialRun *run, Error *error);
+bool drive_cancel(TrialRun *run, Error *error);

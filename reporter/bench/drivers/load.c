@@ -15,7 +15,7 @@ static const double POLL_S = 0.01;
 
 static char *output_path(const Load *load, size_t place, const char *stream)
 {
-    return xasprintf("%s/pgbench-%zu.%s", load->stage->folder, place + 1, stream);
+    return xasprintf("%s/pgbench-%zu.%s", load->run->folder, place + 1, stream);
 }
 
 char *load_notices_path(const Load *load)
@@ -26,31 +26,32 @@ char *load_notices_path(const Load *load)
 static bool write_script(const Load *load, const char *name, Error *error)
 {
     Buffer text = {0};
-    if (load->spec.gated)
+    if (load->options.gated)
         buffer_append_string(&text, "\\if :" GATE_VARIABLE " > 0\n"
                                     "SELECT 1 AS " GATE_VARIABLE
                                     " FROM pg_advisory_xact_lock_shared(" GATE_CLASS
                                     ", :" GATE_VARIABLE ");\n"
                                     "\\set " GATE_VARIABLE " 0\n\\endif\n");
-    buffer_printf(&text, "%s\n;\n%s\n", load->spec.script->text,
-                  load->spec.epilogue ? load->spec.epilogue : "");
-    bool ok = stage_write(load->stage, name, text.data, error);
+    buffer_printf(&text, "%s\n;\n%s\n", load->options.script->text,
+                  load->options.epilogue ? load->options.epilogue : "");
+    bool ok = trial_run_write(load->run, name, text.data, error);
     buffer_free(&text);
     return ok;
 }
 
-static void add_arguments(const Load *load, const Place *place, const char *file, StringList *argv)
+static void add_arguments(const Load *load, const TrialSchema *place, const char *file,
+                          StringList *argv)
 {
-    const LoadSpec *spec = &load->spec;
-    const Pairs *values = &load->stage->job->point->values;
-    string_list_add(argv, load->stage->server->pgbench);
+    const LoadOptions *options = &load->options;
+    const Pairs *values = &load->run->spec->point->values;
+    string_list_add(argv, load->run->server->pgbench);
     string_list_add(argv, "-nr");
     /* Without a weight, pgbench would take what follows an @ in the name for one. */
     string_list_adopt(argv, xasprintf("--file=./%s@1", file));
-    string_list_adopt(argv, xasprintf("--client=%zu", spec->clients));
-    string_list_adopt(argv, spec->seconds > 0
-                                ? xasprintf("--time=%.0f", ceil(spec->seconds))
-                                : xasprintf("--transactions=%.0f", fmax(spec->rounds, 1)));
+    string_list_adopt(argv, xasprintf("--client=%zu", options->clients));
+    string_list_adopt(argv, options->seconds > 0
+                                ? xasprintf("--time=%.0f", ceil(options->seconds))
+                                : xasprintf("--transactions=%.0f", fmax(options->rounds, 1)));
     string_list_add(argv, "--define=round=0");
     string_list_adopt(
         argv, xasprintf("--define=" GATE_VARIABLE "=%d", connection_pid(place->connection)));
@@ -70,23 +71,23 @@ static int open_output(const Load *load, size_t place, const char *stream, Error
 /* The environment carries the way to the server, so that no password shows in ps. */
 static bool start_pgbench(Load *load, size_t index, Error *error)
 {
-    const Place *place = &load->stage->site.places[index];
+    const TrialSchema *place = &load->run->site.places[index];
     StringList argv = {0}, environment = {0};
-    add_arguments(load, place, load->spec.script->name, &argv);
+    add_arguments(load, place, load->options.script->name, &argv);
     string_list_add(&environment, "LC_ALL=C");
-    connection_environment(place->connection, (Session){.settings = load->spec.settings},
+    connection_environment(place->connection, (SessionOptions){.settings = load->options.settings},
                            &environment);
-    ProcessSpec spec = {.argv = argv.items,
-                        .environment = environment.items,
-                        .directory = load->stage->folder,
-                        .stdout_fd = open_output(load, index, "out", error),
-                        .stderr_fd = open_output(load, index, "err", error)};
-    bool ok = spec.stdout_fd >= 0 && spec.stderr_fd >= 0 &&
-              child_start(&load->pgbenches[index], spec, error);
-    if (spec.stdout_fd >= 0)
-        close(spec.stdout_fd);
-    if (spec.stderr_fd >= 0)
-        close(spec.stderr_fd);
+    ProcessSpec options = {.argv = argv.items,
+                           .environment = environment.items,
+                           .directory = load->run->folder,
+                           .stdout_fd = open_output(load, index, "out", error),
+                           .stderr_fd = open_output(load, index, "err", error)};
+    bool ok = options.stdout_fd >= 0 && options.stderr_fd >= 0 &&
+              child_start(&load->pgbenches[index], options, error);
+    if (options.stdout_fd >= 0)
+        close(options.stdout_fd);
+    if (options.stderr_fd >= 0)
+        close(options.stderr_fd);
     string_list_free(&argv);
     string_list_free(&environment);
     return ok;
@@ -105,7 +106,7 @@ static bool read_output(const Load *load, size_t place, const char *stream, Buff
 static bool check_pgbenches(Load *load, size_t *running, Error *error)
 {
     *running = 0;
-    for (size_t i = 0; i < load->stage->site.place_count; i++) {
+    for (size_t i = 0; i < load->run->site.place_count; i++) {
         Child *pgbench = &load->pgbenches[i];
         *running += child_running(pgbench);
         if (pgbench->pid != 0 || pgbench->status == 0)
@@ -113,7 +114,7 @@ static bool check_pgbenches(Load *load, size_t *running, Error *error)
         Buffer errors = {0};
         read_output(load, i, "err", &errors, error);
         Slice lines = child_last_lines(buffer_slice(&errors));
-        error_set(error, "pgbench failed in %s, with exit status %d", load->spec.script->name,
+        error_set(error, "pgbench failed in %s, with exit status %d", load->options.script->name,
                   pgbench->status);
         error_detail(error, "%.*s", SLICE_ARGS(lines));
         buffer_free(&errors);
@@ -122,22 +123,22 @@ static bool check_pgbenches(Load *load, size_t *running, Error *error)
     return true;
 }
 
-static bool await_clients(Load *load, const Place *place, Error *error)
+static bool await_clients(Load *load, const TrialSchema *place, Error *error)
 {
     Pairs waiting = {0};
     size_t running = 0;
     bool ok = true;
-    while (ok && pairs_count(&waiting) < load->spec.clients) {
+    while (ok && pairs_count(&waiting) < load->options.clients) {
         pairs_free(&waiting);
         ok = connection_pairs(place->connection, &waiting, error,
                               "SELECT pid, '' FROM pg_locks WHERE locktype = 'advisory'"
                               " AND classid = " GATE_CLASS " AND objid = %d AND NOT granted",
                               connection_pid(place->connection)) &&
-             check_pgbenches(load, &running, error) && stage_wait(load->stage, POLL_S, error) &&
-             (running == load->stage->site.place_count ||
-              FAIL(error, "pgbench ended before it had run %s", load->spec.script->name));
+             check_pgbenches(load, &running, error) && trial_run_wait(load->run, POLL_S, error) &&
+             (running == load->run->site.place_count ||
+              FAIL(error, "pgbench ended before it had run %s", load->options.script->name));
     }
-    for (size_t i = 0; ok && i < load->spec.clients; i++)
+    for (size_t i = 0; ok && i < load->options.clients; i++)
         load->backends[load->backend_count++] = (pid_t)strtol(waiting.names.items[i], NULL, 10);
     pairs_free(&waiting);
     return ok;
@@ -145,7 +146,7 @@ static bool await_clients(Load *load, const Place *place, Error *error)
 
 static bool move_gates(const Load *load, const char *function, Error *error)
 {
-    const Site *site = &load->stage->site;
+    const TrialServer *site = &load->run->site;
     bool ok = true;
     for (size_t i = 0; ok && i < site->place_count; i++)
         ok = connection_execute(site->places[i].connection, error, "SELECT %s(" GATE_CLASS ", %d)",
@@ -153,20 +154,20 @@ static bool move_gates(const Load *load, const char *function, Error *error)
     return ok;
 }
 
-bool load_start(Load *load, Stage *stage, LoadSpec spec, Error *error)
+bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error)
 {
-    size_t places = stage->site.place_count;
-    spec.clients = spec.clients > 0 ? spec.clients : 1;
-    *load = (Load){.stage = stage,
-                   .spec = spec,
+    size_t places = run->site.place_count;
+    options.clients = options.clients > 0 ? options.clients : 1;
+    *load = (Load){.run = run,
+                   .options = options,
                    .pgbenches = xcalloc(places, sizeof(Child)),
-                   .backends = xcalloc(places * spec.clients, sizeof(pid_t))};
-    bool ok = write_script(load, spec.script->name, error) &&
-              (!spec.gated || move_gates(load, "pg_advisory_lock", error));
+                   .backends = xcalloc(places * options.clients, sizeof(pid_t))};
+    bool ok = write_script(load, options.script->name, error) &&
+              (!options.gated || move_gates(load, "pg_advisory_lock", error));
     for (size_t i = 0; ok && i < places; i++)
         ok = start_pgbench(load, i, error);
-    for (size_t i = 0; ok && spec.gated && i < places; i++)
-        ok = await_clients(load, &stage->site.places[i], error);
+    for (size_t i = 0; ok && options.gated && i < places; i++)
+        ok = await_clients(load, &run->site.places[i], error);
     return ok;
 }
 
@@ -177,7 +178,7 @@ bool load_release(Load *load, Error *error)
 
 bool load_is_whole(Load *load)
 {
-    for (size_t i = 0; i < load->stage->site.place_count; i++)
+    for (size_t i = 0; i < load->run->site.place_count; i++)
         if (!child_running(&load->pgbenches[i]))
             return false;
     return true;
@@ -189,13 +190,13 @@ static bool add_report(Load *load, size_t place, Error *error)
     PgbenchReport report;
     bool ok = read_output(load, place, "out", &output, error) &&
               (pgbench_report_parse(buffer_slice(&output), &report) ||
-               FAIL(error, "pgbench printed no report for %s", load->spec.script->name));
+               FAIL(error, "pgbench printed no report for %s", load->options.script->name));
     buffer_free(&output);
     if (!ok)
         return false;
-    double places = (double)load->stage->site.place_count;
-    load->report.transactions += report.transactions / places / (double)load->spec.clients;
-    load->report.failures += report.failures / places / (double)load->spec.clients;
+    double places = (double)load->run->site.place_count;
+    load->report.transactions += report.transactions / places / (double)load->options.clients;
+    load->report.failures += report.failures / places / (double)load->options.clients;
     load->report.sql_ms += report.sql_ms / places;
     return true;
 }
@@ -205,15 +206,15 @@ bool load_finish(Load *load, Error *error)
     size_t running = 0;
     bool ok = check_pgbenches(load, &running, error);
     while (ok && running > 0)
-        ok = stage_wait(load->stage, POLL_S, error) && check_pgbenches(load, &running, error);
-    for (size_t i = 0; ok && i < load->stage->site.place_count; i++)
+        ok = trial_run_wait(load->run, POLL_S, error) && check_pgbenches(load, &running, error);
+    for (size_t i = 0; ok && i < load->run->site.place_count; i++)
         ok = add_report(load, i, error);
     return ok;
 }
 
 void load_close(Load *load)
 {
-    for (size_t i = 0; i < load->stage->site.place_count; i++)
+    for (size_t i = 0; i < load->run->site.place_count; i++)
         child_stop(&load->pgbenches[i], SIGKILL);
     free(load->pgbenches);
     free(load->backends);

@@ -6,7 +6,7 @@
 #include "bench/drivers/trial_run.h"
 
 /* Only the script is required. By default one client runs it once. */
-typedef struct LoadSpec {
+typedef struct LoadOptions {
     const Script *script;
     const char *epilogue;  /* SQL to run after it */
     const Pairs *settings; /* over the job's */
@@ -14,11 +14,11 @@ typedef struct LoadSpec {
     double rounds;
     double seconds; /* instead of rounds */
     bool gated;     /* the clients connect, and then wait for load_release */
-} LoadSpec;
+} LoadOptions;
 
 typedef struct Load {
-    Stage *stage;
-    LoadSpec spec;
+    TrialRun *run;
+    LoadOptions options;
     Child *pgbenches; /* one for each place */
     pid_t *backends;  /* of a gated load's clients */
     size_t backend_count;
@@ -26,7 +26,7 @@ typedef struct Load {
 } Load;
 
 /* Always close the load. */
-bool load_start(Load *load, Stage *stage, LoadSpec spec, Error *error);
+bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error);
 bool load_release(Load *load, Error *error);
 
 /* Whether every pgbench still runs. */

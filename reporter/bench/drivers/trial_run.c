@@ -10,63 +10,63 @@
 #include "bench/platform.h"
 #include "bench/probes/effective_settings.h"
 
-bool stage_wait(Stage *stage, double seconds, Error *error)
+bool trial_run_wait(TrialRun *run, double seconds, Error *error)
 {
     double end_s = timestamp_monotonic_s() + seconds;
     while (seconds > 0 && interrupt_signal() == 0) {
-        progress_show(stage->progress);
+        progress_show(run->progress);
         pause_for(fmin(seconds, 0.2));
         seconds = end_s - timestamp_monotonic_s();
     }
     return interrupt_check(error);
 }
 
-bool stage_write(const Stage *stage, const char *name, const char *text, Error *error)
+bool trial_run_write(const TrialRun *run, const char *name, const char *text, Error *error)
 {
-    char *path = xasprintf("%s/%s", stage->folder, name);
+    char *path = xasprintf("%s/%s", run->folder, name);
     bool ok = file_write(path, slice_of(text), error);
     free(path);
     return ok;
 }
 
-bool stage_read(const Stage *stage, const char *name, Buffer *text, Error *error)
+bool trial_run_read(const TrialRun *run, const char *name, Buffer *text, Error *error)
 {
-    char *path = xasprintf("%s/%s", stage->folder, name);
+    char *path = xasprintf("%s/%s", run->folder, name);
     bool ok = file_read(path, text, error);
     free(path);
     return ok;
 }
 
-bool stage_count_vacuums(const Stage *stage, double *count, Error *error)
+bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error)
 {
     *count = 0;
-    for (size_t i = 0; i < stage->site.place_count; i++) {
+    for (size_t i = 0; i < run->site.place_count; i++) {
         double here = 0;
-        if (!connection_number(stage->site.places[i].connection, &here, error,
+        if (!connection_number(run->site.places[i].connection, &here, error,
                                "SELECT coalesce(sum(pg_stat_get_autovacuum_count(oid)), 0)"
                                " FROM pg_class WHERE relnamespace = '%s'::regnamespace",
-                               stage->site.places[i].schema))
+                               run->site.places[i].schema))
             return false;
         *count += here;
     }
     return true;
 }
 
-bool stage_checkpoint(Stage *stage, Error *error)
+bool trial_run_checkpoint(TrialRun *run, Error *error)
 {
-    if (connection_execute(stage->site.control, error, "CHECKPOINT"))
+    if (connection_execute(run->site.control, error, "CHECKPOINT"))
         return true;
-    if (!connection_failed_with(stage->site.control, SQLSTATE_NOT_PERMITTED))
+    if (!connection_failed_with(run->site.control, SQLSTATE_NOT_PERMITTED))
         return false;
-    stage->trial->caveat = "no CHECKPOINT, so pages still dirty were not charged";
-    trial_note(stage->trial, FACT_WARNING, "checkpoint",
+    run->trial->caveat = "no CHECKPOINT, so pages still dirty were not charged";
+    trial_note(run->trial, FACT_WARNING, "checkpoint",
                "the role may not run CHECKPOINT, so vacuum is not charged for pages that are still "
                "dirty and the ratio is unreliable; GRANT pg_checkpoint to the role (before "
                "PostgreSQL 15, use a superuser)");
     return true;
 }
 
-static bool apply_table_options(const Site *site, const Place *place, Error *error)
+static bool apply_table_options(const TrialServer *site, const TrialSchema *place, Error *error)
 {
     Connection *connection = place->connection;
     Pairs changes = {0};
@@ -89,43 +89,43 @@ static bool apply_table_options(const Site *site, const Place *place, Error *err
     return ok;
 }
 
-static bool set_up(Stage *stage, Error *error)
+static bool set_up(TrialRun *run, Error *error)
 {
     Pairs unthrottled = {0};
     pairs_set(&unthrottled, "vacuum_cost_delay", "0");
     Load load;
     bool ok =
-        load_start(&load, stage, (LoadSpec){.script = &stage->job->setup, .settings = &unthrottled},
+        load_start(&load, run, (LoadOptions){.script = &run->spec->setup, .settings = &unthrottled},
                    error) &&
         load_finish(&load, error);
     load_close(&load);
     pairs_free(&unthrottled);
-    for (size_t i = 0; ok && i < stage->site.place_count; i++)
-        ok = apply_table_options(&stage->site, &stage->site.places[i], error);
+    for (size_t i = 0; ok && i < run->site.place_count; i++)
+        ok = apply_table_options(&run->site, &run->site.places[i], error);
     return ok;
 }
 
-bool stage_run(const Turn *turn, Server *server, const char *folder, Progress *progress,
-               Outcome *outcome, Error *error)
+bool trial_run_execute(const PlannedTrial *turn, Server *server, const char *folder,
+                       Progress *progress, Outcome *outcome, Error *error)
 {
-    static bool (*const drivers[])(Stage *, Error *) = {
+    static bool (*const drivers[])(TrialRun *, Error *) = {
         [DRIVER_WINDOW] = drive_window,
         [DRIVER_VACUUM] = drive_vacuum,
         [DRIVER_AUTOVACUUM] = drive_autovacuum,
         [DRIVER_CANCEL] = drive_cancel,
     };
-    const Job *job = turn->job;
+    const TrialSpec *spec = turn->spec;
     *outcome = (Outcome){.trial = turn_trial(turn)};
-    Stage stage = {turn, job, server, {0}, folder, progress, &outcome->trial, outcome};
-    trial_measure(stage.trial, "load_avg", platform_load_average());
-    pairs_merge(&stage.trial->facts[FACT_BUILD], &server->build);
-    if (job->note)
-        trial_note(stage.trial, FACT_WARNING, "note", "%s", job->note);
-    bool ok = server->methods->start(server, job, &stage.site, stage.trial, error) &&
-              set_up(&stage, error) && drivers[job->driver](&stage, error) &&
-              in_force_read(&stage, error);
-    memcpy(outcome->mark, stage.site.mark, sizeof outcome->mark);
-    site_close(&stage.site);
+    TrialRun run = {turn, spec, server, {0}, folder, progress, &outcome->trial, outcome};
+    trial_measure(run.trial, "load_avg", platform_load_average());
+    pairs_merge(&run.trial->facts[FACT_BUILD], &server->build);
+    if (spec->note)
+        trial_note(run.trial, FACT_WARNING, "note", "%s", spec->note);
+    bool ok = server->methods->start(server, spec, &run.site, run.trial, error) &&
+              set_up(&run, error) && drivers[spec->driver](&run, error) &&
+              effective_settings_read(&run, error);
+    memcpy(outcome->mark, run.site.mark, sizeof outcome->mark);
+    trial_server_close(&run.site);
     return server->methods->stop(server, ok, error);
 }
 

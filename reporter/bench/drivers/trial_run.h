@@ -17,31 +17,31 @@ typedef struct Outcome {
     double counted_vacuums; /* in a window, by the statistics views */
 } Outcome;
 
-typedef struct Stage {
-    const Turn *turn;
-    const Job *job;
+typedef struct TrialRun {
+    const PlannedTrial *turn;
+    const TrialSpec *spec;
     const Server *server;
-    Site site;
+    TrialServer site;
     const char *folder; /* for the trial's files */
     Progress *progress;
     Trial *trial;
     Outcome *outcome;
-} Stage;
+} TrialRun;
 
 /* Pauses, keeping the progress line alive. Fails once a signal has arrived. */
-bool stage_wait(Stage *stage, double seconds, Error *error);
+bool trial_run_wait(TrialRun *run, double seconds, Error *error);
 
 /* Writes a file in the trial's folder. */
-bool stage_write(const Stage *stage, const char *name, const char *text, Error *error);
-bool stage_read(const Stage *stage, const char *name, Buffer *text, Error *error);
+bool trial_run_write(const TrialRun *run, const char *name, const char *text, Error *error);
+bool trial_run_read(const TrialRun *run, const char *name, Buffer *text, Error *error);
 
 /* The autovacuums of the workload's tables so far, by the statistics views. */
-bool stage_count_vacuums(const Stage *stage, double *count, Error *error);
+bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error);
 
 /* Where the role may not, the trial gets a caveat instead. */
-bool stage_checkpoint(Stage *stage, Error *error);
+bool trial_run_checkpoint(TrialRun *run, Error *error);
 
 /* Runs the turn from a fresh start to a clean end. Always free the outcome. */
-bool stage_run(const Turn *turn, Server *server, const char *folder, Progress *progress,
-               Outcome *outcome, Error *error);
+bool trial_run_execute(const PlannedTrial *turn, Server *server, const char *folder,
+                       Progress *progress, Outcome *outcome, Error *error);
 void outcome_free(Outcome *outcome);

@@ -16,12 +16,12 @@ static const char *const driver_choices[][2] = {
     {"skip_sleeps", "0..1000000"}, {"signals", "off,on"},  {"when", "random,before-sleep"},
 };
 
-typedef struct Sweep {
+typedef struct ParamSweep {
     const Workload *workload;
     Pairs defaults;
     Pairs choices;
     PointList *points;
-} Sweep;
+} ParamSweep;
 
 bool params_defaults(const Workload *workload, Pairs *defaults, Error *error)
 {
@@ -47,7 +47,7 @@ static bool check_range(const char *name, const char *value, const char *range, 
                       whole ? "whole " : "", (int)(dots - range), range, dots + 2, value);
 }
 
-static bool check_value(const Sweep *sweep, const char *name, const char *value, Error *error)
+static bool check_value(const ParamSweep *sweep, const char *name, const char *value, Error *error)
 {
     const char *choices = pairs_get(&sweep->choices, name);
     const char *usual = pairs_get(&sweep->defaults, name);
@@ -98,7 +98,8 @@ static char *write_json(const Pairs *values)
 }
 
 /* Conditions see the plain defaults and the chosen values, which they cannot change. */
-static bool complete_values(const Sweep *sweep, const Pairs *chosen, Pairs *values, Error *error)
+static bool complete_values(const ParamSweep *sweep, const Pairs *chosen, Pairs *values,
+                            Error *error)
 {
     Pairs variables = {0}, all = {0};
     pairs_merge(&variables, &sweep->defaults);
@@ -130,7 +131,7 @@ static void free_point(Point *point)
     free(point->label);
 }
 
-static bool add_point(const Sweep *sweep, const Pairs *chosen, Error *error)
+static bool add_point(const ParamSweep *sweep, const Pairs *chosen, Error *error)
 {
     PointList *points = sweep->points;
     if (points->count == MOST_POINTS)
@@ -148,7 +149,7 @@ static bool add_point(const Sweep *sweep, const Pairs *chosen, Error *error)
     return true;
 }
 
-static bool cross_lists(const Sweep *sweep, const Pairs *lists, size_t next, Pairs *chosen,
+static bool cross_lists(const ParamSweep *sweep, const Pairs *lists, size_t next, Pairs *chosen,
                         Error *error)
 {
     if (next == pairs_count(lists))
@@ -164,7 +165,7 @@ static bool cross_lists(const Sweep *sweep, const Pairs *lists, size_t next, Pai
     }
 }
 
-static bool sweep_case(const Sweep *sweep, const char *text, const Pairs *given, Error *error)
+static bool sweep_case(const ParamSweep *sweep, const char *text, const Pairs *given, Error *error)
 {
     Pairs lists = {0}, chosen = {0};
     for (Slice rest = slice_of(text), word; slice_split(&rest, ' ', &word);) {
@@ -187,7 +188,7 @@ static bool sweep_case(const Sweep *sweep, const char *text, const Pairs *given,
 bool params_sweep(const Workload *workload, const char *preset, const Pairs *given,
                   PointList *points, Error *error)
 {
-    Sweep sweep = {.workload = workload, .points = points};
+    ParamSweep sweep = {.workload = workload, .points = points};
     for (size_t i = 0; i < COUNT_OF(driver_choices); i++)
         pairs_set(&sweep.choices, driver_choices[i][0], driver_choices[i][1]);
     StringList cases = {0};

@@ -23,7 +23,7 @@ static bool in_preset(const Workload *workload, const char *preset, bool *member
     return ok;
 }
 
-static bool read_reps(const Request *request, Experiment *experiment, Error *error)
+static bool read_reps(const BenchRequest *request, Experiment *experiment, Error *error)
 {
     Pairs keys = {0};
     bool ok = workload_section(experiment->workload, request->preset, NULL, &keys, error);
@@ -38,7 +38,7 @@ static bool read_reps(const Request *request, Experiment *experiment, Error *err
     return ok;
 }
 
-static bool add_experiment(const Request *request, const char *name, Plan *plan, Error *error)
+static bool add_experiment(const BenchRequest *request, const char *name, Plan *plan, Error *error)
 {
     Workload *workload = workload_load(name, error);
     bool wanted = true;
@@ -58,7 +58,7 @@ static bool add_experiment(const Request *request, const char *name, Plan *plan,
 }
 
 /* --duration means nothing to a workload without a window, and does no harm. */
-static bool check_param_names(const Request *request, const Plan *plan, Error *error)
+static bool check_param_names(const BenchRequest *request, const Plan *plan, Error *error)
 {
     Pairs known = {0};
     bool ok = true;
@@ -74,7 +74,7 @@ static bool check_param_names(const Request *request, const Plan *plan, Error *e
     return ok;
 }
 
-bool plan_load(const Request *request, Plan *plan, Error *error)
+bool plan_load(const BenchRequest *request, Plan *plan, Error *error)
 {
     StringList built_in = {0};
     workload_built_in_names(&built_in);
@@ -96,7 +96,7 @@ static void add_note(Plan *plan, char *note)
 }
 
 /* In a quick run that compares nothing, longer windows take the place of repetitions. */
-static bool lengthen_windows(const Request *request, double least_s, Experiment *experiment,
+static bool lengthen_windows(const BenchRequest *request, double least_s, Experiment *experiment,
                              Plan *plan, Error *error)
 {
     double usual_s = point_number(&experiment->points.items[0], "duration", INFINITY);
@@ -124,46 +124,47 @@ static bool lengthen_windows(const Request *request, double least_s, Experiment 
 static bool add_job(const Experiment *experiment, const Point *point, const Variant *variant,
                     int version, Plan *plan, Error *error)
 {
-    Job *job = job_new(experiment->workload, point, variant, version, error);
-    if (!job)
+    TrialSpec *spec = trial_spec_new(experiment->workload, point, variant, version, error);
+    if (!spec)
         return false;
-    if (version < job->min_version) {
+    if (version < spec->min_version) {
         add_note(plan, xasprintf("%s needs PostgreSQL %d or later, and is left out on %d",
-                                 job->label, job->min_version, version));
-        job_free(job);
+                                 spec->label, spec->min_version, version));
+        trial_spec_free(spec);
         return true;
     }
-    plan->jobs = xgrow(plan->jobs, &plan->job_capacity, plan->job_count + 1, sizeof(Job *));
-    plan->jobs[plan->job_count++] = job;
+    plan->specs =
+        xgrow(plan->specs, &plan->job_capacity, plan->spec_count + 1, sizeof(TrialSpec *));
+    plan->specs[plan->spec_count++] = spec;
     return true;
 }
 
 /* The jobs from `first` on are one experiment's, point by point. */
 static void add_turns(Plan *plan, size_t first, int rep, unsigned short *seed)
 {
-    for (size_t start = first, end = first; start < plan->job_count; start = end) {
-        while (end < plan->job_count && plan->jobs[end]->point == plan->jobs[start]->point)
+    for (size_t start = first, end = first; start < plan->spec_count; start = end) {
+        while (end < plan->spec_count && plan->specs[end]->point == plan->specs[start]->point)
             end++;
         double chance = erand48(seed);
         for (size_t i = 0; i < end - start; i++) {
-            plan->turns =
-                xgrow(plan->turns, &plan->turn_capacity, plan->turn_count + 1, sizeof(Turn));
+            plan->turns = xgrow(plan->turns, &plan->turn_capacity, plan->turn_count + 1,
+                                sizeof(PlannedTrial));
             plan->turns[plan->turn_count++] =
-                (Turn){plan->jobs[rep % 2 == 1 ? start + i : end - 1 - i], rep, chance};
+                (PlannedTrial){plan->specs[rep % 2 == 1 ? start + i : end - 1 - i], rep, chance};
         }
     }
 }
 
-static bool schedule_experiment(const Request *request, const ServerTraits *traits,
+static bool schedule_experiment(const BenchRequest *request, const ServerTraits *traits,
                                 const Experiment *experiment, Plan *plan, Error *error)
 {
-    size_t first = plan->job_count;
+    size_t first = plan->spec_count;
     bool ok = true;
     for (size_t i = 0; ok && i < experiment->points.count; i++)
         for (size_t j = 0; ok && j < request->variant_count; j++)
             ok = add_job(experiment, &experiment->points.items[i], &request->variants[j],
                          traits[request->variants[j].build].version / 10000, plan, error);
-    if (ok && (plan->job_count - first) * (size_t)experiment->reps > MOST_TURNS)
+    if (ok && (plan->spec_count - first) * (size_t)experiment->reps > MOST_TURNS)
         return FAIL_USAGE(error, "the run would have more than %d trials", MOST_TURNS);
     uint64_t now = (uint64_t)timestamp_now_us();
     unsigned short seed[] = {(unsigned short)now, (unsigned short)(now >> 16), 0};
@@ -172,7 +173,8 @@ static bool schedule_experiment(const Request *request, const ServerTraits *trai
     return ok;
 }
 
-bool plan_schedule(const Request *request, const ServerTraits *traits, Plan *plan, Error *error)
+bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan *plan,
+                   Error *error)
 {
     for (size_t i = 0; i < plan->experiment_count; i++)
         if (!lengthen_windows(request, traits[0].least_window_s, &plan->experiments[i], plan,
@@ -188,28 +190,29 @@ bool plan_schedule(const Request *request, const ServerTraits *traits, Plan *pla
     return false;
 }
 
-Trial turn_trial(const Turn *turn)
+Trial turn_trial(const PlannedTrial *turn)
 {
-    const Job *job = turn->job;
-    return (Trial){.workload = workload_name(job->workload),
-                   .variant = job->variant->name,
-                   .params = job->point->json,
+    const TrialSpec *spec = turn->spec;
+    return (Trial){.workload = workload_name(spec->workload),
+                   .variant = spec->variant->name,
+                   .params = spec->point->json,
                    .rep = turn->rep,
-                   .main_metric = job->main_metric};
+                   .main_metric = spec->main_metric};
 }
 
 /* The length is an estimate, and a small parallel vacuum can fall a fifth short of it. */
-double turn_cancel_s(const Turn *turn)
+double turn_cancel_s(const PlannedTrial *turn)
 {
-    if (point_says(turn->job->point, "when", "before-sleep"))
+    if (point_says(turn->spec->point, "when", "before-sleep"))
         return 0;
-    return turn->job->seconds * (0.05 + 0.65 * turn->chance);
+    return turn->spec->seconds * (0.05 + 0.65 * turn->chance);
 }
 
-double turn_expected_s(const Turn *turn)
+double turn_expected_s(const PlannedTrial *turn)
 {
-    const Job *job = turn->job;
-    return job->setup_seconds + (job->driver == DRIVER_CANCEL ? turn_cancel_s(turn) : job->seconds);
+    const TrialSpec *spec = turn->spec;
+    return spec->setup_seconds +
+           (spec->driver == DRIVER_CANCEL ? turn_cancel_s(turn) : spec->seconds);
 }
 
 double plan_expected_s(const Plan *plan)
@@ -222,14 +225,14 @@ double plan_expected_s(const Plan *plan)
 
 void plan_free(Plan *plan)
 {
-    for (size_t i = 0; i < plan->job_count; i++)
-        job_free(plan->jobs[i]);
+    for (size_t i = 0; i < plan->spec_count; i++)
+        trial_spec_free(plan->specs[i]);
     for (size_t i = 0; i < plan->experiment_count; i++) {
         params_free(&plan->experiments[i].points);
         workload_free(plan->experiments[i].workload);
     }
     free(plan->experiments);
-    free(plan->jobs);
+    free(plan->specs);
     free(plan->turns);
     string_list_free(&plan->notes);
     *plan = (Plan){0};

@@ -52,7 +52,7 @@ static bool add_assignment(Pairs *pairs, const char *option, const char *form, c
     return add_named(pairs, option, text, '=', error);
 }
 
-static bool add_build(Request *request, const char *text, Error *error)
+static bool add_build(BenchRequest *request, const char *text, Error *error)
 {
     if (!add_assignment(&request->builds, "pg", "NAME=BINDIR", text, error))
         return false;
@@ -69,7 +69,7 @@ static bool add_build(Request *request, const char *text, Error *error)
     return true;
 }
 
-static bool add_path(Request *request, const char *option, const char *path, Error *error)
+static bool add_path(BenchRequest *request, const char *option, const char *path, Error *error)
 {
     char *absolute = realpath(path, NULL);
     if (!absolute) {
@@ -81,7 +81,7 @@ static bool add_path(Request *request, const char *option, const char *path, Err
     return true;
 }
 
-static bool add_workload(Request *request, const char *name, Error *error)
+static bool add_workload(BenchRequest *request, const char *name, Error *error)
 {
     string_list_add(&request->workloads, name);
     if (!workload_is_built_in(name))
@@ -91,7 +91,7 @@ static bool add_workload(Request *request, const char *name, Error *error)
     return true;
 }
 
-static bool set_db(Request *request, const char *conninfo, Error *error)
+static bool set_db(BenchRequest *request, const char *conninfo, Error *error)
 {
     Pairs keywords = {0};
     bool ok = conninfo_parse(conninfo, &keywords, error);
@@ -103,7 +103,7 @@ static bool set_db(Request *request, const char *conninfo, Error *error)
     return ok;
 }
 
-static bool set_reps(Request *request, const char *text, Error *error)
+static bool set_reps(BenchRequest *request, const char *text, Error *error)
 {
     double reps = 0;
     if (!expression_is_number(text, &reps) || reps != floor(reps) || reps < 1 || reps > MOST_REPS)
@@ -113,7 +113,7 @@ static bool set_reps(Request *request, const char *text, Error *error)
     return true;
 }
 
-static bool take_option(Request *request, Pairs *variants, const char *name, const char *value,
+static bool take_option(BenchRequest *request, Pairs *variants, const char *name, const char *value,
                         Error *error)
 {
     if (strcmp(name, REQUEST_OPERAND) == 0)
@@ -176,7 +176,7 @@ static bool parse_settings(const char *name, const char *text, Pairs *settings, 
 }
 
 /* Each build runs each variant. */
-static bool cross_variants(Request *request, const Pairs *variants, Error *error)
+static bool cross_variants(BenchRequest *request, const Pairs *variants, Error *error)
 {
     size_t builds = pairs_count(&request->builds), settings = pairs_count(variants);
     size_t per_build = settings > 0 ? settings : 1;
@@ -198,7 +198,7 @@ static bool cross_variants(Request *request, const Pairs *variants, Error *error
     return true;
 }
 
-static bool check_combination(const Request *request, Error *error)
+static bool check_combination(const BenchRequest *request, Error *error)
 {
     if (request->db && pairs_count(&request->builds) > 0)
         return FAIL_USAGE(error, "--db uses a running server, so it cannot go with --pg");
@@ -208,9 +208,9 @@ static bool check_combination(const Request *request, Error *error)
     return true;
 }
 
-bool request_parse(const Pairs *options, Request *request, Error *error)
+bool request_parse(const Pairs *options, BenchRequest *request, Error *error)
 {
-    *request = (Request){.preset = "quick"};
+    *request = (BenchRequest){.preset = "quick"};
     Pairs variants = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < pairs_count(options); i++)
@@ -235,7 +235,7 @@ char *request_command(const Pairs *options)
     return buffer_take(&command);
 }
 
-void request_free(Request *request)
+void request_free(BenchRequest *request)
 {
     for (size_t i = 0; i < request->variant_count; i++) {
         free(request->variants[i].name);
@@ -246,5 +246,5 @@ void request_free(Request *request)
     string_list_free(&request->workloads);
     pairs_free(&request->builds);
     pairs_free(&request->params);
-    *request = (Request){0};
+    *request = (BenchRequest){0};
 }

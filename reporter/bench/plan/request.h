@@ -13,7 +13,7 @@ typedef struct Variant {
     Pairs settings;
 } Variant;
 
-typedef struct Request {
+typedef struct BenchRequest {
     Pairs options; /* as given, but with absolute paths and without a password */
     StringList workloads;
     Pairs builds; /* names and bin folders */
@@ -25,13 +25,13 @@ typedef struct Request {
     const char *db; /* NULL for a throwaway cluster */
     const char *log;
     bool alter_system;
-} Request;
+} BenchRequest;
 
 /* `options` holds bench's options without their dashes, and is borrowed. Always free the request.
  */
-bool request_parse(const Pairs *options, Request *request, Error *error);
+bool request_parse(const Pairs *options, BenchRequest *request, Error *error);
 
 /* The shell command that repeats a request with these options. The caller frees it. */
 NEVER_NULL char *request_command(const Pairs *options);
 
-void request_free(Request *request);
+void request_free(BenchRequest *request);

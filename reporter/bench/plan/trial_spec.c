@@ -36,7 +36,7 @@ static bool find_name(const char *kind, const char *name, StringList *known, siz
     return found;
 }
 
-static bool choose_driver(Job *job, const Pairs *keys, Error *error)
+static bool choose_driver(TrialSpec *spec, const Pairs *keys, Error *error)
 {
     StringList known = {0};
     size_t index = 0;
@@ -44,70 +44,70 @@ static bool choose_driver(Job *job, const Pairs *keys, Error *error)
         string_list_add(&known, drivers[i].name);
     if (!find_name("driver", key_or(keys, "driver", "window"), &known, &index, error))
         return false;
-    job->driver = (Driver)index;
-    job->main_metric = xstrdup(key_or(keys, "metric", drivers[index].main_metric));
+    spec->driver = (Driver)index;
+    spec->main_metric = xstrdup(key_or(keys, "metric", drivers[index].main_metric));
     for (const char *const *metric = trial_metric_names; *metric; metric++)
         string_list_add(&known, *metric);
-    return find_name("metric", job->main_metric, &known, &index, error);
+    return find_name("metric", spec->main_metric, &known, &index, error);
 }
 
-static bool read_script(const Job *job, const char *name, Script *script, Error *error)
+static bool read_script(const TrialSpec *spec, const char *name, Script *script, Error *error)
 {
     const char *slash = strrchr(name, '/');
     script->name = xstrdup(slash ? slash + 1 : name);
-    script->text = workload_read_file(job->workload, name, error);
+    script->text = workload_read_file(spec->workload, name, error);
     return script->text != NULL;
 }
 
-static bool read_numbers(Job *job, const Pairs *keys, const Pairs *variables, Error *error)
+static bool read_numbers(TrialSpec *spec, const Pairs *keys, const Pairs *variables, Error *error)
 {
     double min_version = 0;
     bool ok =
         expression_evaluate(key_or(keys, "min_version", "0"), variables, &min_version, error) &&
-        expression_evaluate(key_or(keys, "setup_seconds", "2"), variables, &job->setup_seconds,
+        expression_evaluate(key_or(keys, "setup_seconds", "2"), variables, &spec->setup_seconds,
                             error) &&
-        expression_evaluate(key_or(keys, "round_seconds", "0"), variables, &job->round_seconds,
+        expression_evaluate(key_or(keys, "round_seconds", "0"), variables, &spec->round_seconds,
                             error) &&
-        expression_evaluate(job->driver == DRIVER_WINDOW ? ":duration"
-                                                         : key_or(keys, "seconds", "10"),
-                            variables, &job->seconds, error);
+        expression_evaluate(spec->driver == DRIVER_WINDOW ? ":duration"
+                                                          : key_or(keys, "seconds", "10"),
+                            variables, &spec->seconds, error);
     if (ok && (min_version < 0 || min_version > 1000))
         return FAIL(error, "min_version takes a major version, such as 19");
-    job->min_version = (int)min_version;
+    spec->min_version = (int)min_version;
     return ok;
 }
 
-static bool read_settings(Job *job, const Pairs *variables, Error *error)
+static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
 {
     Pairs written = {0};
-    bool ok = workload_section(job->workload, "settings", variables, &written, error) &&
-              workload_section(job->workload, "effects", variables, &job->effects, error);
-    if (job_runs_autovacuum(job))
-        pairs_set(&job->settings, "log_autovacuum_min_duration", "0");
+    bool ok = workload_section(spec->workload, "settings", variables, &written, error) &&
+              workload_section(spec->workload, "effects", variables, &spec->effects, error);
+    if (trial_spec_runs_autovacuum(spec))
+        pairs_set(&spec->settings, "log_autovacuum_min_duration", "0");
     for (size_t i = 0; i < pairs_count(&written); i++) {
         char *value = workload_substitute(written.values.items[i], variables);
-        pairs_set(&job->settings, written.names.items[i], value);
+        pairs_set(&spec->settings, written.names.items[i], value);
         free(value);
     }
-    pairs_merge(&job->settings, &job->variant->settings);
+    pairs_merge(&spec->settings, &spec->variant->settings);
     pairs_free(&written);
     return ok;
 }
 
 /* It goes into a script for gdb. */
-static bool check_breakpoint(const Job *job, Error *error)
+static bool check_breakpoint(const TrialSpec *spec, Error *error)
 {
-    const char *function = pairs_get(&job->point->values, "breakpoint");
-    return job->driver != DRIVER_CANCEL || !function || workload_is_setting_name(function) ||
+    const char *function = pairs_get(&spec->point->values, "breakpoint");
+    return spec->driver != DRIVER_CANCEL || !function || workload_is_setting_name(function) ||
            FAIL_USAGE(error, "breakpoint takes the name of a function, not \"%s\"", function);
 }
 
-Job *job_new(const Workload *workload, const Point *point, const Variant *variant, int version,
-             Error *error)
+TrialSpec *trial_spec_new(const Workload *workload, const Point *point, const Variant *variant,
+                          int version, Error *error)
 {
-    Job *job = xcalloc(1, sizeof *job);
-    *job = (Job){.workload = workload, .point = point, .variant = variant};
-    job->label =
+    TrialSpec *spec = xcalloc(1, sizeof *spec);
+    *spec = (TrialSpec){.workload = workload, .point = point, .variant = variant};
+    spec->label =
         xasprintf("%s%s%s", workload_name(workload), point->label[0] ? " " : "", point->label);
     Pairs variables = {0}, keys = {0};
     char major[16];
@@ -115,42 +115,43 @@ Job *job_new(const Workload *workload, const Point *point, const Variant *varian
     pairs_set(&variables, "version", major);
     pairs_merge(&variables, &point->values);
     bool ok = workload_section(workload, "workload", &variables, &keys, error) &&
-              choose_driver(job, &keys, error) && check_breakpoint(job, error) &&
-              read_script(job, key_or(&keys, "setup", "setup.sql"), &job->setup, error) &&
-              read_script(job, key_or(&keys, "script", "script.sql"), &job->script, error) &&
-              read_numbers(job, &keys, &variables, error) && read_settings(job, &variables, error);
-    job->note = xstrdup(pairs_get(&keys, "note"));
+              choose_driver(spec, &keys, error) && check_breakpoint(spec, error) &&
+              read_script(spec, key_or(&keys, "setup", "setup.sql"), &spec->setup, error) &&
+              read_script(spec, key_or(&keys, "script", "script.sql"), &spec->script, error) &&
+              read_numbers(spec, &keys, &variables, error) &&
+              read_settings(spec, &variables, error);
+    spec->note = xstrdup(pairs_get(&keys, "note"));
     pairs_free(&variables);
     pairs_free(&keys);
     if (ok)
-        return job;
+        return spec;
     error_context(error, "%s", workload_name(workload));
-    job_free(job);
+    trial_spec_free(spec);
     return NULL;
 }
 
-void job_free(Job *job)
+void trial_spec_free(TrialSpec *spec)
 {
-    if (!job)
+    if (!spec)
         return;
-    free(job->label);
-    free(job->setup.name);
-    free(job->setup.text);
-    free(job->script.name);
-    free(job->script.text);
-    free(job->main_metric);
-    free(job->note);
-    pairs_free(&job->settings);
-    pairs_free(&job->effects);
-    free(job);
+    free(spec->label);
+    free(spec->setup.name);
+    free(spec->setup.text);
+    free(spec->script.name);
+    free(spec->script.text);
+    free(spec->main_metric);
+    free(spec->note);
+    pairs_free(&spec->settings);
+    pairs_free(&spec->effects);
+    free(spec);
 }
 
-size_t job_databases(const Job *job)
+size_t trial_spec_databases(const TrialSpec *spec)
 {
-    return job->driver == DRIVER_WINDOW ? (size_t)point_number(job->point, "databases", 1) : 1;
+    return spec->driver == DRIVER_WINDOW ? (size_t)point_number(spec->point, "databases", 1) : 1;
 }
 
-bool job_runs_autovacuum(const Job *job)
+bool trial_spec_runs_autovacuum(const TrialSpec *spec)
 {
-    return job->driver == DRIVER_WINDOW || job->driver == DRIVER_AUTOVACUUM;
+    return spec->driver == DRIVER_WINDOW || spec->driver == DRIVER_AUTOVACUUM;
 }

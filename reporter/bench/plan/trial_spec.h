@@ -16,7 +16,7 @@ typedef struct Script {
     char *text;
 } Script;
 
-typedef struct Job {
+typedef struct TrialSpec {
     const Workload *workload;
     const Point *point;
     const Variant *variant;
@@ -34,12 +34,12 @@ typedef struct Job {
     double setup_seconds; /* expected */
     double seconds;       /* expected, of the window or of the whole vacuum */
     double round_seconds; /* 0 if the workload does not say */
-} Job;
+} TrialSpec;
 
 /* Borrows the first three. `version` is the server's major one. Returns NULL on failure. */
-Job *job_new(const Workload *workload, const Point *point, const Variant *variant, int version,
-             Error *error);
-void job_free(Job *job);
+TrialSpec *trial_spec_new(const Workload *workload, const Point *point, const Variant *variant,
+                          int version, Error *error);
+void trial_spec_free(TrialSpec *spec);
 
-size_t job_databases(const Job *job);
-bool job_runs_autovacuum(const Job *job);
+size_t trial_spec_databases(const TrialSpec *spec);
+bool trial_spec_runs_autovacuum(const TrialSpec *spec);

@@ -18,17 +18,17 @@ enum {
     LONGEST_LINE = INI_MAX_LINE - 3,
 };
 
-typedef struct Line {
+typedef struct IniLine {
     char *section;
     char *condition; /* may be NULL */
     char *key;
     char *value;
-} Line;
+} IniLine;
 
 struct Workload {
     char *name;
     char *folder; /* an absolute path, or one among the embedded files */
-    Line *lines;
+    IniLine *lines;
     size_t count;
     size_t capacity;
     Workload *base; /* the built-in one that it extends */
@@ -108,7 +108,7 @@ static bool check_key(const char *keys, const char *key, Error *error)
     return ok;
 }
 
-static bool check_line(const Line *line, Error *error)
+static bool check_line(const IniLine *line, Error *error)
 {
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         if (strcmp(line->section, sections[i].name) != 0)
@@ -130,8 +130,8 @@ static int take_line(void *context, const char *heading, const char *key, const 
     Workload *workload = context;
     const char *condition = strstr(heading, " if ");
     workload->lines =
-        xgrow(workload->lines, &workload->capacity, workload->count + 1, sizeof(Line));
-    workload->lines[workload->count++] = (Line){
+        xgrow(workload->lines, &workload->capacity, workload->count + 1, sizeof(IniLine));
+    workload->lines[workload->count++] = (IniLine){
         .section = xstrndup(heading, condition ? (size_t)(condition - heading) : strlen(heading)),
         .condition = condition ? xstrdup(condition + strlen(" if ")) : NULL,
         .key = xstrdup(key),
@@ -273,7 +273,7 @@ bool workload_section(const Workload *workload, const char *section, const Pairs
     if (workload->base && !workload_section(workload->base, section, variables, pairs, error))
         return false;
     for (size_t i = 0; i < workload->count; i++) {
-        const Line *line = &workload->lines[i];
+        const IniLine *line = &workload->lines[i];
         if (strcmp(line->section, section) != 0 || (line->condition && !variables))
             continue;
         double holds = 1;

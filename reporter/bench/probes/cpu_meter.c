@@ -9,27 +9,27 @@ enum {
     MOST_ATTEMPTS = 20
 };
 
-typedef enum Role {
+typedef enum ProcessRole {
     ROLE_UNNAMED, /* just forked: it still has the postmaster's title */
     ROLE_AUTOVACUUM,
     ROLE_WORKLOAD,
     ROLE_OTHER,
     ROLE_STRANGER, /* not the server's; remembered so that it is read only once */
-} Role;
+} ProcessRole;
 
-typedef struct Member {
+typedef struct ServerProcess {
     pid_t pid;
-    Role role;
+    ProcessRole role;
     bool client;
     bool from_start;
     bool listed; /* by the latest scan */
     double start_cpu_s;
     double cpu_s;
-} Member;
+} ServerProcess;
 
 struct CpuMeter {
     pid_t postmaster;
-    Member *members;
+    ServerProcess *members;
     size_t count;
     size_t capacity;
     double start_total_s;
@@ -38,7 +38,7 @@ struct CpuMeter {
     CpuSplit split;
 };
 
-static Member *find_member(const CpuMeter *meter, pid_t pid)
+static ServerProcess *find_member(const CpuMeter *meter, pid_t pid)
 {
     for (size_t i = 0; i < meter->count; i++)
         if (meter->members[i].pid == pid)
@@ -46,14 +46,14 @@ static Member *find_member(const CpuMeter *meter, pid_t pid)
     return NULL;
 }
 
-static Member *add_member(CpuMeter *meter, Member member)
+static ServerProcess *add_member(CpuMeter *meter, ServerProcess member)
 {
     meter->members = xgrow(meter->members, &meter->capacity, meter->count + 1, sizeof member);
     meter->members[meter->count] = member;
     return &meter->members[meter->count++];
 }
 
-static Role role_of_title(const CpuMeter *meter, const char *title)
+static ProcessRole role_of_title(const CpuMeter *meter, const char *title)
 {
     static const char helper[] = ": parallel worker for PID ";
     if (!slice_starts_with(slice_of(title), SLICE("postgres: ")))
@@ -63,20 +63,21 @@ static Role role_of_title(const CpuMeter *meter, const char *title)
     const char *helps = strstr(title, helper);
     if (!helps)
         return ROLE_OTHER;
-    const Member *leader = find_member(meter, (pid_t)strtol(helps + strlen(helper), NULL, 10));
+    const ServerProcess *leader =
+        find_member(meter, (pid_t)strtol(helps + strlen(helper), NULL, 10));
     return leader ? leader->role : ROLE_UNNAMED;
 }
 
 static void read_member(void *context, pid_t pid)
 {
     CpuMeter *meter = context;
-    Member *member = find_member(meter, pid);
+    ServerProcess *member = find_member(meter, pid);
     if (!member || member->role != ROLE_STRANGER) {
         ProcessState state;
         if (!platform_read_process(pid, &state))
             return;
         if (!member)
-            member = add_member(meter, (Member){.pid = pid});
+            member = add_member(meter, (ServerProcess){.pid = pid});
         if (state.parent != meter->postmaster)
             member->role = ROLE_STRANGER;
         else if (member->role == ROLE_UNNAMED)
@@ -108,7 +109,7 @@ static bool scan(CpuMeter *meter, ProcessState *postmaster, double *total_s)
     return true;
 }
 
-static void charge(CpuSplit *split, const Member *member)
+static void charge(CpuSplit *split, const ServerProcess *member)
 {
     double spent_s = member->cpu_s - member->start_cpu_s;
     if (member->role == ROLE_WORKLOAD)
@@ -122,7 +123,7 @@ static void charge(CpuSplit *split, const Member *member)
 static bool clients_remain(const CpuMeter *meter)
 {
     for (size_t i = 0; i < meter->count; i++) {
-        const Member *member = &meter->members[i];
+        const ServerProcess *member = &meter->members[i];
         if (member->client && (!member->listed || member->role != ROLE_WORKLOAD))
             return false;
     }
@@ -146,7 +147,8 @@ CpuMeter *cpu_meter_start(pid_t postmaster, const pid_t *clients, size_t client_
     CpuMeter *meter = xcalloc(1, sizeof *meter);
     meter->postmaster = postmaster;
     for (size_t i = 0; i < client_count; i++)
-        add_member(meter, (Member){.pid = clients[i], .role = ROLE_WORKLOAD, .client = true});
+        add_member(meter,
+                   (ServerProcess){.pid = clients[i], .role = ROLE_WORKLOAD, .client = true});
     ProcessState state;
     if (!scan(meter, &state, &meter->start_total_s) || !clients_remain(meter)) {
         cpu_meter_free(meter);

@@ -18,32 +18,32 @@
     "|port$|search_path|client_encoding|datestyle|timezone|default_text_search|max_stack_depth"    \
     "|restart_after_crash|data_checksums)|_(file|directory)$' AS worth_telling FROM pg_settings"
 
-char *in_force_keep_sql(const Place *place)
+char *effective_settings_keep_sql(const TrialSchema *place)
 {
     return xasprintf("CREATE TABLE %s." KEPT_TABLE " AS %s;", place->schema, SETTINGS_QUERY);
 }
 
-static bool take_setting(Stage *stage, const Rows *row, Error *error)
+static bool take_setting(TrialRun *run, const Rows *row, Error *error)
 {
     const char *name = rows_get(row, "name").text, *value = rows_get(row, "value").text;
     const char *source = rows_get(row, "source").text;
     if (rows_get(row, "worth_telling").integer)
-        trial_note(stage->trial, FACT_SETTING, name, "%s", value);
-    if (strcmp(source, "session") == 0 && pairs_get(&stage->job->variant->settings, name))
-        trial_note(stage->trial, FACT_WARNING, name,
+        trial_note(run->trial, FACT_SETTING, name, "%s", value);
+    if (strcmp(source, "session") == 0 && pairs_get(&run->spec->variant->settings, name))
+        trial_note(run->trial, FACT_WARNING, name,
                    "the script sets %s itself, which overrides the variant; move it to [settings]",
                    name);
     /* Autovacuum does not see what is set for our role or by our client. */
     bool ours_alone = strstr(source, "user") || strcmp(source, "client") == 0;
-    return (ours_alone && job_runs_autovacuum(stage->job)) ||
-           setting_list_add(&stage->outcome->settings, NULL, name, value, SETTING_FROM_BENCH, NULL,
+    return (ours_alone && trial_spec_runs_autovacuum(run->spec)) ||
+           setting_list_add(&run->outcome->settings, NULL, name, value, SETTING_FROM_BENCH, NULL,
                             error);
 }
 
-static bool read_settings(Stage *stage, Error *error)
+static bool read_settings(TrialRun *run, Error *error)
 {
-    const Place *place = &stage->site.places[0];
-    char *sql = stage->job->driver == DRIVER_VACUUM
+    const TrialSchema *place = &run->site.places[0];
+    char *sql = run->spec->driver == DRIVER_VACUUM
                     ? xasprintf("TABLE %s." KEPT_TABLE, place->schema)
                     : xstrdup(SETTINGS_QUERY);
     RowSet *settings = connection_query(place->connection, sql, NULL, error);
@@ -52,7 +52,7 @@ static bool read_settings(Stage *stage, Error *error)
         return false;
     bool ok = true;
     while (ok && rows_next(&settings->rows))
-        ok = take_setting(stage, &settings->rows, error);
+        ok = take_setting(run, &settings->rows, error);
     rows_close(&settings->rows, NULL);
     return ok;
 }
@@ -70,19 +70,19 @@ static void forget_other_tables(SettingList *settings, const char *mark)
     settings->count = kept;
 }
 
-bool in_force_read(Stage *stage, Error *error)
+bool effective_settings_read(TrialRun *run, Error *error)
 {
-    bool ok = read_settings(stage, error);
-    for (size_t i = 0; ok && i < stage->site.place_count; i++)
-        ok = live_settings_of_tables(stage->site.places[i].connection, SETTING_FROM_BENCH, NULL,
-                                     &stage->outcome->settings, error);
-    forget_other_tables(&stage->outcome->settings, stage->site.mark);
-    pairs_merge(&stage->trial->facts[FACT_SETTING], &stage->site.table_options);
+    bool ok = read_settings(run, error);
+    for (size_t i = 0; ok && i < run->site.place_count; i++)
+        ok = live_settings_of_tables(run->site.places[i].connection, SETTING_FROM_BENCH, NULL,
+                                     &run->outcome->settings, error);
+    forget_other_tables(&run->outcome->settings, run->site.mark);
+    pairs_merge(&run->trial->facts[FACT_SETTING], &run->site.table_options);
 
     /* As an option of every table it is as good as the server's: no vacuum of the trial is
      * unlogged. */
     static const char logging[] = "log_autovacuum_min_duration";
-    const char *value = pairs_get(&stage->site.table_options, logging);
-    return ok && (!value || setting_list_add(&stage->outcome->settings, NULL, logging, value,
+    const char *value = pairs_get(&run->site.table_options, logging);
+    return ok && (!value || setting_list_add(&run->outcome->settings, NULL, logging, value,
                                              SETTING_FROM_BENCH, NULL, error));
 }

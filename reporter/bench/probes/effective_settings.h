@@ -4,10 +4,10 @@
 #include "bench/drivers/trial_run.h"
 
 /*
- * SQL for the end of a script, which keeps its session's settings for in_force_read. The caller
- * frees it.
+ * SQL for the end of a script, which keeps its session's settings for effective_settings_read. The
+ * caller frees it.
  */
-NEVER_NULL char *in_force_keep_sql(const Place *place);
+NEVER_NULL char *effective_settings_keep_sql(const TrialSchema *place);
 
 /* Gives the outcome the settings and table options, and the trial those that are not defaults. */
-bool in_force_read(Stage *stage, Error *error);
+bool effective_settings_read(TrialRun *run, Error *error);

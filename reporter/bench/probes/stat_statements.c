@@ -36,7 +36,7 @@ static bool find_schema(StatementMeter *meter, Error *error)
     return ok;
 }
 
-bool statements_start(StatementMeter *meter, Connection *connection, Error *error)
+bool stat_statements_start(StatementMeter *meter, Connection *connection, Error *error)
 {
     *meter = (StatementMeter){.connection = connection};
     return find_schema(meter, error) &&
@@ -46,7 +46,7 @@ bool statements_start(StatementMeter *meter, Connection *connection, Error *erro
            take_reading(meter, error);
 }
 
-bool statements_read(const StatementMeter *meter, StatementCounts *counts, Error *error)
+bool stat_statements_read(const StatementMeter *meter, StatementCounts *counts, Error *error)
 {
     StatementMeter now = *meter;
     if (!take_reading(&now, error))

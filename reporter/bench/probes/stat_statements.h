@@ -12,7 +12,7 @@ typedef struct StatementMeter {
 } StatementMeter;
 
 /* If the database lacks the extension, it goes into the session's own schema, and away with it. */
-bool statements_start(StatementMeter *meter, Connection *connection, Error *error);
+bool stat_statements_start(StatementMeter *meter, Connection *connection, Error *error);
 
 /* Fails unless this role has run exactly one VACUUM in this database since. */
-bool statements_read(const StatementMeter *meter, StatementCounts *counts, Error *error);
+bool stat_statements_read(const StatementMeter *meter, StatementCounts *counts, Error *error);

@@ -18,18 +18,18 @@ enum {
     READ_BYTES = 4096,
 };
 
-static const char *tool_for(const Job *job)
+static const char *tool_for(const TrialSpec *spec)
 {
-    if (job->driver == DRIVER_VACUUM && point_says(job->point, "signals", "on"))
+    if (spec->driver == DRIVER_VACUUM && point_says(spec->point, "signals", "on"))
         return "strace";
-    if (job->driver == DRIVER_CANCEL && point_says(job->point, "when", "before-sleep"))
+    if (spec->driver == DRIVER_CANCEL && point_says(spec->point, "when", "before-sleep"))
         return "gdb";
     return NULL;
 }
 
-bool tracer_check(const Server *server, const Job *job, Error *error)
+bool tracer_check(const Server *server, const TrialSpec *spec, Error *error)
 {
-    const char *tool = tool_for(job);
+    const char *tool = tool_for(spec);
     char *path = tool ? process_find(tool) : NULL;
     bool found = path != NULL;
     free(path);
@@ -82,18 +82,18 @@ static void explain_failure(const Tracer *tracer, const char *tool, Error *error
 }
 
 /* Starts the job's tool, and waits until it says `ready`. */
-static bool attach(Tracer *tracer, const Stage *stage, const char *const *arguments,
+static bool attach(Tracer *tracer, const TrialRun *run, const char *const *arguments,
                    const char *ready, Error *error)
 {
     int ends[2];
-    if (!tracer_check(stage->server, stage->job, error) || !process_pipe(ends, error))
+    if (!tracer_check(run->server, run->spec, error) || !process_pipe(ends, error))
         return false;
     StringList argv = {0};
-    string_list_add(&argv, tool_for(stage->job));
+    string_list_add(&argv, tool_for(run->spec));
     for (; *arguments; arguments++)
         string_list_add(&argv, *arguments);
     ProcessSpec spec = {
-        .argv = argv.items, .directory = stage->folder, .stdout_fd = ends[1], .stderr_fd = ends[1]};
+        .argv = argv.items, .directory = run->folder, .stdout_fd = ends[1], .stderr_fd = ends[1]};
     bool started = child_start(&tracer->child, spec, error), attached = false;
     close(ends[1]);
     tracer->output_fd = ends[0];
@@ -109,20 +109,20 @@ static bool attach(Tracer *tracer, const Stage *stage, const char *const *argume
     return attached;
 }
 
-bool tracer_count_signals(Tracer *tracer, const Stage *stage, pid_t backend, Error *error)
+bool tracer_count_signals(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error)
 {
     char *target = xasprintf("-p%ld", (long)backend);
     const char *arguments[] = {
         "-etrace=none", "-esignal=SIGUSR1", "-o", SIGNALS_FILE, target, NULL};
-    bool ok = attach(tracer, stage, arguments, " attached", error);
+    bool ok = attach(tracer, run, arguments, " attached", error);
     free(target);
     return ok;
 }
 
-bool tracer_read_signals(const Stage *stage, double *count, Error *error)
+bool tracer_read_signals(const TrialRun *run, double *count, Error *error)
 {
     Buffer text = {0};
-    bool ok = stage_read(stage, SIGNALS_FILE, &text, error);
+    bool ok = trial_run_read(run, SIGNALS_FILE, &text, error);
     *count = 0;
     for (Slice rest = buffer_slice(&text), line; slice_split(&rest, '\n', &line);)
         *count += slice_starts_with(line, SLICE("--- SIGUSR1"));
@@ -134,9 +134,9 @@ bool tracer_read_signals(const Stage *stage, double *count, Error *error)
  * The breakpoint waits until the table's vacuum has begun, since before 15 a VACUUM first sleeps
  * for its statistics. An error ends a script of gdb's, so neither word is said in vain.
  */
-bool tracer_cancel_at_breakpoint(Tracer *tracer, const Stage *stage, pid_t backend, Error *error)
+bool tracer_cancel_at_breakpoint(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error)
 {
-    const Point *point = stage->job->point;
+    const Point *point = run->spec->point;
     const char *function = pairs_get(&point->values, "breakpoint");
     char *script = xasprintf("set auto-solib-add off\nset auto-load off\n"
                              "set breakpoint pending off\nattach %ld\n"
@@ -147,8 +147,8 @@ bool tracer_cancel_at_breakpoint(Tracer *tracer, const Stage *stage, pid_t backe
                              (long)backend, function ? function : "pg_usleep",
                              point_number(point, "skip_sleeps", 0));
     const char *arguments[] = {"-nx", "-batch", "-readnever", "-x", GDB_FILE, NULL};
-    bool ok = stage_write(stage, GDB_FILE, script, error) &&
-              attach(tracer, stage, arguments, ARMED, error);
+    bool ok = trial_run_write(run, GDB_FILE, script, error) &&
+              attach(tracer, run, arguments, ARMED, error);
     free(script);
     return ok;
 }

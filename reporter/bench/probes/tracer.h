@@ -15,15 +15,15 @@ typedef struct Tracer {
 } Tracer;
 
 /* Fails if the job needs a tracer that cannot be used on this server. */
-bool tracer_check(const Server *server, const Job *job, Error *error);
+bool tracer_check(const Server *server, const TrialSpec *spec, Error *error);
 
-bool tracer_count_signals(Tracer *tracer, const Stage *stage, pid_t backend, Error *error);
+bool tracer_count_signals(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error);
 
 /* The SIGUSR1 that the backend got, once the tracer has been stopped. */
-bool tracer_read_signals(const Stage *stage, double *count, Error *error);
+bool tracer_read_signals(const TrialRun *run, double *count, Error *error);
 
 /* When the backend reaches the job's breakpoint, gdb gives it SIGINT and lets it go. */
-bool tracer_cancel_at_breakpoint(Tracer *tracer, const Stage *stage, pid_t backend, Error *error);
+bool tracer_cancel_at_breakpoint(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error);
 
 /* Returns the moment that this has happened, or else after `timeout_ms`. */
 bool tracer_has_cancelled(Tracer *tracer, int timeout_ms);

@@ -13,9 +13,9 @@ enum {
 
 typedef struct Existing {
     Server server;
-    const Request *request;
+    const BenchRequest *request;
     const Notifier *notifier;
-    Footprint footprint;
+    OwnedObjects owned;
     bool may_create_databases;
     StringList announced;
 } Existing;
@@ -28,31 +28,32 @@ static bool is_news(Existing *existing, const char *topic)
     return news;
 }
 
-static bool uses_own_databases(const Existing *existing, const Job *job)
+static bool uses_own_databases(const Existing *existing, const TrialSpec *spec)
 {
-    return job_databases(job) > 1 && existing->may_create_databases;
+    return trial_spec_databases(spec) > 1 && existing->may_create_databases;
 }
 
 /* In a transaction that is never committed, the server itself judges the values. */
-static bool check_values(const Existing *existing, const Placement *placement, Error *error)
+static bool check_values(const Existing *existing, const SettingMethods *how, Error *error)
 {
-    Connection *session = connection_open_beside(existing->footprint.keeper, (Session){0}, error);
+    Connection *session =
+        connection_open_beside(existing->owned.keeper, (SessionOptions){0}, error);
     bool ok = session && connection_execute(session, error, "BEGIN");
     bool connected = ok;
-    const char *schema = existing->footprint.token;
+    const char *schema = existing->owned.token;
     ok = ok && connection_execute(session, error, "CREATE SCHEMA %s CREATE TABLE probe ()", schema);
-    for (size_t i = 0; ok && i < pairs_count(&placement->table); i++)
+    for (size_t i = 0; ok && i < pairs_count(&how->table); i++)
         ok = connection_execute(session, error, "ALTER TABLE %s.probe SET (%s = %s)", schema,
-                                placement->table.names.items[i],
-                                connection_literal(session, placement->table.values.items[i]));
-    for (size_t i = 0; ok && i < pairs_count(&placement->session); i++)
+                                how->table.names.items[i],
+                                connection_literal(session, how->table.values.items[i]));
+    for (size_t i = 0; ok && i < pairs_count(&how->session); i++)
         ok = connection_execute(session, error, "SELECT set_config(%s, %s, true)",
-                                connection_literal(session, placement->session.names.items[i]),
-                                connection_literal(session, placement->session.values.items[i]));
-    for (size_t i = 0; ok && i < pairs_count(&placement->system); i++) {
+                                connection_literal(session, how->session.names.items[i]),
+                                connection_literal(session, how->session.values.items[i]));
+    for (size_t i = 0; ok && i < pairs_count(&how->system); i++) {
         double value = 0;
-        ok = setting_parse(setting_kind(placement->system.names.items[i]),
-                           placement->system.values.items[i], &value, error);
+        ok = setting_parse(setting_kind(how->system.names.items[i]), how->system.values.items[i],
+                           &value, error);
     }
     if (!ok)
         error->usage = connected;
@@ -67,7 +68,7 @@ static bool announce_undo(Existing *existing, const Pairs *system, Error *error)
     for (size_t i = 0; ok && i < pairs_count(system); i++) {
         if (!is_news(existing, system->names.items[i]))
             continue;
-        ok = footprint_undo_sql(&existing->footprint, system->names.items[i], &sql, error);
+        ok = owned_objects_undo_sql(&existing->owned, system->names.items[i], &sql, error);
         buffer_append_char(&sql, ' ');
     }
     if (ok && sql.length > 0) {
@@ -80,53 +81,54 @@ static bool announce_undo(Existing *existing, const Pairs *system, Error *error)
     return ok;
 }
 
-static void announce_checkpoints(Existing *existing, const Job *job)
+static void announce_checkpoints(Existing *existing, const TrialSpec *spec)
 {
-    if (job->driver != DRIVER_WINDOW && is_news(existing, workload_name(job->workload)))
+    if (spec->driver != DRIVER_WINDOW && is_news(existing, workload_name(spec->workload)))
         notify(existing->notifier, NOTICE_INFO,
-               "%s runs one CHECKPOINT on the server in each trial.", workload_name(job->workload));
-    if (uses_own_databases(existing, job) && is_news(existing, workload_name(job->workload)))
+               "%s runs one CHECKPOINT on the server in each trial.",
+               workload_name(spec->workload));
+    if (uses_own_databases(existing, spec) && is_news(existing, workload_name(spec->workload)))
         notify(existing->notifier, NOTICE_INFO,
                "%s creates databases of its own, and dropping each causes a checkpoint.",
-               workload_name(job->workload));
+               workload_name(spec->workload));
 }
 
-static bool check(Server *server, const Job *job, Error *error)
+static bool check(Server *server, const TrialSpec *spec, Error *error)
 {
     Existing *existing = (Existing *)server;
-    Placement placement;
-    bool ok = placement_decide(server, existing->footprint.keeper, job,
-                               existing->request->alter_system, &placement, error) &&
-              check_values(existing, &placement, error) &&
-              announce_undo(existing, &placement.system, error);
+    SettingMethods how;
+    bool ok = setting_methods_decide(server, existing->owned.keeper, spec,
+                                     existing->request->alter_system, &how, error) &&
+              check_values(existing, &how, error) && announce_undo(existing, &how.system, error);
     if (ok)
-        announce_checkpoints(existing, job);
-    placement_free(&placement);
+        announce_checkpoints(existing, spec);
+    setting_methods_free(&how);
     return ok;
 }
 
-static bool add_place(const Existing *existing, const Job *job, Pairs *settings, Site *site,
-                      Error *error)
+static bool add_place(const Existing *existing, const TrialSpec *spec, Pairs *settings,
+                      TrialServer *site, Error *error)
 {
-    const Footprint *footprint = &existing->footprint;
-    Place *place = &site->places[site->place_count++];
+    const OwnedObjects *owned = &existing->owned;
+    TrialSchema *place = &site->places[site->place_count++];
     char database[NAME_BYTES];
-    Session session = {0};
-    if (uses_own_databases(existing, job)) {
-        if (!footprint_add_database(footprint, site->control, site->place_count, database, error))
+    SessionOptions session = {0};
+    if (uses_own_databases(existing, spec)) {
+        if (!owned_objects_add_database(owned, site->control, site->place_count, database, error))
             return false;
         session.database = database;
     }
     Connection *there = connection_open_beside(site->control, session, error);
-    if (there && footprint_add_schema(footprint, there, site->place_count, place->schema, error)) {
+    if (there && owned_objects_add_schema(owned, there, site->place_count, place->schema, error)) {
         pairs_set(settings, "search_path", place->schema);
-        place->connection = connection_open_beside(there, (Session){.settings = settings}, error);
+        place->connection =
+            connection_open_beside(there, (SessionOptions){.settings = settings}, error);
     }
     connection_close(there);
     return place->connection != NULL;
 }
 
-static void open_log(const Existing *existing, Site *site, Trial *trial)
+static void open_log(const Existing *existing, TrialServer *site, Trial *trial)
 {
     Error why;
     site->log = existing->request->log ? server_log_at_path(existing->request->log)
@@ -138,31 +140,32 @@ static void open_log(const Existing *existing, Site *site, Trial *trial)
                    why.message);
 }
 
-static bool start(Server *server, const Job *job, Site *site, Trial *trial, Error *error)
+static bool start(Server *server, const TrialSpec *spec, TrialServer *site, Trial *trial,
+                  Error *error)
 {
     Existing *existing = (Existing *)server;
-    const Footprint *footprint = &existing->footprint;
-    site->control = connection_open_beside(footprint->keeper,
-                                           (Session){.application = footprint->worker}, error);
-    Placement placement = {0};
+    const OwnedObjects *owned = &existing->owned;
+    site->control = connection_open_beside(owned->keeper,
+                                           (SessionOptions){.application = owned->worker}, error);
+    SettingMethods how = {0};
     bool ok = site->control &&
-              placement_decide(server, site->control, job, existing->request->alter_system,
-                               &placement, error) &&
-              footprint_begin(footprint, site->control, error) &&
-              footprint_alter(footprint, site->control, &placement.system, error);
-    site->places = xcalloc(job_databases(job), sizeof *site->places);
-    while (ok && site->place_count < job_databases(job))
-        ok = add_place(existing, job, &placement.session, site, error);
-    snprintf(site->mark, sizeof site->mark, "%s_", footprint->token);
-    pairs_merge(&site->table_options, &placement.table);
-    pairs_merge(&trial->facts[FACT_WARNING], &placement.lacking);
-    if (job_databases(job) > 1 && !existing->may_create_databases)
+              setting_methods_decide(server, site->control, spec, existing->request->alter_system,
+                                     &how, error) &&
+              owned_objects_begin(owned, site->control, error) &&
+              owned_objects_alter(owned, site->control, &how.system, error);
+    site->places = xcalloc(trial_spec_databases(spec), sizeof *site->places);
+    while (ok && site->place_count < trial_spec_databases(spec))
+        ok = add_place(existing, spec, &how.session, site, error);
+    snprintf(site->mark, sizeof site->mark, "%s_", owned->token);
+    pairs_merge(&site->table_options, &how.table);
+    pairs_merge(&trial->facts[FACT_WARNING], &how.lacking);
+    if (trial_spec_databases(spec) > 1 && !existing->may_create_databases)
         trial_note(trial, FACT_WARNING, "databases",
                    "the role lacks CREATEDB, so schemas of one database stand in for the "
                    "databases, and fewer workers overlap");
-    if (ok && job_runs_autovacuum(job))
+    if (ok && trial_spec_runs_autovacuum(spec))
         open_log(existing, site, trial);
-    placement_free(&placement);
+    setting_methods_free(&how);
     return ok;
 }
 
@@ -170,7 +173,7 @@ static bool stop(Server *server, bool ok, Error *error)
 {
     Existing *existing = (Existing *)server;
     Error problem;
-    if (footprint_remove(&existing->footprint, &problem))
+    if (owned_objects_remove(&existing->owned, &problem))
         return ok;
     if (ok)
         *error = problem;
@@ -182,7 +185,7 @@ static bool stop(Server *server, bool ok, Error *error)
 static void close_existing(Server *server)
 {
     Existing *existing = (Existing *)server;
-    footprint_close(&existing->footprint);
+    owned_objects_close(&existing->owned);
     string_list_free(&existing->announced);
     free(existing);
 }
@@ -210,7 +213,7 @@ static bool check_fitness(const Existing *existing, Error *error)
         double found = 0;
         if (obstacles[i].for_alter_system && !existing->request->alter_system)
             continue;
-        if (!connection_number(existing->footprint.keeper, &found, error, "SELECT %s",
+        if (!connection_number(existing->owned.keeper, &found, error, "SELECT %s",
                                obstacles[i].condition))
             return false;
         if (found > 0) {
@@ -224,7 +227,7 @@ static bool check_fitness(const Existing *existing, Error *error)
 
 static bool read_abilities(Existing *existing, Error *error)
 {
-    Connection *keeper = existing->footprint.keeper;
+    Connection *keeper = existing->owned.keeper;
     double may_create = 0, naptime_s = 0;
     if (!connection_number(keeper, &may_create, error,
                            "SELECT rolsuper OR rolcreatedb FROM pg_roles"
@@ -245,7 +248,7 @@ static bool check_log(const char *path, Error *error)
     return ok;
 }
 
-Server *server_open_existing(const Request *request, bool dry_run, const Notifier *notifier,
+Server *server_open_existing(const BenchRequest *request, bool dry_run, const Notifier *notifier,
                              Error *error)
 {
     static const ServerMethods methods = {check, start, stop, close_existing};
@@ -253,13 +256,12 @@ Server *server_open_existing(const Request *request, bool dry_run, const Notifie
     *existing = (Existing){.server = {.methods = &methods, .pgbench = programs_find_pgbench(error)},
                            .request = request,
                            .notifier = notifier};
-    Footprint *footprint = &existing->footprint;
+    OwnedObjects *owned = &existing->owned;
     if (existing->server.pgbench && (!request->log || check_log(request->log, error)) &&
-        footprint_open(footprint, request->db, error) &&
-        server_inspect(&existing->server, footprint->keeper, error) &&
-        check_fitness(existing, error) &&
-        (dry_run || footprint_remove_leftovers(footprint, notifier, error)) &&
-        (dry_run || !request->alter_system || footprint_reserve_settings(footprint, error)) &&
+        owned_objects_open(owned, request->db, error) &&
+        server_inspect(&existing->server, owned->keeper, error) && check_fitness(existing, error) &&
+        (dry_run || owned_objects_remove_leftovers(owned, notifier, error)) &&
+        (dry_run || !request->alter_system || owned_objects_reserve_settings(owned, error)) &&
         read_abilities(existing, error))
         return &existing->server;
     server_close(&existing->server);

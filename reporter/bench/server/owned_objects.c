@@ -30,7 +30,7 @@ static const char *const alterable[] = {
 };
 
 /* A role's own timeouts would cut a throttled vacuum, or the clean-up, short. */
-static bool open_keeper(Footprint *footprint, Connection *first, Error *error)
+static bool open_keeper(OwnedObjects *owned, Connection *first, Error *error)
 {
     Pairs settings = {0};
     pairs_set(&settings, "search_path", "pg_catalog");
@@ -41,57 +41,57 @@ static bool open_keeper(Footprint *footprint, Connection *first, Error *error)
         pairs_set(&settings, "idle_session_timeout", "0");
     if (connection_version(first) >= 170000)
         pairs_set(&settings, "transaction_timeout", "0");
-    footprint->keeper = connection_open_beside(
-        first, (Session){.application = footprint->token, .settings = &settings}, error);
+    owned->keeper = connection_open_beside(
+        first, (SessionOptions){.application = owned->token, .settings = &settings}, error);
     pairs_free(&settings);
-    return footprint->keeper != NULL;
+    return owned->keeper != NULL;
 }
 
-bool footprint_open(Footprint *footprint, const char *conninfo, Error *error)
+bool owned_objects_open(OwnedObjects *owned, const char *conninfo, Error *error)
 {
     uint64_t random = 0;
     if (getentropy(&random, sizeof random) != 0)
         return FAIL(error, "could not get random bytes: %s", strerror(errno));
-    snprintf(footprint->token, sizeof footprint->token, "avreport_%012llx",
+    snprintf(owned->token, sizeof owned->token, "avreport_%012llx",
              (unsigned long long)(random >> 16));
-    snprintf(footprint->worker, sizeof footprint->worker, "%s" WORKER, footprint->token);
+    snprintf(owned->worker, sizeof owned->worker, "%s" WORKER, owned->token);
     Connection *first = connection_open(conninfo, error);
-    bool ok = first && open_keeper(footprint, first, error);
+    bool ok = first && open_keeper(owned, first, error);
     connection_close(first);
     return ok;
 }
 
-void footprint_close(Footprint *footprint)
+void owned_objects_close(OwnedObjects *owned)
 {
-    connection_close(footprint->keeper);
-    footprint->keeper = NULL;
+    connection_close(owned->keeper);
+    owned->keeper = NULL;
 }
 
-bool footprint_begin(const Footprint *footprint, Connection *control, Error *error)
+bool owned_objects_begin(const OwnedObjects *owned, Connection *control, Error *error)
 {
-    const char *token = footprint->token;
+    const char *token = owned->token;
     return connection_execute(control, error,
                               "CREATE SCHEMA %s; COMMENT ON SCHEMA %s IS " COMMENT ";"
                               "CREATE TABLE %s.altered (name text, former text, ours text)",
                               token, token, token);
 }
 
-bool footprint_add_database(const Footprint *footprint, Connection *control, size_t number,
-                            char *name, Error *error)
+bool owned_objects_add_database(const OwnedObjects *owned, Connection *control, size_t number,
+                                char *name, Error *error)
 {
-    snprintf(name, NAME_BYTES, "%s_%zu", footprint->token, number);
+    snprintf(name, NAME_BYTES, "%s_%zu", owned->token, number);
     return connection_execute(control, error, "CREATE DATABASE %s TEMPLATE template0", name) &&
            connection_execute(control, error, "COMMENT ON DATABASE %s IS " COMMENT, name);
 }
 
-bool footprint_add_schema(const Footprint *footprint, Connection *connection, size_t number,
-                          char *name, Error *error)
+bool owned_objects_add_schema(const OwnedObjects *owned, Connection *connection, size_t number,
+                              char *name, Error *error)
 {
-    snprintf(name, NAME_BYTES, "%s_%zu", footprint->token, number);
+    snprintf(name, NAME_BYTES, "%s_%zu", owned->token, number);
     return connection_execute(connection, error, "CREATE SCHEMA %s", name);
 }
 
-bool footprint_may_alter(const char *name)
+bool owned_objects_may_alter(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(alterable); i++)
         if (strcmp(name, alterable[i]) == 0)
@@ -100,10 +100,10 @@ bool footprint_may_alter(const char *name)
 }
 
 /* Advisory locks are of one database each, but pg_locks shows them all. */
-bool footprint_reserve_settings(const Footprint *footprint, Error *error)
+bool owned_objects_reserve_settings(const OwnedObjects *owned, Error *error)
 {
     double holders = 0;
-    if (!connection_number(footprint->keeper, &holders, error,
+    if (!connection_number(owned->keeper, &holders, error,
                            "SELECT pg_advisory_lock_shared(" LOCK_CLASS ", 0);"
                            "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"
                            " AND classid = " LOCK_CLASS " AND objid = 0"))
@@ -125,13 +125,13 @@ static void append_undo(Connection *connection, const char *name, const char *fo
         buffer_printf(sql, "ALTER SYSTEM RESET %s;", name);
 }
 
-bool footprint_undo_sql(const Footprint *footprint, const char *name, Buffer *sql, Error *error)
+bool owned_objects_undo_sql(const OwnedObjects *owned, const char *name, Buffer *sql, Error *error)
 {
     Pairs row = {0};
-    bool ok = connection_pairs(footprint->keeper, &row, error, "SELECT 1, " AUTO_CONF_VALUE,
-                               connection_literal(footprint->keeper, name));
+    bool ok = connection_pairs(owned->keeper, &row, error, "SELECT 1, " AUTO_CONF_VALUE,
+                               connection_literal(owned->keeper, name));
     if (ok)
-        append_undo(footprint->keeper, name, row.values.items[0], sql);
+        append_undo(owned->keeper, name, row.values.items[0], sql);
     pairs_free(&row);
     return ok;
 }
@@ -142,8 +142,8 @@ static bool reload(Connection *connection, Error *error)
     return connection_execute(connection, error, "SELECT pg_reload_conf(), pg_sleep(0.1)");
 }
 
-bool footprint_alter(const Footprint *footprint, Connection *control, const Pairs *settings,
-                     Error *error)
+bool owned_objects_alter(const OwnedObjects *owned, Connection *control, const Pairs *settings,
+                         Error *error)
 {
     for (size_t i = 0; i < pairs_count(settings); i++) {
         const char *name = settings->names.items[i];
@@ -151,7 +151,7 @@ bool footprint_alter(const Footprint *footprint, Connection *control, const Pair
         const char *value = connection_literal(control, settings->values.items[i]);
         if (!connection_execute(control, error,
                                 "INSERT INTO %s.altered VALUES (%s, " AUTO_CONF_VALUE ", %s)",
-                                footprint->token, quoted, quoted, value) ||
+                                owned->token, quoted, quoted, value) ||
             !connection_execute(control, error, "ALTER SYSTEM SET %s = %s", name, value))
             return false;
     }
@@ -234,11 +234,11 @@ static bool drop_objects(Connection *connection, const char *token, Error *error
 }
 
 /* A server that has crashed is usually back within seconds. */
-static bool remove_token(const Footprint *footprint, const char *token, Error *error)
+static bool remove_token(const OwnedObjects *owned, const char *token, Error *error)
 {
     Connection *connection = NULL;
     double deadline_s = timestamp_monotonic_s() + PATIENCE_S;
-    while (!(connection = connection_open_beside(footprint->keeper, (Session){0}, error)) &&
+    while (!(connection = connection_open_beside(owned->keeper, (SessionOptions){0}, error)) &&
            timestamp_monotonic_s() < deadline_s)
         pause_for(0.25);
     if (connection)
@@ -255,16 +255,17 @@ static bool remove_token(const Footprint *footprint, const char *token, Error *e
     return ok;
 }
 
-bool footprint_remove(const Footprint *footprint, Error *error)
+bool owned_objects_remove(const OwnedObjects *owned, Error *error)
 {
-    return remove_token(footprint, footprint->token, error);
+    return remove_token(owned, owned->token, error);
 }
 
-bool footprint_remove_leftovers(const Footprint *footprint, const Notifier *notifier, Error *error)
+bool owned_objects_remove_leftovers(const OwnedObjects *owned, const Notifier *notifier,
+                                    Error *error)
 {
     Pairs tokens = {0};
     bool ok = connection_pairs(
-        footprint->keeper, &tokens, error,
+        owned->keeper, &tokens, error,
         "SELECT DISTINCT token, '' FROM"
         " (SELECT nspname, nspowner, obj_description(oid, 'pg_namespace') FROM pg_namespace"
         "  UNION ALL SELECT datname, datdba, shobj_description(oid, 'pg_database') FROM "
@@ -274,7 +275,7 @@ bool footprint_remove_leftovers(const Footprint *footprint, const Notifier *noti
         " WHERE token IS NOT NULL AND owner = " OURS " AND comment = " COMMENT
         " AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = token)");
     for (size_t i = 0; ok && i < pairs_count(&tokens); i++) {
-        ok = remove_token(footprint, tokens.names.items[i], error);
+        ok = remove_token(owned, tokens.names.items[i], error);
         if (ok)
             notify(notifier, NOTICE_INFO,
                    "Cleaned up %s, which a killed run had left on the server.",

@@ -12,39 +12,40 @@
 #include "base/notice.h"
 #include "bench/server/server.h"
 
-typedef struct Footprint {
+typedef struct OwnedObjects {
     char token[24];
     char worker[32];    /* the application_name of every session that does the run's work */
     Connection *keeper; /* shows that the run lives */
-} Footprint;
+} OwnedObjects;
 
-bool footprint_open(Footprint *footprint, const char *conninfo, Error *error);
-void footprint_close(Footprint *footprint);
+bool owned_objects_open(OwnedObjects *owned, const char *conninfo, Error *error);
+void owned_objects_close(OwnedObjects *owned);
 
 /* Comes before each of the three below. */
-bool footprint_begin(const Footprint *footprint, Connection *control, Error *error);
+bool owned_objects_begin(const OwnedObjects *owned, Connection *control, Error *error);
 
 /* Both write TOKEN_NUMBER to `name`, which has NAME_BYTES. */
-bool footprint_add_database(const Footprint *footprint, Connection *control, size_t number,
-                            char *name, Error *error);
-bool footprint_add_schema(const Footprint *footprint, Connection *connection, size_t number,
-                          char *name, Error *error);
+bool owned_objects_add_database(const OwnedObjects *owned, Connection *control, size_t number,
+                                char *name, Error *error);
+bool owned_objects_add_schema(const OwnedObjects *owned, Connection *connection, size_t number,
+                              char *name, Error *error);
 
 /* ALTER SYSTEM, and a reload. */
-bool footprint_alter(const Footprint *footprint, Connection *control, const Pairs *settings,
-                     Error *error);
+bool owned_objects_alter(const OwnedObjects *owned, Connection *control, const Pairs *settings,
+                         Error *error);
 
-/* Whether it is one of the few settings that footprint_alter may be given. */
-bool footprint_may_alter(const char *name);
+/* Whether it is one of the few settings that owned_objects_alter may be given. */
+bool owned_objects_may_alter(const char *name);
 
 /* Fails if another run is altering the server. Else no other will, until this one closes. */
-bool footprint_reserve_settings(const Footprint *footprint, Error *error);
+bool owned_objects_reserve_settings(const OwnedObjects *owned, Error *error);
 
 /* Appends the SQL that puts the setting back to what it is now. */
-bool footprint_undo_sql(const Footprint *footprint, const char *name, Buffer *sql, Error *error);
+bool owned_objects_undo_sql(const OwnedObjects *owned, const char *name, Buffer *sql, Error *error);
 
-/* Undoes everything since footprint_begin, whatever signals arrive. */
-bool footprint_remove(const Footprint *footprint, Error *error);
+/* Undoes everything since owned_objects_begin, whatever signals arrive. */
+bool owned_objects_remove(const OwnedObjects *owned, Error *error);
 
 /* The same for this role's killed runs. */
-bool footprint_remove_leftovers(const Footprint *footprint, const Notifier *notifier, Error *error);
+bool owned_objects_remove_leftovers(const OwnedObjects *owned, const Notifier *notifier,
+                                    Error *error);

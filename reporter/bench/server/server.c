@@ -75,7 +75,7 @@ bool server_hides_buffers(int version)
     return version < 150007 || (version >= 160000 && version < 160003);
 }
 
-void site_close(Site *site)
+void trial_server_close(TrialServer *site)
 {
     for (size_t i = 0; i < site->place_count; i++)
         connection_close(site->places[i].connection);
@@ -83,11 +83,11 @@ void site_close(Site *site)
     server_log_free(site->log);
     connection_close(site->control);
     pairs_free(&site->table_options);
-    *site = (Site){0};
+    *site = (TrialServer){0};
 }
 
 /* The pid of a backend elsewhere may be any process's here, so its age must match as well. */
-bool site_find_postmaster(const Site *site, pid_t *postmaster, Error *error)
+bool trial_server_find_postmaster(const TrialServer *site, pid_t *postmaster, Error *error)
 {
     double age_s = NAN;
     if (!connection_number(site->control, &age_s, error,

@@ -12,29 +12,30 @@ enum {
 };
 
 /* An empty schema for the workload, and a session there just like those of its clients. */
-typedef struct Place {
+typedef struct TrialSchema {
     Connection *connection;
     char schema[NAME_BYTES];
-} Place;
+} TrialSchema;
 
 /* A server as one trial sees it. `{0}` is none. */
-typedef struct Site {
+typedef struct TrialServer {
     Connection *control; /* with the server's own settings */
-    Place *places;       /* one for each of the job's databases */
+    TrialSchema *places; /* one for each of the job's databases */
     size_t place_count;
     Pairs table_options;   /* to give every table of the set-up that has no value of its own */
     ServerLog *log;        /* NULL if it cannot be read */
     char mark[NAME_BYTES]; /* is in the logged name of the workload's tables, and of no others */
-} Site;
+} TrialServer;
 
 typedef struct Server Server;
 
 typedef struct ServerMethods {
     /* Whether the job could run, found without any lasting change. */
-    bool (*check)(Server *server, const Job *job, Error *error);
+    bool (*check)(Server *server, const TrialSpec *spec, Error *error);
 
     /* Applies the job's settings, and notes in the trial those that it cannot. */
-    bool (*start)(Server *server, const Job *job, Site *site, Trial *trial, Error *error);
+    bool (*start)(Server *server, const TrialSpec *spec, TrialServer *site, Trial *trial,
+                  Error *error);
 
     /*
      * Undoes `start`, even a failed one, once the site is closed. `ok` says whether the trial went
@@ -56,7 +57,7 @@ struct Server {
 /* Both return NULL on failure. `number` tells the builds of a run apart. */
 Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *scratch,
                               Error *error);
-Server *server_open_existing(const Request *request, bool dry_run, const Notifier *notifier,
+Server *server_open_existing(const BenchRequest *request, bool dry_run, const Notifier *notifier,
                              Error *error);
 
 void server_close(Server *server);
@@ -77,7 +78,7 @@ void server_unknown_setting(const Server *server, const char *name, const String
 /* Whether VACUUM VERBOSE of this version leaves out the buffers of its workers, or all. */
 bool server_hides_buffers(int version);
 
-void site_close(Site *site);
+void trial_server_close(TrialServer *site);
 
 /* The site's postmaster, or 0 if it is not one of this machine's processes. */
-bool site_find_postmaster(const Site *site, pid_t *postmaster, Error *error);
+bool trial_server_find_postmaster(const TrialServer *site, pid_t *postmaster, Error *error);

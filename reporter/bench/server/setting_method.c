@@ -38,21 +38,22 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
-static bool place(const Job *job, const char *name, const char *value, Present present,
-                  bool alter_system, Placement *placement)
+static bool place(const TrialSpec *spec, const char *name, const char *value, Present present,
+                  bool alter_system, SettingMethods *how)
 {
     bool for_worker =
-        job_runs_autovacuum(job) &&
+        trial_spec_runs_autovacuum(spec) &&
         (is_among(name, worker_settings) || slice_starts_with(slice_of(name), SLICE("vacuum_")));
     if (is_among(name, table_settings) ||
-        (job->driver == DRIVER_AUTOVACUUM && is_among(name, lone_table_settings)))
-        pairs_set(&placement->table, name, value);
+        (spec->driver == DRIVER_AUTOVACUUM && is_among(name, lone_table_settings)))
+        pairs_set(&how->table, name, value);
     else if (strcmp(name, "autovacuum") == 0 && strcmp(value, "off") == 0)
-        pairs_set(&placement->table, "autovacuum_enabled", value);
+        pairs_set(&how->table, "autovacuum_enabled", value);
     else if (present.settable && !for_worker)
-        pairs_set(&placement->session, name, value);
-    else if (!present.as_wanted && alter_system && present.alterable && footprint_may_alter(name))
-        pairs_set(&placement->system, name, value);
+        pairs_set(&how->session, name, value);
+    else if (!present.as_wanted && alter_system && present.alterable &&
+             owned_objects_may_alter(name))
+        pairs_set(&how->system, name, value);
     else
         return present.as_wanted;
     return true;
@@ -71,25 +72,25 @@ static bool refuse(const Server *server, Connection *connection, const char *nam
     error_set_usage(error, "%s cannot be put in force for this workload on an existing server",
                     name);
     error_hint(error, "%s",
-               footprint_may_alter(name) && present.alterable
+               owned_objects_may_alter(name) && present.alterable
                    ? "Allow it with --alter-system."
                    : "Leave out --db: a throwaway cluster takes any setting.");
     return false;
 }
 
 /* An empty effect is the workload's way to say that the setting does not matter by itself. */
-static void note_lack(const Job *job, const char *name, const char *value, Present present,
-                      Placement *placement)
+static void note_lack(const TrialSpec *spec, const char *name, const char *value, Present present,
+                      SettingMethods *how)
 {
-    const char *effect = pairs_get(&job->effects, name);
+    const char *effect = pairs_get(&spec->effects, name);
     if (effect && !effect[0])
         return;
-    char *sentence =
-        xasprintf("this server has %s = %s, not %s: %s%s", name,
-                  present.value ? present.value : "(no such setting)", value,
-                  effect ? effect : "the result may differ",
-                  footprint_may_alter(name) && present.alterable ? " (see --alter-system)" : "");
-    pairs_set(&placement->lacking, name, sentence);
+    char *sentence = xasprintf(
+        "this server has %s = %s, not %s: %s%s", name,
+        present.value ? present.value : "(no such setting)", value,
+        effect ? effect : "the result may differ",
+        owned_objects_may_alter(name) && present.alterable ? " (see --alter-system)" : "");
+    pairs_set(&how->lacking, name, sentence);
     free(sentence);
 }
 
@@ -114,33 +115,33 @@ static RowSet *ask_about(Connection *connection, const char *name, const char *v
     return answer;
 }
 
-bool placement_decide(const Server *server, Connection *connection, const Job *job,
-                      bool alter_system, Placement *placement, Error *error)
+bool setting_methods_decide(const Server *server, Connection *connection, const TrialSpec *spec,
+                            bool alter_system, SettingMethods *how, Error *error)
 {
-    *placement = (Placement){0};
-    if (pairs_get(&job->settings, "search_path"))
+    *how = (SettingMethods){0};
+    if (pairs_get(&spec->settings, "search_path"))
         return FAIL_USAGE(error, "search_path cannot be changed: it keeps bench off your tables");
     bool ok = true;
-    for (size_t i = 0; ok && i < pairs_count(&job->settings); i++) {
-        const char *name = job->settings.names.items[i], *value = job->settings.values.items[i];
+    for (size_t i = 0; ok && i < pairs_count(&spec->settings); i++) {
+        const char *name = spec->settings.names.items[i], *value = spec->settings.values.items[i];
         Present present;
         RowSet *answer = ask_about(connection, name, value, &present, error);
         if (!answer)
             return false;
-        bool placed = present.value && place(job, name, value, present, alter_system, placement);
-        if (!placed && pairs_get(&job->variant->settings, name))
+        bool placed = present.value && place(spec, name, value, present, alter_system, how);
+        if (!placed && pairs_get(&spec->variant->settings, name))
             ok = refuse(server, connection, name, present, error);
         else if (!placed)
-            note_lack(job, name, value, present, placement);
+            note_lack(spec, name, value, present, how);
         rows_close(&answer->rows, NULL);
     }
     return ok;
 }
 
-void placement_free(Placement *placement)
+void setting_methods_free(SettingMethods *how)
 {
-    pairs_free(&placement->session);
-    pairs_free(&placement->table);
-    pairs_free(&placement->system);
-    pairs_free(&placement->lacking);
+    pairs_free(&how->session);
+    pairs_free(&how->table);
+    pairs_free(&how->system);
+    pairs_free(&how->lacking);
 }

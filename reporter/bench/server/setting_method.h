@@ -3,18 +3,18 @@
 
 #include "bench/server/server.h"
 
-typedef struct Placement {
+typedef struct SettingMethods {
     Pairs session;
     Pairs table;
     Pairs system;  /* by ALTER SYSTEM */
     Pairs lacking; /* each with a sentence on what that does to the result */
-} Placement;
+} SettingMethods;
 
 /*
  * Fails for a setting of the job's variant that cannot be put in force, since the comparison would
  * mean nothing. Always free the placement.
  */
-bool placement_decide(const Server *server, Connection *connection, const Job *job,
-                      bool alter_system, Placement *placement, Error *error);
+bool setting_methods_decide(const Server *server, Connection *connection, const TrialSpec *spec,
+                            bool alter_system, SettingMethods *how, Error *error);
 
-void placement_free(Placement *placement);
+void setting_methods_free(SettingMethods *how);

@@ -170,7 +170,8 @@ static Connection *await_connection(Throwaway *cluster, Error *error)
     while (!connection && child_running(&cluster->postmaster) && interrupt_check(error) &&
            timestamp_monotonic_s() < deadline_s) {
         pause_for(0.02);
-        connection = connection_open_keywords(&keywords, (Session){.database = "postgres"}, error);
+        connection =
+            connection_open_keywords(&keywords, (SessionOptions){.database = "postgres"}, error);
     }
     pairs_free(&keywords);
     if (!connection && interrupt_check(error)) {
@@ -215,30 +216,31 @@ static bool stop(Server *server, bool ok, Error *error)
     return ok;
 }
 
-static Connection *boot_for(Throwaway *cluster, const Job *job, Error *error)
+static Connection *boot_for(Throwaway *cluster, const TrialSpec *spec, Error *error)
 {
     Pairs settings = {0};
-    if (job->driver == DRIVER_VACUUM && cluster->has_statements &&
+    if (spec->driver == DRIVER_VACUUM && cluster->has_statements &&
         server_hides_buffers(cluster->server.traits.version))
         pairs_set(&settings, "shared_preload_libraries", "pg_stat_statements");
-    pairs_merge(&settings, &job->settings);
+    pairs_merge(&settings, &spec->settings);
     Connection *connection = boot(cluster, &settings, error);
     pairs_free(&settings);
     return connection;
 }
 
-static bool start(Server *server, const Job *job, Site *site, Trial *trial, Error *error)
+static bool start(Server *server, const TrialSpec *spec, TrialServer *site, Trial *trial,
+                  Error *error)
 {
     (void)trial;
     Throwaway *cluster = (Throwaway *)server;
-    site->control = boot_for(cluster, job, error);
+    site->control = boot_for(cluster, spec, error);
     if (!site->control)
         return false;
     site->log = server_log_at_path(cluster->log_path);
-    size_t count = job_databases(job);
+    size_t count = trial_spec_databases(spec);
     site->places = xcalloc(count, sizeof *site->places);
     while (site->place_count < count) {
-        Place *place = &site->places[site->place_count++];
+        TrialSchema *place = &site->places[site->place_count++];
         char database[NAME_BYTES] = "postgres";
         if (count > 1)
             snprintf(database, sizeof database, "d%zu", site->place_count);
@@ -246,49 +248,49 @@ static bool start(Server *server, const Job *job, Site *site, Trial *trial, Erro
             return false;
         snprintf(place->schema, sizeof place->schema, "public");
         place->connection =
-            connection_open_beside(site->control, (Session){.database = database}, error);
+            connection_open_beside(site->control, (SessionOptions){.database = database}, error);
         if (!place->connection)
             return false;
     }
     return true;
 }
 
-static bool check_not_fixed(const Job *job, Error *error)
+static bool check_not_fixed(const TrialSpec *spec, Error *error)
 {
     for (size_t i = 0; i < COUNT_OF(fixed_settings); i++)
-        if (pairs_get(&job->settings, fixed_settings[i][0]))
+        if (pairs_get(&spec->settings, fixed_settings[i][0]))
             return FAIL_USAGE(error, "%s cannot be changed: bench relies on its own value",
                               fixed_settings[i][0]);
     return true;
 }
 
 /* The build has started before, so a setting is at fault. A name with a dot is an extension's. */
-static void blame_settings(const Throwaway *cluster, const Job *job, Error *error)
+static void blame_settings(const Throwaway *cluster, const TrialSpec *spec, Error *error)
 {
     error->usage = true;
     error_hint(error, "Correct the setting that the log names.");
-    for (size_t i = 0; i < pairs_count(&job->settings); i++) {
-        const char *name = job->settings.names.items[i];
+    for (size_t i = 0; i < pairs_count(&spec->settings); i++) {
+        const char *name = spec->settings.names.items[i];
         if (!strchr(name, '.') && !pairs_get(&cluster->known_settings, name))
             server_unknown_setting(&cluster->server, name, &cluster->known_settings.names, error);
     }
 }
 
-static bool check(Server *server, const Job *job, Error *error)
+static bool check(Server *server, const TrialSpec *spec, Error *error)
 {
     Throwaway *cluster = (Throwaway *)server;
-    char *settings = pairs_join(&job->settings, "\n");
+    char *settings = pairs_join(&spec->settings, "\n");
     bool known = string_list_contains(&cluster->checked, settings);
     string_list_adopt(&cluster->checked, settings);
     if (known)
         return true;
-    if (!check_not_fixed(job, error))
+    if (!check_not_fixed(spec, error))
         return false;
-    Connection *connection = boot_for(cluster, job, error);
+    Connection *connection = boot_for(cluster, spec, error);
     bool ok = connection != NULL;
     connection_close(connection);
     if (!ok)
-        blame_settings(cluster, job, error);
+        blame_settings(cluster, spec, error);
     return stop(server, ok, error);
 }
 

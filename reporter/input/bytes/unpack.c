@@ -85,19 +85,19 @@ static void close_member(Source *source)
     (void)source;
 }
 
-static bool visit_member(Archive *archive, struct archive_entry *entry, Place place,
+static bool visit_member(Archive *archive, struct archive_entry *entry, StreamInfo info,
                          const UnpackVisitor *visitor)
 {
     const char *path = archive_entry_pathname(entry);
-    char *name = xasprintf("%s:%s", place.name, path ? path : "?");
-    place.name = name;
-    place.in_archive = true;
+    char *name = xasprintf("%s:%s", info.name, path ? path : "?");
+    info.name = name;
+    info.in_archive = true;
     int64_t modified_s = archive_entry_mtime(entry);
     if (modified_s > 0 && modified_s < UINT32_MAX)
-        place.modified_us = modified_s * US_PER_SECOND;
+        info.modified_us = modified_s * US_PER_SECOND;
     Fault *fault = xcalloc(1, sizeof *fault);
     Member member = {.source = {read_member, close_member, NULL, fault}, .archive = archive};
-    bool go_on = unpack(&member.source, place, visitor);
+    bool go_on = unpack(&member.source, info, visitor);
     free(fault);
     free(name);
     return go_on;
@@ -116,7 +116,7 @@ static int next_header(Archive *archive, struct archive_entry **entry)
     return status;
 }
 
-static bool walk_archive(Window *window, const char *kind, Place place,
+static bool walk_archive(Window *window, const char *kind, StreamInfo info,
                          const UnpackVisitor *visitor)
 {
     Archive archive = {.reader = archive_read_new(), .kind = kind, .window = window};
@@ -131,7 +131,7 @@ static bool walk_archive(Window *window, const char *kind, Place place,
         status = next_header(&archive, &entry);
         if ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
             archive_entry_filetype(entry) == AE_IFREG)
-            go_on = visit_member(&archive, entry, place, visitor);
+            go_on = visit_member(&archive, entry, info, visitor);
         else if (status == ARCHIVE_RETRY)
             status = ARCHIVE_FATAL;
     }
@@ -145,34 +145,34 @@ static bool walk_archive(Window *window, const char *kind, Place place,
     return go_on;
 }
 
-static bool walk(Window *window, Place place, const UnpackVisitor *visitor)
+static bool walk(Window *window, StreamInfo info, const UnpackVisitor *visitor)
 {
     Slice head = window_sample(window, HEAD_SIZE);
     const char *kind = archive_kind(head);
     const Codec *codec = kind ? NULL : codec_detect(head);
     if (!kind && !codec)
-        return visitor->stream(visitor->context, &place, window);
-    if (++place.depth > PACKING_DEPTH_LIMIT) {
+        return visitor->stream(visitor->context, &info, window);
+    if (++info.depth > PACKING_DEPTH_LIMIT) {
         fault_raise(window->source->fault, "Unpack the outer layers first.",
                     "archives and compression are nested deeper than the limit of %d",
                     PACKING_DEPTH_LIMIT);
         window_close(window);
         return true;
     }
-    char *packing = xasprintf("%s%s, ", place.packing, kind ? kind : codec_name(codec));
-    place.packing = packing;
-    bool go_on =
-        kind ? walk_archive(window, kind, place, visitor)
-             : walk(window_open(source_prefetch(codec_open(codec, window))), place, visitor);
+    char *packing = xasprintf("%s%s, ", info.packing, kind ? kind : codec_name(codec));
+    info.packing = packing;
+    bool go_on = kind
+                     ? walk_archive(window, kind, info, visitor)
+                     : walk(window_open(source_prefetch(codec_open(codec, window))), info, visitor);
     free(packing);
     return go_on;
 }
 
-bool unpack(Source *source, Place place, const UnpackVisitor *visitor)
+bool unpack(Source *source, StreamInfo info, const UnpackVisitor *visitor)
 {
     Fault *fault = source->fault;
-    bool go_on = walk(window_open(source), place, visitor);
+    bool go_on = walk(window_open(source), info, visitor);
     if (go_on && atomic_load(&fault->raised))
-        visitor->fault(visitor->context, &place, &fault->error);
+        visitor->fault(visitor->context, &info, &fault->error);
     return go_on;
 }

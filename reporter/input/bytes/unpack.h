@@ -3,21 +3,21 @@
 
 #include "input/bytes/window.h"
 
-typedef struct Place {
+typedef struct StreamInfo {
     const char *name;    /* a member's is ARCHIVE:MEMBER */
     const char *packing; /* "gzip, tar, " or "" */
     int64_t modified_us;
     int depth;
     bool in_archive;
-} Place;
+} StreamInfo;
 
 typedef struct UnpackVisitor {
     /* Takes over the window. Returning false stops the walk. */
-    bool (*stream)(void *context, const Place *place, Window *window);
+    bool (*stream)(void *context, const StreamInfo *info, Window *window);
     /* Called after the streams that the fault cut short. */
-    void (*fault)(void *context, const Place *place, const Error *error);
+    void (*fault)(void *context, const StreamInfo *info, const Error *error);
     void *context;
 } UnpackVisitor;
 
 /* Takes over the source. False if the visitor stopped it. */
-bool unpack(Source *source, Place place, const UnpackVisitor *visitor);
+bool unpack(Source *source, StreamInfo info, const UnpackVisitor *visitor);

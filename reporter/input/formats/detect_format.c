@@ -66,7 +66,7 @@ static Format format_of(Vocabulary *vocabulary, Slice line, TaggedLine *split)
     return client && split->tag != TAG_LOG ? FORMAT_PSQL : FORMAT_STDERR;
 }
 
-Format survey_line(Vocabulary *vocabulary, Slice line)
+Format detect_line_format(Vocabulary *vocabulary, Slice line)
 {
     TaggedLine split;
     return format_of(vocabulary, without_mark(line), &split);
@@ -108,29 +108,29 @@ static bool has_foreign_rates(Slice sample)
     return false;
 }
 
-void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample)
+void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sample)
 {
-    *survey = (Survey){.foreign_words = has_foreign_rates(sample)};
+    *detected = (DetectedFormat){.foreign_words = has_foreign_rates(sample)};
     size_t padded = 0, entries = 0, tabbed = 0, untabbed = 0;
     Slice rest = sample, line;
     while (slice_split(&rest, '\n', &line)) {
         TaggedLine split;
         line = without_mark(line);
         Format format = format_of(vocabulary, line, &split);
-        if (survey->format == FORMAT_NONE) {
-            survey->format = format;
-            survey->format_at = (size_t)(line.data - sample.data);
+        if (detected->format == FORMAT_NONE) {
+            detected->format = format;
+            detected->format_at = (size_t)(line.data - sample.data);
         }
         tabbed += ascii_is_space(ascii_first(line));
         untabbed += format == FORMAT_NONE && !ascii_is_space(ascii_first(line));
         if (format != FORMAT_STDERR && format != FORMAT_PSQL)
             continue;
-        survey->foreign_words |= split.tag == TAG_NONE;
+        detected->foreign_words |= split.tag == TAG_NONE;
         entries++;
         padded += ascii_first(line) == ' ';
         if (split.tag != TAG_NONE && !tag_continues(split.tag))
-            prefix_learn(&survey->layout, split.prefix);
+            prefix_learn(&detected->layout, split.prefix);
     }
-    survey->verbatim = survey->format == FORMAT_PSQL && untabbed > tabbed;
-    survey->padded = 2 * padded > entries;
+    detected->verbatim = detected->format == FORMAT_PSQL && untabbed > tabbed;
+    detected->padded = 2 * padded > entries;
 }

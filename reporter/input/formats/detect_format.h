@@ -14,19 +14,19 @@ typedef enum Format {
     FORMAT_JSONLOG = 8,
 } Format;
 
-typedef struct Survey {
+typedef struct DetectedFormat {
     Format format;      /* of the first line that has one */
     size_t format_at;   /* where that line starts */
     bool padded;        /* prefixes start with a space, so that is no sign of a continuation */
     bool verbatim;      /* psql adds no tabs, so one that starts a line is part of a name */
     bool foreign_words; /* a severity or a report in another language than English */
     PrefixLayout layout;
-} Survey;
+} DetectedFormat;
 
-void survey_take(Survey *survey, Vocabulary *vocabulary, Slice sample);
+void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sample);
 
 /* The format that this line would start an entry of. */
-Format survey_line(Vocabulary *vocabulary, Slice line);
+Format detect_line_format(Vocabulary *vocabulary, Slice line);
 
 /* Whether the text ends in a word that can only be a severity. */
 bool ends_in_foreign_tag(Slice text);

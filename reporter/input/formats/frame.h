@@ -9,7 +9,7 @@
 /* What the formats share from one entry to the next. */
 typedef struct Framing {
     Vocabulary *vocabulary;
-    Survey survey;
+    DetectedFormat detected;
     ReadStats *stats;
     json_tokener *tokener;
     Buffer message, detail, context;

@@ -97,7 +97,7 @@ static void gather(Framing *framing, const Frame *frame, Lines *lines, Part *par
             lines->rest = before.rest;
             return;
         }
-        add_line(part, line, lines->rest.data, framing->survey.verbatim);
+        add_line(part, line, lines->rest.data, framing->detected.verbatim);
     }
     next->tag = TAG_NONE;
 }
@@ -116,7 +116,7 @@ static Envelope read_prefix(const Framing *framing, const Frame *frame, Slice pr
     enum {
         LONGEST_START = 300
     };
-    Envelope envelope = prefix_read(&framing->survey.layout, prefix);
+    Envelope envelope = prefix_read(&framing->detected.layout, prefix);
     if (envelope.stamp.present || prefix.length == 0 || prefix.data == frame->behind.data)
         return envelope;
     const char *start = frame_line_start(frame, prefix.data - 1);
@@ -126,7 +126,7 @@ static Envelope read_prefix(const Framing *framing, const Frame *frame, Slice pr
         envelope.pid != UNKNOWN)
         return envelope;
     Envelope joined =
-        prefix_read(&framing->survey.layout, slice_between(start, prefix.data + prefix.length));
+        prefix_read(&framing->detected.layout, slice_between(start, prefix.data + prefix.length));
     return joined.stamp.present && joined.pid != UNKNOWN ? joined : envelope;
 }
 
@@ -136,7 +136,7 @@ static void read_parts(Framing *framing, Frame *frame, Lines *lines, TaggedLine 
     Entry *entry = &frame->entry;
     Buffer passed = {0};
     for (Tag last = TAG_NONE; tag_continues(next.tag) && next.tag != last;) {
-        int64_t pid = prefix_read(&framing->survey.layout, next.prefix).pid;
+        int64_t pid = prefix_read(&framing->detected.layout, next.prefix).pid;
         if (pid != UNKNOWN && frame->envelope.pid != UNKNOWN && pid != frame->envelope.pid)
             break;
         if (next.tag == TAG_STATEMENT) {
@@ -199,7 +199,7 @@ Framed frame_text(Framing *framing, Frame *frame)
     buffer_append(part.text, first);
     if (lines.rest.length == 0 && !frame_is_final(frame))
         return FRAMED_NEEDS_MORE;
-    if (*start == ' ' && !framing->survey.padded && !tab_follows)
+    if (*start == ' ' && !framing->detected.padded && !tab_follows)
         return FRAMED_NOTHING;
     gather(framing, frame, &lines, &part, &next);
 

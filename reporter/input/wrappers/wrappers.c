@@ -26,7 +26,7 @@ static Census take_census(Slice sample, const LineWrapper *wrapper, Vocabulary *
     for (Slice line; census.bare < ENOUGH && slice_split(&sample, '\n', &line);)
         if (wrapper && line_wrapper_fits(wrapper, line))
             census.wrapped++;
-        else if (survey_line(vocabulary, line) != FORMAT_NONE)
+        else if (detect_line_format(vocabulary, line) != FORMAT_NONE)
             census.bare++;
         else if (ascii_first(line) != '\t' && starts_json(line))
             census.json++;
