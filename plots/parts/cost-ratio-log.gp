@@ -7,7 +7,7 @@
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT id, logged_us / 1e6 AS logged_s, cost_ratio AS value,
 #          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
-#          iif(balanced, 0, relation_id) << 40 | regime_id << 16 | doubts << 6
+#          iif(balanced, 0, relation_id) << 40 | period_id << 16 | doubts << 6
 #              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99,
 #                  2) AS kind
 #   FROM scope_reports WHERE operation = 0;

@@ -37,7 +37,7 @@ struct Sweep {
     int64_t running_uncounted;
     double cost_per_us[POOL_COUNT];
     double share_us; /* the integral of 1 / balanced spans */
-    int64_t max_workers, regime_id;
+    int64_t max_workers, period_id;
 
     Bucket bucket;
     bool bucket_open;
@@ -98,7 +98,7 @@ static Bucket *current_bucket(Sweep *sweep)
     int64_t into_us = (sweep->now_us - 1) % sweep->bucket_us;
     into_us += into_us < 0 ? sweep->bucket_us : 0;
     sweep->bucket =
-        (Bucket){.start_us = sweep->now_us - 1 - into_us, .regime_id = sweep->regime_id};
+        (Bucket){.start_us = sweep->now_us - 1 - into_us, .period_id = sweep->period_id};
     sweep->bucket_open = true;
     return &sweep->bucket;
 }
@@ -144,7 +144,7 @@ static void enter_span(Sweep *sweep, uint32_t slot)
         sweep->share_us = 0;
     open->share_us_at_entry = sweep->share_us;
     sweep->max_workers = open->span.max_workers;
-    sweep->regime_id = open->span.regime_id;
+    sweep->period_id = open->span.period_id;
     count_span(sweep, &open->span, 1);
     push_edge(sweep, (Edge){sweep->now_us - open->span.length_us, slot, false});
 }

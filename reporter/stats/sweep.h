@@ -24,13 +24,13 @@ typedef struct Span {
     double cost; /* NaN if unknown */
     Pool pool;
     int64_t max_workers;
-    int64_t regime_id;
+    int64_t period_id;
     size_t ticket; /* the caller's */
 } Span;
 
 typedef struct Bucket {
     int64_t start_us;
-    int64_t regime_id;
+    int64_t period_id;
     double worker_s, active_s, saturated_s;
     int64_t peak_workers;
     double cost[POOL_COUNT];

@@ -7,7 +7,7 @@
 #include "base/thread.h"
 
 #define SELECT_COSTS                                                                               \
-    "SELECT id, duration_ms, cost, budget_per_s, no_ratio, pool, doubts, regime_id, logged_us, "   \
+    "SELECT id, duration_ms, cost, budget_per_s, no_ratio, pool, doubts, period_id, logged_us, "   \
     "logged_digits, pid, max_workers FROM report_costs WHERE server_id = ?1 "
 #define SELECT_PERIOD                                                                              \
     SELECT_COSTS "AND logged_us >= ?2 AND logged_us < ?3 ORDER BY logged_us DESC, id DESC"
@@ -147,7 +147,8 @@ static bool open_unlocked(const Store *writer, Store *reader)
     return status == SQLITE_OK;
 }
 
-/* The new regimes are not committed, so it gets a copy. On failure the caller does without it. */
+/* The new settings periods are not committed, so it gets a copy. On failure the caller does without
+ * it. */
 static bool open_assistant(Assistant *assistant, const Reader *caller)
 {
     Store *own = &assistant->store;
@@ -156,8 +157,8 @@ static bool open_assistant(Assistant *assistant, const Reader *caller)
     return open_unlocked(caller->store, own) &&
            create_in_temp(own, "schemas/views/2-caches.sql", error) &&
            create_in_temp(own, "schemas/views/3-cost-model.sql", error) &&
-           copy_to_temp(caller->store, own, "family_member", error) &&
-           copy_to_temp(caller->store, own, "regime", error) &&
+           copy_to_temp(caller->store, own, "source_group", error) &&
+           copy_to_temp(caller->store, own, "settings_period", error) &&
            copy_to_temp(caller->store, own, "table_budget", error) &&
            store_prepare(own, SELECT_PERIOD, &assistant->costs, error);
 }

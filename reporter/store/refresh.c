@@ -83,7 +83,7 @@ static void write_bucket(void *context, const Bucket *bucket)
     const Value values[] = {value_integer(refresh->server_id),
                             value_integer(bucket->start_us),
                             value_integer(refresh->bucket_s),
-                            value_integer(bucket->regime_id),
+                            value_integer(bucket->period_id),
                             value_real(bucket->worker_s),
                             value_real(bucket->active_s),
                             value_real(bucket->saturated_s),
@@ -127,7 +127,7 @@ static bool take_report(void *context, const CostRow *row)
                  .cost = columns[COST_COST],
                  .pool = (Pool)columns[COST_POOL],
                  .max_workers = whole_or_zero(columns[COST_MAX_WORKERS]),
-                 .regime_id = whole_or_zero(columns[COST_REGIME_ID]),
+                 .period_id = whole_or_zero(columns[COST_PERIOD_ID]),
                  .ticket = keep_row(refresh, row)};
     for (int64_t digit = 0; digit < whole_or_zero(columns[COST_LOGGED_DIGITS]) && digit < 6;
          digit++)

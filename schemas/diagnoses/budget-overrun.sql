@@ -6,7 +6,7 @@ WITH parallel AS MATERIALIZED (
                    coalesce(r.cost_ratio, r.delay_ms / r.duration_ms))) AS ratio,
            r.brake, r.workers_launched, r.cost_ratio, r.cost_per_s, r.budget_per_s, r.budget_assumed,
            r.delay_ms, r.duration_ms
-    FROM scope_suspects s CROSS JOIN report_times r ON r.id = s.id
+    FROM scope_candidates s CROSS JOIN report_times r ON r.id = s.id
     WHERE s.workers_launched > 0 AND (r.brake = 'overrun' OR (r.leader_only AND r.cost_ratio >= 0.9))
     GROUP BY r.server_id, r.relation_id, r.automatic),
 serial AS (

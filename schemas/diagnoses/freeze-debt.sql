@@ -5,7 +5,7 @@ WITH forced AS (
     SELECT s.server_id, s.relation_id, s.wraparound IS 1 AS wraparound, s.failsafe IS 1 AS failsafe,
            s.wraparound AND r.aggressive AND r.major_min >= 15 AND r.new_relfrozenxid IS NULL AS fruitless,
            s.duration_ms, s.cost, r.wal_fpi, s.logged_us
-    FROM scope_suspects s JOIN report r USING (id) WHERE s.wraparound OR s.failsafe
+    FROM scope_candidates s JOIN report r USING (id) WHERE s.wraparound OR s.failsafe
     UNION ALL
     SELECT server_id, relation_id, 0, 1, 0, NULL, NULL, NULL, logged_us FROM scope_events WHERE kind = 'failsafe'),
 by_table AS (

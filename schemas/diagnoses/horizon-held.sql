@@ -4,7 +4,7 @@
 WITH stall AS MATERIALIZED (
     SELECT server_id, relation_id, removable_cutoff, count(*) AS runs, min(tuples_dead) AS fewest,
            max(tuples_dead) AS most, min(logged_us) AS first_us, max(logged_us) AS last_us
-    FROM scope_suspects
+    FROM scope_candidates
     WHERE tuples_dead > tuples_removed AND removable_cutoff NOT NULL
     GROUP BY server_id, relation_id, removable_cutoff
     HAVING runs >= 3 OR last_us - first_us >= 86400e6),

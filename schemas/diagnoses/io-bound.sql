@@ -7,7 +7,7 @@ WITH slow AS (
            max(r.index_pages) FILTER (WHERE r.index_pages > r.pages_remain AND r.index_scans > 0) AS index_pages,
            max(r.pages_remain) AS pages, max(r.workers_planned - r.workers_launched) AS lacking,
            max(r.workers_planned) AS planned
-    FROM scope_suspects s CROSS JOIN report_times r ON r.id = s.id
+    FROM scope_candidates s CROSS JOIN report_times r ON r.id = s.id
     WHERE s.duration_ms >= 1000
       AND (s.io_ms > s.duration_ms / 2 OR s.workers_launched < s.workers_planned
            OR (s.index_pages > s.pages_remain AND s.index_scans > 0))

@@ -4,7 +4,7 @@ WITH late AS (
     SELECT server_id, relation_id, count(*) AS runs, avg(tuples_removed) AS removed,
            avg(tuples_remain) AS remain, avg(duration_ms) AS run_ms,
            (max(logged_us) - min(logged_us)) / 1e3 / (count(*) - 1) AS gap_ms
-    FROM scope_suspects
+    FROM scope_candidates
     WHERE automatic AND wraparound IS NOT 1
       AND tuples_removed >= 50000 AND tuples_removed >= 0.15 * tuples_remain AND tuples_remain >= 250000
     GROUP BY server_id, relation_id)

@@ -16,5 +16,5 @@ SELECT 'warning' AS severity, server_id, relation_id, streak AS weight,
            || ' VACUUM is not cancelled, so that job will wait for it.',
            'Close the cursors or long queries that stay on its pages, then vacuum it.') AS action,
        on_table('VACUUM (ANALYZE)', relation) AS statements
-FROM scope_setbacks
+FROM scope_lock_failures
 WHERE streak >= 3;

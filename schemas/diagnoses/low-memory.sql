@@ -9,7 +9,7 @@ WITH memory AS (
 worst AS (
     SELECT m.*, count(*) AS runs, count(DISTINCT relation_id) AS tables, max(index_scans) AS scans,
            s.id, relation_id, tuples_removed
-    FROM scope_suspects s JOIN memory m USING (server_id, automatic)
+    FROM scope_candidates s JOIN memory m USING (server_id, automatic)
     WHERE index_scans > 1 AND NOT coalesce(logged_us - 1000 * duration_ms < since_us, 0)
     GROUP BY m.server_id, m.automatic),
 known AS (

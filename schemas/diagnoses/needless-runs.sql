@@ -5,7 +5,7 @@ WITH idle AS (
     SELECT server_id, relation_id, count(*) AS runs, sum(index_scans > 0) AS scanning,
            avg(tuples_removed) AS removed, avg(tuples_remain) AS remain, sum(cost) AS idle_cost,
            (max(logged_us) - min(logged_us)) / 1e6 / (count(*) - 1) AS gap_s
-    FROM scope_suspects
+    FROM scope_candidates
     WHERE automatic AND wraparound IS NOT 1 AND 1000 * tuples_removed < tuples_remain
       AND tuples_dead <= tuples_removed
     GROUP BY server_id, relation_id

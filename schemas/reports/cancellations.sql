@@ -10,14 +10,14 @@ FROM scope_events WHERE kind = 'cancelled' AND relation_id IS NULL;
 SELECT server, relation AS "table", cancelled, skipped, missed AS hindered, streak AS in_a_row,
        datetime(first_us / 1000000, 'unixepoch') AS first, datetime(last_us / 1000000, 'unixepoch') AS last,
        datetime(finished_us / 1000000, 'unixepoch') AS last_finished
-FROM scope_setbacks JOIN scope_servers USING (server_id)
+FROM scope_lock_failures JOIN scope_servers USING (server_id)
 ORDER BY cancelled + skipped + missed DESC, relation;
 
 -- @prose Cancellations
 SELECT iif(nameless, NULL, 'The log shows no cancelled or skipped autovacuum.'), nameless_words
-FROM nameless WHERE NOT EXISTS (SELECT * FROM scope_setbacks);
+FROM nameless WHERE NOT EXISTS (SELECT * FROM scope_lock_failures);
 
 -- @prose
 SELECT '"In a row" is the most with no finished run between. A hindered vacuum finished, but missed more dead'
        || ' rows on pinned pages than it removed.', nameless_words
-FROM nameless WHERE EXISTS (SELECT * FROM scope_setbacks);
+FROM nameless WHERE EXISTS (SELECT * FROM scope_lock_failures);

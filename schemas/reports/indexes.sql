@@ -1,7 +1,7 @@
 -- Indexes by how much of them vacuum read. Each pass over the indexes reads all of every one.
 
 CREATE TEMP TABLE index_line AS
-SELECT r.server_id, r.relation_id, i.index_name, coalesce(r.logged_us, r.id) AS moment, r.regime_id,
+SELECT r.server_id, r.relation_id, i.index_name, coalesce(r.logged_us, r.id) AS moment, r.period_id,
        r.index_scans, r.pages_remain, i.pages_total, i.pages_deleted
 FROM scope_reports r CROSS JOIN index_reports i ON i.report_id = r.id
 WHERE r.index_count > 0;
@@ -13,7 +13,7 @@ SELECT server, (SELECT name FROM relation WHERE id = relation_id) AS "table", in
        100.0 * pages_deleted / pages_total AS empty_pct, 1.0 * pages_total / pages_remain AS to_table_ratio
 FROM (SELECT server_id, relation_id, index_name, count(*) AS lines, sum(index_scans) AS passes,
              sum(index_scans * pages_total) AS pages_read, max(moment), pages_total, pages_deleted, pages_remain,
-             (SELECT 1048576 * block_mb FROM regime WHERE id = regime_id) AS page_bytes
+             (SELECT 1048576 * block_mb FROM settings_period WHERE id = period_id) AS page_bytes
       FROM index_line GROUP BY server_id, relation_id, index_name)
 JOIN (SELECT server_id, relation_id, index_name, min(moment), pages_total AS first_pages
       FROM index_line GROUP BY server_id, relation_id, index_name) USING (server_id, relation_id, index_name)

@@ -10,9 +10,9 @@ SELECT server_id, server, first_us, last_us, coalesce(:split_us, changed_us, (fi
                      FROM event WHERE server_id = l.server_id AND kind = 'setting'
                        AND logged_us BETWEEN changed_us - 1000000 AND changed_us)
        END AS reason
-FROM (SELECT *, (SELECT max(from_us) FROM regime g
+FROM (SELECT *, (SELECT max(from_us) FROM settings_period g
                  WHERE g.server_id = l.server_id AND from_us > l.first_us AND from_us < l.last_us
-                   AND EXISTS (SELECT * FROM regime_setting WHERE regime_id = g.id AND since_us = g.from_us))
+                   AND EXISTS (SELECT * FROM period_setting WHERE period_id = g.id AND since_us = g.from_us))
                     AS changed_us
       FROM scope_load l) AS l
 WHERE last_us NOT NULL;

@@ -21,8 +21,8 @@ settings AS (
            max(value) FILTER (WHERE name = 'log_autovacuum_min_duration' AND NOT assumed) AS min_duration_ms
     FROM scope_settings GROUP BY server_id),
 joined AS (
-    SELECT g.server_id, g.server, g.id AS regime_id, g.major, g.version_assumed,
-           iif(g.version_assumed, (SELECT major_min FROM family WHERE id = g.family_id), g.major)
+    SELECT g.server_id, g.server, g.id AS period_id, g.major, g.version_assumed,
+           iif(g.version_assumed, (SELECT major_min FROM settings_group WHERE id = g.group_id), g.major)
                AS oldest_major,
            g.auto_limit, g.auto_delay_ms, 1000.0 * g.auto_limit / nullif(g.auto_delay_ms, 0) AS budget_per_s,
            g.auto_assumed > 0 AS budget_assumed, g.manual_limit, g.manual_delay_ms,
@@ -37,7 +37,7 @@ joined AS (
                AND g.first_us NOT NULL, f.since_us,
                max(min(g.first_us, coalesce(b.first_us, g.first_us)), coalesce(f.since_us, -1 << 62))) AS first_us,
            b.worker_s, b.saturated_s, b.peak_workers, b.budget_s, b.active_s, b.uncounted
-    FROM scope_regimes g JOIN settings s USING (server_id) LEFT JOIN buckets b USING (server_id),
+    FROM scope_last_period g JOIN settings s USING (server_id) LEFT JOIN buckets b USING (server_id),
          scope_filter f),
 rates AS (
     SELECT *, worker_s / span_s AS busy_workers, min(saturated_s / span_s, 1) AS saturated_share,

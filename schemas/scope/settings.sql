@@ -3,4 +3,4 @@
 -- given_setting that have its relation_id.
 CREATE TEMP TABLE scope_settings AS
 SELECT g.server_id, s.name, s.value, s.text, s.origin, s.origin = 'assumed' AS assumed, s.since_us
-FROM scope_regimes g JOIN regime_setting s ON s.regime_id = g.id;
+FROM scope_last_period g JOIN period_setting s ON s.period_id = g.id;

@@ -16,7 +16,7 @@ WITH held AS (
     JOIN scope_budgets b ON (b.server_id, b.pool) = (t.server_id, t.pool)
                         AND b.relation_id IS iif(t.pool = 2, t.relation_id, NULL)
     JOIN scope_load l ON l.server_id = t.server_id
-    JOIN regime g ON g.id = t.regime_id
+    JOIN settings_period g ON g.id = t.period_id
     WHERE t.brake = 'throttle'
       AND iif(t.pool = 0, (g.manual_limit, g.manual_delay_ms) = (l.manual_limit, l.manual_delay_ms),
               (t.pool = 2 AND b.cost_limit NOT NULL AND b.delay_ms NOT NULL)

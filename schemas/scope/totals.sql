@@ -4,12 +4,12 @@
 --   timed  how many have a duration
 -- One integer sorts twice as fast as five columns, and a group's longest report tells what it is.
 CREATE TEMP TABLE scope_totals AS
-SELECT r.server_id, r.relation_id, r.regime_id, r.operation, iif(r.automatic, 2 - r.balanced, 0) AS pool,
+SELECT r.server_id, r.relation_id, r.period_id, r.operation, iif(r.automatic, 2 - r.balanced, 0) AS pool,
        iif(r.brake IN ('throttle', 'overrun', 'unexplained'), r.brake, NULL) AS brake, t.*
 FROM (SELECT count(*) AS reports, count(duration_ms) AS timed, sum(cost) AS cost,
              sum(duration_ms) AS duration_ms, max(duration_ms) AS longest_ms, id AS longest_id,
              sum(tuples_removed) AS tuples_removed
       FROM scope_reports
-      GROUP BY (relation_id << 32) | (regime_id << 6) | (operation << 4) | (automatic << 3) | (balanced << 2)
+      GROUP BY (relation_id << 32) | (period_id << 6) | (operation << 4) | (automatic << 3) | (balanced << 2)
                | CASE brake WHEN 'throttle' THEN 1 WHEN 'overrun' THEN 2 WHEN 'unexplained' THEN 3 ELSE 0 END) AS t
 CROSS JOIN report_times r ON r.id = t.longest_id;

@@ -13,10 +13,10 @@ WHERE server_id IN (SELECT server_id FROM source WHERE id IN removed_source)
   AND source_id IN removed_source;
 
 DELETE FROM report_cache WHERE report_id IN removed_report;
-DELETE FROM family_member WHERE source_id IN removed_source;
-DELETE FROM family WHERE server_id IN removed_server;
-DELETE FROM regime_setting WHERE regime_id IN (SELECT id FROM regime WHERE server_id IN removed_server);
-DELETE FROM regime WHERE server_id IN removed_server;
+DELETE FROM source_group WHERE source_id IN removed_source;
+DELETE FROM settings_group WHERE server_id IN removed_server;
+DELETE FROM period_setting WHERE period_id IN (SELECT id FROM settings_period WHERE server_id IN removed_server);
+DELETE FROM settings_period WHERE server_id IN removed_server;
 DELETE FROM table_budget WHERE server_id IN removed_server;
 DELETE FROM timeline_bucket WHERE server_id IN removed_server;
 

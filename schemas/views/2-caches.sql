@@ -2,7 +2,7 @@
 
 -- Reports that were given the same settings and whose wording allows the same versions.
 -- profile_id is the first of the sources that were given those settings, or 0 if none were.
-CREATE TABLE family (
+CREATE TABLE settings_group (
     id         INTEGER PRIMARY KEY,
     server_id  INTEGER NOT NULL,
     profile_id INTEGER NOT NULL,
@@ -10,18 +10,18 @@ CREATE TABLE family (
     major_max  INTEGER NOT NULL
 );
 
-CREATE TABLE family_member (
+CREATE TABLE source_group (
     source_id INTEGER NOT NULL,
     major_min INTEGER NOT NULL,
     major_max INTEGER NOT NULL,
-    family_id INTEGER NOT NULL,
-    regime_id INTEGER, -- if the family has only one, which spares each report a search
+    group_id INTEGER NOT NULL,
+    period_id INTEGER, -- if the family has only one, which spares each report a search
     PRIMARY KEY (source_id, major_min, major_max)
 ) WITHOUT ROWID;
 
--- A family's settings from one reload or restart to the next. Its first regime has from_us 0, and
+-- A family's settings from one reload or restart to the next. Its first settings_period has from_us 0, and
 -- takes the reports that have no time.
-CREATE TABLE regime (
+CREATE TABLE settings_period (
     id                INTEGER PRIMARY KEY,
     block_mb          REAL,
     page_hit          INTEGER,
@@ -43,21 +43,21 @@ CREATE TABLE regime (
     version_assumed   INTEGER,
     leader_only       INTEGER, -- parallel workers' buffers: 0 counted, 1 left out, 2 perhaps
     server_id         INTEGER NOT NULL,
-    family_id         INTEGER NOT NULL,
+    group_id         INTEGER NOT NULL,
     from_us           INTEGER NOT NULL,
     until_us          INTEGER
 );
-CREATE INDEX regime_by_time ON regime (family_id, from_us);
+CREATE INDEX settings_period_by_time ON settings_period (group_id, from_us);
 
-CREATE TABLE regime_setting (
-    regime_id INTEGER NOT NULL,
+CREATE TABLE period_setting (
+    period_id INTEGER NOT NULL,
     name      TEXT NOT NULL,
     value     REAL NOT NULL,
     text      TEXT NOT NULL,
     origin    TEXT NOT NULL, -- set, conf, db, bench, log or assumed
     place     TEXT,
     since_us  INTEGER,       -- the time of its line in the log
-    PRIMARY KEY (regime_id, name)
+    PRIMARY KEY (period_id, name)
 ) WITHOUT ROWID;
 
 -- The tables that have cost options of their own.
@@ -78,7 +78,7 @@ CREATE TABLE report_cache (
     no_ratio     INTEGER,
     pool         INTEGER,
     doubts       INTEGER,
-    regime_id    INTEGER,
+    period_id    INTEGER,
     share        REAL
 );
 
@@ -87,7 +87,7 @@ CREATE TABLE timeline_bucket (
     server_id     INTEGER NOT NULL,
     start_us      INTEGER NOT NULL,
     width_s       INTEGER NOT NULL,
-    regime_id     INTEGER NOT NULL, -- of one of its reports
+    period_id     INTEGER NOT NULL, -- of one of its reports
     worker_s      REAL NOT NULL,    -- summed over the autovacuum workers
     active_s      REAL NOT NULL,    -- with at least one balanced worker
     saturated_s   REAL NOT NULL,    -- with autovacuum_max_workers busy

@@ -2,7 +2,7 @@
 
 -- Each report with the settings in force. An automatic one takes its table's options first.
 CREATE VIEW report_settings AS
-SELECT r.*, g.id AS regime_id, g.block_mb, g.page_hit, g.page_miss, g.page_dirty,
+SELECT r.*, g.id AS period_id, g.block_mb, g.page_hit, g.page_miss, g.page_dirty,
        g.logs_every_run, g.leader_only, g.untimed_reload, g.max_workers,
        iif(r.automatic, coalesce(t.cost_limit, g.auto_limit), g.manual_limit) AS cost_limit,
        iif(r.automatic, coalesce(t.delay_ms, g.auto_delay_ms), g.manual_delay_ms) AS cost_delay_ms,
@@ -15,12 +15,12 @@ SELECT r.*, g.id AS regime_id, g.block_mb, g.page_hit, g.page_miss, g.page_dirty
             WHEN t.cost_limit IS NULL OR t.delay_ms IS NULL THEN g.auto_since_us
        END AS budget_since_us
 FROM report r
-CROSS JOIN family_member m
+CROSS JOIN source_group m
     ON (m.source_id, m.major_min, m.major_max) = (r.source_id, r.major_min, r.major_max)
-CROSS JOIN regime g
-    ON g.id = coalesce(m.regime_id,
-                       (SELECT id FROM regime
-                        WHERE family_id = m.family_id AND from_us <= iif(r.logged_us > 0, r.logged_us, 0)
+CROSS JOIN settings_period g
+    ON g.id = coalesce(m.period_id,
+                       (SELECT id FROM settings_period
+                        WHERE group_id = m.group_id AND from_us <= iif(r.logged_us > 0, r.logged_us, 0)
                         ORDER BY from_us DESC LIMIT 1))
 LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (r.server_id, r.relation_id);
 

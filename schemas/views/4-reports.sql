@@ -4,7 +4,7 @@ CREATE VIEW report_details AS
 SELECT *,
        cost_ratio / share AS share_ratio,
        CASE
-       WHEN regime_id IS NULL THEN 'not computed yet: run `avreport report`'
+       WHEN period_id IS NULL THEN 'not computed yet: run `avreport report`'
        WHEN no_ratio = 1 THEN 'the failsafe switched the cost delay off'
        WHEN cost IS NULL THEN 'the report has no buffer counts'
        WHEN no_ratio = 2 THEN 'a reload changed the budget while it ran'
@@ -24,7 +24,7 @@ SELECT *,
            coalesce('; ' || (SELECT t.caveat FROM server s JOIN trial t ON t.id = s.trial_id
                              WHERE s.id = server_id), ''), ''), 3)
        END AS ratio_caveat
-FROM (SELECT r.*, c.duration_ms, c.cost, c.budget_per_s, c.no_ratio, c.doubts, c.regime_id,
+FROM (SELECT r.*, c.duration_ms, c.cost, c.budget_per_s, c.no_ratio, c.doubts, c.period_id,
              (SELECT name FROM server WHERE id = r.server_id) AS server,
              (SELECT name FROM relation WHERE id = r.relation_id) AS relation,
              CASE r.operation WHEN 0 THEN 'vacuum' WHEN 1 THEN 'analyze' ELSE 'vacuum_full' END

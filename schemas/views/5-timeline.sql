@@ -18,8 +18,8 @@ FROM (SELECT *, iif(budget_changed, NULL, budget_per_s) AS steady_budget_per_s
                    coalesce(g.auto_since_us > b.start_us, 0) AS budget_changed,
                    b.server_id, b.start_us
             FROM timeline_bucket b
-            CROSS JOIN regime g
-                ON g.id = (SELECT id FROM regime
-                           WHERE family_id = (SELECT family_id FROM regime WHERE id = b.regime_id)
+            CROSS JOIN settings_period g
+                ON g.id = (SELECT id FROM settings_period
+                           WHERE group_id = (SELECT group_id FROM settings_period WHERE id = b.period_id)
                              AND from_us < max(b.start_us + b.width_s * 1000000, 1)
                            ORDER BY from_us DESC LIMIT 1)));

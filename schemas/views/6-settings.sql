@@ -6,8 +6,8 @@ SELECT v.name AS server, NULL AS relation, s.name, s.text AS value, s.origin, s.
        CASE WHEN count(g.until_us) = count(*)
             THEN datetime(max(g.until_us) / 1000000, 'unixepoch') END AS until,
        s.value AS number, v.id AS server_id
-FROM regime_setting s
-JOIN regime g ON g.id = s.regime_id
+FROM period_setting s
+JOIN settings_period g ON g.id = s.period_id
 JOIN server v ON v.id = g.server_id
 GROUP BY v.id, s.name, s.value, s.origin, s.place, s.since_us
 UNION ALL

@@ -4,7 +4,7 @@
 WITH planned AS MATERIALIZED (
     SELECT r.id, r.relation_id, r.automatic, r.pid, r.logged_us, r.duration_ms, r.cost, r.owed_ms,
            r.budget_assumed, r.balanced AS was_balanced, coalesce(r.share, 1) AS share,
-           r.buffer_misses + r.buffer_dirtied AS pages, r.regime_id,
+           r.buffer_misses + r.buffer_dirtied AS pages, r.period_id,
            iif(r.workers_launched > 0, NULL, r.delay_ms) AS slept_ms,
            min(r.duration_ms, max(coalesce(r.cpu_ms, 0), coalesce(r.io_ms, 0))) AS seen_work_ms,
            coalesce(own.cost_limit, p.cost_limit) AS new_limit,
@@ -20,10 +20,10 @@ WITH planned AS MATERIALIZED (
       AND max(r.duration_ms, r.cost * new_delay_ms / new_limit) >= 50
     ORDER BY r.logged_us DESC LIMIT :most),
 slept AS (
-    SELECT j.*, g.block_mb, j.regime_id = (SELECT regime_id FROM scope_load WHERE server_id = :server) AS recent,
+    SELECT j.*, g.block_mb, j.period_id = (SELECT period_id FROM scope_load WHERE server_id = :server) AS recent,
            j.owed_ms * (1 + 0.1 / iif(j.automatic, coalesce(t.delay_ms, g.auto_delay_ms), g.manual_delay_ms))
                AS due_ms
-    FROM planned j CROSS JOIN regime g ON g.id = j.regime_id
+    FROM planned j CROSS JOIN settings_period g ON g.id = j.period_id
     LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (:server, j.relation_id)
     LIMIT -1),
 -- An estimate of the sleep falls short by up to 2%, since a worker's limit is rounded down and it

@@ -89,5 +89,5 @@ SELECT l.server_id, l.server,
               readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_dirty, 'bytes'))
            AS bursts,
        t.observed > 0 AND p.delay_ms > 0 AND g.page_miss > 0 AND g.page_dirty > 0 AS has_bursts
-FROM scope_load l JOIN plan p ON p.server_id = l.server_id AND p.pool = 1 JOIN regime g ON g.id = l.regime_id
+FROM scope_load l JOIN plan p ON p.server_id = l.server_id AND p.pool = 1 JOIN settings_period g ON g.id = l.period_id
 LEFT JOIN predicted_total t ON t.server_id = l.server_id AND t.quantity = 'worker_s';

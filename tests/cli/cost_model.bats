@@ -120,6 +120,6 @@ NULL|NULL"
   reload 05:00:00.500 autovacuum_vacuum_cost_limit 400 >>log
   ingest_known log
   equals "$(sql 'SELECT count(*), sum(abs(share - 0.5) > 0.01), count(DISTINCT budget_per_s)
-    FROM report_costs JOIN report_cache USING (duration_ms, cost, budget_per_s, regime_id)
+    FROM report_costs JOIN report_cache USING (duration_ms, cost, budget_per_s, period_id)
     WHERE report_id = id')" '36000|2|2'
 }

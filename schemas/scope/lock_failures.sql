@@ -1,28 +1,28 @@
 -- For each table, the attempts that locks defeated: cancelled, skipped, or finished with more dead
 -- rows missed on pinned pages than removed. `streak` is the most with no finished run between.
-CREATE TEMP TABLE scope_setbacks AS
+CREATE TEMP TABLE scope_lock_failures AS
 WITH
 -- A message about a skipped table gives its bare name, which may fit one logged table or several.
 namesake AS MATERIALIZED (
     SELECT bare.id AS bare_id, whole.id AS whole_id, count(*) OVER (PARTITION BY bare.id) = 1 AS only
     FROM relation bare JOIN relation whole ON substr(whole.name, -length(bare.name) - 1) = '.' || bare.name
     WHERE bare.id IN (SELECT relation_id FROM scope_events WHERE kind = 'skipped')),
-setback AS MATERIALIZED (
+failure AS MATERIALIZED (
     SELECT server_id, coalesce(whole_id, relation_id) AS relation_id, name IS 'analyze' AS analyzing, logged_us, kind
     FROM scope_events LEFT JOIN namesake ON bare_id = relation_id AND only AND kind = 'skipped'
     WHERE kind IN ('cancelled', 'skipped') AND relation_id NOT NULL
     UNION ALL
-    SELECT server_id, relation_id, 0, logged_us, 'missed' FROM scope_suspects
+    SELECT server_id, relation_id, 0, logged_us, 'missed' FROM scope_candidates
     WHERE tuples_missed > tuples_removed),
 alias AS MATERIALIZED (
     SELECT bare_id AS relation_id, whole_id FROM namesake WHERE NOT only
     UNION
-    SELECT relation_id, relation_id FROM setback),
+    SELECT relation_id, relation_id FROM failure),
 attempt AS (
-    SELECT * FROM setback
+    SELECT * FROM failure
     UNION ALL
     SELECT r.server_id, a.relation_id, r.operation = 1, r.logged_us, 'finished'
-    FROM (SELECT 1 FROM setback LIMIT 1) CROSS JOIN scope_reports r
+    FROM (SELECT 1 FROM failure LIMIT 1) CROSS JOIN scope_reports r
     CROSS JOIN alias a ON a.whole_id = r.relation_id
     WHERE +r.relation_id IN (SELECT whole_id FROM alias) AND NOT coalesce(r.tuples_missed > r.tuples_removed, 0)),
 streak AS (

@@ -1,9 +1,9 @@
--- Sorts :server's reports into families, and cuts each family's time into regimes.
+-- Sorts :server's reports into families, and cuts each family's time into settings periods.
 
-DELETE FROM regime_setting WHERE regime_id IN (SELECT id FROM regime WHERE server_id = :server);
-DELETE FROM regime WHERE server_id = :server;
-DELETE FROM family_member WHERE source_id IN (SELECT id FROM source WHERE server_id = :server);
-DELETE FROM family WHERE server_id = :server;
+DELETE FROM period_setting WHERE period_id IN (SELECT id FROM settings_period WHERE server_id = :server);
+DELETE FROM settings_period WHERE server_id = :server;
+DELETE FROM source_group WHERE source_id IN (SELECT id FROM source WHERE server_id = :server);
+DELETE FROM settings_group WHERE server_id = :server;
 
 CREATE TEMP TABLE profile (source_id INTEGER PRIMARY KEY, profile_id INTEGER);
 INSERT INTO profile
@@ -25,7 +25,7 @@ LEFT JOIN profile USING (source_id)
 WINDOW file AS (PARTITION BY source_id);
 
 -- A server without reports still has settings to show.
-INSERT INTO family (server_id, profile_id, major_min, major_max)
+INSERT INTO settings_group (server_id, profile_id, major_min, major_max)
 SELECT :server, profile_id, narrowed_min, narrowed_max FROM wording
 UNION
 SELECT :server, 0, 9, 19 WHERE NOT EXISTS (SELECT * FROM wording);
@@ -42,18 +42,18 @@ WHERE kind = 'start' OR value NOT NULL
    OR (kind = 'setting' AND text IS NULL AND setting_text(name, 0) NOT NULL);
 CREATE INDEX temp.change_by_name ON change (name, logged_us);
 
-INSERT INTO regime (server_id, family_id, from_us, until_us)
+INSERT INTO settings_period (server_id, group_id, from_us, until_us)
 SELECT :server, f.id, t.from_us, t.until_us
-FROM family f,
+FROM settings_group f,
      (SELECT from_us, lead(from_us) OVER (ORDER BY from_us) AS until_us
       FROM (SELECT 0 AS from_us UNION SELECT logged_us FROM change WHERE logged_us > 0)) AS t
 WHERE f.server_id = :server;
 
-INSERT INTO family_member
+INSERT INTO source_group
 SELECT w.source_id, w.major_min, w.major_max, f.id,
-       (SELECT id FROM regime WHERE family_id = f.id AND from_us = 0 AND until_us IS NULL)
+       (SELECT id FROM settings_period WHERE group_id = f.id AND from_us = 0 AND until_us IS NULL)
 FROM wording w
-JOIN family f ON (f.server_id, f.profile_id, f.major_min, f.major_max)
+JOIN settings_group f ON (f.server_id, f.profile_id, f.major_min, f.major_max)
                = (:server, w.profile_id, w.narrowed_min, w.narrowed_max);
 
 DROP TABLE wording;

@@ -1,6 +1,6 @@
 -- The vacuums that one diagnosis or another will look at, from one pass over the reports. Each
 -- diagnosis applies its own, stricter, conditions.
-CREATE TEMP TABLE scope_suspects AS
+CREATE TEMP TABLE scope_candidates AS
 SELECT id, server_id, relation_id, automatic, logged_us, duration_ms, cost, failsafe, wraparound,
        index_scans, tuples_removed, tuples_remain, tuples_dead, tuples_missed, removable_cutoff,
        workers_planned, workers_launched, io_ms, index_pages, pages_remain
