@@ -44,7 +44,7 @@ static void print_row(const char *label, Buffer *text)
     buffer_resize(text, 0);
 }
 
-static void print_findings(const IngestSummary *summary, Buffer *text)
+static void print_found(const IngestSummary *summary, Buffer *text)
 {
     append_count(text, summary->reports[OPERATION_VACUUM], "vacuum", "vacuums");
     append_count(text, summary->reports[OPERATION_ANALYZE], "analyze", "analyzes");
@@ -76,7 +76,7 @@ static void print_summary(const IngestSummary *summary, const IngestOptions *giv
                       formats);
     free(formats);
     print_row("Read", &text);
-    print_findings(summary, &text);
+    print_found(summary, &text);
 
     const FactCounts *stored = &summary->stored;
     append_count(&text, stored->known_reports, "report stored before", "reports stored before");

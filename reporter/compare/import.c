@@ -232,7 +232,7 @@ static bool looks_like_result(const ResultsReader *reader, const Pairs *fields)
 
 static void read_line(ResultsReader *reader, Slice line)
 {
-    slice_consume(&line, UTF8_MARK);
+    slice_consume(&line, UTF8_BOM);
     line = slice_trim(line);
     if (line.length == 0 || line.data[0] == '#')
         return;

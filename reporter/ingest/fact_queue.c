@@ -21,29 +21,29 @@ enum {
     YIELD_MS = 15, /* lets another writer, which polls, take its turn */
 };
 
-typedef enum ItemKind {
+typedef enum QueueItemKind {
     ITEM_BEGIN_FILE,
     ITEM_BEGIN_STREAM,
     ITEM_END_SOURCE,
     ITEM_REWIND,
     ITEM_REPORT,
     ITEM_EVENT,
-} ItemKind;
+} QueueItemKind;
 
-typedef struct Item {
-    ItemKind kind;
+typedef struct QueueItem {
+    QueueItemKind kind;
     union {
         const char *text;
         Rewound rewound;
         Report report;
         Event event;
     };
-} Item;
+} QueueItem;
 
 typedef struct Batch {
     size_t count;
     Buffer text; /* never moves while it has items */
-    Item items[BATCH_ITEMS];
+    QueueItem items[BATCH_ITEMS];
 } Batch;
 
 struct FactQueue {
@@ -63,7 +63,7 @@ struct FactQueue {
     Batch batches[BATCH_COUNT];
 };
 
-static bool write_item(FactWriter *writer, const Item *item, Error *error)
+static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
 {
     switch (item->kind) {
     case ITEM_REPORT:
@@ -144,7 +144,7 @@ void fact_queue_submit(FactQueue *queue)
 }
 
 /* With room for this much text. NULL once storing has failed. */
-static Item *next_item(FactQueue *queue, ItemKind kind, size_t text_length)
+static QueueItem *next_item(FactQueue *queue, QueueItemKind kind, size_t text_length)
 {
     Batch *batch = queue->filling;
     if (!batch || batch->count == BATCH_ITEMS ||
@@ -157,7 +157,7 @@ static Item *next_item(FactQueue *queue, ItemKind kind, size_t text_length)
         batch->count = batch->text.length = 0;
         buffer_reserve(&batch->text, text_length > BATCH_TEXT ? text_length : BATCH_TEXT);
     }
-    Item *item = &batch->items[batch->count++];
+    QueueItem *item = &batch->items[batch->count++];
     item->kind = kind;
     return item;
 }
@@ -170,10 +170,10 @@ static Slice keep_text(FactQueue *queue, Slice text)
     return (Slice){text.data ? start : NULL, text.length};
 }
 
-static void add_string(FactQueue *queue, ItemKind kind, const char *string)
+static void add_string(FactQueue *queue, QueueItemKind kind, const char *string)
 {
     Slice terminated = {string, strlen(string) + 1};
-    Item *item = next_item(queue, kind, terminated.length);
+    QueueItem *item = next_item(queue, kind, terminated.length);
     if (item)
         item->text = keep_text(queue, terminated).data;
 }
@@ -192,14 +192,14 @@ void fact_queue_end_source(FactQueue *queue, const char *format)
 
 void fact_queue_rewind(FactQueue *queue, Rewound rewound)
 {
-    Item *item = next_item(queue, ITEM_REWIND, 0);
+    QueueItem *item = next_item(queue, ITEM_REWIND, 0);
     if (item)
         item->rewound = rewound;
 }
 
 void fact_queue_add_report(FactQueue *queue, const Report *report)
 {
-    Item *item =
+    QueueItem *item =
         next_item(queue, ITEM_REPORT,
                   report->relation.length + report->indexes.length + report->unknown_lines.length);
     if (!item)
@@ -212,8 +212,8 @@ void fact_queue_add_report(FactQueue *queue, const Report *report)
 
 void fact_queue_add_event(FactQueue *queue, const Event *event)
 {
-    Item *item = next_item(queue, ITEM_EVENT,
-                           event->relation.length + event->name.length + event->value.length);
+    QueueItem *item = next_item(queue, ITEM_EVENT,
+                                event->relation.length + event->name.length + event->value.length);
     if (!item)
         return;
     item->event = *event;

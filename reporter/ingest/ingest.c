@@ -116,8 +116,8 @@ static void read_folder(IngestRun *run, const char *path)
     closedir(folder);
     if (count > 0)
         qsort(items, count, sizeof *items, compare_items);
-    bool was_lenient = run->lenient;
-    run->lenient = true;
+    bool was_skipping = run->skip_other_files;
+    run->skip_other_files = true;
     for (size_t i = 0; i < count; i++) {
         /* Rotation may have removed it since. */
         if (ingest_run_may_proceed(run) && access(items[i].path, F_OK) == 0 &&
@@ -125,7 +125,7 @@ static void read_folder(IngestRun *run, const char *path)
             read_path(run, items[i].path);
         free(items[i].path);
     }
-    run->lenient = was_lenient;
+    run->skip_other_files = was_skipping;
     free(items);
 }
 
@@ -153,7 +153,7 @@ static void read_operand(IngestRun *run, const char *path)
 {
     size_t before = outcomes(run->summary);
     read_path(run, path);
-    if (outcomes(run->summary) > before || run->lenient || !ingest_run_may_proceed(run))
+    if (outcomes(run->summary) > before || run->skip_other_files || !ingest_run_may_proceed(run))
         return;
     Error error;
     error_set(&error, "\"%s\" holds no PostgreSQL log", path);
@@ -189,7 +189,7 @@ static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_cou
         notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
     bool ok = fact_queue_finish(run->queue, &run->summary->stored, error);
     notify(options->notifier, NOTICE_PROGRESS, "%s", "");
-    string_list_free(&run->said);
+    string_list_free(&run->warnings_given);
     lexicon_free(run->lexicon);
     timezone_close(run->zones);
     return ok && interrupt_check(error);
@@ -214,7 +214,7 @@ bool ingest_file(Store *store, const char *server, const char *path, size_t *rep
         .store = store, .server = server, .on_failure = keep_failure, .context = error};
     ingest_add_usual_locales(&options.locale_folders);
     IngestSummary summary;
-    IngestRun run = {.options = &options, .summary = &summary, .lenient = true};
+    IngestRun run = {.options = &options, .summary = &summary, .skip_other_files = true};
     bool ok = run_ingest(&run, &path, 1, error) && summary.failures == 0;
     if (report_count)
         *report_count = summary.stored.new_reports + summary.stored.known_reports;

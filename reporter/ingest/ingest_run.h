@@ -12,8 +12,8 @@ typedef struct IngestRun {
     Lexicon *lexicon;
     Timezone *zones;
     FactQueue *queue;
-    StringList said; /* the warnings that are given once in a run */
-    bool lenient;    /* what is no log is skipped, as in a folder */
+    StringList warnings_given; /* the warnings that are given once in a run */
+    bool skip_other_files;     /* what is no log is skipped, as in a folder */
 
     /* The file being read. */
     const char *path;
@@ -24,7 +24,7 @@ typedef struct IngestRun {
 } IngestRun;
 
 /* What reading one stream gave. */
-typedef struct Reading {
+typedef struct LogReading {
     IngestRun *run;
     const StreamInfo *info;
     Parser *parser;
@@ -32,7 +32,7 @@ typedef struct Reading {
     size_t reports, events;
     ReadStats read;
     ParseStats parsed;
-} Reading;
+} LogReading;
 
 /* The visitor of an UnpackVisitor, whose context is the session. */
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);
@@ -41,4 +41,4 @@ bool ingest_run_may_proceed(const IngestRun *run);
 void ingest_run_fail(IngestRun *run, const Error *error);
 
 /* Tells the user all that was doubtful or left out. */
-void ingest_run_review(const Reading *reading);
+void ingest_run_review(const LogReading *reading);

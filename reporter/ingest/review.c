@@ -15,7 +15,7 @@ typedef enum Repetition {
 } Repetition;
 
 PRINTF_LIKE(3)
-static void warn(const Reading *reading, Repetition repetition, const char *format, ...)
+static void warn(const LogReading *reading, Repetition repetition, const char *format, ...)
 {
     IngestRun *run = reading->run;
     Buffer text = {0};
@@ -23,12 +23,12 @@ static void warn(const Reading *reading, Repetition repetition, const char *form
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    if (repetition == FOR_EACH_LOG || !string_list_contains(&run->said, text.data)) {
+    if (repetition == FOR_EACH_LOG || !string_list_contains(&run->warnings_given, text.data)) {
         run->summary->warnings++;
         notify(run->options->notifier, NOTICE_WARNING, "\"%s\": %s", reading->info->name,
                text.data);
         if (repetition == ONCE)
-            string_list_add(&run->said, text.data);
+            string_list_add(&run->warnings_given, text.data);
     }
     buffer_free(&text);
 }
@@ -38,9 +38,9 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-static void review_times(const Reading *reading)
+static void review_times(const LogReading *reading)
 {
-    const Assumptions *assumed = timezone_assumptions(reading->run->zones);
+    const TimeAssumptions *assumed = timezone_assumptions(reading->run->zones);
     if (assumed->contradicts)
         warn(reading, ONCE, "--timezone %s is not called %s at these times; assumed %s instead",
              reading->run->options->timezone, assumed->zone,
@@ -62,7 +62,7 @@ static void review_times(const Reading *reading)
              assumed->year);
 }
 
-static void review_losses(const Reading *reading)
+static void review_losses(const LogReading *reading)
 {
     const ParseStats *parsed = &reading->parsed;
     bool timed = parsed->first_cut.basis != LOG_TIME_UNKNOWN;
@@ -89,7 +89,7 @@ static void review_losses(const Reading *reading)
              reading->read.broken_records, plural(reading->read.broken_records));
 }
 
-static void review_words(const Reading *reading)
+static void review_text(const LogReading *reading)
 {
     const ParseStats *parsed = &reading->parsed;
     if (reading->read.foreign_words && parsed->translated == 0)
@@ -108,8 +108,8 @@ static void review_words(const Reading *reading)
              "LATIN1 (Windows-1252)");
 }
 
-static void refuse(const Reading *reading, size_t count, const char *what, const char *limit_name,
-                   int limit, const char *unit)
+static void refuse(const LogReading *reading, size_t count, const char *what,
+                   const char *limit_name, int limit, const char *unit)
 {
     if (count == 0)
         return;
@@ -121,12 +121,12 @@ static void refuse(const Reading *reading, size_t count, const char *what, const
     ingest_run_fail(reading->run, &error);
 }
 
-void ingest_run_review(const Reading *reading)
+void ingest_run_review(const LogReading *reading)
 {
     if (reading->reports + reading->events > 0)
         review_times(reading);
     review_losses(reading);
-    review_words(reading);
+    review_text(reading);
     refuse(reading, reading->parsed.oversized, "report", "a report's size", REPORT_LIMIT_MB, "MB");
     refuse(reading, reading->read.deep_records, "record", "JSON nesting", JSON_DEPTH_LIMIT,
            "levels");

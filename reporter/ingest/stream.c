@@ -9,7 +9,7 @@
 #define PROGRESS_EVERY_S 0.25
 
 /* Put off until there is something to store, so that a file that is no log leaves no trace. */
-static FactQueue *queue_of(Reading *reading)
+static FactQueue *queue_of(LogReading *reading)
 {
     IngestRun *run = reading->run;
     if (reading->begun)
@@ -26,7 +26,7 @@ static FactQueue *queue_of(Reading *reading)
 
 static void take_report(void *context, const Report *report)
 {
-    Reading *reading = context;
+    LogReading *reading = context;
     IngestSummary *summary = reading->run->summary;
     reading->reports++;
     summary->reports[report->operation]++;
@@ -42,7 +42,7 @@ static void take_report(void *context, const Report *report)
 
 static void take_event(void *context, const Event *event)
 {
-    Reading *reading = context;
+    LogReading *reading = context;
     reading->events++;
     reading->run->summary->events++;
     reading->run->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
@@ -56,7 +56,7 @@ static void take_rewind(void *context, Rewound rewound)
 
 static void take_entry(void *context, const Entry *entry)
 {
-    parser_take(((Reading *)context)->parser, entry);
+    parser_take(((LogReading *)context)->parser, entry);
 }
 
 static void show_progress(const IngestRun *run)
@@ -78,7 +78,7 @@ bool ingest_run_may_proceed(const IngestRun *run)
 
 static bool proceed(void *context)
 {
-    IngestRun *run = ((Reading *)context)->run;
+    IngestRun *run = ((LogReading *)context)->run;
     double now_s = timestamp_monotonic_s();
     if (now_s >= run->next_progress_s) {
         if (run->next_progress_s > 0) {
@@ -90,7 +90,7 @@ static bool proceed(void *context)
     return ingest_run_may_proceed(run);
 }
 
-static void record_log(Reading *reading)
+static void record_log(LogReading *reading)
 {
     IngestSummary *summary = reading->run->summary;
     char *format = xasprintf("%s%s", reading->info->packing, buffer_string(&reading->read.format));
@@ -101,9 +101,9 @@ static void record_log(Reading *reading)
     free(format);
 }
 
-static void refuse_stranger(IngestRun *run, const StreamInfo *info)
+static void refuse_other_file(IngestRun *run, const StreamInfo *info)
 {
-    if (run->lenient || info->in_archive) {
+    if (run->skip_other_files || info->in_archive) {
         run->summary->skipped_files++;
         notify(run->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a PostgreSQL log.",
                info->name);
@@ -118,12 +118,12 @@ static void refuse_stranger(IngestRun *run, const StreamInfo *info)
     ingest_run_fail(run, &error);
 }
 
-static bool is_log(const Reading *reading)
+static bool is_log(const LogReading *reading)
 {
     return reading->read.format.length > 0 || reading->begun || reading->parsed.cut > 0;
 }
 
-static void judge(const Reading *reading, bool faulted)
+static void report_outcome(const LogReading *reading, bool faulted)
 {
     IngestRun *run = reading->run;
     if (is_log(reading) || reading->read.deep_records + reading->read.large_records > 0) {
@@ -132,7 +132,7 @@ static void judge(const Reading *reading, bool faulted)
         run->summary->empty_files++;
         notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", reading->info->name);
     } else if (!faulted) {
-        refuse_stranger(run, reading->info);
+        refuse_other_file(run, reading->info);
     }
 }
 
@@ -140,7 +140,7 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
 {
     IngestRun *run = context;
     const Fault *fault = window->source->fault;
-    Reading reading = {.run = run, .info = info};
+    LogReading reading = {.run = run, .info = info};
     reading.parser =
         parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &reading});
     timezone_begin(run->zones, info->modified_us);
@@ -152,7 +152,7 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
         record_log(&reading);
     /* A stream that was left unread says nothing about the log. */
     if (ingest_run_may_proceed(run))
-        judge(&reading, atomic_load(&fault->raised));
+        report_outcome(&reading, atomic_load(&fault->raised));
     buffer_free(&reading.read.format);
     return ingest_run_may_proceed(run);
 }

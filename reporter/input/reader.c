@@ -14,7 +14,7 @@ typedef struct Reader {
     unsigned formats; /* those met */
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
     bool in_csvlog, in_quotes;
-    uint64_t next_survey; /* while nothing has shown it to be a log */
+    uint64_t next_detection; /* while nothing has shown it to be a log */
 } Reader;
 
 const char *frame_line_start(const Frame *frame, const char *position)
@@ -102,12 +102,12 @@ static void take_anchor(Reader *reader)
 }
 
 /* A log may start with any amount of something else. */
-static void survey_ahead(Reader *reader)
+static void detect_ahead(Reader *reader)
 {
-    Slice sample = window_sample(reader->window, SURVEY_SIZE);
+    Slice sample = window_sample(reader->window, DETECTION_SAMPLE_SIZE);
     DetectedFormat *detected = &reader->framing.detected;
     detect_format(detected, reader->framing.vocabulary, sample);
-    reader->next_survey = reader->window->offset + SURVEY_SIZE - PREFIX_LIMIT;
+    reader->next_detection = reader->window->offset + DETECTION_SAMPLE_SIZE - PREFIX_LIMIT;
     reader->formats |= detected->format;
     reader->framing.stats->foreign_words |= detected->foreign_words;
     reader->framing.stats->empty &= slice_trim(sample).length == 0;
@@ -124,15 +124,15 @@ static void scan(Reader *reader)
     };
     Window *window = reader->window;
     for (uint64_t next_check = WINDOW_BLOCK;;) {
-        if (reader->formats == 0 && window->offset >= reader->next_survey)
-            survey_ahead(reader);
+        if (reader->formats == 0 && window->offset >= reader->next_detection)
+            detect_ahead(reader);
         Slice ahead = window_peek(window, HELD_BACK + 1);
         if (ahead.length == 0)
             return;
         if (!window->ended)
             ahead.length -= HELD_BACK;
-        if (reader->formats == 0 && ahead.length > reader->next_survey - window->offset)
-            ahead.length = (size_t)(reader->next_survey - window->offset);
+        if (reader->formats == 0 && ahead.length > reader->next_detection - window->offset)
+            ahead.length = (size_t)(reader->next_detection - window->offset);
         size_t found = anchors_find(reader->framing.vocabulary, ahead);
         pass_over(reader, found);
         if (found < ahead.length)
@@ -165,7 +165,7 @@ void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink
     for (const char *first = " [0123456789"; *first; first++)
         vocabulary_add_opening(vocabulary, (Slice){first, 1});
     window = transcode(window, &stats->format);
-    stats->empty = slice_trim(window_sample(window, SURVEY_SIZE)).length == 0;
+    stats->empty = slice_trim(window_sample(window, DETECTION_SAMPLE_SIZE)).length == 0;
     Reader reader = {
         .window = unwrap(window, vocabulary, stats),
         .zones = zones,

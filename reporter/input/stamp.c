@@ -30,7 +30,7 @@ static void take_fraction(Slice *text, Stamp *stamp)
     stamp->digits = (uint8_t)(digits < MOST_DIGITS ? digits : MOST_DIGITS);
 }
 
-static bool take_clock(Slice *text, CivilTime time, Stamp *stamp)
+static bool take_time_of_day(Slice *text, CivilTime time, Stamp *stamp)
 {
     if (!take_fixed(text, 2, ':', &time.hour) || !take_fixed(text, 2, ':', &time.minute) ||
         !take_fixed(text, 2, '\0', &time.second) || !timestamp_from_civil(time, &stamp->wall_us))
@@ -98,7 +98,7 @@ bool stamp_take_date(Slice *text, Stamp *stamp)
         !take_fixed(&rest, 2, '\0', &time.day) || time.year < 1970)
         return false;
     bool iso = slice_consume(&rest, SLICE("T"));
-    if (!(iso || slice_consume(&rest, SLICE(" "))) || !take_clock(&rest, time, &read))
+    if (!(iso || slice_consume(&rest, SLICE(" "))) || !take_time_of_day(&rest, time, &read))
         return false;
     take_zone(&rest, iso, &read);
     *text = rest;
@@ -118,7 +118,7 @@ bool stamp_take_bsd(Slice *text, Stamp *stamp)
     Stamp read = {.yearless = true};
     if (time.month == 0 ||
         !(take_fixed(&rest, 2, ' ', &time.day) || take_fixed(&rest, 1, ' ', &time.day)) ||
-        !take_clock(&rest, time, &read))
+        !take_time_of_day(&rest, time, &read))
         return false;
     *text = rest;
     *stamp = read;

@@ -74,7 +74,7 @@ struct Timezone {
     int64_t fixed_offset_s;
     char *former_zone;
     int64_t modified_us;
-    Assumptions assumptions;
+    TimeAssumptions assumptions;
 };
 
 static bool parse_offset(const char *zone, int64_t *offset_s)
@@ -146,10 +146,10 @@ void timezone_close(Timezone *zones)
 void timezone_begin(Timezone *zones, int64_t modified_us)
 {
     zones->modified_us = modified_us;
-    zones->assumptions = (Assumptions){0};
+    zones->assumptions = (TimeAssumptions){0};
 }
 
-const Assumptions *timezone_assumptions(const Timezone *zones)
+const TimeAssumptions *timezone_assumptions(const Timezone *zones)
 {
     return &zones->assumptions;
 }
@@ -188,8 +188,8 @@ static bool offset_in_named_zone(int64_t wall_us, const char *abbreviation, int6
         struct tm then, local;
         if (!localtime_r(&near, &then))
             continue;
-        time_t moment = wall_us / US_PER_SECOND - then.tm_gmtoff;
-        bool fits = localtime_r(&moment, &local) && local.tm_gmtoff == then.tm_gmtoff;
+        time_t instant = wall_us / US_PER_SECOND - then.tm_gmtoff;
+        bool fits = localtime_r(&instant, &local) && local.tm_gmtoff == then.tm_gmtoff;
         if (*abbreviation ? strcmp(then.tm_zone, abbreviation) == 0 : fits || !found) {
             *offset_s = then.tm_gmtoff;
             found = true;
@@ -217,7 +217,7 @@ static LogTimeBasis settle_zone(Timezone *zones, const char *zone, int64_t wall_
         *offset_s = zones->fixed_offset_s;
     if (zones->fixed || (zones->named && offset_in_named_zone(wall_us, zone, offset_s)))
         return LOG_TIME_IN_GIVEN_ZONE;
-    Assumptions *assumptions = &zones->assumptions;
+    TimeAssumptions *assumptions = &zones->assumptions;
     assumptions->zoneless |= !*zone;
     if (*zone) {
         snprintf(assumptions->zone, sizeof assumptions->zone, "%s", zone);
@@ -231,14 +231,14 @@ LogTime timezone_resolve(Timezone *zones, const Stamp *stamp)
 {
     if (!stamp->present)
         return (LogTime){.basis = LOG_TIME_UNKNOWN};
-    LogTime moment = {LOG_TIME_STATED, stamp->digits, stamp->wall_us,
+    LogTime logged = {LOG_TIME_STATED, stamp->digits, stamp->wall_us,
                       stamp->wall_us / US_PER_SECOND};
     if (stamp->exact)
-        return moment;
+        return logged;
     if (stamp->yearless)
-        moment.us = add_year(zones, moment.us);
+        logged.us = add_year(zones, logged.us);
     int64_t offset_s;
-    moment.basis = settle_zone(zones, stamp->zone, moment.us, &offset_s);
-    moment.us -= offset_s * US_PER_SECOND;
-    return moment;
+    logged.basis = settle_zone(zones, stamp->zone, logged.us, &offset_s);
+    logged.us -= offset_s * US_PER_SECOND;
+    return logged;
 }

@@ -4,13 +4,13 @@
 #include "base/error.h"
 #include "input/stamp.h"
 
-typedef struct Assumptions {
+typedef struct TimeAssumptions {
     char zone[8];        /* the abbreviation that was in doubt, or empty */
     const char *meaning; /* what it was taken for; NULL for UTC */
     bool contradicts;    /* the zone that the user named never has this abbreviation then */
     bool zoneless;       /* times without a zone were taken for UTC */
     int year;            /* given to the last time without one, or 0 */
-} Assumptions;
+} TimeAssumptions;
 
 typedef struct Timezone Timezone;
 
@@ -28,4 +28,4 @@ bool timezone_check_zone(const char *zone, Error *error);
 void timezone_begin(Timezone *zones, int64_t modified_us);
 
 LogTime timezone_resolve(Timezone *zones, const Stamp *stamp);
-const Assumptions *timezone_assumptions(const Timezone *zones);
+const TimeAssumptions *timezone_assumptions(const Timezone *zones);

@@ -12,8 +12,8 @@ typedef struct Entry {
     Slice message;
     Slice detail, context; /* empty if there is none */
     bool from_client;      /* known to come from a session, not from the server's own processes */
-    bool loose;            /* nothing marks the text's end, so other lines may follow it */
-    bool last;             /* the input ends in it or right after it */
+    bool end_unmarked;     /* nothing marks the text's end, so other lines may follow it */
+    bool ends_input;       /* the input ends in it or right after it */
     bool damaged;          /* only its first bytes can be trusted */
     bool oversized;        /* cut at REPORT_LIMIT */
 } Entry;

@@ -24,7 +24,7 @@ static void describe_cancellation(Parser *parser, Slice context, Event *event)
 
 static void await_report(Parser *parser, int64_t pid, Slice relation)
 {
-    Failsafe *warning = &parser->failsafes[parser->failsafe_count++ % MOST_FAILSAFES];
+    FailsafeWarning *warning = &parser->failsafes[parser->failsafe_count++ % MOST_FAILSAFES];
     warning->pid = pid;
     warning->relation.length = 0;
     buffer_append(&warning->relation, relation);

@@ -101,38 +101,38 @@ static Pattern *add_pattern(Lexicon *lexicon, const Line *line, Slice format)
 }
 
 /* The learning of one catalog in one encoding. */
-typedef struct Lesson {
+typedef struct CatalogSearch {
     Lexicon *lexicon;
     const char *encoding;    /* NULL for UTF-8 */
     const Line *first, *end; /* the lines sought */
     size_t tag;              /* or the tag */
     Buffer converted;
-} Lesson;
+} CatalogSearch;
 
-static Slice encode(Lesson *lesson, Slice text)
+static Slice encode(CatalogSearch *search, Slice text)
 {
-    if (!lesson->encoding)
+    if (!search->encoding)
         return text;
-    buffer_resize(&lesson->converted, 0);
-    encoding_convert(lesson->encoding, "UTF-8", text, &lesson->converted);
-    return buffer_slice(&lesson->converted);
+    buffer_resize(&search->converted, 0);
+    encoding_convert(search->encoding, "UTF-8", text, &search->converted);
+    return buffer_slice(&search->converted);
 }
 
 static void learn_line(void *context, Slice english, Slice translation)
 {
-    Lesson *lesson = context;
+    CatalogSearch *search = context;
     Slice singular, form;
     if (!slice_split(&english, '\0', &singular))
         return;
-    for (const Line *line = lesson->first; line < lesson->end; line++) {
+    for (const Line *line = search->first; line < search->end; line++) {
         if (ascii_first(singular) != line->format[0] ||
             !format_equals(singular, slice_of(line->format)))
             continue;
         for (Slice forms = translation; slice_split(&forms, '\0', &form);) {
-            Pattern *pattern = add_pattern(lesson->lexicon, line, encode(lesson, form));
+            Pattern *pattern = add_pattern(search->lexicon, line, encode(search, form));
             if (pattern) {
                 pattern->translated = true;
-                pattern->encoding = lesson->encoding;
+                pattern->encoding = search->encoding;
             }
         }
     }
@@ -140,9 +140,9 @@ static void learn_line(void *context, Slice english, Slice translation)
 
 static void learn_tag(void *context, Slice english, Slice translation)
 {
-    Lesson *lesson = context;
-    if (slice_equals(english, slice_of(tags[lesson->tag].word)))
-        add_tag(lesson->lexicon, encode(lesson, translation), tags[lesson->tag].tag);
+    CatalogSearch *search = context;
+    if (slice_equals(english, slice_of(tags[search->tag].word)))
+        add_tag(search->lexicon, encode(search, translation), tags[search->tag].tag);
 }
 
 /* Up to the first number, whose size varies. */
@@ -156,21 +156,21 @@ static Slice fixed_start(const char *format)
 
 static void learn_catalog(Lexicon *lexicon, Slice catalog, const char *encoding)
 {
-    Lesson lesson = {.lexicon = lexicon, .encoding = encoding};
-    for (; lesson.tag < COUNT_OF(tags); lesson.tag++)
-        mo_file_search(catalog, slice_of(tags[lesson.tag].word), learn_tag, &lesson);
+    CatalogSearch search = {.lexicon = lexicon, .encoding = encoding};
+    for (; search.tag < COUNT_OF(tags); search.tag++)
+        mo_file_search(catalog, slice_of(tags[search.tag].word), learn_tag, &search);
     for (size_t i = 0; i < line_count; i++) {
-        lesson.first = &lines[i];
-        lesson.end = &lines[i + 1];
+        search.first = &lines[i];
+        search.end = &lines[i + 1];
         if (lines[i].format[0] != '%')
-            mo_file_search(catalog, fixed_start(lines[i].format), learn_line, &lesson);
+            mo_file_search(catalog, fixed_start(lines[i].format), learn_line, &search);
     }
-    lesson.first = lines;
+    search.first = lines;
     static const char *const numbers[] = {"%d ", "%u ", "%l", "%.0f "};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        mo_file_search(catalog, slice_of(numbers[i]), learn_line, &lesson);
-    mo_file_visit_sized(catalog, learn_line, &lesson);
-    buffer_free(&lesson.converted);
+        mo_file_search(catalog, slice_of(numbers[i]), learn_line, &search);
+    mo_file_visit_sized(catalog, learn_line, &search);
+    buffer_free(&search.converted);
 }
 
 void lexicon_load_catalog(Lexicon *lexicon, Slice catalog)
@@ -219,9 +219,10 @@ static bool learn_encodings(void *context)
     return true;
 }
 
-static void learn_matches(Lexicon *lexicon, const char *folder, const char *place, const char *file)
+static void learn_matches(Lexicon *lexicon, const char *folder, const char *subfolder,
+                          const char *file)
 {
-    char *wanted = xasprintf("%s/%s%s", folder, place, file);
+    char *wanted = xasprintf("%s/%s%s", folder, subfolder, file);
     glob_t found;
     if (glob(wanted, 0, NULL, &found) == 0)
         for (char **path = found.gl_pathv; *path; path++)
@@ -249,14 +250,14 @@ static void catalog_names(const char *folder, StringList *names)
 
 size_t lexicon_load_folder(Lexicon *lexicon, const char *folder)
 {
-    static const char *const places[] = {"[a-z][a-z]/LC_MESSAGES/",
-                                         "[a-z][a-z]_[A-Z][A-Z]/LC_MESSAGES/", ""};
+    static const char *const subfolders[] = {"[a-z][a-z]/LC_MESSAGES/",
+                                             "[a-z][a-z]_[A-Z][A-Z]/LC_MESSAGES/", ""};
     size_t before = lexicon->catalog_paths.count;
     StringList names = {0};
     catalog_names(folder, &names);
-    for (size_t place = 0; place < COUNT_OF(places); place++)
+    for (size_t subfolder = 0; subfolder < COUNT_OF(subfolders); subfolder++)
         for (size_t name = 0; name < names.count; name++)
-            learn_matches(lexicon, folder, places[place], names.items[name]);
+            learn_matches(lexicon, folder, subfolders[subfolder], names.items[name]);
     string_list_free(&names);
     return lexicon->catalog_paths.count - before;
 }

@@ -24,12 +24,12 @@ static void hand_over(Parser *parser, ReportBuilder *builder)
     parser->sink.report(parser->sink.context, report);
 }
 
-static void receive_job(void *context, VerboseSession *session)
+static void receive_session(void *context, VerboseSession *session)
 {
     Parser *parser = context;
     if (session->verbose)
         verbose_conclude(session);
-    if (session->rewinds)
+    if (session->is_rewind)
         parser->sink.rewind(parser->sink.context, REWOUND_REPORTS);
     else
         hand_over(parser, &session->builder);
@@ -40,7 +40,7 @@ Parser *parser_new(Lexicon *lexicon, FactSink sink)
     Parser *parser = xcalloc(1, sizeof *parser);
     parser->lexicon = lexicon;
     parser->sink = sink;
-    parser->sessions = verbose_sessions_new(receive_job, parser);
+    parser->sessions = verbose_sessions_new(receive_session, parser);
     return parser;
 }
 
@@ -76,7 +76,7 @@ void parser_note_cut(Parser *parser, const Entry *entry)
         parser->stats.first_cut = entry->logged;
 }
 
-void parser_sign(ReportBuilder *builder, const Entry *entry)
+void parser_set_origin(ReportBuilder *builder, const Entry *entry)
 {
     builder->report.origin =
         (Origin){entry->logged, entry->pid, report_identity(report_builder_report(builder))};
@@ -87,7 +87,7 @@ void parser_settle_failsafe(Parser *parser, ReportBuilder *builder)
     int64_t *figures = builder->report.figures;
     figures[FIELD_FAILSAFE] = figures[FIELD_INDEX_OUTCOME] == INDEX_BYPASSED_BY_FAILSAFE;
     for (size_t i = 0; i < parser->failsafe_count && i < MOST_FAILSAFES; i++) {
-        Failsafe *warning = &parser->failsafes[i];
+        FailsafeWarning *warning = &parser->failsafes[i];
         if (warning->relation.length > 0 && warning->pid == builder->report.origin.pid &&
             names_agree(buffer_slice(&warning->relation), buffer_slice(&builder->relation))) {
             warning->relation.length = 0;
@@ -144,14 +144,14 @@ bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
     report_builder_apply(builder, match);
 
     bool whole = report_builder_read_body(builder, parser->lexicon, entry, match->rest);
-    if (vacuum && entry->last && parser->expects_wal_last)
+    if (vacuum && entry->ends_input && parser->expects_wal_last)
         whole &= builder->report.figures[FIELD_WAL_RECORDS] != UNKNOWN;
     if (!whole) {
         parser_note_cut(parser, entry);
         return false;
     }
     report_builder_name(builder, match->name);
-    parser_sign(builder, entry);
+    parser_set_origin(builder, entry);
     if (vacuum) {
         parser->expects_wal_last = builder->wal_last;
         complete_vacuum(parser, builder, line->mark);
@@ -190,7 +190,7 @@ static bool is_forged(const Entry *entry, LineKind kind)
  * Processes take turns at the log, so small steps back are common. Taking one for a rewind does no
  * harm where the server's own milliseconds tell equal messages apart.
  */
-static void watch_clock(Parser *parser, LogTime logged)
+static void detect_rewind(Parser *parser, LogTime logged)
 {
     if (logged.basis == LOG_TIME_UNKNOWN)
         return;
@@ -222,7 +222,7 @@ void parser_take(Parser *parser, const Entry *entry)
         parser->stats.forged += line_has_body(kind);
         return;
     }
-    watch_clock(parser, entry->logged);
+    detect_rewind(parser, entry->logged);
     parser->stats.ends_inside = false;
     if (line_is_verbose(kind))
         verbose_take(parser, entry, &match);

@@ -7,10 +7,10 @@
 #define MOST_FAILSAFES 32
 
 /* A WARNING that awaits its vacuum's report. */
-typedef struct Failsafe {
+typedef struct FailsafeWarning {
     int64_t pid;
     Buffer relation; /* empty once used */
-} Failsafe;
+} FailsafeWarning;
 
 struct Parser {
     Lexicon *lexicon;
@@ -19,7 +19,7 @@ struct Parser {
     VerboseSessions *sessions;
     ReportBuilder builder;
     Buffer name, value; /* of the current message, in UTF-8 */
-    Failsafe failsafes[MOST_FAILSAFES];
+    FailsafeWarning failsafes[MOST_FAILSAFES];
     size_t failsafe_count; /* ever seen */
     int64_t newest_us;
     /* What the last such report had at its end, so that one without it is known to be cut. */
@@ -35,7 +35,7 @@ void parser_note_cut(Parser *parser, const Entry *entry);
 bool parser_read_report(Parser *parser, const Entry *entry, const Match *match);
 
 /* Sets who logged the report and when, and its identity from the figures that it has now. */
-void parser_sign(ReportBuilder *builder, const Entry *entry);
+void parser_set_origin(ReportBuilder *builder, const Entry *entry);
 
 /* Sets the flag from the draft's own lines, or from a WARNING before it. */
 void parser_settle_failsafe(Parser *parser, ReportBuilder *builder);

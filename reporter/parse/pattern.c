@@ -59,14 +59,14 @@ bool format_equals(Slice a, Slice b)
     return a.length == 0 && b.length == 0;
 }
 
-typedef struct Compiler {
+typedef struct PatternCompiler {
     Pattern *pattern;
     char *start, *end; /* of the literal being collected */
     int next_argument;
     unsigned seen; /* a bit for each argument */
-} Compiler;
+} PatternCompiler;
 
-static void add_step(Compiler *compiler, Capture capture, int argument)
+static void add_step(PatternCompiler *compiler, Capture capture, int argument)
 {
     Pattern *pattern = compiler->pattern;
     pattern->steps[pattern->step_count++] =
@@ -74,7 +74,7 @@ static void add_step(Compiler *compiler, Capture capture, int argument)
     compiler->start = compiler->end;
 }
 
-static bool add_conversion(Compiler *compiler, Conversion conversion)
+static bool add_conversion(PatternCompiler *compiler, Conversion conversion)
 {
     Pattern *pattern = compiler->pattern;
     int argument = conversion.position ? conversion.position - 1 : compiler->next_argument++;
@@ -101,7 +101,7 @@ static bool add_conversion(Compiler *compiler, Conversion conversion)
     return true;
 }
 
-static bool compile_steps(Compiler *compiler, Slice format)
+static bool compile_steps(PatternCompiler *compiler, Slice format)
 {
     while (format.length > 0 && !compiler->pattern->runs_on) {
         char c = format.data[0];
@@ -121,7 +121,7 @@ static bool compile_steps(Compiler *compiler, Slice format)
     return true;
 }
 
-static bool is_usable(const Compiler *compiler)
+static bool is_usable(const PatternCompiler *compiler)
 {
     const Pattern *pattern = compiler->pattern;
     for (int i = 0; i < MAX_CONVERSIONS; i++)
@@ -137,7 +137,8 @@ Pattern *pattern_compile(const Line *line, Slice format)
     Pattern *pattern = xcalloc(1, sizeof *pattern + format.length + sizeof PRODUCT);
     pattern->line = line;
     pattern->majors = line->majors;
-    Compiler compiler = {.pattern = pattern, .start = pattern->literals, .end = pattern->literals};
+    PatternCompiler compiler = {
+        .pattern = pattern, .start = pattern->literals, .end = pattern->literals};
     if (!compile_steps(&compiler, slice_trim(format)) || !is_usable(&compiler)) {
         free(pattern);
         return NULL;

@@ -147,16 +147,16 @@ void report_builder_drop_indexes(ReportBuilder *builder)
         UNKNOWN;
 }
 
-typedef struct Body {
+typedef struct BodyReader {
     ReportBuilder *builder;
     Lexicon *lexicon;
     Slice rest;
     bool joined;   /* by commas instead of newlines, as AlloyDB has it */
     bool finished; /* the CPU line has been read */
-} Body;
+} BodyReader;
 
 /* Moves to the next text, and tells whether that starts a line. */
-static bool skip_separator(Body *body)
+static bool skip_separator(BodyReader *body)
 {
     bool new_line = text_at_line_end(&body->rest);
     if (!new_line && slice_consume(&body->rest, SLICE(", ")))
@@ -166,7 +166,7 @@ static bool skip_separator(Body *body)
 }
 
 /* Up to the end of the line, or to the next known part of a joined one. */
-static Slice take_unknown(Body *body)
+static Slice take_unknown(BodyReader *body)
 {
     const char *start = body->rest.data;
     while (body->rest.length > 0 && body->rest.data[0] != '\n') {
@@ -181,7 +181,7 @@ static Slice take_unknown(Body *body)
 }
 
 /* False if the text holds the start of another message, which means that this one was cut. */
-static bool keep_unknown(Body *body, Slice text)
+static bool keep_unknown(BodyReader *body, Slice text)
 {
     TaggedLine other;
     if (vocabulary_split(lexicon_vocabulary(body->lexicon), text, false, &other))
@@ -195,7 +195,7 @@ static bool keep_unknown(Body *body, Slice text)
 }
 
 /* False for a line that comes twice, which means that two reports have run together. */
-static bool take_known(Body *body, const Match *match)
+static bool take_known(BodyReader *body, const Match *match)
 {
     ReportBuilder *builder = body->builder;
     const Line *line = match->pattern->line;
@@ -230,7 +230,7 @@ static bool may_lack_wal(const ReportBuilder *builder)
 bool report_builder_read_body(ReportBuilder *builder, Lexicon *lexicon, const Entry *entry,
                               Slice text)
 {
-    Body body = {.builder = builder, .lexicon = lexicon, .rest = text};
+    BodyReader body = {.builder = builder, .lexicon = lexicon, .rest = text};
     for (bool new_line = skip_separator(&body); body.rest.length > 0;
          new_line = skip_separator(&body)) {
         Match match;
@@ -243,10 +243,10 @@ bool report_builder_read_body(ReportBuilder *builder, Lexicon *lexicon, const En
             continue;
         }
         Slice unknown = take_unknown(&body);
-        if (trailing && entry->last && body.rest.length == 0 && !entry->loose &&
+        if (trailing && entry->ends_input && body.rest.length == 0 && !entry->end_unmarked &&
             may_lack_wal(builder))
             return false;
-        if (trailing && (entry->loose || known))
+        if (trailing && (entry->end_unmarked || known))
             break;
         if (!keep_unknown(&body, unknown))
             return body.finished;

@@ -8,7 +8,7 @@ static VerboseSession *if_tree(VerboseSession *session)
     return session && (session->mark & MARK_TREE) ? session : NULL;
 }
 
-static void begin_job(Parser *parser, const Entry *entry, const Match *match, bool analyze)
+static void begin_session(Parser *parser, const Entry *entry, const Match *match, bool analyze)
 {
     /* A tree of empty tables has no sample to end it, but its children come next. */
     VerboseSession *tree =
@@ -16,7 +16,7 @@ static void begin_job(Parser *parser, const Entry *entry, const Match *match, bo
             ? if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}))
             : NULL;
     if (tree) {
-        parser_sign(&tree->builder, entry);
+        parser_set_origin(&tree->builder, entry);
         verbose_sessions_close(parser->sessions, tree);
     }
     VerboseSession *session =
@@ -27,7 +27,7 @@ static void begin_job(Parser *parser, const Entry *entry, const Match *match, bo
     report_builder_name(&session->builder, match->name);
 }
 
-static void swap_drafts(ReportBuilder *a, ReportBuilder *b)
+static void swap_builders(ReportBuilder *a, ReportBuilder *b)
 {
     ReportBuilder kept = *a;
     *a = *b;
@@ -57,7 +57,7 @@ static void finish_vacuum(Parser *parser, const Entry *entry, const Match *match
         figures[FIELD_WORKERS_LAUNCHED] = told[FIELD_WORKERS_LAUNCHED];
         figures[FIELD_WORKERS_PLANNED] = told[FIELD_WORKERS_PLANNED];
     }
-    swap_drafts(&session->builder, &parser->builder);
+    swap_builders(&session->builder, &parser->builder);
     verbose_sessions_close(parser->sessions, session);
 }
 
@@ -101,7 +101,7 @@ static void take_sample(Parser *parser, const Entry *entry, const Match *match)
             if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}));
     if (session) {
         report_builder_apply(&session->builder, match);
-        parser_sign(&session->builder, entry);
+        parser_set_origin(&session->builder, entry);
         verbose_sessions_close(parser->sessions, session);
     } else if ((session = if_tree(verbose_sessions_find_closed(parser->sessions, entry->pid, true,
                                                                (Slice){0})))) {
@@ -209,7 +209,7 @@ static bool read_detail(Parser *parser, const Entry *entry, const Match *match,
 {
     Slice detail = detail_of(parser, entry, match);
     if (detail.length == 0)
-        return !(entry->last && parser->expects_detail);
+        return !(entry->ends_input && parser->expects_detail);
     parser->expects_detail = true;
     return report_builder_read_body(builder, parser->lexicon, entry, detail);
 }
@@ -226,8 +226,8 @@ static void take_summary(Parser *parser, const Entry *entry, const Match *match)
     session->builder.report.operation = full ? OPERATION_VACUUM_FULL : OPERATION_VACUUM;
     session->discarded = session->mark & MARK_CLUSTER;
     report_builder_apply(&session->builder, match);
-    parser_sign(&session->builder,
-                entry); /* before the DETAIL, which csvlog has and stderr may lack */
+    parser_set_origin(&session->builder,
+                      entry); /* before the DETAIL, which csvlog has and stderr may lack */
     if (!read_detail(parser, entry, match, &session->builder)) {
         parser_note_cut(parser, entry);
         session->discarded = true;
@@ -260,13 +260,13 @@ void verbose_take(Parser *parser, const Entry *entry, const Match *match)
     switch (kind) {
     case LINE_VACUUMING:
     case LINE_ANALYZING:
-        begin_job(parser, entry, match, kind == LINE_ANALYZING);
-        parser->stats.ends_inside = entry->last;
+        begin_session(parser, entry, match, kind == LINE_ANALYZING);
+        parser->stats.ends_inside = entry->ends_input;
         break;
     case LINE_REMOVED:
     case LINE_BYPASSED:
         take_heap_pass(parser, entry, match);
-        parser->stats.ends_inside = entry->last;
+        parser->stats.ends_inside = entry->ends_input;
         break;
     case LINE_FINISHED_VACUUM:
         finish_vacuum(parser, entry, match);
@@ -285,7 +285,7 @@ void verbose_take(Parser *parser, const Entry *entry, const Match *match)
         break;
     default:
         take_nameless(parser, entry, match);
-        parser->stats.ends_inside = entry->last;
+        parser->stats.ends_inside = entry->ends_input;
     }
 }
 

@@ -14,7 +14,7 @@ struct VerboseSessions {
     VerboseSession *closed[MOST_CLOSED]; /* a ring */
     size_t closed_first, closed_count;
     size_t abandoned;
-    uint64_t clock;
+    uint64_t step;
 };
 
 VerboseSessions *verbose_sessions_new(VerboseReceiver *receive, void *context)
@@ -25,14 +25,14 @@ VerboseSessions *verbose_sessions_new(VerboseReceiver *receive, void *context)
     return sessions;
 }
 
-static void job_free(VerboseSession *session)
+static void session_free(VerboseSession *session)
 {
     report_builder_free(&session->builder);
     free(session);
 }
 
 /* The newest is 0. */
-static VerboseSession *closed_job(const VerboseSessions *sessions, size_t age)
+static VerboseSession *closed_session(const VerboseSessions *sessions, size_t age)
 {
     return sessions
         ->closed[(sessions->closed_first + sessions->closed_count - 1 - age) % MOST_CLOSED];
@@ -43,9 +43,9 @@ void verbose_sessions_free(VerboseSessions *sessions)
     if (!sessions)
         return;
     for (size_t i = 0; i < sessions->open_count; i++)
-        job_free(sessions->open[i]);
+        session_free(sessions->open[i]);
     for (size_t age = 0; age < sessions->closed_count; age++)
-        job_free(closed_job(sessions, age));
+        session_free(closed_session(sessions, age));
     free(sessions);
 }
 
@@ -56,7 +56,7 @@ bool names_agree(Slice a, Slice b)
            (a.length == b.length || longer.data[longer.length - shorter.length - 1] == '.');
 }
 
-static bool job_is(const VerboseSession *session, int64_t pid, bool analyze, Slice name)
+static bool session_matches(const VerboseSession *session, int64_t pid, bool analyze, Slice name)
 {
     return session->verbose && session->pid == pid && session->analyze == analyze &&
            (!name.data || names_agree(buffer_slice(&session->builder.relation), name));
@@ -74,7 +74,7 @@ static void take_out(VerboseSessions *sessions, const VerboseSession *session)
 void verbose_sessions_abandon(VerboseSessions *sessions, VerboseSession *session)
 {
     take_out(sessions, session);
-    job_free(session);
+    session_free(session);
 }
 
 /* Without pids: two vacuums of one table cannot run at once. */
@@ -95,7 +95,7 @@ VerboseSession *verbose_sessions_open(VerboseSessions *sessions, int64_t pid, bo
         }
     VerboseSession *session = xmalloc(sizeof *session);
     *session = (VerboseSession){
-        .pid = pid, .verbose = true, .analyze = analyze, .opened_at = ++sessions->clock};
+        .pid = pid, .verbose = true, .analyze = analyze, .opened_at = ++sessions->step};
     report_builder_reset(&session->builder);
     buffer_append(&session->builder.relation, name);
     sessions->open[sessions->open_count++] = session;
@@ -106,7 +106,7 @@ VerboseSession *verbose_sessions_find_open(VerboseSessions *sessions, int64_t pi
                                            Slice name)
 {
     for (size_t i = sessions->open_count; i-- > 0;)
-        if (job_is(sessions->open[i], pid, analyze, name))
+        if (session_matches(sessions->open[i], pid, analyze, name))
             return sessions->open[i];
     return NULL;
 }
@@ -115,8 +115,8 @@ VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t 
                                              Slice name)
 {
     for (size_t age = 0; age < sessions->closed_count; age++) {
-        VerboseSession *session = closed_job(sessions, age);
-        if (job_is(session, pid, analyze, name))
+        VerboseSession *session = closed_session(sessions, age);
+        if (session_matches(session, pid, analyze, name))
             return session;
         if (session->verbose && session->pid == pid && (pid != UNKNOWN || age >= MOST_SEARCHED))
             break;
@@ -127,11 +127,11 @@ VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t 
 VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64_t pid)
 {
     VerboseSession *newest = NULL;
-    sessions->clock++;
+    sessions->step++;
     for (size_t i = 0; i < sessions->open_count; i++)
-        if (job_is(sessions->open[i], pid, false, (Slice){0})) {
+        if (session_matches(sessions->open[i], pid, false, (Slice){0})) {
             newest = sessions->open[i];
-            newest->nameless_at = sessions->clock;
+            newest->nameless_at = sessions->step;
         }
     return newest;
 }
@@ -141,16 +141,16 @@ static void mark_overlaps(VerboseSessions *sessions, VerboseSession *session)
 {
     for (size_t i = 0; i < sessions->open_count; i++) {
         VerboseSession *other = sessions->open[i];
-        if (job_is(other, UNKNOWN, false, (Slice){0}) && other->opened_at > session->opened_at &&
-            other->nameless_at > 0)
+        if (session_matches(other, UNKNOWN, false, (Slice){0}) &&
+            other->opened_at > session->opened_at && other->nameless_at > 0)
             session->overlapped = other->overlapped = true;
     }
     for (size_t age = 0; age < sessions->closed_count; age++) {
-        VerboseSession *other = closed_job(sessions, age);
+        VerboseSession *other = closed_session(sessions, age);
         if (other->closed_at < session->opened_at)
             break;
-        if (job_is(other, UNKNOWN, false, (Slice){0}) && other->opened_at > session->opened_at &&
-            other->nameless_at > 0)
+        if (session_matches(other, UNKNOWN, false, (Slice){0}) &&
+            other->opened_at > session->opened_at && other->nameless_at > 0)
             session->overlapped = other->overlapped = true;
     }
 }
@@ -162,12 +162,12 @@ static void release_oldest(VerboseSessions *sessions)
     sessions->closed_count--;
     if (!session->discarded)
         sessions->receive(sessions->context, session);
-    job_free(session);
+    session_free(session);
 }
 
 static void enqueue(VerboseSessions *sessions, VerboseSession *session)
 {
-    session->closed_at = ++sessions->clock;
+    session->closed_at = ++sessions->step;
     if (sessions->closed_count == MOST_CLOSED)
         release_oldest(sessions);
     sessions->closed[(sessions->closed_first + sessions->closed_count++) % MOST_CLOSED] = session;
@@ -199,7 +199,7 @@ void verbose_sessions_queue(VerboseSessions *sessions, ReportBuilder *builder)
 void verbose_sessions_queue_rewind(VerboseSessions *sessions)
 {
     VerboseSession *session = xcalloc(1, sizeof *session);
-    session->rewinds = true;
+    session->is_rewind = true;
     enqueue(sessions, session);
 }
 

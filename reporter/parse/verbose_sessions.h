@@ -10,8 +10,8 @@
 typedef struct VerboseSession {
     ReportBuilder builder;
     int64_t pid;
-    bool verbose; /* otherwise it is here only to keep its place in the order */
-    bool rewinds; /* it is no report, but the place of a rewind */
+    bool verbose;   /* otherwise it is here only to keep its place in the order */
+    bool is_rewind; /* it is no report, but the place of a rewind */
     bool analyze;
     int mark;        /* of the message that opened it */
     bool summarized; /* ended by a summary, as before 15 */

@@ -17,20 +17,20 @@ typedef union CodecState {
 } CodecState;
 
 /* A step lowers `in_left` and `out_left` by what it took and gave. */
-typedef struct Flow {
+typedef struct CodecBuffers {
     const char *in;
     size_t in_left;
     char *out;
     size_t out_left;
     bool member_ended;
     const char *problem;
-} Flow;
+} CodecBuffers;
 
 struct Codec {
     const char *name;
     bool (*detect)(Slice head);
     bool (*start)(CodecState *state); /* for each member, on a zeroed state */
-    void (*step)(CodecState *state, Flow *flow);
+    void (*step)(CodecState *state, CodecBuffers *buffers);
     void (*stop)(CodecState *state);
 };
 
@@ -47,19 +47,19 @@ static bool start_gzip(CodecState *state)
     return inflateInit2(&state->gzip, MAX_WBITS + GZIP_HEADER) == Z_OK;
 }
 
-static void step_gzip(CodecState *state, Flow *flow)
+static void step_gzip(CodecState *state, CodecBuffers *buffers)
 {
     z_stream *stream = &state->gzip;
-    stream->next_in = (Bytef *)flow->in;
-    stream->avail_in = (uInt)flow->in_left;
-    stream->next_out = (Bytef *)flow->out;
-    stream->avail_out = (uInt)flow->out_left;
+    stream->next_in = (Bytef *)buffers->in;
+    stream->avail_in = (uInt)buffers->in_left;
+    stream->next_out = (Bytef *)buffers->out;
+    stream->avail_out = (uInt)buffers->out_left;
     int status = inflate(stream, Z_NO_FLUSH);
-    flow->in_left = stream->avail_in;
-    flow->out_left = stream->avail_out;
-    flow->member_ended = status == Z_STREAM_END;
+    buffers->in_left = stream->avail_in;
+    buffers->out_left = stream->avail_out;
+    buffers->member_ended = status == Z_STREAM_END;
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-        flow->problem = stream->msg ? stream->msg : zError(status);
+        buffers->problem = stream->msg ? stream->msg : zError(status);
 }
 
 static void stop_gzip(CodecState *state)
@@ -81,16 +81,16 @@ static bool start_zstd(CodecState *state)
     return state->zstd != NULL;
 }
 
-static void step_zstd(CodecState *state, Flow *flow)
+static void step_zstd(CodecState *state, CodecBuffers *buffers)
 {
-    ZSTD_inBuffer in = {flow->in, flow->in_left, 0};
-    ZSTD_outBuffer out = {flow->out, flow->out_left, 0};
+    ZSTD_inBuffer in = {buffers->in, buffers->in_left, 0};
+    ZSTD_outBuffer out = {buffers->out, buffers->out_left, 0};
     size_t status = ZSTD_decompressStream(state->zstd, &out, &in);
-    flow->in_left -= in.pos;
-    flow->out_left -= out.pos;
-    flow->member_ended = status == 0;
+    buffers->in_left -= in.pos;
+    buffers->out_left -= out.pos;
+    buffers->member_ended = status == 0;
     if (ZSTD_isError(status))
-        flow->problem = ZSTD_getErrorName(status);
+        buffers->problem = ZSTD_getErrorName(status);
 }
 
 static void stop_zstd(CodecState *state)
@@ -108,19 +108,19 @@ static bool start_xz(CodecState *state)
     return lzma_stream_decoder(&state->xz, 256 * MEGABYTE, 0) == LZMA_OK;
 }
 
-static void step_xz(CodecState *state, Flow *flow)
+static void step_xz(CodecState *state, CodecBuffers *buffers)
 {
     lzma_stream *stream = &state->xz;
-    stream->next_in = (const uint8_t *)flow->in;
-    stream->avail_in = flow->in_left;
-    stream->next_out = (uint8_t *)flow->out;
-    stream->avail_out = flow->out_left;
+    stream->next_in = (const uint8_t *)buffers->in;
+    stream->avail_in = buffers->in_left;
+    stream->next_out = (uint8_t *)buffers->out;
+    stream->avail_out = buffers->out_left;
     lzma_ret status = lzma_code(stream, LZMA_RUN);
-    flow->in_left = stream->avail_in;
-    flow->out_left = stream->avail_out;
-    flow->member_ended = status == LZMA_STREAM_END;
+    buffers->in_left = stream->avail_in;
+    buffers->out_left = stream->avail_out;
+    buffers->member_ended = status == LZMA_STREAM_END;
     if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR)
-        flow->problem = status == LZMA_MEMLIMIT_ERROR ? "it needs over 256 MB" : "invalid data";
+        buffers->problem = status == LZMA_MEMLIMIT_ERROR ? "it needs over 256 MB" : "invalid data";
 }
 
 static void stop_xz(CodecState *state)
@@ -138,19 +138,19 @@ static bool start_bzip2(CodecState *state)
     return BZ2_bzDecompressInit(&state->bzip2, 0, 0) == BZ_OK;
 }
 
-static void step_bzip2(CodecState *state, Flow *flow)
+static void step_bzip2(CodecState *state, CodecBuffers *buffers)
 {
     bz_stream *stream = &state->bzip2;
-    stream->next_in = (char *)flow->in;
-    stream->avail_in = (unsigned)flow->in_left;
-    stream->next_out = flow->out;
-    stream->avail_out = (unsigned)flow->out_left;
+    stream->next_in = (char *)buffers->in;
+    stream->avail_in = (unsigned)buffers->in_left;
+    stream->next_out = buffers->out;
+    stream->avail_out = (unsigned)buffers->out_left;
     int status = BZ2_bzDecompress(stream);
-    flow->in_left = stream->avail_in;
-    flow->out_left = stream->avail_out;
-    flow->member_ended = status == BZ_STREAM_END;
+    buffers->in_left = stream->avail_in;
+    buffers->out_left = stream->avail_out;
+    buffers->member_ended = status == BZ_STREAM_END;
     if (status != BZ_OK && status != BZ_STREAM_END)
-        flow->problem = "invalid data";
+        buffers->problem = "invalid data";
 }
 
 static void stop_bzip2(CodecState *state)
@@ -168,15 +168,15 @@ static bool start_lz4(CodecState *state)
     return !LZ4F_isError(LZ4F_createDecompressionContext(&state->lz4, LZ4F_VERSION));
 }
 
-static void step_lz4(CodecState *state, Flow *flow)
+static void step_lz4(CodecState *state, CodecBuffers *buffers)
 {
-    size_t taken = flow->in_left, given = flow->out_left;
-    size_t status = LZ4F_decompress(state->lz4, flow->out, &given, flow->in, &taken, NULL);
-    flow->in_left -= taken;
-    flow->out_left -= given;
-    flow->member_ended = status == 0;
+    size_t taken = buffers->in_left, given = buffers->out_left;
+    size_t status = LZ4F_decompress(state->lz4, buffers->out, &given, buffers->in, &taken, NULL);
+    buffers->in_left -= taken;
+    buffers->out_left -= given;
+    buffers->member_ended = status == 0;
     if (LZ4F_isError(status))
-        flow->problem = LZ4F_getErrorName(status);
+        buffers->problem = LZ4F_getErrorName(status);
 }
 
 static void stop_lz4(CodecState *state)
@@ -247,13 +247,13 @@ static size_t read_decoded(Source *source, char *to, size_t room)
     size_t given = 0;
     while (given == 0 && !self->ended && (self->in_member || start_member(self))) {
         Slice in = window_peek(self->compressed, 1);
-        Flow flow = {.in = in.data, .in_left = in.length, .out = to, .out_left = room};
-        self->codec->step(&self->state, &flow);
-        window_skip(self->compressed, in.length - flow.in_left);
-        given = room - flow.out_left;
-        if (flow.problem) {
-            fail(self, "corrupt: ", flow.problem);
-        } else if (flow.member_ended) {
+        CodecBuffers buffers = {.in = in.data, .in_left = in.length, .out = to, .out_left = room};
+        self->codec->step(&self->state, &buffers);
+        window_skip(self->compressed, in.length - buffers.in_left);
+        given = room - buffers.out_left;
+        if (buffers.problem) {
+            fail(self, "corrupt: ", buffers.problem);
+        } else if (buffers.member_ended) {
             self->codec->stop(&self->state);
             self->in_member = false;
         } else if (given == 0 && in.length == 0) {

@@ -34,7 +34,7 @@ static size_t read_utf16(Source *source, char *to, size_t room)
 }
 
 /* Mends the carriage returns of an old Mac, or the no-break spaces of a paste from a web page. */
-static size_t read_retyped(Source *source, char *to, size_t room)
+static size_t read_replacing(Source *source, char *to, size_t room)
 {
     Transcoder *self = (Transcoder *)source;
     Slice in = window_peek(self->in, LONGEST_CHARACTER), rest = in;
@@ -64,7 +64,7 @@ static Window *stack(Window *in, Transcoder how)
     Transcoder *self = xmalloc(sizeof *self);
     *self = how;
     self->in = in;
-    self->source = (Source){how.converter ? read_utf16 : read_retyped, close_transcoder, NULL,
+    self->source = (Source){how.converter ? read_utf16 : read_replacing, close_transcoder, NULL,
                             in->source->fault};
     return window_open(&self->source);
 }
@@ -94,8 +94,8 @@ Window *transcode(Window *window, Buffer *layers)
         buffer_append_string(layers, "UTF-16, ");
     }
     window_skip_nuls(window);
-    if (slice_starts_with(window_sample(window, SAMPLE_SIZE), UTF8_MARK))
-        window_skip(window, UTF8_MARK.length);
+    if (slice_starts_with(window_sample(window, SAMPLE_SIZE), UTF8_BOM))
+        window_skip(window, UTF8_BOM.length);
     Slice sample = window_sample(window, SAMPLE_SIZE);
     if (!memchr(sample.data, '\n', sample.length) && memchr(sample.data, '\r', sample.length))
         return stack(window, (Transcoder){.wrong = SLICE("\r"), .right = '\n'});

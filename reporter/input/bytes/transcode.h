@@ -7,4 +7,4 @@
 /* Takes over the window, and gives one on plain bytes. Appends "UTF-16, " to `layers` if it was. */
 NEVER_NULL Window *transcode(Window *window, Buffer *layers);
 
-#define UTF8_MARK SLICE("\xef\xbb\xbf")
+#define UTF8_BOM SLICE("\xef\xbb\xbf")

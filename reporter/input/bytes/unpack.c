@@ -49,17 +49,17 @@ static void raise_archive_fault(Archive *archive, Fault *fault)
                 "the %s archive is truncated or corrupt: %.*s", archive->kind, SLICE_ARGS(text));
 }
 
-typedef struct Member {
+typedef struct ArchiveMember {
     Source source;
     Archive *archive;
     Slice unread;
     bool ended;
-} Member;
+} ArchiveMember;
 
 /* By blocks, since archive_read_data drops what it has gathered when it meets a fault. */
 static size_t read_member(Source *source, char *to, size_t room)
 {
-    Member *self = (Member *)source;
+    ArchiveMember *self = (ArchiveMember *)source;
     while (self->unread.length == 0) {
         if (self->ended)
             return 0;
@@ -96,7 +96,7 @@ static bool visit_member(Archive *archive, struct archive_entry *entry, StreamIn
     if (modified_s > 0 && modified_s < UINT32_MAX)
         info.modified_us = modified_s * US_PER_SECOND;
     Fault *fault = xcalloc(1, sizeof *fault);
-    Member member = {.source = {read_member, close_member, NULL, fault}, .archive = archive};
+    ArchiveMember member = {.source = {read_member, close_member, NULL, fault}, .archive = archive};
     bool go_on = unpack(&member.source, info, visitor);
     free(fault);
     free(name);

@@ -3,9 +3,9 @@
 #include "base/ascii.h"
 #include "input/bytes/transcode.h"
 
-Slice without_mark(Slice line)
+Slice without_bom(Slice line)
 {
-    slice_consume(&line, UTF8_MARK);
+    slice_consume(&line, UTF8_BOM);
     return line;
 }
 
@@ -69,7 +69,7 @@ static Format format_of(Vocabulary *vocabulary, Slice line, TaggedLine *split)
 Format detect_line_format(Vocabulary *vocabulary, Slice line)
 {
     TaggedLine split;
-    return format_of(vocabulary, without_mark(line), &split);
+    return format_of(vocabulary, without_bom(line), &split);
 }
 
 /* Moves past a number with three decimals and a unit per second. */
@@ -115,7 +115,7 @@ void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sampl
     Slice rest = sample, line;
     while (slice_split(&rest, '\n', &line)) {
         TaggedLine split;
-        line = without_mark(line);
+        line = without_bom(line);
         Format format = format_of(vocabulary, line, &split);
         if (detected->format == FORMAT_NONE) {
             detected->format = format;

@@ -4,7 +4,7 @@
 #include "input/formats/prefix.h"
 #include "model/vocabulary.h"
 
-#define SURVEY_SIZE ((size_t)128 * 1024)
+#define DETECTION_SAMPLE_SIZE ((size_t)128 * 1024)
 
 typedef enum Format {
     FORMAT_NONE = 0,
@@ -32,4 +32,4 @@ Format detect_line_format(Vocabulary *vocabulary, Slice line);
 bool ends_in_foreign_tag(Slice text);
 
 /* Without a byte order mark, which joining files leaves in their middle. */
-Slice without_mark(Slice line);
+Slice without_bom(Slice line);

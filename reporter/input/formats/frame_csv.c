@@ -32,7 +32,7 @@ static bool find_record(const Frame *frame, CsvRecord *record)
         lines++;
         if (*start == '\t')
             return false; /* a statement in stderr */
-        csv_split(without_mark(slice_between(start, end)), ',', record);
+        csv_split(without_bom(slice_between(start, end)), ',', record);
         if (record->fields[COLUMN_MESSAGE].data == frame->ahead.data)
             return !record->malformed || record->count > COLUMN_MESSAGE;
     }

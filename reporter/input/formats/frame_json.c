@@ -51,7 +51,7 @@ Framed frame_json(Framing *framing, Frame *frame)
     const char *start = frame_line_start(frame, frame->ahead.data);
     if (!start || *start == '\t' || !slice_ends_with(frame->behind, SLICE("\"message\":\"")))
         return FRAMED_NOTHING;
-    Slice head = slice_trim(without_mark(slice_between(start, frame->ahead.data)));
+    Slice head = slice_trim(without_bom(slice_between(start, frame->ahead.data)));
     if (ascii_first(head) != '{')
         return FRAMED_NOTHING;
     const char *newline = memchr(frame->ahead.data, '\n', frame->ahead.length);

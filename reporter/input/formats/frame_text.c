@@ -5,13 +5,13 @@
 
 #define RDS_CUT SLICE(" [Your log message was truncated]")
 
-typedef struct Lines {
+typedef struct LineCursor {
     Slice rest;
     bool starved; /* a line ran to the end of what is in view */
-} Lines;
+} LineCursor;
 
 /* A NUL ends a line too: a crash or copytruncate leaves a run of them before the next entry. */
-static bool next_line(Lines *lines, Slice *line)
+static bool next_line(LineCursor *lines, Slice *line)
 {
     Slice rest = lines->rest;
     const char *newline = memchr(rest.data, '\n', rest.length);
@@ -50,17 +50,17 @@ Slice without_message_tags(Slice message)
 }
 
 /* One tagged line and those that continue it. */
-typedef struct Part {
+typedef struct MessagePart {
     Buffer *text;
     bool tabbed;          /* a line has had the server's tab, so one without it is a stranger */
     size_t indent;        /* of the second line, where spaces have replaced tabs */
     size_t count;         /* of continuation lines */
     size_t sure_length;   /* of the text before the first stranger */
     const char *sure_end; /* the same place in the log */
-    bool loose;
-} Part;
+    bool end_unmarked;
+} MessagePart;
 
-static void add_line(Part *part, Slice line, const char *line_end, bool verbatim)
+static void add_line(MessagePart *part, Slice line, const char *line_end, bool verbatim)
 {
     bool tabbed = !verbatim && slice_consume(&line, SLICE("\t"));
     if (part->count++ == 0 && !tabbed && !verbatim) {
@@ -76,19 +76,20 @@ static void add_line(Part *part, Slice line, const char *line_end, bool verbatim
     memcpy(end + 1, line.data, line.length);
     part->text->length += line.length + 1;
     part->tabbed |= tabbed;
-    part->loose |= !tabbed;
+    part->end_unmarked |= !tabbed;
     if (tabbed)
         part->sure_length = part->text->length;
-    if (!part->loose)
+    if (!part->end_unmarked)
         part->sure_end = line_end;
 }
 
 /* Stops before the next tagged line, which it splits into `next`, or else sets no tag there. */
-static void gather(Framing *framing, const Frame *frame, Lines *lines, Part *part, TaggedLine *next)
+static void gather(Framing *framing, const Frame *frame, LineCursor *lines, MessagePart *part,
+                   TaggedLine *next)
 {
     Slice line;
     part->sure_end = lines->rest.data;
-    for (Lines before = *lines; next_line(lines, &line); before = *lines) {
+    for (LineCursor before = *lines; next_line(lines, &line); before = *lines) {
         bool tagged = ascii_first(line) != '\t' &&
                       vocabulary_split(framing->vocabulary, line, frame->squeezed, next);
         if (tagged || slice_starts_with(line, RDS_CUT)) {
@@ -131,7 +132,7 @@ static Envelope read_prefix(const Framing *framing, const Frame *frame, Slice pr
 }
 
 /* Reads the parts after the message, up to its STATEMENT, which may be of any size. */
-static void read_parts(Framing *framing, Frame *frame, Lines *lines, TaggedLine next)
+static void read_parts(Framing *framing, Frame *frame, LineCursor *lines, TaggedLine next)
 {
     Entry *entry = &frame->entry;
     Buffer passed = {0};
@@ -144,9 +145,9 @@ static void read_parts(Framing *framing, Frame *frame, Lines *lines, TaggedLine 
             break;
         }
         last = next.tag;
-        Part part = {.text = last == TAG_DETAIL    ? &framing->detail
-                             : last == TAG_CONTEXT ? &framing->context
-                                                   : &passed};
+        MessagePart part = {.text = last == TAG_DETAIL    ? &framing->detail
+                                    : last == TAG_CONTEXT ? &framing->context
+                                                          : &passed};
         part.text->length = 0;
         buffer_append(part.text, next.text);
         Slice first;
@@ -154,7 +155,7 @@ static void read_parts(Framing *framing, Frame *frame, Lines *lines, TaggedLine 
         gather(framing, frame, lines, &part, &next);
         if (last == TAG_DETAIL) {
             entry->detail = gathered(part.text);
-            entry->loose |= part.loose;
+            entry->end_unmarked |= part.end_unmarked;
         } else if (last == TAG_CONTEXT) {
             entry->context = gathered(part.text);
         }
@@ -184,7 +185,7 @@ Framed frame_text(Framing *framing, Frame *frame)
     };
     if (frame->ahead.length < LONGEST_TAGS && !frame_is_final(frame))
         return FRAMED_NEEDS_MORE;
-    Lines lines = {.rest = without_message_tags(frame->ahead)};
+    LineCursor lines = {.rest = without_message_tags(frame->ahead)};
     const char *start = frame_line_start(frame, frame->ahead.data);
     TaggedLine split, next;
     if (!start || !vocabulary_may_open(framing->vocabulary, lines.rest.data) ||
@@ -194,7 +195,7 @@ Framed frame_text(Framing *framing, Frame *frame)
     Slice first;
     next_line(&lines, &first);
     bool tab_follows = ascii_first(lines.rest) == '\t';
-    Part part = {.text = &framing->message};
+    MessagePart part = {.text = &framing->message};
     part.text->length = 0;
     buffer_append(part.text, first);
     if (lines.rest.length == 0 && !frame_is_final(frame))
@@ -208,12 +209,12 @@ Framed frame_text(Framing *framing, Frame *frame)
                      .message = gathered(part.text),
                      .detail = SLICE(""),
                      .context = SLICE(""),
-                     .loose = part.loose};
-    frame->envelope = read_prefix(framing, frame, without_mark(split.prefix));
+                     .end_unmarked = part.end_unmarked};
+    frame->envelope = read_prefix(framing, frame, without_bom(split.prefix));
     frame->length = (size_t)(part.sure_end - frame->ahead.data);
     entry->oversized = frame->at_limit && lines.rest.length == 0;
-    entry->damaged = entry->oversized && !part.loose;
+    entry->damaged = entry->oversized && !part.end_unmarked;
     read_parts(framing, frame, &lines, next);
-    entry->last = frame->at_end && lines.rest.length == 0;
+    entry->ends_input = frame->at_end && lines.rest.length == 0;
     return lines.starved && !frame_is_final(frame) ? FRAMED_NEEDS_MORE : FRAMED_ENTRY;
 }

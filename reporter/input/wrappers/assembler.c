@@ -7,11 +7,11 @@ enum {
     MOST_MESSAGES = 512, /* that may come between two pieces of one */
     MOST_CHUNKS = 20000, /* in a message; each has a line of over 50 bytes if it is a report */
     SYSLOG_PIECE = 900,  /* the server cuts a longer line, at a space if it can */
-    SHORTEST_MARKED = 16,
+    SHORTEST_SPAN = 16,
 };
 
 #define MOST_HELD (8 * MEGABYTE)
-#define MARK_HORIZON (WINDOW_MOST_AHEAD + 4 * WINDOW_BLOCK)
+#define SPAN_HORIZON (WINDOW_MOST_AHEAD + 4 * WINDOW_BLOCK)
 
 typedef struct Chunk {
     int64_t number;
@@ -28,14 +28,14 @@ typedef struct Message {
 } Message;
 
 /* Where a message lies in the output. */
-typedef struct Mark {
+typedef struct MessageSpan {
     uint64_t start, end;
     Envelope envelope;
-} Mark;
+} MessageSpan;
 
 struct Assembler {
     Source source;
-    Cutter cutter;
+    Unwrapper unwrapper;
     Vocabulary *vocabulary;
     bool ended;
     Message messages[MOST_MESSAGES]; /* a ring */
@@ -44,8 +44,8 @@ struct Assembler {
     Buffer output;
     size_t output_read;
     uint64_t output_start; /* in the stream */
-    Mark *marks;
-    size_t mark_count, mark_capacity;
+    MessageSpan *spans;
+    size_t span_count, span_capacity;
 };
 
 bool starts_further_part(Vocabulary *vocabulary, Slice line)
@@ -77,20 +77,20 @@ static void write_chunk(Assembler *self, const Message *message, size_t index)
     buffer_append(&self->output, text);
 }
 
-static void add_mark(Assembler *self, Mark mark)
+static void add_span(Assembler *self, MessageSpan span)
 {
-    if (self->mark_count == self->mark_capacity) {
+    if (self->span_count == self->span_capacity) {
         size_t stale = 0;
-        while (stale < self->mark_count &&
-               self->marks[stale].end + MARK_HORIZON < self->output_start)
+        while (stale < self->span_count &&
+               self->spans[stale].end + SPAN_HORIZON < self->output_start)
             stale++;
-        if (2 * stale > self->mark_count) {
-            self->mark_count -= stale;
-            memmove(self->marks, self->marks + stale, self->mark_count * sizeof mark);
+        if (2 * stale > self->span_count) {
+            self->span_count -= stale;
+            memmove(self->spans, self->spans + stale, self->span_count * sizeof span);
         }
     }
-    self->marks = xgrow(self->marks, &self->mark_capacity, self->mark_count + 1, sizeof mark);
-    self->marks[self->mark_count++] = mark;
+    self->spans = xgrow(self->spans, &self->span_capacity, self->span_count + 1, sizeof span);
+    self->spans[self->span_count++] = span;
 }
 
 /* A message ends at a lost piece, so that a report with a hole counts as cut. */
@@ -101,9 +101,9 @@ static void write_oldest(Assembler *self)
     for (size_t i = 0; i < message->chunk_count && message->chunks[i].number == (int64_t)i + 1; i++)
         write_chunk(self, message, i);
     buffer_append_char(&self->output, '\n');
-    if (self->output.length - start >= SHORTEST_MARKED)
-        add_mark(self, (Mark){self->output_start + start, self->output_start + self->output.length,
-                              message->envelope});
+    if (self->output.length - start >= SHORTEST_SPAN)
+        add_span(self, (MessageSpan){self->output_start + start,
+                                     self->output_start + self->output.length, message->envelope});
     self->held_bytes -= message->text.length + message->chunk_count * sizeof(Chunk);
     if (message->text.capacity > PREFIX_LIMIT || message->chunk_capacity > 64) {
         buffer_free(&message->text);
@@ -141,19 +141,19 @@ static Message *find_message(Assembler *self, const Piece *piece)
 }
 
 /* How many of the message's chunks have a number up to this one. */
-static size_t place_of(const Message *message, int64_t number)
+static size_t chunk_position(const Message *message, int64_t number)
 {
-    size_t place = message->chunk_count;
-    while (place > 0 && message->chunks[place - 1].number > number)
-        place--;
-    return place;
+    size_t position = message->chunk_count;
+    while (position > 0 && message->chunks[position - 1].number > number)
+        position--;
+    return position;
 }
 
 static bool belongs_to(Assembler *self, const Message *message, const Piece *piece)
 {
     if (piece->sequence > 0) {
-        size_t place = place_of(message, piece->chunk);
-        return place == 0 || message->chunks[place - 1].number != piece->chunk;
+        size_t position = chunk_position(message, piece->chunk);
+        return position == 0 || message->chunks[position - 1].number != piece->chunk;
     }
     if (message->partial || ascii_first(piece->text) == '\t')
         return true;
@@ -168,12 +168,12 @@ static bool belongs_to(Assembler *self, const Message *message, const Piece *pie
 
 static void add_chunk(Assembler *self, Message *message, int64_t number)
 {
-    size_t place = place_of(message, number);
+    size_t position = chunk_position(message, number);
     message->chunks =
         xgrow(message->chunks, &message->chunk_capacity, message->chunk_count + 1, sizeof(Chunk));
-    memmove(&message->chunks[place + 1], &message->chunks[place],
-            (message->chunk_count++ - place) * sizeof(Chunk));
-    message->chunks[place] = (Chunk){number, message->text.length, 0};
+    memmove(&message->chunks[position + 1], &message->chunks[position],
+            (message->chunk_count++ - position) * sizeof(Chunk));
+    message->chunks[position] = (Chunk){number, message->text.length, 0};
     self->held_bytes += sizeof(Chunk);
 }
 
@@ -190,7 +190,7 @@ void assembler_add(Assembler *self, const Piece *piece)
             add_chunk(self, message, number);
         if (number == 1 && !message->partial)
             message->envelope = piece->envelope;
-        message->chunks[place_of(message, number) - 1].length += piece->text.length;
+        message->chunks[chunk_position(message, number) - 1].length += piece->text.length;
         buffer_append(&message->text, piece->text);
         self->held_bytes += piece->text.length;
     }
@@ -210,7 +210,7 @@ static size_t read_assembled(Source *source, char *to, size_t room)
             if (self->ended)
                 write_oldest(self);
             else
-                self->ended = !self->cutter.pull(self->cutter.context, self);
+                self->ended = !self->unwrapper.pull(self->unwrapper.context, self);
     }
     size_t count = self->output.length - self->output_read;
     count = count < room ? count : room;
@@ -222,36 +222,36 @@ static size_t read_assembled(Source *source, char *to, size_t room)
 static Envelope envelope_at(Source *source, uint64_t offset)
 {
     const Assembler *self = (Assembler *)source;
-    size_t low = 0, high = self->mark_count;
+    size_t low = 0, high = self->span_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (self->marks[middle].end <= offset)
+        if (self->spans[middle].end <= offset)
             low = middle + 1;
         else
             high = middle;
     }
-    bool inside = low < self->mark_count && self->marks[low].start <= offset;
-    return inside ? self->marks[low].envelope : NO_ENVELOPE;
+    bool inside = low < self->span_count && self->spans[low].start <= offset;
+    return inside ? self->spans[low].envelope : NO_ENVELOPE;
 }
 
 static void close_assembler(Source *source)
 {
     Assembler *self = (Assembler *)source;
-    self->cutter.close(self->cutter.context);
+    self->unwrapper.close(self->unwrapper.context);
     for (size_t i = 0; i < MOST_MESSAGES; i++) {
         buffer_free(&self->messages[i].text);
         free(self->messages[i].chunks);
     }
     buffer_free(&self->output);
-    free(self->marks);
+    free(self->spans);
     free(self);
 }
 
-Source *assembler_open(Cutter cutter, Vocabulary *vocabulary, Fault *fault)
+Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault)
 {
     Assembler *self = xcalloc(1, sizeof *self);
     self->source = (Source){read_assembled, close_assembler, envelope_at, fault};
-    self->cutter = cutter;
+    self->unwrapper = unwrapper;
     self->vocabulary = vocabulary;
     return &self->source;
 }

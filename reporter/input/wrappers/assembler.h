@@ -18,14 +18,14 @@ typedef struct Piece {
 
 typedef struct Assembler Assembler;
 
-typedef struct Cutter {
+typedef struct Unwrapper {
     /* Adds the next few pieces. False at the end. */
     bool (*pull)(void *context, Assembler *assembler);
     void (*close)(void *context);
     void *context;
-} Cutter;
+} Unwrapper;
 
-NEVER_NULL Source *assembler_open(Cutter cutter, Vocabulary *vocabulary, Fault *fault);
+NEVER_NULL Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault);
 void assembler_add(Assembler *self, const Piece *piece);
 
 /* Whether the line is a DETAIL or the like, which belongs to a message but has its own prefix. */

@@ -38,7 +38,7 @@ typedef struct HeldPiece {
     uint64_t hash; /* of a record that has an id, else 0 */
 } HeldPiece;
 
-typedef struct JsonCutter {
+typedef struct JsonUnwrapper {
     JsonSplitter splitter;
     Vocabulary *vocabulary;
     json_tokener *tokener;
@@ -47,7 +47,7 @@ typedef struct JsonCutter {
     HeldPiece *held;
     size_t held_count, held_capacity;
     Buffer held_text;
-} JsonCutter;
+} JsonUnwrapper;
 
 static int compare_held(const void *left, const void *right)
 {
@@ -73,10 +73,10 @@ static bool is_second_copy(const HeldPiece *held, size_t at)
 }
 
 /* gcloud gives the newest first, and then pieces of equal time are backwards too. */
-static void release_held(JsonCutter *cutter, Assembler *assembler)
+static void release_held(JsonUnwrapper *unwrapper, Assembler *assembler)
 {
-    HeldPiece *held = cutter->held;
-    size_t count = cutter->held_count;
+    HeldPiece *held = unwrapper->held;
+    size_t count = unwrapper->held_count;
     if (count == 0)
         return;
     bool backwards = compare_held(&held[0], &held[count - 1]) > 0;
@@ -84,26 +84,28 @@ static void release_held(JsonCutter *cutter, Assembler *assembler)
         held[i].order = backwards ? -(int64_t)i : (int64_t)i;
     qsort(held, count, sizeof *held, compare_held);
     for (size_t i = 0; i < count; i++) {
-        held[i].piece.text.data = buffer_string(&cutter->held_text) + held[i].offset;
+        held[i].piece.text.data = buffer_string(&unwrapper->held_text) + held[i].offset;
         if (!is_second_copy(held, i))
             assembler_add(assembler, &held[i].piece);
     }
-    cutter->held_count = cutter->held_text.length = 0;
+    unwrapper->held_count = unwrapper->held_text.length = 0;
 }
 
 /* A run is released after a first line: backwards, that is where a message is complete. */
-static void hold(JsonCutter *cutter, Assembler *assembler, const Piece *piece, uint64_t hash)
+static void hold(JsonUnwrapper *unwrapper, Assembler *assembler, const Piece *piece, uint64_t hash)
 {
-    cutter->held =
-        xgrow(cutter->held, &cutter->held_capacity, cutter->held_count + 1, sizeof(HeldPiece));
-    cutter->held[cutter->held_count++] = (HeldPiece){*piece, cutter->held_text.length, 0, hash};
-    buffer_append(&cutter->held_text, piece->text);
-    size_t size = cutter->held_text.length + cutter->held_count * sizeof(HeldPiece);
+    unwrapper->held = xgrow(unwrapper->held, &unwrapper->held_capacity, unwrapper->held_count + 1,
+                            sizeof(HeldPiece));
+    unwrapper->held[unwrapper->held_count++] =
+        (HeldPiece){*piece, unwrapper->held_text.length, 0, hash};
+    buffer_append(&unwrapper->held_text, piece->text);
+    size_t size = unwrapper->held_text.length + unwrapper->held_count * sizeof(HeldPiece);
     TaggedLine split;
     if (size > MOST_SORTED + REPORT_LIMIT ||
-        (size > MOST_SORTED && vocabulary_split(cutter->vocabulary, piece->text, false, &split) &&
+        (size > MOST_SORTED &&
+         vocabulary_split(unwrapper->vocabulary, piece->text, false, &split) &&
          !tag_continues(split.tag)))
-        release_held(cutter, assembler);
+        release_held(unwrapper, assembler);
 }
 
 /* journald writes text that is not UTF-8 as an array of bytes. */
@@ -118,51 +120,51 @@ static Slice message_text(json_object *value, Buffer *bytes)
 }
 
 /* With its tabs back, a report that a statement quotes cannot pass for a real one. */
-static void append_with_tabs(JsonCutter *cutter, Slice text)
+static void append_with_tabs(JsonUnwrapper *unwrapper, Slice text)
 {
     bool has_tabs = ascii_find(text, SLICE("\n\t")) != NULL;
     Slice line;
     for (bool first = true; slice_split(&text, '\n', &line); first = false) {
         if (!first)
-            buffer_append_char(&cutter->text, '\n');
-        if (!first && !has_tabs && !starts_further_part(cutter->vocabulary, line))
-            buffer_append_char(&cutter->text, '\t');
-        buffer_append(&cutter->text, line);
+            buffer_append_char(&unwrapper->text, '\n');
+        if (!first && !has_tabs && !starts_further_part(unwrapper->vocabulary, line))
+            buffer_append_char(&unwrapper->text, '\t');
+        buffer_append(&unwrapper->text, line);
     }
 }
 
 /* Azure may keep the severity and the DETAIL in fields of their own. */
-static Slice rebuild_message(JsonCutter *cutter, const JsonWrapper *wrapper, json_object *record,
-                             Slice message)
+static Slice rebuild_message(JsonUnwrapper *unwrapper, const JsonWrapper *wrapper,
+                             json_object *record, Slice message)
 {
     Slice severity = json_text(json_at(record, wrapper->severity));
     Slice detail = json_text(json_at(record, wrapper->detail));
     Slice rest = message, first = message;
     slice_split(&rest, '\n', &first);
     TaggedLine split;
-    bool tagged = vocabulary_split(cutter->vocabulary, first, false, &split);
+    bool tagged = vocabulary_split(unwrapper->vocabulary, first, false, &split);
     /* A tag that is not the record's own is part of a statement. */
     tagged =
         tagged && (tag_continues(split.tag) || !ascii_find(split.prefix, SLICE("statement: ")));
-    cutter->text.length = 0;
+    unwrapper->text.length = 0;
     if (severity.length > 0 && !tagged)
-        buffer_printf(&cutter->text, "%.*s:  ", SLICE_ARGS(severity));
-    append_with_tabs(cutter, message);
+        buffer_printf(&unwrapper->text, "%.*s:  ", SLICE_ARGS(severity));
+    append_with_tabs(unwrapper, message);
     if (detail.length > 0) {
-        buffer_append_string(&cutter->text, "\nDETAIL:  ");
-        append_with_tabs(cutter, detail);
+        buffer_append_string(&unwrapper->text, "\nDETAIL:  ");
+        append_with_tabs(unwrapper, detail);
     }
-    return buffer_slice(&cutter->text);
+    return buffer_slice(&unwrapper->text);
 }
 
-static Piece cut_piece(JsonCutter *cutter, const JsonWrapper *wrapper, json_object *record,
-                       Envelope outer)
+static Piece piece_of_record(JsonUnwrapper *unwrapper, const JsonWrapper *wrapper,
+                             json_object *record, Envelope outer)
 {
     enum {
         SHORTEST_PART = 16000
     }; /* Docker cuts at 16 kB */
     Piece piece = {
-        message_text(json_at(record, wrapper->message), &cutter->bytes),
+        message_text(json_at(record, wrapper->message), &unwrapper->bytes),
         {json_stamp(json_at(record, wrapper->time)), json_pid(json_at(record, wrapper->pid))},
         .writer = 0};
     if (!piece.envelope.stamp.present)
@@ -177,7 +179,7 @@ static Piece cut_piece(JsonCutter *cutter, const JsonWrapper *wrapper, json_obje
     if (wrapper->syslog && piece.envelope.pid != UNKNOWN)
         syslog_take_numbers(&piece);
     if (wrapper->untabbed)
-        piece.text = rebuild_message(cutter, wrapper, record, piece.text);
+        piece.text = rebuild_message(unwrapper, wrapper, record, piece.text);
     return piece;
 }
 
@@ -189,20 +191,20 @@ static const JsonWrapper *wrapper_of(json_object *record)
     return NULL;
 }
 
-static void name_once(JsonCutter *cutter, const char *name)
+static void name_once(JsonUnwrapper *unwrapper, const char *name)
 {
-    if (!cutter->named)
-        buffer_printf(&cutter->splitter.stats->format, "%s, ", name);
-    cutter->named = true;
+    if (!unwrapper->named)
+        buffer_printf(&unwrapper->splitter.stats->format, "%s, ", name);
+    unwrapper->named = true;
 }
 
 static bool pull_record(void *context, Assembler *assembler)
 {
-    JsonCutter *cutter = context;
-    Window *window = cutter->splitter.window;
+    JsonUnwrapper *unwrapper = context;
+    Window *window = unwrapper->splitter.window;
     Slice text;
-    if (!json_splitter_next(&cutter->splitter, &text)) {
-        release_held(cutter, assembler);
+    if (!json_splitter_next(&unwrapper->splitter, &text)) {
+        release_held(unwrapper, assembler);
         return false;
     }
     Envelope outer = window_envelope_at(window, window->offset - 1);
@@ -211,15 +213,15 @@ static bool pull_record(void *context, Assembler *assembler)
         assembler_add(assembler, &(Piece){text, outer, .writer = 0});
         return true;
     }
-    ReadStats *stats = cutter->splitter.stats;
-    json_object *record = json_read_record(&cutter->tokener, text, stats);
+    ReadStats *stats = unwrapper->splitter.stats;
+    json_object *record = json_read_record(&unwrapper->tokener, text, stats);
     stats->broken_records += !record;
     const JsonWrapper *wrapper = wrapper_of(record);
     if (wrapper) {
-        name_once(cutter, wrapper->name);
-        Piece piece = cut_piece(cutter, wrapper, record, outer);
+        name_once(unwrapper, wrapper->name);
+        Piece piece = piece_of_record(unwrapper, wrapper, record, outer);
         if (wrapper->id)
-            hold(cutter, assembler, &piece,
+            hold(unwrapper, assembler, &piece,
                  json_at(record, wrapper->id) ? XXH3_64bits(text.data, text.length) : 0);
         else
             assembler_add(assembler, &piece);
@@ -230,23 +232,23 @@ static bool pull_record(void *context, Assembler *assembler)
 
 static void close_records(void *context)
 {
-    JsonCutter *cutter = context;
-    window_close(cutter->splitter.window);
-    if (cutter->tokener)
-        json_tokener_free(cutter->tokener);
-    buffer_free(&cutter->splitter.record);
-    buffer_free(&cutter->bytes);
-    buffer_free(&cutter->text);
-    buffer_free(&cutter->held_text);
-    free(cutter->held);
-    free(cutter);
+    JsonUnwrapper *unwrapper = context;
+    window_close(unwrapper->splitter.window);
+    if (unwrapper->tokener)
+        json_tokener_free(unwrapper->tokener);
+    buffer_free(&unwrapper->splitter.record);
+    buffer_free(&unwrapper->bytes);
+    buffer_free(&unwrapper->text);
+    buffer_free(&unwrapper->held_text);
+    free(unwrapper->held);
+    free(unwrapper);
 }
 
 Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats)
 {
-    JsonCutter *cutter = xmalloc(sizeof *cutter);
+    JsonUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
     *cutter =
-        (JsonCutter){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
-    return assembler_open((Cutter){pull_record, close_records, cutter}, vocabulary,
+        (JsonUnwrapper){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
+    return assembler_open((Unwrapper){pull_record, close_records, unwrapper}, vocabulary,
                           window->source->fault);
 }

@@ -193,7 +193,7 @@ bool syslog_take_numbers(Piece *piece)
     return true;
 }
 
-typedef struct LineCutter {
+typedef struct LineUnwrapper {
     const LineWrapper *wrapper;
     Window *window;
     Vocabulary *vocabulary;
@@ -202,7 +202,7 @@ typedef struct LineCutter {
     bool cut;     /* the rest of the last line is still to be passed over */
     int64_t last_writer;
     Buffer decoded;
-} LineCutter;
+} LineUnwrapper;
 
 /* rsyslog writes a control character as # and its octal code. */
 static Slice decode_controls(Slice text, Buffer *out)
@@ -265,64 +265,64 @@ static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
 }
 
 /* The tag's pid is the writer's only if the server called syslog; otherwise the postmaster's. */
-static void read_syslog_message(LineCutter *cutter, Piece *piece)
+static void read_syslog_message(LineUnwrapper *unwrapper, Piece *piece)
 {
     Slice text = piece->text, label;
     if (text.length > 1 && text.data[0] == '[' && ascii_is_upper(text.data[1]) &&
         take_word(&text, &label) && slice_ends_with(label, SLICE("]")))
         piece->text = text; /* Heroku's name of the database */
-    bool numbered = !cutter->relayed && syslog_take_numbers(piece);
-    if (!numbered && !cutter->unsplit)
-        cutter->unsplit = has_unsplit_message(cutter->vocabulary, piece->text);
-    if (numbered || cutter->unsplit)
+    bool numbered = !unwrapper->relayed && syslog_take_numbers(piece);
+    if (!numbered && !unwrapper->unsplit)
+        unwrapper->unsplit = has_unsplit_message(unwrapper->vocabulary, piece->text);
+    if (numbered || unwrapper->unsplit)
         piece->envelope.pid = piece->writer;
     if (ascii_find(piece->text, SLICE("#01")))
-        piece->text = decode_controls(piece->text, &cutter->decoded);
+        piece->text = decode_controls(piece->text, &unwrapper->decoded);
     else if (piece->chunk != 1)
-        piece->text = restore_tab(piece->text, &cutter->decoded);
+        piece->text = restore_tab(piece->text, &unwrapper->decoded);
 }
 
 static bool pull_line(void *context, Assembler *assembler)
 {
-    LineCutter *cutter = context;
-    if (cutter->cut)
-        window_skip_line(cutter->window);
-    Envelope outer = window_envelope_at(cutter->window, cutter->window->offset);
+    LineUnwrapper *unwrapper = context;
+    if (unwrapper->cut)
+        window_skip_line(unwrapper->window);
+    Envelope outer = window_envelope_at(unwrapper->window, unwrapper->window->offset);
     Slice line;
-    if (!window_take_line(cutter->window, &line, &cutter->cut))
+    if (!window_take_line(unwrapper->window, &line, &unwrapper->cut))
         return false;
-    line = without_mark(line);
+    line = without_bom(line);
     line.length -= slice_ends_with(line, SLICE("\r"));
     Piece piece = {.text = line, .envelope = outer};
-    if (!cutter->wrapper->take_header(&piece.text, &piece)) {
-        piece = (Piece){restore_tab(line, &cutter->decoded), outer, .writer = UNKNOWN};
+    if (!unwrapper->wrapper->take_header(&piece.text, &piece)) {
+        piece = (Piece){restore_tab(line, &unwrapper->decoded), outer, .writer = UNKNOWN};
         if (ascii_first(piece.text) == '\t')
-            piece.writer = cutter->last_writer;
-    } else if (cutter->wrapper->is_syslog) {
-        read_syslog_message(cutter, &piece);
+            piece.writer = unwrapper->last_writer;
+    } else if (unwrapper->wrapper->is_syslog) {
+        read_syslog_message(unwrapper, &piece);
     }
-    cutter->last_writer = piece.writer;
+    unwrapper->last_writer = piece.writer;
     assembler_add(assembler, &piece);
     return true;
 }
 
 static void close_lines(void *context)
 {
-    LineCutter *cutter = context;
-    window_close(cutter->window);
-    buffer_free(&cutter->decoded);
-    free(cutter);
+    LineUnwrapper *unwrapper = context;
+    window_close(unwrapper->window);
+    buffer_free(&unwrapper->decoded);
+    free(unwrapper);
 }
 
 Source *line_wrapper_open(const LineWrapper *wrapper, Window *window, Vocabulary *vocabulary,
                           ReadStats *stats)
 {
-    LineCutter *cutter = xmalloc(sizeof *cutter);
+    LineUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
     *cutter = (LineCutter){.wrapper = wrapper, .window = window, .vocabulary = vocabulary};
-    Slice sample = window_sample(window, SURVEY_SIZE);
-    cutter->unsplit = has_unsplit_message(vocabulary, sample);
-    cutter->relayed = numbers_only_first_lines(vocabulary, sample);
+    Slice sample = window_sample(window, DETECTION_SAMPLE_SIZE);
+    unwrapper->unsplit = has_unsplit_message(vocabulary, sample);
+    unwrapper->relayed = numbers_only_first_lines(vocabulary, sample);
     buffer_printf(&stats->format, "%s, ", wrapper->name);
-    return assembler_open((Cutter){pull_line, close_lines, cutter}, vocabulary,
+    return assembler_open((Unwrapper){pull_line, close_lines, unwrapper}, vocabulary,
                           window->source->fault);
 }

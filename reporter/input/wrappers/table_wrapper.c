@@ -40,12 +40,12 @@ char table_wrapper_detect(Slice sample)
     return '\0';
 }
 
-typedef struct TableCutter {
+typedef struct TableUnwrapper {
     Window *window;
     char separator;
     StringList names;
     Buffer field, row;
-} TableCutter;
+} TableUnwrapper;
 
 /* Moves past the rest of a record that is too long to hold. */
 static void skip_record(Window *window)
@@ -64,11 +64,11 @@ static void skip_record(Window *window)
 }
 
 /* The record is valid until the window is used again. Returns the length that it has in view. */
-static size_t peek_record(TableCutter *cutter, CsvRecord *record)
+static size_t peek_record(TableUnwrapper *unwrapper, CsvRecord *record)
 {
     for (size_t wanted = PREFIX_LIMIT;; wanted *= 2) {
-        Slice ahead = window_sample(cutter->window, wanted);
-        csv_split(ahead, cutter->separator, record);
+        Slice ahead = window_sample(unwrapper->window, wanted);
+        csv_split(ahead, unwrapper->separator, record);
         if (record->ended || ahead.length < wanted || wanted >= WINDOW_MOST_AHEAD)
             return ahead.length;
     }
@@ -76,41 +76,44 @@ static size_t peek_record(TableCutter *cutter, CsvRecord *record)
 
 static bool pull_row(void *context, Assembler *assembler)
 {
-    TableCutter *cutter = context;
+    TableUnwrapper *unwrapper = context;
     CsvRecord record;
-    if (peek_record(cutter, &record) == 0)
+    if (peek_record(unwrapper, &record) == 0)
         return false;
-    cutter->row.length = 0;
-    for (size_t i = 0; i < cutter->names.count && i <= record.count && i < CSV_MOST_COLUMNS; i++) {
-        buffer_printf(&cutter->row, "%s\"%s\":\"", i == 0 ? "{" : "\",", cutter->names.items[i]);
-        json_text_append(&cutter->row, csv_unquote(record.fields[i], &cutter->field));
+    unwrapper->row.length = 0;
+    for (size_t i = 0; i < unwrapper->names.count && i <= record.count && i < CSV_MOST_COLUMNS;
+         i++) {
+        buffer_printf(&unwrapper->row, "%s\"%s\":\"", i == 0 ? "{" : "\",",
+                      unwrapper->names.items[i]);
+        json_text_append(&unwrapper->row, csv_unquote(record.fields[i], &unwrapper->field));
     }
-    buffer_append(&cutter->row, SLICE("\"}"));
-    assembler_add(assembler, &(Piece){buffer_slice(&cutter->row), NO_ENVELOPE, .writer = 0});
-    skip_record(cutter->window);
+    buffer_append(&unwrapper->row, SLICE("\"}"));
+    assembler_add(assembler, &(Piece){buffer_slice(&unwrapper->row), NO_ENVELOPE, .writer = 0});
+    skip_record(unwrapper->window);
     return true;
 }
 
 static void close_table(void *context)
 {
-    TableCutter *cutter = context;
-    window_close(cutter->window);
-    string_list_free(&cutter->names);
-    buffer_free(&cutter->field);
-    buffer_free(&cutter->row);
-    free(cutter);
+    TableUnwrapper *unwrapper = context;
+    window_close(unwrapper->window);
+    string_list_free(&unwrapper->names);
+    buffer_free(&unwrapper->field);
+    buffer_free(&unwrapper->row);
+    free(unwrapper);
 }
 
 Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabulary, ReadStats *stats)
 {
-    TableCutter *cutter = xmalloc(sizeof *cutter);
+    TableUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
     *cutter = (TableCutter){.window = window, .separator = separator};
     CsvRecord header;
-    peek_record(cutter, &header);
+    peek_record(unwrapper, &header);
     for (size_t i = 0; i < header.count; i++)
-        string_list_adopt(&cutter->names, xstrndup(header.fields[i].data, header.fields[i].length));
+        string_list_adopt(&unwrapper->names,
+                          xstrndup(header.fields[i].data, header.fields[i].length));
     skip_record(window);
     buffer_append_string(&stats->format, "CSV export, ");
-    return assembler_open((Cutter){pull_row, close_table, cutter}, vocabulary,
+    return assembler_open((Unwrapper){pull_row, close_table, unwrapper}, vocabulary,
                           window->source->fault);
 }

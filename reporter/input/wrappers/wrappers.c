@@ -3,9 +3,9 @@
 #include "base/ascii.h"
 #include "input/formats/detect_format.h"
 
-typedef struct Census {
+typedef struct LineCounts {
     size_t wrapped, bare, json; /* lines of each sort */
-} Census;
+} LineCounts;
 
 static bool starts_json(Slice line)
 {
@@ -17,20 +17,20 @@ static bool starts_json(Slice line)
     return line.length == 0 || line.data[0] == '"';
 }
 
-static Census take_census(Slice sample, const LineWrapper *wrapper, Vocabulary *vocabulary)
+static LineCounts count_lines(Slice sample, const LineWrapper *wrapper, Vocabulary *vocabulary)
 {
     enum {
         ENOUGH = 200
     };
-    Census census = {0};
-    for (Slice line; census.bare < ENOUGH && slice_split(&sample, '\n', &line);)
+    LineCounts counts = {0};
+    for (Slice line; counts.bare < ENOUGH && slice_split(&sample, '\n', &line);)
         if (wrapper && line_wrapper_fits(wrapper, line))
-            census.wrapped++;
+            counts.wrapped++;
         else if (detect_line_format(vocabulary, line) != FORMAT_NONE)
-            census.bare++;
+            counts.bare++;
         else if (ascii_first(line) != '\t' && starts_json(line))
-            census.json++;
-    return census;
+            counts.json++;
+    return counts;
 }
 
 Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats)
@@ -39,11 +39,11 @@ Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats)
     if (separator)
         window = window_open(table_wrapper_open(separator, window, vocabulary, stats));
     for (int depth = 0;; depth++) {
-        Slice sample = window_sample(window, SURVEY_SIZE);
+        Slice sample = window_sample(window, DETECTION_SAMPLE_SIZE);
         const LineWrapper *wrapper = line_wrapper_detect(sample);
-        Census census = take_census(sample, wrapper, vocabulary);
-        bool by_lines = census.wrapped > census.bare && census.wrapped >= census.json;
-        if (!by_lines && (census.json == 0 || census.bare > 0))
+        LineCounts counts = count_lines(sample, wrapper, vocabulary);
+        bool by_lines = counts.wrapped > counts.bare && counts.wrapped >= counts.json;
+        if (!by_lines && (counts.json == 0 || counts.bare > 0))
             return window;
         if (depth == WRAPPER_DEPTH_LIMIT) {
             fault_raise(window->source->fault, "Take off the outer ones first.",
