@@ -1,4 +1,4 @@
-/* Character classes and numbers in borrowed text, whatever the locale. */
+/* Character classes and number parsing on slices. Unlike <ctype.h>, they ignore the locale. */
 #pragma once
 
 #include <stdint.h>
@@ -27,6 +27,7 @@ static inline bool ascii_is_space(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Whether `c` is in the string `set`. NUL never is. */
 static inline bool ascii_is_one_of(char c, const char *set)
 {
     return c != '\0' && strchr(set, c) != NULL;
@@ -66,7 +67,10 @@ static inline size_t ascii_take_digits(Slice *text, int64_t *value)
     return count;
 }
 
-/* Moves past ".DIGITS" and returns their number. `parts` of `scale`, a power of ten, are cut. */
+/*
+ * Moves past ".DIGITS" and returns the number of digits, or 0 if there is no fraction. `parts` gets
+ * the fraction times `scale`, a power of ten, rounded down: ".25" is 250 of 1000.
+ */
 static inline size_t ascii_take_fraction(Slice *text, int32_t scale, int64_t *parts)
 {
     *parts = 0;

@@ -18,6 +18,7 @@ char *buffer_reserve(Buffer *buffer, size_t extra);
 /* Sets the length: lower to cut, higher to take in bytes written after buffer_reserve. */
 void buffer_resize(Buffer *buffer, size_t length);
 
+/* All of these append, buffer_printf too. */
 void buffer_append(Buffer *buffer, Slice text);
 void buffer_append_string(Buffer *buffer, const char *text);
 void buffer_append_char(Buffer *buffer, char c);
@@ -29,6 +30,7 @@ __attribute__((format(printf, 2, 0))) void buffer_vprintf(Buffer *buffer, const 
 NEVER_NULL char *buffer_take(Buffer *buffer);
 void buffer_free(Buffer *buffer);
 
+/* Both are valid until the buffer changes, and give "" for an empty one. */
 static inline const char *buffer_string(const Buffer *buffer)
 {
     return buffer->data ? buffer->data : "";

@@ -1,4 +1,7 @@
-/* A ring of slots that one thread fills and another empties. The slots are the caller's array. */
+/*
+ * Hands work from one thread to another through a ring of slots. The channel only counts them: the
+ * slots themselves are an array of the caller's, indexed by `*slot`.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -9,7 +12,7 @@ typedef struct Channel {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     size_t slot_count;
-    size_t filled, emptied; /* since the start */
+    size_t filled, emptied; /* how many slots ever were */
     bool closed;
 } Channel;
 
@@ -19,13 +22,13 @@ void channel_destroy(Channel *channel);
 /* Either side may close it. What was filled before can still be emptied. */
 void channel_close(Channel *channel);
 
-/* Waits for a slot to fill. False once the channel is closed. */
+/* Producer: waits for a free slot, fills it, then marks it. False once the channel is closed. */
 bool channel_await_empty(Channel *channel, size_t *slot);
 void channel_mark_filled(Channel *channel);
 
-/* Waits for a slot to empty. False once the channel is closed and there is none. */
+/* Consumer: waits for a filled slot, uses it, then marks it. False if closed and none is left. */
 bool channel_await_filled(Channel *channel, size_t *slot);
 void channel_mark_emptied(Channel *channel);
 
-/* True if channel_await_filled would still wait after `wait_ms`. */
+/* Consumer: waits up to `wait_ms`. True if no slot was filled and the channel is still open. */
 bool channel_stays_idle(Channel *channel, int wait_ms);

@@ -12,7 +12,7 @@ const EmbeddedFile *embedded_next(const char *prefix, const EmbeddedFile *previo
 
 const EmbeddedFile *embedded_find(const char *path)
 {
-    /* Of the paths that start with it, the path itself sorts first. */
+    /* The files are sorted, so of those that start with `path`, an exact match comes first. */
     const EmbeddedFile *file = embedded_next(path, NULL);
     return file && strcmp(file->path, path) == 0 ? file : NULL;
 }

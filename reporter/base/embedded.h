@@ -16,7 +16,7 @@ extern const EmbeddedFile embedded_files[];
 /* NULL if there is no such file. */
 const EmbeddedFile *embedded_find(const char *path);
 
-/* The text of a file that the program itself names, and that therefore exists. */
+/* The text of a file that must exist: pass only paths that are written in the program. */
 NEVER_NULL const char *embedded_text(const char *path);
 
 /* The next file after `previous` (NULL at first) whose path starts with `prefix`, or NULL. */

@@ -16,7 +16,7 @@ typedef struct Error {
     char hint[1024];
 } Error;
 
-/* Both forget the former detail and hint. */
+/* Both set the message, and clear the detail and the hint. */
 PRINTF_LIKE(2) void error_set(Error *error, const char *format, ...);
 PRINTF_LIKE(2) void error_set_usage(Error *error, const char *format, ...);
 

@@ -8,15 +8,17 @@
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Prints "out of memory" and exits with status 1. */
 _Noreturn void memory_exhausted(void);
 
+/* As their libc namesakes, except that they never fail. */
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xrealloc(void *old, size_t size);
 NEVER_NULL char *xstrndup(const char *text, size_t length);
 NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
 
-/* The copy of NULL is NULL. */
+/* Returns NULL for NULL. */
 char *xstrdup(const char *text);
 
 /* Returns the array with room for `needed` items, moved if it had to grow. */

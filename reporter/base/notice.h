@@ -9,6 +9,7 @@ typedef enum NoticeLevel {
     NOTICE_WARNING,
 } NoticeLevel;
 
+/* Where notices go. cli/console.c has the one that prints them. */
 typedef struct Notifier {
     void (*receive)(void *context, NoticeLevel level, const char *text);
     void *context;

@@ -74,7 +74,7 @@ static void exec_child(const ProcessSpec *spec, const char *path)
     execve(path, spec->argv, spec->environment ? spec->environment : environ);
 }
 
-/* Returns errno's value from the child, which a successful exec never gets to send. */
+/* Returns 0, or the errno that the child sends through `report` when its exec fails. */
 static int fork_and_exec(const ProcessSpec *spec, const char *path, int report[2], pid_t *pid)
 {
     *pid = fork();
@@ -146,7 +146,10 @@ static void collect(struct pollfd *end, Buffer *collected)
         close_end(&end->fd);
 }
 
-/* Clean-up after a signal also runs programs, so only a signal that is new stops the exchange. */
+/*
+ * Feeds the child and collects its output. A signal stops this only if it arrives during the call,
+ * because the clean-up after an earlier signal runs programs too.
+ */
 static bool exchange(struct pollfd ends[3], Slice input, ProcessResult *result, Error *error)
 {
     bool cleaning_up = interrupt_signal() != 0;

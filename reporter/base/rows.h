@@ -24,8 +24,8 @@ typedef struct Value {
 #define NULL_VALUE ((Value){.type = VALUE_NULL})
 
 Value value_integer(int64_t integer);
-Value value_real(double real);      /* NULL for NaN or an infinity */
-Value value_text(const char *text); /* NULL for NULL */
+Value value_real(double real);      /* NULL_VALUE for NaN or an infinity */
+Value value_text(const char *text); /* NULL_VALUE for a NULL pointer */
 Value value_json(const char *json);
 
 static inline bool value_is_number(Value value)
@@ -39,7 +39,7 @@ struct Rows {
     const char *const *names;
     const Value *values; /* the current row, valid until the next */
 
-    /* For those who implement one. `advance` sets `failed` and `error` when it breaks down. */
+    /* For code that implements a cursor. On a failure, `advance` sets `failed` and `error`. */
     bool (*advance)(Rows *rows);
     void (*release)(Rows *rows);
     bool failed;
@@ -49,7 +49,7 @@ struct Rows {
 /* False after the last row, and on a failure, which rows_close reports. */
 bool rows_next(Rows *rows);
 
-/* The current row's value in the named column; NULL if there is no such column. */
+/* The current row's value in the named column; NULL_VALUE if there is no such column. */
 Value rows_get(const Rows *rows, const char *name);
 
 /* Frees the rows, which may be NULL. False if reading them failed; `error` may be NULL. */

@@ -1,4 +1,4 @@
-/* For commands that are shown to people. We ourselves never start a shell. */
+/* Shell quoting, for commands that are printed for people to copy. avreport starts no shell. */
 #pragma once
 
 #include "base/buffer.h"

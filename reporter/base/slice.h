@@ -1,4 +1,4 @@
-/* Borrowed text: not NUL-terminated, and valid for as long as its owner says. */
+/* A pointer and a length: text that belongs to someone else, and is not NUL-terminated. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,6 +10,7 @@ typedef struct Slice {
     size_t length;
 } Slice;
 
+/* The slice of a string literal. */
 #define SLICE(literal) ((Slice){"" literal, sizeof(literal) - 1})
 
 /* The two arguments that "%.*s" takes. */
@@ -25,7 +26,7 @@ static inline Slice slice_between(const char *start, const char *end)
     return (Slice){start, (size_t)(end - start)};
 }
 
-/* `count` must not exceed the length. */
+/* The text without its first `count` bytes. `count` must not exceed the length. */
 static inline Slice slice_skip(Slice text, size_t count)
 {
     return (Slice){text.data + count, text.length - count};

@@ -11,6 +11,7 @@ typedef struct StringList {
     size_t capacity;
 } StringList;
 
+/* Adds a copy of `text`. */
 void string_list_add(StringList *list, const char *text);
 
 /* Takes over `text`, which came from malloc. */

@@ -1,4 +1,4 @@
-/* Help with a mistyped name. */
+/* "Did you mean ...?" for a mistyped command, option or other name. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* UTF-8 text from users, whatever the locale. */
+/* UTF-8 text: checking it, making it safe to print, and measuring it. Ignores the locale. */
 #pragma once
 
 #include "base/buffer.h"

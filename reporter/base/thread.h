@@ -1,8 +1,8 @@
-/* Threads that are meant to work beside their caller. */
+/* Starts a thread, on another processor than the caller's where that can be asked for. */
 #pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
 
-/* False if there is no thread to be had; the caller can then do the work itself. */
+/* As pthread_create. False if the system refuses another thread. */
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context);

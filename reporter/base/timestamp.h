@@ -1,4 +1,4 @@
-/* Moments are microseconds since 1970, UTC. */
+/* Points in time, held as microseconds since 1970 in UTC. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +6,7 @@
 
 #define US_PER_SECOND INT64_C(1000000)
 
+/* A date and a time of day, without a zone. Months and days count from 1. */
 typedef struct CivilTime {
     int year, month, day, hour, minute, second;
 } CivilTime;

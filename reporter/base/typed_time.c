@@ -64,7 +64,7 @@ static bool take_month(Typed *typed, int *month)
     return false;
 }
 
-/* A lone m could be minutes or months, so it is neither. */
+/* Reads "2h" or "3 days ago". A bare "m" is refused: it could be minutes or months. */
 static bool read_interval(Typed typed, int64_t *interval_us)
 {
     static const struct {

@@ -1,4 +1,4 @@
-/* Dates and times as people type them. */
+/* Parses dates and times as people type them, for --since and --until. */
 #pragma once
 
 #include <stdint.h>

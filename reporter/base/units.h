@@ -1,4 +1,4 @@
-/* Quantities as people read them. */
+/* Formats numbers with their units, for people to read. */
 #pragma once
 
 typedef enum Unit {
@@ -15,7 +15,8 @@ typedef struct UnitText {
     char text[48];
 } UnitText;
 
+/* The text is returned by value, so `unit_format(...).text` can be passed straight to printf. */
 UnitText unit_format(double value, Unit unit);
 
-/* From the end of a column's name: _ms, _s (but not _per_s or _mb_s), _bytes, _pct, _ratio, _id. */
+/* The unit by a column's suffix: _ms, _s (but not _per_s or _mb_s), _bytes, _pct, _ratio, _id. */
 Unit unit_of_column(const char *name);

@@ -1,6 +1,5 @@
-/* Lets the disk work on a growing file early, so that its final sync has little left to wait for.
- */
+/* Starts writing a growing file to disk early, so that its final fsync is short. */
 #pragma once
 
-/* Only a hint, which does not wait. POSIX has no such call, so elsewhere it does nothing. */
+/* Does not wait. It uses Linux's sync_file_range, and does nothing on other systems. */
 void writeback_start(int fd);

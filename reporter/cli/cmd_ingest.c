@@ -1,3 +1,4 @@
+/* `avreport ingest`: its options, and the summary that it prints. */
 #include <sys/stat.h>
 
 #include "base/ascii.h"
@@ -25,7 +26,7 @@ static const Option options[] = {
     {0},
 };
 
-/* Joins what there is any of: "2 vacuums, 1 analyze". */
+/* Appends "2 vacuums" to a comma-separated list, unless the count is 0. */
 static void append_count(Buffer *out, size_t count, const char *one, const char *several)
 {
     if (count > 0)

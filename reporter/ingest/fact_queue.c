@@ -15,7 +15,7 @@ enum {
     BATCH_COUNT = 8,
     BATCH_ITEMS = 256,
     BATCH_TEXT = 64 * 1024,
-    IDLE_MS = 200, /* after which slow input no longer holds the write lock */
+    IDLE_MS = 200, /* commit after this long without a batch, to release the write lock */
     COMMIT_EVERY_S = 2,
     WRITEBACK_BATCHES = 64,
     YIELD_MS = 15, /* lets another writer, which polls, take its turn */
@@ -42,7 +42,7 @@ typedef struct QueueItem {
 
 typedef struct Batch {
     size_t count;
-    Buffer text; /* never moves while it has items */
+    Buffer text; /* the items' text; they point into it, so it must not be reallocated */
     QueueItem items[BATCH_ITEMS];
 } Batch;
 
@@ -53,7 +53,7 @@ struct FactQueue {
     Batch *filling; /* or NULL */
     atomic_bool failed;
 
-    /* The thread's own until it is joined. */
+    /* Only the storing thread touches these, until it is joined. */
     Store *own_store;
     int own_fd; /* closed last, since closing it drops the process's locks on the file */
     size_t written;
@@ -143,7 +143,7 @@ void fact_queue_submit(FactQueue *queue)
     queue->filling = NULL;
 }
 
-/* With room for this much text. NULL once storing has failed. */
+/* Adds an item to a batch that has room for its text. NULL once storing has failed. */
 static QueueItem *next_item(FactQueue *queue, QueueItemKind kind, size_t text_length)
 {
     Batch *batch = queue->filling;

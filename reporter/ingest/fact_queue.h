@@ -5,17 +5,20 @@
 
 typedef struct FactQueue FactQueue;
 
-/* The options are borrowed. Their store is the thread's alone until the queue is finished. */
+/* Starts the thread. The options are borrowed; nobody else may use their store until the finish. */
 NEVER_NULL FactQueue *fact_queue_start(const IngestOptions *options);
 
-/* All of these copy what they are given, and drop it once storing has failed. */
+/*
+ * These call the fact_writer functions of the same names in the thread. They copy their arguments,
+ * and do nothing once storing has failed.
+ */
 void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file);
 void fact_queue_end_source(FactQueue *queue, const char *format);
 void fact_queue_rewind(FactQueue *queue, Rewound rewound);
 void fact_queue_add_report(FactQueue *queue, const Report *report);
 void fact_queue_add_event(FactQueue *queue, const Event *event);
 
-/* Hands over what has gathered, without waiting for more. */
+/* Passes a partly filled batch to the thread, instead of waiting for it to fill. */
 void fact_queue_submit(FactQueue *queue);
 
 bool fact_queue_failed(const FactQueue *queue);

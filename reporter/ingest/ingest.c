@@ -1,4 +1,4 @@
-/* From paths to streams. */
+/* Opens each path, walks folders, and hands every file to unpack(). */
 #include "ingest/ingest_run.h"
 
 #include <dirent.h>
@@ -57,7 +57,7 @@ typedef struct FolderItem {
     time_t modified;
 } FolderItem;
 
-/* Oldest first, which no naming scheme of rotated files gives by itself. */
+/* By modification time, oldest first: the names of rotated logs do not sort reliably. */
 static int compare_items(const void *left, const void *right)
 {
     const FolderItem *a = left, *b = right;
@@ -65,7 +65,7 @@ static int compare_items(const void *left, const void *right)
                                       : strcmp(a->path, b->path);
 }
 
-/* A pipe would block, and a link to a folder could lead in a circle. */
+/* Only real folders and regular files: a FIFO would block, and a link to a folder could loop. */
 static bool is_readable_kind(const char *path, struct stat *status)
 {
     if (lstat(path, status) == 0 && S_ISDIR(status->st_mode))
@@ -73,7 +73,7 @@ static bool is_readable_kind(const char *path, struct stat *status)
     return stat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
-/* Closing it after a read would drop the locks that the store holds on it. */
+/* The results file must not be read: closing any descriptor of it drops SQLite's POSIX locks. */
 static bool is_results_file(const IngestRun *run, const char *path)
 {
     const IngestOptions *options = run->options;
@@ -144,6 +144,7 @@ static void read_path(IngestRun *run, const char *path)
         close(fd);
 }
 
+/* How many inputs have been accounted for. A path that adds none held no log. */
 static size_t outcomes(const IngestSummary *summary)
 {
     return summary->logs + summary->empty_files + summary->failures;

@@ -1,4 +1,4 @@
-/* Reads logs into the store. */
+/* The entry points of ingest: reads logs from files, folders or pipes into the store. */
 #pragma once
 
 #include "base/notice.h"
@@ -6,9 +6,9 @@
 #include "store/facts.h"
 
 /*
- * Reads one log, or psql's or pgbench's INFO messages, under a server label, without a word, and
- * refreshes the store. A file that holds no message at all is no failure. May be called inside a
- * transaction. `report_count`, which may be NULL, gets the number of reports in the file.
+ * For bench: reads one log, or psql's or pgbench's INFO messages, under a server label, and prints
+ * nothing. A file that holds no message at all is no failure. May be called inside a transaction.
+ * `report_count`, which may be NULL, gets the number of reports in the file.
  */
 bool ingest_file(Store *store, const char *server, const char *path, size_t *report_count,
                  Error *error);
@@ -22,11 +22,12 @@ typedef struct IngestOptions {
     const char *timezone;
     StringList locale_folders; /* where to seek the server's message catalogs; globs will do */
     const Notifier *notifier;
-    /* Is told of each input that fails. The others are still read. */
+    /* Called for each input that fails. The others are still read. */
     void (*on_failure)(void *context, const Error *error);
     void *context;
 } IngestOptions;
 
+/* What a run found and stored, over all its inputs. */
 typedef struct IngestSummary {
     size_t logs, empty_files, skipped_files, failures, warnings;
     uint64_t bytes;     /* as on disk */

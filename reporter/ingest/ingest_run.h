@@ -1,4 +1,4 @@
-/* One run over some paths, as the files of ingest/ share it. */
+/* The state of one ingest, private to the files of ingest/. */
 #pragma once
 
 #include "ingest/fact_queue.h"
@@ -12,18 +12,18 @@ typedef struct IngestRun {
     Lexicon *lexicon;
     Timezone *zones;
     FactQueue *queue;
-    StringList warnings_given; /* the warnings that are given once in a run */
-    bool skip_other_files;     /* what is no log is skipped, as in a folder */
+    StringList warnings_given; /* so that a warning for the whole run is given once */
+    bool skip_other_files;     /* a file that is not a log is skipped, not an error */
 
     /* The file being read. */
     const char *path;
-    char *real_path; /* NULL for a stream */
-    uint64_t size;   /* 0 if unknown */
-    atomic_uint_fast64_t consumed;
+    char *real_path;               /* NULL for a stream */
+    uint64_t size;                 /* 0 if unknown */
+    atomic_uint_fast64_t consumed; /* bytes read so far, perhaps by another thread */
     double next_progress_s;
 } IngestRun;
 
-/* What reading one stream gave. */
+/* The state of reading one log: a plain file, or one member of an archive. */
 typedef struct LogReading {
     IngestRun *run;
     const StreamInfo *info;
@@ -34,11 +34,13 @@ typedef struct LogReading {
     ParseStats parsed;
 } LogReading;
 
-/* The visitor of an UnpackVisitor, whose context is the session. */
+/* UnpackVisitor.stream: reads one log into the queue. `context` is the IngestRun. */
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);
 
+/* False after a signal, or once storing has failed. */
 bool ingest_run_may_proceed(const IngestRun *run);
+/* Counts and reports an input that failed. The run goes on. */
 void ingest_run_fail(IngestRun *run, const Error *error);
 
-/* Tells the user all that was doubtful or left out. */
+/* Warns of what was assumed, skipped or refused in a log that has been read. */
 void ingest_run_review(const LogReading *reading);

@@ -1,4 +1,4 @@
-/* What the user is told about one log, besides its reports. */
+/* The warnings and notes that follow the reading of one log. */
 #include "ingest/ingest_run.h"
 
 #include <stdarg.h>
@@ -11,7 +11,7 @@
 
 typedef enum Repetition {
     FOR_EACH_LOG,
-    ONCE, /* rotated files would all give the same */
+    ONCE, /* for the whole run: each rotated file would repeat it */
 } Repetition;
 
 PRINTF_LIKE(3)

@@ -1,4 +1,4 @@
-/* One unpacked stream, from its bytes to the queue. */
+/* Reads one unpacked log: connects the reader, the parser and the queue, and counts what passes. */
 #include "ingest/ingest_run.h"
 
 #include "base/interrupt.h"
@@ -8,7 +8,7 @@
 
 #define PROGRESS_EVERY_S 0.25
 
-/* Put off until there is something to store, so that a file that is no log leaves no trace. */
+/* Registers the log as a source on first use, so that a file that is not a log leaves no row. */
 static FactQueue *queue_of(LogReading *reading)
 {
     IngestRun *run = reading->run;
@@ -150,7 +150,7 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
 
     if (is_log(&reading))
         record_log(&reading);
-    /* A stream that was left unread says nothing about the log. */
+    /* Warnings about a log that was only partly read would mislead. */
     if (ingest_run_may_proceed(run))
         report_outcome(&reading, atomic_load(&fault->raised));
     buffer_free(&reading.read.format);

@@ -1,14 +1,17 @@
-/* The reading of JSON records, on json-c. */
+/* Helpers on json-c, for the records of jsonlog and of JSON wrappers. */
 #pragma once
 
 #include <json.h>
 
 #include "input/reader.h"
 
-/* NULL if the text is no whole object; too deep a one is counted. `*tokener` may start as NULL. */
+/*
+ * Parses one object, which the caller releases with json_object_put. NULL if the text is not a
+ * whole object; one nested too deeply is counted in `stats`. `*tokener` is made on first use.
+ */
 json_object *json_read_record(json_tokener **tokener, Slice text, ReadStats *stats);
 
-/* The value at a path such as "properties.message", or NULL, as it is for a NULL path. */
+/* The value at a path such as "properties.message". NULL if there is none, or `path` is NULL. */
 json_object *json_at(json_object *record, const char *path);
 
 /* A string, or a number as written; empty for anything else. */

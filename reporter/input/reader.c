@@ -11,10 +11,10 @@ typedef struct Reader {
     Timezone *zones;
     EntrySink sink;
     Framing framing;
-    unsigned formats; /* those met */
+    unsigned formats; /* the Format bits of all that were met */
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
     bool in_csvlog, in_quotes;
-    uint64_t next_detection; /* while nothing has shown it to be a log */
+    uint64_t next_detection; /* the offset for another try, while no format is known */
 } Reader;
 
 const char *frame_line_start(const Frame *frame, const char *position)
@@ -25,13 +25,13 @@ const char *frame_line_start(const Frame *frame, const char *position)
     return frame->at_start ? position : NULL;
 }
 
-/* Quotes in a field are doubled, so this can only be the opening of one. */
+/* True if this quote can only be the opening one of a csvlog field: inner quotes are doubled. */
 static bool opens_field(const char *quote)
 {
     return quote[-1] == ',' && !ascii_is_one_of(quote[1], "\",\r\n");
 }
 
-/* Reads backwards, since the last opening is never far. */
+/* Whether csvlog text ends inside a quoted field. Reads backwards, to the last field's start. */
 static bool ends_in_quotes(Slice text, bool starts_in_quotes)
 {
     bool odd = false;
@@ -51,7 +51,7 @@ static void pass_over(Reader *reader, size_t count)
     window_skip(reader->window, count);
 }
 
-/* Looks only as far ahead as it takes, since most entries are short. */
+/* Frames the entry at the window's position, doubling the look-ahead until its end is in view. */
 static bool frame_entry(Reader *reader, Anchor anchor, Frame *frame)
 {
     static Framed (*const framers[])(Framing *, Frame *) = {
@@ -73,7 +73,7 @@ static bool frame_entry(Reader *reader, Anchor anchor, Frame *frame)
     }
 }
 
-/* The server's own time is the truer, but a wrapper's pid needs no guessing. */
+/* Prefers the server's own time to the wrapper's, but the wrapper's pid to one from a prefix. */
 static void deliver(Reader *reader, Frame *frame)
 {
     Envelope wrapper = window_envelope_at(reader->window, reader->window->offset);
@@ -101,7 +101,7 @@ static void take_anchor(Reader *reader)
         reader->formats |= FORMAT_STDERR;
 }
 
-/* A log may start with any amount of something else. */
+/* Detects the format from the next sample. A log may start with any amount of other text. */
 static void detect_ahead(Reader *reader)
 {
     Slice sample = window_sample(reader->window, DETECTION_SAMPLE_SIZE);
@@ -120,6 +120,7 @@ static void detect_ahead(Reader *reader)
 static void scan(Reader *reader)
 {
     enum {
+        /* Left for the next block, since an anchor is judged by the bytes after it too. */
         HELD_BACK = 2 * OPENING_BYTES
     };
     Window *window = reader->window;
@@ -161,7 +162,7 @@ static void name_formats(unsigned formats, Buffer *out)
 void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink sink,
               ReadStats *stats)
 {
-    /* What without_message_tags moves past. */
+    /* A message may start with an SQLSTATE or a position; see without_message_tags. */
     for (const char *first = " [0123456789"; *first; first++)
         vocabulary_add_opening(vocabulary, (Slice){first, 1});
     window = transcode(window, &stats->format);

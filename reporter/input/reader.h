@@ -1,4 +1,7 @@
-/* From one unpacked stream to the entries that may bear on vacuum. */
+/*
+ * Reads one unpacked log: finds its encoding, wrappers and format, and gives out the entries that
+ * may bear on vacuum. Other entries are skipped without being parsed.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -8,10 +11,12 @@
 
 typedef struct EntrySink {
     void (*entry)(void *context, const Entry *entry); /* valid during the call */
-    bool (*proceed)(void *context);                   /* asked after each block; may be NULL */
+    /* asked after each block; false stops. May be NULL */
+    bool (*proceed)(void *context);
     void *context;
 } EntrySink;
 
+/* What reading noticed, for the summary and the warnings. */
 typedef struct ReadStats {
     Buffer format;         /* such as "Docker, stderr"; empty if it is no PostgreSQL log */
     bool empty;            /* nothing but white space */

@@ -81,7 +81,7 @@ static void take_zone(Slice *text, bool iso, Stamp *stamp)
     if (slice_consume(text, SLICE("Z")) || stamp_take_offset(text, true, &offset_s)) {
         stamp->exact = true;
     } else if (!iso && slice_consume(&spaced, SLICE(" "))) {
-        /* The server writes no colon, and one after its zone belongs to the prefix. */
+        /* The server prints +0530, never +05:30, so a colon here is part of log_line_prefix. */
         stamp->exact = stamp_take_offset(&spaced, false, &offset_s);
         if (stamp->exact || take_abbreviation(&spaced, stamp))
             *text = spaced;

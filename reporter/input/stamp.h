@@ -1,20 +1,20 @@
-/* A time as a log writes it, before its zone and year are settled. */
+/* Parses a time as a log prints it. timezone.h then supplies a missing zone or year. */
 #pragma once
 
 #include "model/fact.h"
 
 typedef struct Stamp {
-    int64_t wall_us; /* the reading, taken as UTC; in STAMP_ANY_YEAR if it has none */
+    int64_t wall_us; /* the printed time as if it were UTC; in STAMP_ANY_YEAR if yearless */
     bool present;
-    bool exact; /* it had an offset, which wall_us has lost */
+    bool exact; /* it had an offset or was an epoch, so wall_us is the true UTC */
     bool yearless;
-    uint8_t digits;
-    char zone[8]; /* an abbreviation, or empty */
+    uint8_t digits; /* decimals of the second */
+    char zone[8];   /* an abbreviation, or empty */
 } Stamp;
 
 #define STAMP_ANY_YEAR 2000 /* a leap year */
 
-/* Each moves past the stamp that the text starts with, or leaves both arguments alone. */
+/* Each moves past the time that the text starts with, or returns false and changes nothing. */
 
 /* 2024-05-02 17:11:48.166 CEST, with any zone or none, or 2024-05-02T17:11:48+02:00. */
 bool stamp_take_date(Slice *text, Stamp *stamp);

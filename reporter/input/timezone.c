@@ -11,7 +11,7 @@
 typedef struct Abbreviation {
     const char *name;
     int offset_s;
-    const char *likeliest; /* set if several zones use it */
+    const char *likeliest; /* the zone to assume, if several use the abbreviation */
 } Abbreviation;
 
 /* Those that the tz database uses today. Every other zone is printed as a number. */
@@ -84,7 +84,7 @@ static bool parse_offset(const char *zone, int64_t *offset_s)
     return strcmp(zone, "UTC") == 0 || (stamp_take_offset(&text, true, offset_s) && !text.length);
 }
 
-/* libc takes a zone that it does not know for UTC, without a word. */
+/* Checked here, because libc silently takes an unknown zone for UTC. */
 static bool zone_exists(const char *zone)
 {
     const char *folder = getenv("TZDIR");
@@ -179,7 +179,10 @@ static int64_t add_year(Timezone *zones, int64_t wall_us)
     return wall_us;
 }
 
-/* The offsets in force a day before and after are the only ones that can fit. */
+/*
+ * Finds the zone's UTC offset at a local time. Around a change of daylight saving, the candidates
+ * are the offsets of the day before and the day after; the abbreviation, if any, picks one.
+ */
 static bool offset_in_named_zone(int64_t wall_us, const char *abbreviation, int64_t *offset_s)
 {
     bool found = false;

@@ -1,4 +1,4 @@
-/* Settles the zone and the year of a log's times, and remembers what it had to assume. */
+/* Turns a log's printed times into UTC, and notes each zone or year that it had to assume. */
 #pragma once
 
 #include "base/error.h"
@@ -6,8 +6,8 @@
 
 typedef struct TimeAssumptions {
     char zone[8];        /* the abbreviation that was in doubt, or empty */
-    const char *meaning; /* what it was taken for; NULL for UTC */
-    bool contradicts;    /* the zone that the user named never has this abbreviation then */
+    const char *meaning; /* the zone that was assumed for it; NULL for UTC */
+    bool contradicts;    /* --timezone has another abbreviation at that time */
     bool zoneless;       /* times without a zone were taken for UTC */
     int year;            /* given to the last time without one, or 0 */
 } TimeAssumptions;
@@ -16,7 +16,7 @@ typedef struct Timezone Timezone;
 
 /*
  * `zone` is a name such as Asia/Shanghai, an offset such as +08, or NULL. libc knows one zone at a
- * time, so a name becomes the process's own until the clock is closed.
+ * time, so a name is put into the process's TZ until timezone_close.
  */
 bool timezone_open(const char *zone, Timezone **zones, Error *error);
 void timezone_close(Timezone *zones);

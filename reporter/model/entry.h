@@ -1,19 +1,19 @@
-/* One message of the server, freed from its format. */
+/* One log message with its DETAIL and CONTEXT: what input/ gives to parse/, in any format. */
 #pragma once
 
 #include "model/fact.h"
 #include "model/vocabulary.h"
 
-/* The text is in the server's encoding, with bare line feeds and without indentation. */
+/* The text is in the server's encoding, with \n line ends and without the tabs that it adds. */
 typedef struct Entry {
     LogTime logged;
-    int64_t pid;
+    int64_t pid; /* or UNKNOWN */
     Tag severity;
     Slice message;
     Slice detail, context; /* empty if there is none */
-    bool from_client;      /* known to come from a session, not from the server's own processes */
-    bool end_unmarked;     /* nothing marks the text's end, so other lines may follow it */
+    bool from_client;      /* a client's backend logged it: it has a user or a STATEMENT */
+    bool end_unmarked;     /* its lines lack their tabs, so the last ones may be other text */
     bool ends_input;       /* the input ends in it or right after it */
-    bool damaged;          /* only its first bytes can be trusted */
+    bool damaged;          /* cut short or malformed: only its start can be trusted */
     bool oversized;        /* cut at REPORT_LIMIT */
 } Entry;

@@ -15,7 +15,7 @@ static uint64_t hash_text(Slice text, uint64_t seed)
     return XXH3_64bits_withSeed(text.data, text.length, seed);
 }
 
-/* Figures rather than text, which changes with tabs, line ends, language and encoding. */
+/* Hashes figures, not the text: that differs with tabs, line ends, language and encoding. */
 uint64_t report_identity(const Report *report)
 {
     static const Field telling[] = {
@@ -33,7 +33,7 @@ uint64_t report_identity(const Report *report)
     return XXH3_64bits_withSeed(figures, sizeof figures, seed);
 }
 
-/* A cancellation names its table in the CONTEXT, which a terse log leaves out. */
+/* A cancellation's table is left out: it is in the CONTEXT, which a terse log lacks. */
 uint64_t event_identity(const Event *event)
 {
     uint64_t hash = hash_text(slice_of(event->kind), 0);

@@ -8,6 +8,7 @@
 /* Stands for any number that is not known. */
 #define UNKNOWN INT64_MIN
 
+/* The numbers that a report can have, from fields.def. It indexes Report.figures. */
 typedef enum Field {
 #define FIELD(name, column, kind) FIELD_##name,
 #include "model/fields.def"
@@ -16,7 +17,7 @@ typedef enum Field {
 } Field;
 
 typedef enum FieldKind {
-    KIND_COUNT, /* one that is printed negative has wrapped around, and is unknown */
+    KIND_COUNT, /* never negative: the server's counter wrapped, so it is UNKNOWN */
     KIND_SIGNED,
     KIND_DECIMAL, /* held in thousandths */
 } FieldKind;
@@ -30,31 +31,32 @@ typedef struct FieldInfo {
 
 extern const FieldInfo field_info[FIELD_COUNT];
 
+/* How certain a message's time is. */
 typedef enum LogTimeBasis {
-    LOG_TIME_UNKNOWN,
+    LOG_TIME_UNKNOWN,       /* the log gives no time */
     LOG_TIME_STATED,        /* the log leaves no doubt */
     LOG_TIME_ASSUMED,       /* its zone or year is our guess */
     LOG_TIME_IN_GIVEN_ZONE, /* its zone is the one that the user named */
 } LogTimeBasis;
 
-/* Of the fraction in the server's own times. */
+/* The server prints times with three decimals (%m, %n, csvlog, jsonlog), or with none. */
 #define SERVER_DIGITS 3
 
 typedef struct LogTime {
     LogTimeBasis basis;
-    int digits; /* of the fraction of a second */
-    int64_t us;
-    int64_t wall_s; /* if assumed or settled: the clock's reading, which no guess affects */
+    int digits;     /* decimals that the log printed */
+    int64_t us;     /* UTC */
+    int64_t wall_s; /* the time as printed, before any zone or year was applied */
 } LogTime;
 
-/* With the server, this tells one fact from another. */
+/* When and by whom a fact was logged. Within one server, duplicates are found by this. */
 typedef struct Origin {
     LogTime logged;
     int64_t pid;
-    uint64_t identity; /* equal for one message, whatever its format, language or wrapper */
+    uint64_t identity; /* a hash of the content, the same in any format or language */
 } Origin;
 
-/* The values of this enum and the next are stored. */
+/* The numbers of this enum and the next are stored in the results file: never reorder them. */
 typedef enum Operation {
     OPERATION_VACUUM,
     OPERATION_ANALYZE,
@@ -72,22 +74,27 @@ typedef enum IndexOutcome {
 #define OLDEST_MAJOR 9
 #define NEWEST_MAJOR 19
 
+/* PostgreSQL major versions, both ends included. */
 typedef struct MajorRange {
     int min, max;
 } MajorRange;
 
+/* One finished vacuum or analyze. */
 typedef struct Report {
     Origin origin;
     Operation operation;
     bool automatic;
-    MajorRange majors;
+    MajorRange majors; /* the versions that print this wording */
     Slice relation;
-    Slice indexes;       /* JSON, as the table `report` describes it; may be empty */
-    Slice unknown_lines; /* may be empty */
-    int64_t figures[FIELD_COUNT];
+    Slice indexes;                /* JSON, as the table `report` describes it; may be empty */
+    Slice unknown_lines;          /* may be empty */
+    int64_t figures[FIELD_COUNT]; /* UNKNOWN where the log has none */
 } Report;
 
-/* A slice without data is unknown. The table `event` describes the kinds. */
+/*
+ * Another message that bears on vacuum, such as a cancellation or a reload. A slice whose data is
+ * NULL is unknown. The table `event` describes the kinds.
+ */
 typedef struct Event {
     Origin origin;
     const char *kind;
@@ -99,7 +106,10 @@ typedef enum Rewound {
     REWOUND_EVENTS,
 } Rewound;
 
-/* Takes each kind of fact in the order of the log. Their text is valid during the call. */
+/*
+ * Receives reports in the log's order, and events in the log's order, but a report may come after a
+ * later event. Their text is valid only during the call.
+ */
 typedef struct FactSink {
     void (*report)(void *context, const Report *report);
     void (*event)(void *context, const Event *event);
@@ -108,6 +118,6 @@ typedef struct FactSink {
     void *context;
 } FactSink;
 
-/* Both are stored, so what they hash must never change. */
+/* The hashes for Origin.identity. They are stored, so what they cover must never change. */
 uint64_t report_identity(const Report *report);
 uint64_t event_identity(const Event *event);

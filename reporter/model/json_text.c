@@ -1,6 +1,6 @@
 #include "model/json_text.h"
 
-/* Not json-c, whose objects would cost more than reading a report does. */
+/* Building json-c objects for this would take longer than parsing the report does. */
 void json_text_append(Buffer *out, Slice text)
 {
     size_t plain = 0;

@@ -6,7 +6,7 @@
 #define MEGABYTE ((size_t)1024 * 1024)
 
 #define REPORT_LIMIT_MB 1      /* one message with its DETAIL and CONTEXT: some 9,000 indexes */
-#define JSON_RECORD_LIMIT_MB 8 /* not counting the passed-over part of long strings */
+#define JSON_RECORD_LIMIT_MB 8 /* without the skipped ends of overlong strings */
 #define JSON_DEPTH_LIMIT 32
 #define PACKING_DEPTH_LIMIT 8 /* archives and compression around one another */
 #define WRAPPER_DEPTH_LIMIT 8

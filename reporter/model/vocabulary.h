@@ -1,6 +1,7 @@
 /*
- * What input/ must know of the server's words, in every language at hand, to frame a message and
- * to pass over it unread. parse/ fills it.
+ * The little that input/ needs to know of the server's wording, in every loaded language: the tags
+ * (LOG, DETAIL and so on), to find where a message starts and ends, and the first bytes of the
+ * messages of interest, to skip all others unparsed. parse/lexicon.c fills it.
  */
 #pragma once
 
@@ -8,6 +9,7 @@
 
 #include "base/slice.h"
 
+/* The word between a line's prefix and its text, as in "LOG:  " or "DETAIL:  ". */
 typedef enum Tag {
     TAG_NONE,
     TAG_LOG,
@@ -15,11 +17,11 @@ typedef enum Tag {
     TAG_WARNING,
     TAG_ERROR,
     TAG_OTHER_SEVERITY,
-    /* These go on from the message before them. */
+    /* These start a further part of the message before them. */
     TAG_DETAIL,
     TAG_CONTEXT,
     TAG_STATEMENT,
-    TAG_OTHER_PART,
+    TAG_OTHER_PART, /* HINT, QUERY, LOCATION or BACKTRACE */
 } Tag;
 
 static inline bool tag_continues(Tag tag)
@@ -27,16 +29,21 @@ static inline bool tag_continues(Tag tag)
     return tag >= TAG_DETAIL;
 }
 
+/* A message's opening is its first four bytes. Openings of interest are kept as a hash filter. */
 #define OPENING_BYTES 4
 #define OPENING_HASH_BITS 14
 
 typedef struct TagWord TagWord;
 
 typedef struct Vocabulary {
-    bool opens_always[256];                 /* by a message's first byte */
-    bool opens[1 << OPENING_HASH_BITS];     /* by a hash of its first bytes */
-    TagWord *tags[256];                     /* by their last byte, the longest first */
-    bool (*learn_encodings)(void *context); /* on meeting bytes that are not UTF-8; true if new */
+    bool opens_always[256];             /* by a message's first byte */
+    bool opens[1 << OPENING_HASH_BITS]; /* by a hash of its first bytes */
+    TagWord *tags[256];                 /* by their last byte, the longest first */
+    /*
+     * Called on meeting text that is not UTF-8, to load the words in other encodings. True if it
+     * added any. May be NULL.
+     */
+    bool (*learn_encodings)(void *context);
     void *context;
 } Vocabulary;
 
@@ -50,7 +57,7 @@ static inline uint32_t opening_hash(uint32_t bytes)
     return (bytes * UINT32_C(2654435761)) >> (32 - OPENING_HASH_BITS);
 }
 
-/* False only if the message is of no interest. Reads OPENING_BYTES. */
+/* False only if the message is certainly of no interest. OPENING_BYTES must be readable. */
 static inline bool vocabulary_may_open(const Vocabulary *vocabulary, const char *message)
 {
     uint32_t bytes;
@@ -60,9 +67,10 @@ static inline bool vocabulary_may_open(const Vocabulary *vocabulary, const char 
            ((bytes & UINT32_C(0x80808080)) != 0);
 }
 
-/* The tag that `text` ends in, or TAG_NONE. `length` may be NULL. */
+/* The tag that `text` ends in, or TAG_NONE. `length`, which may be NULL, gets the tag's length. */
 Tag vocabulary_tag_ending(Vocabulary *vocabulary, Slice text, size_t *length);
 
+/* A log line in three parts: log_line_prefix, the tag, and the text after it. */
 typedef struct TaggedLine {
     Tag tag;
     Slice prefix, text;
@@ -72,7 +80,7 @@ typedef struct TaggedLine {
 /* Splits a line at its first "TAG:  ", or at "TAG: " too if `allow_squeezed`. */
 bool vocabulary_split(Vocabulary *vocabulary, Slice line, bool allow_squeezed, TaggedLine *split);
 
-/* Quick for plain ASCII. Has further encodings learned if the text calls for it. */
+/* Calls learn_encodings if the text is not UTF-8. True if that added words. */
 bool vocabulary_check_encoding(Vocabulary *vocabulary, Slice text);
 
 bool text_is_ascii(Slice text);

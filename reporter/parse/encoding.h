@@ -1,10 +1,9 @@
-/* The server writes in each database's own encoding, and nothing in the log says which. */
+/* Converts names to UTF-8. The server logs in each database's encoding, and does not say which. */
 #pragma once
 
 #include "base/buffer.h"
 
-/* The encodings besides UTF-8 that a language such as "de" or "zh_CN" is logged in; ends in NULL.
- */
+/* The encodings besides UTF-8 that a language ("de", "zh_CN") is logged in, ended by NULL. */
 const char *const *encodings_of_language(Slice language);
 
 /* Appends the converted text. Fails, appending nothing, if it is not valid in `from`. */

@@ -9,7 +9,9 @@ static Slice operation_name(int operation)
     return operation == OPERATION_VACUUM ? SLICE("vacuum") : SLICE("analyze");
 }
 
-/* The task is the last line of the CONTEXT, but its name may hold newlines. */
+/*
+ * Finds the CONTEXT line that names the table. The name may hold newlines, so each line is tried.
+ */
 static void describe_cancellation(Parser *parser, Slice context, Event *event)
 {
     vocabulary_check_encoding(lexicon_vocabulary(parser->lexicon), context);
@@ -57,7 +59,7 @@ static Slice value_of(Parser *parser, const Match *match)
     return buffer_slice(&parser->value);
 }
 
-/* From "16.2 (Debian 16.2-1) on x86_64...". One that nothing follows may be cut. */
+/* From "16.2 (Debian 16.2-1) on x86_64...". Without a space after it, the number may be cut. */
 static bool take_version(Slice text, Slice *version)
 {
     const char *space = ascii_find(text, SLICE(" "));

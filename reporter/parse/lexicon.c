@@ -24,7 +24,7 @@ struct Lexicon {
 };
 
 static const struct {
-    const char *word; /* a part's ends in a colon and two spaces, as it does in the catalogs */
+    const char *word; /* as the catalogs spell it: DETAIL and the like have a colon there */
     Tag tag;
 } tags[] = {
     {"LOG", TAG_LOG},
@@ -65,7 +65,10 @@ static void add_openings(Lexicon *lexicon, Slice literal)
             vocabulary_add_opening(&lexicon->vocabulary, (Slice){digit, 1});
 }
 
-/* Two formats may have one translation, which then proves less about the version. */
+/*
+ * False if the pattern is new. Two formats may share a translation, which then fits both's
+ * versions.
+ */
 static bool merge_pattern(PatternList *list, const Pattern *pattern)
 {
     for (size_t i = 0; i < list->count; i++) {
@@ -100,7 +103,7 @@ static Pattern *add_pattern(Lexicon *lexicon, const Line *line, Slice format)
     return pattern;
 }
 
-/* The learning of one catalog in one encoding. */
+/* The state of looking up our tags and formats in one catalog, for one encoding. */
 typedef struct CatalogSearch {
     Lexicon *lexicon;
     const char *encoding;    /* NULL for UTF-8 */
@@ -145,7 +148,7 @@ static void learn_tag(void *context, Slice english, Slice translation)
         add_tag(search->lexicon, encode(search, translation), tags[search->tag].tag);
 }
 
-/* Up to the first number, whose size varies. */
+/* The format up to its first number: versions differ in that conversion (%d, %u, %lld). */
 static Slice fixed_start(const char *format)
 {
     const char *end = format;
@@ -206,7 +209,9 @@ static Slice language_of(const char *path)
     return language;
 }
 
-/* Put off until a log calls for it, since each encoding loads a module of its own. */
+/*
+ * Adds the catalogs in other encodings than UTF-8. Done on demand: iconv loads a module for each.
+ */
 static bool learn_encodings(void *context)
 {
     Lexicon *lexicon = context;
@@ -233,8 +238,8 @@ static void learn_matches(Lexicon *lexicon, const char *folder, const char *subf
 }
 
 /*
- * Listing the system's hundreds of languages takes as long as reading 30 MB of log. Every packaged
- * server has a German catalog, so where those are kept they tell which names to ask for.
+ * The file names to look for. Listing the system's hundreds of language folders takes as long as
+ * reading 30 MB of log, so there we take the names from the German one, which every package has.
  */
 static void catalog_names(const char *folder, StringList *names)
 {
@@ -306,7 +311,10 @@ typedef enum Fit {
     FIT_CERTAIN,
 } Fit;
 
-/* A name ends where the right thing follows: a line of a body, or the end of the message. */
+/*
+ * How sure a match is. A name may hold quotes, so a match is certain only if the right thing
+ * follows it: a line of a body, or the end of the message.
+ */
 static Fit fit_of(const Lexicon *lexicon, const Match *match)
 {
     Slice rest = match->rest;
@@ -327,7 +335,7 @@ static bool match_message(const Lexicon *lexicon, const PatternList *list, Slice
     for (size_t i = 0; i < list->count; i++) {
         MatchRules rules = {.shortest_name = 1, .rewrapped = rewrapped};
         for (Match match; pattern_match(list->items[i], text, rules, &match);) {
-            /* Rather a cut report, run together with the next, than such a name. */
+            /* A tag inside the name means that a cut report has run into the next entry. */
             if (best_fit != FIT_NONE && match.name.data && ascii_find(match.name, SLICE(":  ")))
                 break;
             Fit fit = fit_of(lexicon, &match);

@@ -1,4 +1,7 @@
-/* The patterns of lines.def, in English and in every language that has a catalog here. */
+/*
+ * All the patterns that messages are matched against: those of lines.def, and their translations
+ * from the server's gettext catalogs.
+ */
 #pragma once
 
 #include "base/ascii.h"
@@ -8,22 +11,23 @@
 
 typedef struct Lexicon Lexicon;
 
-/* Knows English. */
+/* Starts with the English patterns. */
 NEVER_NULL Lexicon *lexicon_new(void);
 void lexicon_free(Lexicon *lexicon);
 
-/* Learns the server's catalogs under a folder of locales, which may be a glob. Returns how many. */
+/* Adds the server's catalogs under a folder of locales, which may be a glob. Returns how many. */
 size_t lexicon_load_folder(Lexicon *lexicon, const char *folder);
 
-/* Learns one catalog, in UTF-8 only. */
+/* Adds one catalog, given as the bytes of its .mo file, in UTF-8 only. */
 void lexicon_load_catalog(Lexicon *lexicon, Slice catalog);
 
+/* The part that input/ uses. The lexicon owns it. */
 Vocabulary *lexicon_vocabulary(Lexicon *lexicon);
 
-/* The pattern that best explains the start of a message, or of a line of its CONTEXT. */
+/* Matches the start of a message or of a CONTEXT line, by `group`. False if no pattern fits. */
 bool lexicon_match_message(const Lexicon *lexicon, LineGroup group, Slice text, Match *match);
 
-/* The longest pattern at the start of a line of a body, or further on in one. */
+/* Matches the start of `text`, a line of a report's body or its rest, with the longest pattern. */
 bool lexicon_match_body(const Lexicon *lexicon, Slice text, Match *match);
 
 /* Whether the text starts like a report, whatever follows. */

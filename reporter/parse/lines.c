@@ -1,3 +1,4 @@
+/* Expands lines.def into the array `lines`. The macros here are its shorthands. */
 #include "parse/lines.h"
 
 #include "base/memory.h"

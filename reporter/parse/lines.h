@@ -1,8 +1,9 @@
-/* The table of lines.def. */
+/* The types of lines.def, the table of every server text that avreport reads. */
 #pragma once
 
 #include "model/fact.h"
 
+/* The order matters: the functions below test ranges of it. */
 typedef enum LineKind {
     /* The start of a message with a body. */
     LINE_AUTO_VACUUM,
@@ -39,6 +40,7 @@ typedef enum LineKind {
     LINE_CPU,
 } LineKind;
 
+/* Where in an entry a line can stand. Each group is matched separately. */
 typedef enum LineGroup {
     GROUP_MESSAGE,
     GROUP_CONTEXT,
@@ -62,14 +64,15 @@ static inline bool line_is_verbose(LineKind kind)
 }
 
 enum {
+    /* Bits of Line.mark, for the lines that start or end a vacuum or an analyze. */
     MARK_AGGRESSIVE = 1,
     MARK_WRAPAROUND = 2,
-    MARK_CLUSTER = 4,
-    MARK_TREE = 8,
-    MARK_FULL = 16,
+    MARK_CLUSTER = 4, /* CLUSTER, or REPACK with an index: it gives no row */
+    MARK_TREE = 8,    /* ANALYZE of an inheritance tree */
+    MARK_FULL = 16,   /* VACUUM FULL */
 };
 
-/* In the order in which they are stored. */
+/* The figures of one index, in the order of the stored JSON arrays: never reorder them. */
 typedef enum IndexFigure {
     INDEX_PAGES,
     INDEX_NEWLY_DELETED,
@@ -80,7 +83,7 @@ typedef enum IndexFigure {
     INDEX_FIGURE_COUNT
 } IndexFigure;
 
-/* What one conversion of a format prints. */
+/* What one conversion (%s, %d) of a format stands for. */
 typedef enum Role {
     ROLE_NONE,
     ROLE_NAME,
@@ -98,7 +101,7 @@ typedef enum Role {
 
 typedef struct Line {
     LineKind kind;
-    int mark;
+    int mark; /* by kind: MARK_ bits, an Operation or an IndexOutcome */
     MajorRange majors;
     const char *format;
     uint8_t roles[MAX_CONVERSIONS];

@@ -18,7 +18,7 @@ enum {
     AT_SIZED_TRANSLATIONS = 44,
 };
 
-/* Past the end there is nothing but LAST_SEGMENT, which is no valid offset either. */
+/* Outside the file it returns LAST_SEGMENT, which ends any loop and is never a valid offset. */
 static uint32_t word_at(Slice catalog, uint64_t offset)
 {
     uint32_t magic, word;

@@ -1,6 +1,7 @@
 /*
- * A compiled gettext catalog (.mo). libc's own reader serves one language at a time, wants that
- * locale installed, and needs the exact size of each number in a format, which changes by version.
+ * Reads a compiled gettext catalog (.mo). libc's own reader will not do: it serves one language at
+ * a time, needs that locale installed, and needs the exact format, whose %d or %lld varies by
+ * version.
  */
 #pragma once
 
@@ -12,5 +13,8 @@ typedef void MoFileVisitor(void *context, Slice english, Slice translation);
 /* Visits the messages whose English starts with `prefix`. A damaged catalog gives fewer. */
 void mo_file_search(Slice catalog, Slice prefix, MoFileVisitor *visit, void *context);
 
-/* Visits the messages that search leaves out: those with a number such as PRId64, given as "d". */
+/*
+ * Visits the messages that mo_file_search cannot find: those with a macro such as PRId64, which
+ * gettext keeps in a separate table. Each macro is given as "d".
+ */
 void mo_file_visit_sized(Slice catalog, MoFileVisitor *visit, void *context);

@@ -1,3 +1,4 @@
+/* Sorts entries into autovacuum reports, VERBOSE messages and events, and reads the first kind. */
 #include "parse/parser_internal.h"
 
 #include "base/ascii.h"
@@ -96,7 +97,7 @@ void parser_settle_failsafe(Parser *parser, ReportBuilder *builder)
     }
 }
 
-/* A line that a version always prints proves an older one by its absence. */
+/* Narrows the version by missing lines: 13 and later always print WAL, 16 and later "frozen:". */
 static void narrow_by_absence(ReportBuilder *builder)
 {
     const int64_t *figures = builder->report.figures;
@@ -111,7 +112,7 @@ static void narrow_by_absence(ReportBuilder *builder)
         report_builder_narrow(builder, (MajorRange){OLDEST_MAJOR, 15});
 }
 
-/* 19 sums its workers over the passes. */
+/* PostgreSQL 19 prints the workers summed over all index passes; we store those of one pass. */
 static int64_t per_pass(int64_t total, int64_t passes)
 {
     return total == UNKNOWN || passes < 1 ? total : (total + passes - 1) / passes;
@@ -176,7 +177,7 @@ static Tag severity_of(LineKind kind)
     return kind == LINE_FAILSAFE ? TAG_WARNING : kind == LINE_CANCELLED ? TAG_ERROR : TAG_LOG;
 }
 
-/* RAISE can print any text, but only in a session, and with a CONTEXT that says so. */
+/* True for a message that a client made up with RAISE: it has a user, or a CONTEXT naming RAISE. */
 static bool is_forged(const Entry *entry, LineKind kind)
 {
     Slice rest = entry->context, first;
@@ -187,8 +188,9 @@ static bool is_forged(const Entry *entry, LineKind kind)
 }
 
 /*
- * Processes take turns at the log, so small steps back are common. Taking one for a rewind does no
- * harm where the server's own milliseconds tell equal messages apart.
+ * Tells the sink when time jumps back, as where two copies of a log are joined. Backends write
+ * concurrently, so small steps back are normal, and a second of them is allowed. With the server's
+ * own milliseconds no allowance is needed: a false rewind cannot merge two messages.
  */
 static void detect_rewind(Parser *parser, LogTime logged)
 {

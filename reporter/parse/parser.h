@@ -4,17 +4,18 @@
 #include "model/entry.h"
 #include "parse/lexicon.h"
 
+/* What parsing noticed, for the summary and the warnings. */
 typedef struct ParseStats {
     size_t cut; /* reports that gave no row because a part is missing */
     LogTime first_cut;
     size_t oversized;     /* reports refused for their size */
-    size_t unfinished;    /* VERBOSE jobs that began and did not end */
-    bool ends_inside;     /* the last message was of such a job */
-    size_t forged;        /* look-alikes that a session raised */
+    size_t unfinished;    /* VERBOSE sessions that began and did not end */
+    bool ends_inside;     /* the log ends in the middle of one */
+    size_t forged;        /* texts that read as reports, but that a client printed with RAISE */
     size_t unknown_lines; /* kept with their reports */
     char first_unknown[80];
-    size_t translated;
-    size_t guessed_encodings;
+    size_t translated;        /* reports in another language than English */
+    size_t guessed_encodings; /* reports with a name whose encoding was guessed */
 } ParseStats;
 
 typedef struct Parser Parser;
@@ -22,7 +23,7 @@ typedef struct Parser Parser;
 /* The lexicon must outlive the parser. */
 NEVER_NULL Parser *parser_new(Lexicon *lexicon, FactSink sink);
 
-/* The sink may get a report some entries after the one that ended it. */
+/* Parses one entry. A report may reach the sink much later: see verbose_sessions.h. */
 void parser_take(Parser *parser, const Entry *entry);
 
 /* Hands over what is held back, and frees the parser. */

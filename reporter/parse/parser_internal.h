@@ -6,7 +6,7 @@
 
 #define MOST_FAILSAFES 32
 
-/* A WARNING that awaits its vacuum's report. */
+/* A failsafe WARNING, kept until the report of the same vacuum comes. */
 typedef struct FailsafeWarning {
     int64_t pid;
     Buffer relation; /* empty once used */
@@ -22,27 +22,33 @@ struct Parser {
     FailsafeWarning failsafes[MOST_FAILSAFES];
     size_t failsafe_count; /* ever seen */
     int64_t newest_us;
-    /* What the last such report had at its end, so that one without it is known to be cut. */
+    /*
+     * The previous vacuum ended with a WAL line (13), or the previous summary had a DETAIL. If the
+     * input ends before that part of the next one, that report is cut.
+     */
     bool expects_wal_last, expects_detail;
 };
 
 /* The match's name in UTF-8, valid until the next call. */
 Slice parser_name(Parser *parser, const Match *match);
 
+/* Counts a report that gives no row because it is cut short or too large. */
 void parser_note_cut(Parser *parser, const Entry *entry);
 
-/* Reads a message with a body into the parser's draft. Notes it if it is cut. */
+/* Reads a report of several lines into `parser->builder`. False, and counted, if it is cut. */
 bool parser_read_report(Parser *parser, const Entry *entry, const Match *match);
 
 /* Sets who logged the report and when, and its identity from the figures that it has now. */
 void parser_set_origin(ReportBuilder *builder, const Entry *entry);
 
-/* Sets the flag from the draft's own lines, or from a WARNING before it. */
+/* Sets FIELD_FAILSAFE from the report's own lines, or from a WARNING before it. */
 void parser_settle_failsafe(Parser *parser, ReportBuilder *builder);
 
+/* Takes a message for which line_is_verbose holds. */
 void verbose_take(Parser *parser, const Entry *entry, const Match *match);
 
-/* Keeps only what is certain of a job that is about to be handed over. */
+/* Before a session is handed over: clears the figures that may belong to an overlapping one. */
 void verbose_conclude(VerboseSession *session);
 
+/* Takes a message that is an event, and gives it to the sink. */
 void events_take(Parser *parser, const Entry *entry, const Match *match);

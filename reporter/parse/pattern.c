@@ -127,7 +127,7 @@ static bool is_usable(const PatternCompiler *compiler)
     for (int i = 0; i < MAX_CONVERSIONS; i++)
         if (pattern->line->roles[i] != ROLE_NONE && !(compiler->seen & 1U << i))
             return false;
-    /* Text that may start with anything could not be filtered. */
+    /* A pattern that starts with %s would match any message, and defeat the filter on openings. */
     return pattern->step_count > 0 &&
            (pattern->steps[0].literal.length > 0 || pattern->steps[0].capture == CAPTURE_INTEGER);
 }
@@ -226,7 +226,7 @@ static inline bool take_number(Slice *text, Capture capture, int64_t *number)
 
 static bool match_steps(const Step *step, Slice text, MatchRules rules, Match *match);
 
-/* Tries each place where the text could end, nearest first. */
+/* Matches a %s: tries each length, shortest first, until the remaining steps match. */
 static bool match_text(const Step *step, Slice text, MatchRules rules, Match *match)
 {
     const Pattern *pattern = match->pattern;

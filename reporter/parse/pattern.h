@@ -1,8 +1,9 @@
-/* A printf format, in any language, turned around to read what it printed. */
+/* Compiles a printf format, in any language, into a pattern that parses what it printed. */
 #pragma once
 
 #include "parse/lines.h"
 
+/* What a conversion reads. */
 typedef enum Capture {
     CAPTURE_NONE,
     CAPTURE_INTEGER,
@@ -15,7 +16,7 @@ typedef enum Capture {
 typedef struct Step {
     Slice literal;
     Capture capture;
-    uint8_t argument; /* its place in the English format */
+    uint8_t argument; /* its position in the English format; translations may reorder */
 } Step;
 
 typedef struct Pattern {
@@ -37,7 +38,7 @@ typedef struct Match {
 } Match;
 
 typedef struct MatchRules {
-    size_t shortest_name; /* nothing in a name is escaped, so it may end in several places */
+    size_t shortest_name; /* names are not escaped, so raise this to try a later closing quote */
     bool rewrapped;       /* any white space stands for a space, as after an e-mail's wrapping */
 } MatchRules;
 

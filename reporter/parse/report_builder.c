@@ -54,7 +54,7 @@ static int64_t join_hundredths(int64_t whole, int64_t hundredths)
     return whole * DECIMAL_SCALE + hundredths * (DECIMAL_SCALE / 100);
 }
 
-/* False if one of them was known already. */
+/* Copies the match's numbers into the report. False if it had one of them already. */
 static bool take_figures(ReportBuilder *builder, const Match *match)
 {
     const uint8_t *roles = match->pattern->line->roles;
@@ -129,7 +129,7 @@ void report_builder_add_index(ReportBuilder *builder, Slice name)
     }
     bool first = list->length == 0;
     if (!first)
-        list->length--; /* reopens it */
+        list->length--; /* drops the closing bracket */
     buffer_append(list, first ? SLICE("[[\"") : SLICE(",[\""));
     json_text_append(list, name);
     append_index_figures(builder);
@@ -212,14 +212,16 @@ static bool take_known(BodyReader *body, const Match *match)
         if (!slice_consume(&body->rest, SLICE(".")))
             slice_consume(&body->rest, SLICE("\u3002"));
     }
-    /* A line that goes on in unknown words may only resemble an older version's. */
+    /*
+     * Only a line matched to its end tells the version: a newer line may start like an older one.
+     */
     Slice rest = body->rest;
     if (text_at_line_end(&rest) || match->pattern->runs_on || body->joined)
         report_builder_narrow(builder, match->pattern->majors);
     return fresh;
 }
 
-/* Only a vacuum of 13 goes on after its CPU line. */
+/* True if a WAL line may still be due: 13 prints it after the CPU line, which ends all others. */
 static bool may_lack_wal(const ReportBuilder *builder)
 {
     const Report *report = &builder->report;

@@ -10,7 +10,7 @@ static VerboseSession *if_tree(VerboseSession *session)
 
 static void begin_session(Parser *parser, const Entry *entry, const Match *match, bool analyze)
 {
-    /* A tree of empty tables has no sample to end it, but its children come next. */
+    /* An inheritance tree of empty tables prints no sample, so the next "analyzing" closes it. */
     VerboseSession *tree =
         analyze
             ? if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}))
@@ -70,7 +70,7 @@ static void add_sample(ReportBuilder *to, const ReportBuilder *from)
         figure_add(&to->report.figures[sample_fields[i]], from->report.figures[sample_fields[i]]);
 }
 
-/* From 18 a report follows the sample, which had ended the job as far as anyone could tell. */
+/* From 18, a whole report follows the sample line that closed the session, and replaces it. */
 static void finish_analyze(Parser *parser, const Entry *entry, const Match *match)
 {
     Slice name = parser_name(parser, match);
@@ -132,7 +132,7 @@ static Slice detail_of(const Parser *parser, const Entry *entry, const Match *ma
 static void take_index_size(Parser *parser, const Entry *entry, const Match *match,
                             VerboseSession *session)
 {
-    /* Read apart, since its CPU line times only this index. */
+    /* A separate builder, since the CPU line in this DETAIL times only the index. */
     ReportBuilder *index = &parser->builder;
     report_builder_reset(index);
     report_builder_apply(index, match);
@@ -141,6 +141,7 @@ static void take_index_size(Parser *parser, const Entry *entry, const Match *mat
     report_builder_add_index(&session->builder, match->name);
 }
 
+/* Takes a message that names no table: about an index, or about parallel workers. */
 static void take_nameless(Parser *parser, const Entry *entry, const Match *match)
 {
     VerboseSession *session = verbose_sessions_claim_nameless(parser->sessions, entry->pid);
@@ -203,7 +204,7 @@ static void complete_full(VerboseSession *session, Slice name)
                                              : (MajorRange){OLDEST_MAJOR, 14});
 }
 
-/* A terse log has no DETAIL at all, which is no loss of text. */
+/* False if the DETAIL is cut. A terse log has none at all, which is no damage. */
 static bool read_detail(Parser *parser, const Entry *entry, const Match *match,
                         ReportBuilder *builder)
 {
@@ -226,8 +227,8 @@ static void take_summary(Parser *parser, const Entry *entry, const Match *match)
     session->builder.report.operation = full ? OPERATION_VACUUM_FULL : OPERATION_VACUUM;
     session->discarded = session->mark & MARK_CLUSTER;
     report_builder_apply(&session->builder, match);
-    parser_set_origin(&session->builder,
-                      entry); /* before the DETAIL, which csvlog has and stderr may lack */
+    /* Before the DETAIL is read, so that the identity is the same in a log that lacks it. */
+    parser_set_origin(&session->builder, entry);
     if (!read_detail(parser, entry, match, &session->builder)) {
         parser_note_cut(parser, entry);
         session->discarded = true;
@@ -239,7 +240,7 @@ static void take_summary(Parser *parser, const Entry *entry, const Match *match)
     verbose_sessions_close(parser->sessions, session);
 }
 
-/* Before 15 it follows the summary. From 15 it precedes a report that tells the same. */
+/* Before 15, "truncated" follows the summary and amends it. From 15 the report has its figures. */
 static void take_truncation(Parser *parser, const Entry *entry, const Match *match)
 {
     Slice name = parser_name(parser, match);

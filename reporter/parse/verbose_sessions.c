@@ -1,8 +1,8 @@
 #include "parse/verbose_sessions.h"
 
 enum {
-    MOST_OPEN = 1024,   /* beyond these, the oldest has long since failed */
-    MOST_CLOSED = 2048, /* how far an amendment may lag behind its job */
+    MOST_OPEN = 1024,   /* with more open, the oldest must have failed, and is abandoned */
+    MOST_CLOSED = 2048, /* how many reports may come between a session and its amendment */
     MOST_SEARCHED = 64, /* the same, without pids */
 };
 
@@ -77,7 +77,7 @@ void verbose_sessions_abandon(VerboseSessions *sessions, VerboseSession *session
     session_free(session);
 }
 
-/* Without pids: two vacuums of one table cannot run at once. */
+/* True if a new session replaces this one: same pid or, without pids, same table. */
 static bool is_superseded(const VerboseSession *session, int64_t pid, Slice name)
 {
     return session->pid == pid &&
@@ -136,7 +136,11 @@ VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64
     return newest;
 }
 
-/* A job that failed stays open, so only a job's end proves that it ran beside the later ones. */
+/*
+ * Without pids, marks this session and those that opened during it, if a message that names no
+ * table could belong to either. Done on closing: a session that never closes had failed, and
+ * overlaps nothing.
+ */
 static void mark_overlaps(VerboseSessions *sessions, VerboseSession *session)
 {
     for (size_t i = 0; i < sessions->open_count; i++) {

@@ -1,7 +1,11 @@
 /*
- * The manual vacuums and analyzes of one log, each told in several messages. A job stays here after
- * its end, since a later message may still amend it, and leaves in the order in which jobs ended.
- * Where the log has no pids, a message is paired with its job by the table's name.
+ * Tracks VACUUM VERBOSE and ANALYZE VERBOSE, whose report is spread over several messages. A
+ * session is the work of one backend on one table.
+ *
+ * A session is open from its first message to its summary. It is then closed, but kept, because a
+ * later message may still amend it ("truncated 9 to 2 pages"). Closed sessions are handed over in
+ * the order in which they closed, and other reports queue behind them to keep the log's order.
+ * Where the log has no pids, messages are matched to sessions by the table's name.
  */
 #pragma once
 
@@ -10,32 +14,35 @@
 typedef struct VerboseSession {
     ReportBuilder builder;
     int64_t pid;
-    bool verbose;   /* otherwise it is here only to keep its place in the order */
-    bool is_rewind; /* it is no report, but the place of a rewind */
+    bool verbose;   /* false for a whole report that only waits in the queue */
+    bool is_rewind; /* a marker, not a report: the log jumped back in time here */
     bool analyze;
-    int mark;        /* of the message that opened it */
+    int mark;        /* Line.mark of the message that opened it */
     bool summarized; /* ended by a summary, as before 15 */
     bool scanning;   /* an index has been scanned since the last pass over the table */
-    bool overlapped; /* by another job that no pid tells from it */
-    bool discarded;
+    bool overlapped; /* another session ran at the same time, and no pid tells them apart */
+    bool discarded;  /* gives no report */
     int64_t index_passes;
-    uint64_t opened_at, closed_at; /* by the count of messages */
-    uint64_t nameless_at;          /* the last message during it that named no table */
+    uint64_t opened_at, closed_at; /* on a counter that rises with each message */
+    uint64_t nameless_at;          /* likewise, its last message that named no table, or 0 */
 } VerboseSession;
 
 typedef struct VerboseSessions VerboseSessions;
 
-/* Is given each job that ended, once nothing more can be learned about it. */
+/* Receives each closed session when it leaves the queue. The session is freed afterwards. */
 typedef void VerboseReceiver(void *context, VerboseSession *session);
 
 NEVER_NULL VerboseSessions *verbose_sessions_new(VerboseReceiver *receive, void *context);
 void verbose_sessions_free(VerboseSessions *sessions);
 
-/* A process runs one job at a time, so this abandons the one that `pid` had open. */
+/* Opens a session. A backend runs one at a time, so one that `pid` had open is abandoned. */
 NEVER_NULL VerboseSession *verbose_sessions_open(VerboseSessions *sessions, int64_t pid,
                                                  bool analyze, Slice name);
 
-/* `name`, in UTF-8, may be less or more qualified than the job's; without data it fits any. */
+/*
+ * Both find the newest session that fits, or return NULL. `name`, in UTF-8, may have more or fewer
+ * qualifiers than the session's; with NULL data it fits any.
+ */
 VerboseSession *verbose_sessions_find_open(VerboseSessions *sessions, int64_t pid, bool analyze,
                                            Slice name);
 VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t pid, bool analyze,
@@ -44,19 +51,20 @@ VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t 
 /* The open vacuum that a message without a table's name most likely belongs to, or NULL. */
 VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64_t pid);
 
-/* `job` must be open, and is no longer the caller's. */
+/* The session must be open. Closing queues it; abandoning frees it without a report. */
 void verbose_sessions_close(VerboseSessions *sessions, VerboseSession *session);
 void verbose_sessions_abandon(VerboseSessions *sessions, VerboseSession *session);
 
-/* Whether a report would overtake a job that ended before it. */
+/* Whether sessions are queued, so that a new report must go through verbose_sessions_queue. */
 bool verbose_sessions_waiting(const VerboseSessions *sessions);
 
-/* Queues a whole report behind those jobs, leaving `draft` with other memory to be reset. */
+/* Queues a whole report behind them. Takes the builder's memory: reset it before its next use. */
 void verbose_sessions_queue(VerboseSessions *sessions, ReportBuilder *builder);
 
+/* Queues a marker that the log jumped back in time. */
 void verbose_sessions_queue_rewind(VerboseSessions *sessions);
 
-/* Hands over every job that has ended. */
+/* Hands over every closed session, as at the end of the log. */
 void verbose_sessions_release(VerboseSessions *sessions);
 
 /* How many have been opened and not closed. */

@@ -16,7 +16,7 @@ typedef union CodecState {
     LZ4F_dctx *lz4;
 } CodecState;
 
-/* A step lowers `in_left` and `out_left` by what it took and gave. */
+/* The input and output of one step, which lowers `in_left` and `out_left` by what it used. */
 typedef struct CodecBuffers {
     const char *in;
     size_t in_left;
@@ -67,7 +67,7 @@ static void stop_gzip(CodecState *state)
     inflateEnd(&state->gzip);
 }
 
-/* pzstd starts with a frame to be skipped. */
+/* The second test is for a skippable frame, which pzstd's output starts with. */
 static bool detect_zstd(Slice head)
 {
     return slice_starts_with(head, SLICE("\x28\xb5\x2f\xfd")) ||

@@ -1,4 +1,4 @@
-/* Compression, detected from content. */
+/* Decompression of gzip, zstd, xz, bzip2 and lz4, each recognised by its first bytes. */
 #pragma once
 
 #include "input/bytes/window.h"
@@ -9,5 +9,5 @@ typedef struct Codec Codec;
 const Codec *codec_detect(Slice head);
 const char *codec_name(const Codec *codec);
 
-/* Reads all the members of the stream. Takes over the window. */
+/* A source of the decompressed bytes, through concatenated members too. Takes over the window. */
 NEVER_NULL Source *codec_open(const Codec *codec, Window *compressed);

@@ -1,3 +1,4 @@
+/* source_prefetch: runs a decompressor in its own thread, a few blocks ahead of the reader. */
 #include "input/bytes/source.h"
 
 #include "base/channel.h"
@@ -17,7 +18,7 @@ typedef struct Prefetch {
     char blocks[BLOCK_COUNT][BLOCK_SIZE];
 } Prefetch;
 
-/* Whole, since waking the reader for every small piece would slow the decompressor. */
+/* Fills the block completely: waking the reader for each small piece would slow this thread. */
 static size_t fill_block(Source *inner, char *block)
 {
     size_t length = 0;

@@ -1,4 +1,4 @@
-/* A stream of bytes. Files, decompressors, archive members and unwrapped logs all look alike. */
+/* A stream of bytes. Files, decompressors, archive members and wrappers all implement it. */
 #pragma once
 
 #include <stdatomic.h>
@@ -7,15 +7,16 @@
 #include "base/error.h"
 #include "input/stamp.h"
 
-/* Why a stream ended early. Sources stacked on one another share one, and the first cause stays. */
+/* Why a stream ended early. Sources that are stacked on one another share one Fault. */
 typedef struct Fault {
     atomic_bool raised;
     Error error; /* to be read once the sources are closed; does not name the file */
 } Fault;
 
+/* Records the cause, unless one has been recorded already. Safe from any thread. */
 PRINTF_LIKE(3) void fault_raise(Fault *fault, const char *hint, const char *format, ...);
 
-/* What a wrapper or a prefix says about a message. */
+/* The time and the pid that a wrapper or a log_line_prefix gives for a message. */
 typedef struct Envelope {
     Stamp stamp;
     int64_t pid;
@@ -29,7 +30,10 @@ struct Source {
     size_t (*read)(Source *source, char *to, size_t room);
     /* Closes what it reads from as well. */
     void (*close)(Source *source);
-    /* Wrappers only: the envelope around the byte at `offset`, which a Window still holds. */
+    /*
+     * The envelope of the message at `offset` of this source's output, which must be recent enough
+     * to be in a Window still. NULL if the source is not a wrapper.
+     */
     Envelope (*envelope_at)(Source *source, uint64_t offset);
     Fault *fault;
 };

@@ -13,7 +13,7 @@ enum {
 typedef struct Transcoder {
     Source source;
     Window *in;
-    iconv_t converter; /* or else: */
+    iconv_t converter; /* from UTF-16; if NULL, each `wrong` is replaced by `right` */
     Slice wrong;
     char right;
 } Transcoder;
@@ -27,13 +27,13 @@ static size_t read_utf16(Source *source, char *to, size_t room)
         size_t left = in.length;
         iconv(self->converter, &next, &left, &out, &room);
         size_t taken = in.length - left;
-        /* Half of a pair, or of a unit at the end, is dropped. */
+        /* If nothing could be converted, drop the lone surrogate or the odd last byte. */
         window_skip(self->in, taken > 0 ? taken : left < UNIT_SIZE ? left : UNIT_SIZE);
     }
     return (size_t)(out - to);
 }
 
-/* Mends the carriage returns of an old Mac, or the no-break spaces of a paste from a web page. */
+/* Replaces CR by LF, or the no-break spaces of a paste from a web page by spaces. */
 static size_t read_replacing(Source *source, char *to, size_t room)
 {
     Transcoder *self = (Transcoder *)source;
@@ -69,7 +69,7 @@ static Window *stack(Window *in, Transcoder how)
     return window_open(&self->source);
 }
 
-/* Without a mark: a log is mostly ASCII, so every other byte is a NUL. */
+/* NULL unless it is UTF-16. Without a byte order mark, every other byte being NUL shows it. */
 static const char *utf16_order(Slice sample)
 {
     if (slice_starts_with(sample, SLICE("\xff\xfe")))

@@ -1,4 +1,7 @@
-/* Text as editors save it: with a byte order mark, in UTF-16, or with odd line ends or spaces. */
+/*
+ * Undoes what editors and browsers do to a log: UTF-16, a byte order mark, CR line ends and
+ * no-break spaces.
+ */
 #pragma once
 
 #include "base/buffer.h"

@@ -56,7 +56,7 @@ typedef struct ArchiveMember {
     bool ended;
 } ArchiveMember;
 
-/* By blocks, since archive_read_data drops what it has gathered when it meets a fault. */
+/* Not archive_read_data, which on an error drops the good bytes that it has gathered. */
 static size_t read_member(Source *source, char *to, size_t room)
 {
     ArchiveMember *self = (ArchiveMember *)source;
@@ -138,7 +138,7 @@ static bool walk_archive(Window *window, const char *kind, StreamInfo info,
     if (status < ARCHIVE_WARN)
         raise_archive_fault(&archive, window->source->fault);
     archive_read_free(archive.reader);
-    /* The checksum of the compression around it comes last. */
+    /* Read to the end, so that a compressor around the archive verifies its checksum. */
     for (size_t left; go_on && (left = window_peek(window, 1).length) > 0;)
         window_skip(window, left);
     window_close(window);

@@ -1,4 +1,4 @@
-/* From a file to the streams in it, through any compression and any tar or zip archives. */
+/* Finds the logs in a file, through any compression and any tar or zip archives. */
 #pragma once
 
 #include "input/bytes/window.h"
@@ -6,13 +6,13 @@
 typedef struct StreamInfo {
     const char *name;    /* a member's is ARCHIVE:MEMBER */
     const char *packing; /* "gzip, tar, " or "" */
-    int64_t modified_us;
-    int depth;
+    int64_t modified_us; /* of the file or the member; it dates times that have no year */
+    int depth;           /* layers of packing around it */
     bool in_archive;
 } StreamInfo;
 
 typedef struct UnpackVisitor {
-    /* Takes over the window. Returning false stops the walk. */
+    /* Called for each unpacked stream. Takes over the window. Returning false stops the walk. */
     bool (*stream)(void *context, const StreamInfo *info, Window *window);
     /* Called after the streams that the fault cut short. */
     void (*fault)(void *context, const StreamInfo *info, const Error *error);

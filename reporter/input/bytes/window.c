@@ -21,7 +21,7 @@ void window_close(Window *window)
     free(window);
 }
 
-/* Keeps the buffer small, so that a block is still in the cache when it is scanned. */
+/* Drops what has been read, so that the buffer stays small enough for the processor's cache. */
 static void make_room(Window *window, size_t wanted)
 {
     size_t kept = window_behind(window).length;

@@ -1,13 +1,13 @@
 /*
- * A view of a source that can look ahead, and a little way back. What it shows depends on the
- * bytes alone, never on how the source cuts them into reads.
+ * A buffer over a Source, with a position. It can look far ahead, and a little way back. Code that
+ * uses it must give the same result however the source divides the bytes into reads.
  */
 #pragma once
 
 #include "input/bytes/source.h"
 #include "model/limits.h"
 
-/* This many bytes on either side of what the window shows may be read; beyond the stream, NULs. */
+/* This many bytes before and after a peeked slice are safe to read; outside the stream, NULs. */
 #define WINDOW_MARGIN ((size_t)128)
 #define WINDOW_MOST_AHEAD (2 * REPORT_LIMIT)
 #define WINDOW_BLOCK ((size_t)128 * 1024)
@@ -18,7 +18,7 @@ typedef struct Window {
     size_t capacity;
     size_t at, end;  /* in the buffer */
     uint64_t offset; /* of `at` in the stream */
-    bool ended;
+    bool ended;      /* the source has no more, though the buffer may */
 } Window;
 
 /* The window takes over the source. */
@@ -28,16 +28,19 @@ void window_close(Window *window);
 /* The bytes ahead, valid until the next peek: at least `wanted`, unless the stream ends first. */
 Slice window_peek(Window *window, size_t wanted);
 
-/* Exactly `wanted`, unless the stream ends first. */
+/* As window_peek, but never more than `wanted` bytes. */
 Slice window_sample(Window *window, size_t wanted);
 
-/* `count` must have been peeked. */
+/* Moves the position on by `count` bytes, which must have been peeked. */
 void window_skip(Window *window, size_t count);
 
 /* Up to PREFIX_LIMIT bytes before the position. */
 Slice window_behind(const Window *window);
 
-/* The next line without its end, cut at WINDOW_MOST_AHEAD. Valid until the next use. */
+/*
+ * Takes the next line, without its end; false at the end of the stream. A NUL ends a line too. A
+ * line longer than WINDOW_MOST_AHEAD is `cut`. It is valid until the window is used again.
+ */
 bool window_take_line(Window *window, Slice *line, bool *cut);
 
 /* Moves past the rest of a line that was cut. */
@@ -46,4 +49,5 @@ void window_skip_line(Window *window);
 /* Moves past NULs, such as copytruncate leaves. */
 void window_skip_nuls(Window *window);
 
+/* See Source.envelope_at. NO_ENVELOPE if the source is not a wrapper. */
 Envelope window_envelope_at(const Window *window, uint64_t offset);

@@ -54,8 +54,9 @@ AVX2 static inline uint64_t anchor_bits(const char *m)
 }
 
 /*
- * Nearly every line has an anchor, and a branch on each would be mispredicted. So the first of
- * every 64 bytes is tested without one, even where there is none.
+ * Nearly every line has an anchor, so a branch on "is there one?" would often be mispredicted.
+ * Instead the first anchor of each 64 bytes is always looked up in the vocabulary, even if there is
+ * none, and the only branch is for the rare block that needs a closer look.
  */
 AVX2 static size_t anchors_find_avx2(const Vocabulary *vocabulary, Slice text)
 {

@@ -1,6 +1,7 @@
 /*
  * The fast path: finds where a message of interest may start, without splitting the log into lines.
- * One pass serves all three formats, by the bytes that each puts before a message.
+ * Such a position is an anchor. One pass serves stderr, csvlog and jsonlog, by looking for the
+ * bytes that each of them puts just before a message's text.
  */
 #pragma once
 
@@ -8,13 +9,14 @@
 
 typedef enum Anchor {
     ANCHOR_NONE,
-    ANCHOR_TEXT, /* LOG:__ */
-    ANCHOR_CSV,  /* ,00000," */
-    ANCHOR_JSON, /* "message":" */
+    ANCHOR_TEXT, /* after "LOG:  " or another tag */
+    ANCHOR_CSV,  /* after the SQLSTATE column: ,00000," */
+    ANCHOR_JSON, /* after "message":" */
 } Anchor;
 
-/* All of these read a little outside the text, as a Window allows. */
+/* All of these read a few bytes outside the text, so it must come from a Window. */
 
+/* The kind of anchor that the bytes before `message` make it. */
 Anchor anchor_at(const char *message);
 
 /* The offset of the first anchor that the vocabulary does not rule out, or the text's length. */

@@ -16,7 +16,9 @@ static bool starts_csv_record(Slice line)
     if (!stamp_take_date(&line, &stamp) ||
         !slice_consume(&line, quoted ? SLICE("\",") : SLICE(",")) || ascii_first(line) == ' ')
         return false;
-    /* The user is quoted or empty, unless a spreadsheet saved it; a prefix has fewer commas. */
+    /*
+     * csvlog has 12 more commas before the message, or a quoted user; a stderr prefix has neither.
+     */
     size_t commas = 0;
     for (size_t i = 0; i < line.length && !slice_starts_with(slice_skip(line, i), SLICE(":  "));
          i++)
@@ -87,7 +89,10 @@ static bool take_rate(Slice *text)
            !slice_starts_with(*text, SLICE(" ms"));
 }
 
-/* Two rates close together are a report's, in any language. */
+/*
+ * Two rates close together (read and write) mark a report, and without "write rate" a translated
+ * one.
+ */
 static bool has_foreign_rates(Slice sample)
 {
     enum {

@@ -1,4 +1,4 @@
-/* What a sample of a log shows of its shape. */
+/* Detects a log's format and the layout of its line prefix, from a sample of 128 kB. */
 #pragma once
 
 #include "input/formats/prefix.h"
@@ -6,6 +6,7 @@
 
 #define DETECTION_SAMPLE_SIZE ((size_t)128 * 1024)
 
+/* Bits, since one stream can hold several formats. */
 typedef enum Format {
     FORMAT_NONE = 0,
     FORMAT_STDERR = 1,
@@ -15,21 +16,22 @@ typedef enum Format {
 } Format;
 
 typedef struct DetectedFormat {
-    Format format;      /* of the first line that has one */
-    size_t format_at;   /* where that line starts */
-    bool padded;        /* prefixes start with a space, so that is no sign of a continuation */
-    bool verbatim;      /* psql adds no tabs, so one that starts a line is part of a name */
+    Format format;    /* of the first line that has one */
+    size_t format_at; /* where that line starts */
+    /* prefixes start with a space (%10p), so indented lines can start entries */
+    bool padded;
+    bool verbatim;      /* psql's output, which adds no tabs: a leading tab is part of the text */
     bool foreign_words; /* a severity or a report in another language than English */
     PrefixLayout layout;
 } DetectedFormat;
 
 void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sample);
 
-/* The format that this line would start an entry of. */
+/* The format in which this line starts an entry, or FORMAT_NONE. */
 Format detect_line_format(Vocabulary *vocabulary, Slice line);
 
-/* Whether the text ends in a word that can only be a severity. */
+/* Whether the text is a dated prefix and then an unknown upper-case word: a translated tag. */
 bool ends_in_foreign_tag(Slice text);
 
-/* Without a byte order mark, which joining files leaves in their middle. */
+/* The line without a leading byte order mark, which `cat` of several files leaves mid-stream. */
 Slice without_bom(Slice line);

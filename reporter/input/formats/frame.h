@@ -1,4 +1,7 @@
-/* The framing of one entry around an anchor, for each format. */
+/*
+ * Framing: given an anchor, finds the whole entry around it, with its prefix, its further lines,
+ * and its DETAIL and CONTEXT. There is one function for each format.
+ */
 #pragma once
 
 #include <json.h>
@@ -6,7 +9,7 @@
 #include "input/formats/detect_format.h"
 #include "input/reader.h"
 
-/* What the formats share from one entry to the next. */
+/* What framing keeps from one entry to the next. An Entry's text points into its buffers. */
 typedef struct Framing {
     Vocabulary *vocabulary;
     DetectedFormat detected;
@@ -16,23 +19,23 @@ typedef struct Framing {
 } Framing;
 
 typedef struct Frame {
-    /* Given: the bytes before and from the anchor, which adjoin. */
+    /* Input: the bytes before the anchor and those from it on, which are contiguous. */
     Slice behind, ahead;
     bool at_start; /* `behind` starts the stream */
     bool at_end;   /* `ahead` ends it */
     bool at_limit; /* `ahead` is as long as it may be */
 
-    /* Found. The entry still lacks its time and pid. */
+    /* Output. The caller sets the entry's time and pid, from `envelope` and the wrapper's. */
     Entry entry;
     Envelope envelope;
     size_t length; /* of the entry, from the anchor */
-    bool squeezed; /* "INFO: ", which other programs write too */
+    bool squeezed; /* one space after the tag, as other programs' logs have too */
 } Frame;
 
 typedef enum Framed {
-    FRAMED_NOTHING,
+    FRAMED_NOTHING, /* the anchor does not start an entry */
     FRAMED_ENTRY,
-    FRAMED_NEEDS_MORE, /* never at the end or the limit */
+    FRAMED_NEEDS_MORE, /* call again with more `ahead`; never if at_end or at_limit */
 } Framed;
 
 Framed frame_text(Framing *framing, Frame *frame);

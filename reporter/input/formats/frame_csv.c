@@ -1,4 +1,4 @@
-/* csvlog. Quotes inside a field are doubled, so a quoted report never passes for a record. */
+/* Frames an entry of csvlog. Quotes in a field are doubled, so quoted text cannot pass for one. */
 #include "input/formats/frame.h"
 
 #include "base/ascii.h"
@@ -15,7 +15,10 @@ enum {
     COLUMN_QUERY = 19,
 };
 
-/* A name with a newline can put the record's start on an earlier line than its message. */
+/*
+ * Finds the record whose message is at the anchor. A newline in a name can put its start a few
+ * lines back.
+ */
 static bool find_record(const Frame *frame, CsvRecord *record)
 {
     enum {
@@ -39,7 +42,10 @@ static bool find_record(const Frame *frame, CsvRecord *record)
     return false;
 }
 
-/* A pid of five digits before the client's address looks like an SQLSTATE, but for this. */
+/*
+ * Tells the SQLSTATE column from a five-digit pid before the client's address: a bare word precedes
+ * it.
+ */
 static bool follows_severity(const char *anchor)
 {
     return anchor[-3] == '"' || (anchor[-9] != '"' && anchor[-9] != ',');

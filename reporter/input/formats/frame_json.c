@@ -1,4 +1,4 @@
-/* jsonlog, and CloudNativePG's JSON, which has the columns of csvlog. A record is one line. */
+/* Frames an entry of jsonlog, or of CloudNativePG's JSON with csvlog's names. Each is one line. */
 #include "input/formats/frame.h"
 
 #include "base/ascii.h"

@@ -1,4 +1,4 @@
-/* stderr and psql: a tagged line, its continuation lines, and the DETAIL and CONTEXT after them. */
+/* Frames an entry of stderr or psql: a tagged line, its further lines, its DETAIL and CONTEXT. */
 #include "input/formats/frame.h"
 
 #include "base/ascii.h"
@@ -7,7 +7,7 @@
 
 typedef struct LineCursor {
     Slice rest;
-    bool starved; /* a line ran to the end of what is in view */
+    bool starved; /* a line ran to the end of the look-ahead, so it may go on */
 } LineCursor;
 
 /* A NUL ends a line too: a crash or copytruncate leaves a run of them before the next entry. */
@@ -52,11 +52,11 @@ Slice without_message_tags(Slice message)
 /* One tagged line and those that continue it. */
 typedef struct MessagePart {
     Buffer *text;
-    bool tabbed;          /* a line has had the server's tab, so one without it is a stranger */
+    bool tabbed;          /* a line had the server's tab, so one without is another program's */
     size_t indent;        /* of the second line, where spaces have replaced tabs */
     size_t count;         /* of continuation lines */
-    size_t sure_length;   /* of the text before the first stranger */
-    const char *sure_end; /* the same place in the log */
+    size_t sure_length;   /* of the text, up to its last line that had a tab */
+    const char *sure_end; /* in the log: the end of the lines before the first without a tab */
     bool end_unmarked;
 } MessagePart;
 
@@ -83,7 +83,10 @@ static void add_line(MessagePart *part, Slice line, const char *line_end, bool v
         part->sure_end = line_end;
 }
 
-/* Stops before the next tagged line, which it splits into `next`, or else sets no tag there. */
+/*
+ * Adds lines to the part up to the next tagged line, which is split into `next` but not consumed.
+ * If there is none, `next` gets TAG_NONE.
+ */
 static void gather(Framing *framing, const Frame *frame, LineCursor *lines, MessagePart *part,
                    TaggedLine *next)
 {
@@ -163,7 +166,10 @@ static void read_parts(Framing *framing, Frame *frame, LineCursor *lines, Tagged
     buffer_free(&passed);
 }
 
-/* A real message follows the first tag of a line that no statement has indented. */
+/*
+ * True if the anchor follows the first tag of its line. A line that starts with a tab is inside a
+ * logged statement, so a report that it quotes is not a message.
+ */
 static bool is_message_start(Framing *framing, Frame *frame, Slice line, TaggedLine *split)
 {
     const char *anchor = frame->ahead.data;

@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 
-/* In rising order of trust. The first two index the layout. */
+/* What suggests that a number is the pid, weakest first. The first two index PrefixLayout. */
 typedef enum PidClue {
     CLUE_BARE,
     CLUE_BRACKETED,
@@ -34,7 +34,7 @@ static void offer_pid(PrefixScan *scan, PidClue clue, int64_t pid)
         scan->pids[clue] = pid;
 }
 
-/* %s, the session's start, is never later or finer than %t, %m and %n. */
+/* Of several times, keeps the finest, then the latest: the other is %s, the session's start. */
 static void offer_stamp(PrefixScan *scan, Stamp stamp)
 {
     const Stamp *known = &scan->stamp;
@@ -100,7 +100,7 @@ static bool ends_in_pid_label(Slice before)
     return false;
 }
 
-/* The start of a word, an address or a virtual transaction id. */
+/* True if the digits only start something longer: a word, an IP address or %v's 3/17. */
 static bool number_goes_on(Slice after)
 {
     char next = ascii_first(after);
@@ -108,7 +108,7 @@ static bool number_goes_on(Slice after)
            (ascii_is_one_of(next, "./") && after.length > 1 && ascii_is_digit(after.data[1]));
 }
 
-/* The rest of one of those, a port, or the value of some other label. */
+/* True if the digits end an address or a %v, or are a port or the value of another label. */
 static bool is_other_number(Slice before)
 {
     const char *end = before.data + before.length;
@@ -117,7 +117,7 @@ static bool is_other_number(Slice before)
     return slice_ends_with(without_ending(before, "\"' "), SLICE("="));
 }
 
-/* An id is 0 at times, and %l counts from 1. */
+/* A pid is never 0, as %x can be, and does not go from 1 to 2, as %l does. */
 static void learn_slot(PrefixLayout *layout, PidClue clue, size_t slot, int64_t value)
 {
     layout->not_pid[clue][slot] |= value == 0 || (value == 2 && layout->last[clue][slot] == 1);

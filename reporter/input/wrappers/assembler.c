@@ -4,15 +4,17 @@
 #include "base/buffer.h"
 
 enum {
-    MOST_MESSAGES = 512, /* that may come between two pieces of one */
+    MOST_MESSAGES = 512, /* held at once: so many may come between two pieces of one */
     MOST_CHUNKS = 20000, /* in a message; each has a line of over 50 bytes if it is a report */
     SYSLOG_PIECE = 900,  /* the server cuts a longer line, at a space if it can */
     SHORTEST_SPAN = 16,
 };
 
 #define MOST_HELD (8 * MEGABYTE)
+/* How far back in the output a reader can still ask for an envelope. */
 #define SPAN_HORIZON (WINDOW_MOST_AHEAD + 4 * WINDOW_BLOCK)
 
+/* One piece of a message: its number from 1, and where it lies in the message's text. */
 typedef struct Chunk {
     int64_t number;
     size_t offset, length;
@@ -27,7 +29,7 @@ typedef struct Message {
     size_t chunk_count, chunk_capacity;
 } Message;
 
-/* Where a message lies in the output. */
+/* Where a message lies in the output, so that its envelope can be looked up by offset. */
 typedef struct MessageSpan {
     uint64_t start, end;
     Envelope envelope;
@@ -54,6 +56,7 @@ bool starts_further_part(Vocabulary *vocabulary, Slice line)
     return vocabulary_split(vocabulary, line, false, &split) && tag_continues(split.tag);
 }
 
+/* True if the server split one long line here for syslog: the next word would not have fitted. */
 static bool follows_cut(size_t previous_length, Slice text)
 {
     size_t word = text.length > 0;
@@ -93,7 +96,9 @@ static void add_span(Assembler *self, MessageSpan span)
     self->spans[self->span_count++] = span;
 }
 
-/* A message ends at a lost piece, so that a report with a hole counts as cut. */
+/*
+ * Writes the oldest message out. It stops at a missing piece, so that such a report counts as cut.
+ */
 static void write_oldest(Assembler *self)
 {
     Message *message = &self->messages[self->first];
@@ -157,7 +162,7 @@ static bool belongs_to(Assembler *self, const Message *message, const Piece *pie
     }
     if (message->partial || ascii_first(piece->text) == '\t')
         return true;
-    /* A lone number counts the pieces of a message, or else whole messages. */
+    /* "[3]" numbers the pieces of a message or, with syslog_split_messages off, whole messages. */
     TaggedLine split;
     return piece->chunk > 1 && piece->chunk == message->last_chunk + 1 &&
            (!vocabulary_split(self->vocabulary, piece->text, false, &split) ||
@@ -182,7 +187,7 @@ void assembler_add(Assembler *self, const Piece *piece)
     Message *message = find_message(self, piece);
     if (!message || !belongs_to(self, message, piece))
         message = start_message(self, piece);
-    /* Past these limits it is a statement, which is passed over. */
+    /* Only a logged statement is this long, so the rest can be dropped. */
     if (message->text.length < WINDOW_MOST_AHEAD && message->chunk_count < MOST_CHUNKS) {
         int64_t number = piece->sequence > 0 ? piece->chunk
                                              : (int64_t)(message->chunk_count + !message->partial);

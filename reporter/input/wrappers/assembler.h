@@ -1,6 +1,7 @@
 /*
- * The common half of every wrapper: takes the pieces that it cut a log into, and is a source of the
- * log as the server wrote it. Pieces of one message may be apart and, if numbered, out of order.
+ * The part that all wrappers share. A wrapper cuts a log into pieces (lines or records); the
+ * assembler joins them again, and is a Source of the log as the server wrote it. Pieces of one
+ * message may lie apart and, if syslog numbered them, be out of order.
  */
 #pragma once
 
@@ -10,22 +11,25 @@
 typedef struct Piece {
     Slice text; /* without a final newline */
     Envelope envelope;
-    int64_t writer;   /* tells apart those who write at once: a pid or a stream */
+    int64_t writer;   /* who wrote it, such as a pid: pieces of different writers never join */
     int64_t sequence; /* syslog's number of the message, or 0 */
     int64_t chunk;    /* and of the piece, from 1, or 0 */
-    bool partial;     /* the writer's next piece goes on in the same line */
+    bool partial;     /* the writer's next piece continues this line */
 } Piece;
 
 typedef struct Assembler Assembler;
 
+/* The part that differs by wrapper: it reads the input and strips the wrapping. */
 typedef struct Unwrapper {
-    /* Adds the next few pieces. False at the end. */
+    /* Reads on, and calls assembler_add for any pieces that it finds. False at the end. */
     bool (*pull)(void *context, Assembler *assembler);
     void (*close)(void *context);
     void *context;
 } Unwrapper;
 
+/* Takes over the unwrapper. */
 NEVER_NULL Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault);
+/* Copies the piece. */
 void assembler_add(Assembler *self, const Piece *piece);
 
 /* Whether the line is a DETAIL or the like, which belongs to a message but has its own prefix. */

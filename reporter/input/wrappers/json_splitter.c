@@ -2,7 +2,10 @@
 
 #include "base/ascii.h"
 
-/* Long enough for the limit on a report to be the one that is met. */
+/*
+ * Longer strings are cut. It is above REPORT_LIMIT, so an oversized report is still refused as
+ * such.
+ */
 #define LONGEST_STRING (2 * REPORT_LIMIT)
 
 static void keep(JsonSplitter *splitter, Slice text)
@@ -56,7 +59,9 @@ static size_t take_in_string(JsonSplitter *splitter, Slice text)
     return length;
 }
 
-/* The answers of the clouds' APIs have their records under one of these. */
+/*
+ * True at the array in which a cloud API's reply has its records, which are then taken one by one.
+ */
 static bool opens_list(const JsonSplitter *splitter)
 {
     static const char *const keys[] = {
@@ -103,7 +108,7 @@ static bool take_structure(JsonSplitter *splitter, char c)
     return ends;
 }
 
-/* RDS puts a whole log into one string, which is given out in portions that end with an entry. */
+/* RDS puts a whole log into one string. It is given out in portions, each ending with an entry. */
 static bool ends_portion(const JsonSplitter *splitter, Slice ahead)
 {
     enum {

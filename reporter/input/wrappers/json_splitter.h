@@ -6,13 +6,14 @@
 
 #include "input/reader.h"
 
+/* Set `window` and `stats`, and zero the rest. The caller frees `record`. */
 typedef struct JsonSplitter {
     Window *window;
     ReadStats *stats;
     Buffer record;
     int depth;
     bool in_string, in_line;
-    bool refused;        /* the current record is being passed over */
+    bool refused;        /* the current record is over a limit, and is being skipped */
     size_t string_start; /* in `record` */
     bool holds_log;      /* the string is a whole log, of any length */
 } JsonSplitter;

@@ -1,3 +1,4 @@
+/* Wrappers whose records are JSON: Docker, journald and the clouds' logging services. */
 #include "input/wrappers/wrappers.h"
 
 #include <xxhash.h>
@@ -6,7 +7,7 @@
 #include "input/json_value.h"
 #include "input/wrappers/json_splitter.h"
 
-/* The paths into one kind of record. Only the first three are required. */
+/* Where one kind of record keeps each value, as paths for json_at. The first three are required. */
 typedef struct JsonWrapper {
     const char *name, *message, *time;
     const char *pid, *severity, *detail;
@@ -57,7 +58,7 @@ static int compare_held(const void *left, const void *right)
                         : (a->order > b->order) - (a->order < b->order);
 }
 
-/* Sorting would shuffle two overlapping exports together, line by line. */
+/* True for a record met twice. Sorting would interleave the two copies of overlapping exports. */
 static bool is_second_copy(const HeldPiece *held, size_t at)
 {
     enum {
@@ -72,7 +73,10 @@ static bool is_second_copy(const HeldPiece *held, size_t at)
     return false;
 }
 
-/* gcloud gives the newest first, and then pieces of equal time are backwards too. */
+/*
+ * Sorts the held pieces by time and passes them on. gcloud lists the newest first; pieces with
+ * equal times are then reversed too.
+ */
 static void release_held(JsonUnwrapper *unwrapper, Assembler *assembler)
 {
     HeldPiece *held = unwrapper->held;
@@ -91,7 +95,10 @@ static void release_held(JsonUnwrapper *unwrapper, Assembler *assembler)
     unwrapper->held_count = unwrapper->held_text.length = 0;
 }
 
-/* A run is released after a first line: backwards, that is where a message is complete. */
+/*
+ * Holds a piece for sorting. When MOST_SORTED is reached, the pieces are released at a message's
+ * first line, because in a newest-first export that line completes the message.
+ */
 static void hold(JsonUnwrapper *unwrapper, Assembler *assembler, const Piece *piece, uint64_t hash)
 {
     unwrapper->held = xgrow(unwrapper->held, &unwrapper->held_capacity, unwrapper->held_count + 1,
@@ -119,7 +126,9 @@ static Slice message_text(json_object *value, Buffer *bytes)
     return buffer_slice(bytes);
 }
 
-/* With its tabs back, a report that a statement quotes cannot pass for a real one. */
+/*
+ * Restores the tab before each further line, so that a report quoted in a statement gives no row.
+ */
 static void append_with_tabs(JsonUnwrapper *unwrapper, Slice text)
 {
     bool has_tabs = ascii_find(text, SLICE("\n\t")) != NULL;
@@ -161,8 +170,8 @@ static Piece piece_of_record(JsonUnwrapper *unwrapper, const JsonWrapper *wrappe
                              json_object *record, Envelope outer)
 {
     enum {
-        SHORTEST_PART = 16000
-    }; /* Docker cuts at 16 kB */
+        SHORTEST_PART = 16000 /* Docker splits lines at 16 kB */
+    };
     Piece piece = {
         message_text(json_at(record, wrapper->message), &unwrapper->bytes),
         {json_stamp(json_at(record, wrapper->time)), json_pid(json_at(record, wrapper->pid))},

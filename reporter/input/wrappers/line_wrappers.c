@@ -1,3 +1,4 @@
+/* Wrappers that put a header before each line: syslog, CRI, timestamps and labels. */
 #include "input/wrappers/wrappers.h"
 
 #include "base/ascii.h"
@@ -23,7 +24,7 @@ static bool take_word(Slice *line, Slice *word)
     return length > 0 && (slice_consume(line, SLICE(" ")) || line->length == 0);
 }
 
-/* With a T, so that it cannot be the server's own. Exports part it by a tab or a comma too. */
+/* An ISO time with a T, which the server itself never prints, and a space or a tab after it. */
 static bool take_iso_stamp(Slice *line, Piece *piece)
 {
     if (line->length <= 10 || line->data[10] != 'T' ||
@@ -197,8 +198,8 @@ typedef struct LineUnwrapper {
     const LineWrapper *wrapper;
     Window *window;
     Vocabulary *vocabulary;
-    bool unsplit; /* whole messages on a line, which only the server's own syslog calls give */
-    bool relayed; /* from standard error, so that numbers in brackets belong to the prefix */
+    bool unsplit; /* syslog_split_messages is off: a message is one line, with #012 in it */
+    bool relayed; /* stderr was piped to syslog, so numbers in brackets are the prefix's */
     bool cut;     /* the rest of the last line is still to be passed over */
     int64_t last_writer;
     Buffer decoded;
@@ -234,7 +235,7 @@ static Slice restore_tab(Slice text, Buffer *out)
     return buffer_slice(out);
 }
 
-/* Other programs' lines hold newlines too, but follow no severity. */
+/* True if a line has both a tag and #012, rsyslog's newline. Other programs' lines have no tag. */
 static bool has_unsplit_message(Vocabulary *vocabulary, Slice lines)
 {
     TaggedLine split;
@@ -244,7 +245,7 @@ static bool has_unsplit_message(Vocabulary *vocabulary, Slice lines)
     return false;
 }
 
-/* When the server calls syslog, it numbers every line of a message and not just the first. */
+/* True if stderr was piped to syslog: when the server calls syslog, it numbers every line. */
 static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
 {
     int64_t numbered_writer = UNKNOWN;
@@ -264,7 +265,9 @@ static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
     return false;
 }
 
-/* The tag's pid is the writer's only if the server called syslog; otherwise the postmaster's. */
+/*
+ * Syslog's pid is the backend's only if the server called syslog; otherwise it is the postmaster's.
+ */
 static void read_syslog_message(LineUnwrapper *unwrapper, Piece *piece)
 {
     Slice text = piece->text, label;

@@ -1,6 +1,7 @@
 /*
- * A table with a header, as the clouds' consoles and COPY export one. Each row becomes a JSON
- * object under the header's names, which are those that the same products use in JSON.
+ * A wrapper for CSV with a header row, as the clouds' consoles export it. Each row is turned into a
+ * JSON object keyed by the header, which json_wrappers.c then reads: the products use the same
+ * names in both forms.
  */
 #include "input/wrappers/wrappers.h"
 
@@ -47,7 +48,7 @@ typedef struct TableUnwrapper {
     Buffer field, row;
 } TableUnwrapper;
 
-/* Moves past the rest of a record that is too long to hold. */
+/* Moves past one record, however long it is. */
 static void skip_record(Window *window)
 {
     bool quoted = false;
@@ -63,7 +64,7 @@ static void skip_record(Window *window)
     }
 }
 
-/* The record is valid until the window is used again. Returns the length that it has in view. */
+/* Splits the next record, which is valid until the window is used again. Returns 0 at the end. */
 static size_t peek_record(TableUnwrapper *unwrapper, CsvRecord *record)
 {
     for (size_t wanted = PREFIX_LIMIT;; wanted *= 2) {

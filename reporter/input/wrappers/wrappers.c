@@ -4,7 +4,7 @@
 #include "input/formats/detect_format.h"
 
 typedef struct LineCounts {
-    size_t wrapped, bare, json; /* lines of each sort */
+    size_t wrapped, bare, json; /* lines that fit the wrapper, start an entry, or start JSON */
 } LineCounts;
 
 static bool starts_json(Slice line)

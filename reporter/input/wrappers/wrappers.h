@@ -1,4 +1,4 @@
-/* What syslog, container runtimes and clouds put around a log. */
+/* Removes wrappers: what syslog, container runtimes and clouds put around a log's lines. */
 #pragma once
 
 #include "input/reader.h"
@@ -24,6 +24,5 @@ NEVER_NULL Source *table_wrapper_open(char separator, Window *window, Vocabulary
                                       ReadStats *stats);
 NEVER_NULL Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats);
 
-/* Moves the [SEQUENCE-CHUNK] that the server gives to syslog from the piece's text to its fields.
- */
+/* Moves the server's syslog numbers, "[7-2] ", from the piece's text to its fields, if any. */
 bool syslog_take_numbers(Piece *piece);
