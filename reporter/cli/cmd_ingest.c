@@ -81,8 +81,9 @@ static void print_summary(const IngestSummary *summary, const IngestOptions *giv
 
     const FactCounts *stored = &summary->stored;
     append_count(&text, stored->known_reports, "report stored before", "reports stored before");
-    append_count(&text, summary->cut_reports, "cut report", "cut reports");
-    append_count(&text, summary->skipped_files, "file that is no log", "files that are no logs");
+    append_count(&text, summary->cut_reports, "incomplete report", "incomplete reports");
+    append_count(&text, summary->skipped_files, "file that is not a log",
+                 "files that are not logs");
     print_row("Skipped", &text);
 
     append_count(&text, stored->new_reports, "new report", "new reports");
@@ -139,7 +140,7 @@ static ExitStatus run(const Args *args, Error *error)
     if (ok && (summary.logs > 0 || summary.failures == 0))
         print_summary(&summary, &given);
     if (ok && summary.warnings > 0 && args_get(args, "strict")) {
-        ok = FAIL(error, "--strict makes a warning a failure");
+        ok = FAIL(error, "there were warnings, and --strict makes them a failure");
         error_hint(error, "The complete reports are stored.");
     }
     string_list_free(&summary.formats);

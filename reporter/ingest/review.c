@@ -78,11 +78,11 @@ static void review_losses(const LogReading *reading)
         warn(reading, FOR_EACH_LOG, "it ends inside a VERBOSE report, which is not stored");
     else if (parsed->unfinished > 0)
         notify(reading->run->options->notifier, NOTICE_INFO,
-               "\"%s\": skipped %zu VERBOSE job%s that began but did not finish.",
+               "\"%s\": skipped %zu VERBOSE run%s that began but did not finish.",
                reading->info->name, parsed->unfinished, plural(parsed->unfinished));
     if (parsed->forged > 0)
         notify(reading->run->options->notifier, NOTICE_INFO,
-               "\"%s\": skipped %zu look-alike%s of a report, raised by a session.",
+               "\"%s\": skipped %zu false report%s that a client printed, as with RAISE.",
                reading->info->name, parsed->forged, plural(parsed->forged));
     if (reading->read.broken_records > 0)
         warn(reading, FOR_EACH_LOG, "skipped %zu cut or invalid JSON record%s",
@@ -117,7 +117,7 @@ static void refuse(const LogReading *reading, size_t count, const char *what,
     error_set(&error, "\"%s\": refused %zu %s%s past the limit on %s, %d %s", reading->info->name,
               count, what, plural(count), limit_name, limit, unit);
     error_hint(&error,
-               "No server writes such a thing, so check the file. The rest of it is stored.");
+               "PostgreSQL writes nothing that large, so check the file. The rest is stored.");
     ingest_run_fail(reading->run, &error);
 }
 

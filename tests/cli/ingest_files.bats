@@ -14,7 +14,7 @@ load ingest_common
   contains "$output" 'Skipped "log/README": not a PostgreSQL log'
   contains "$output" '52 vacuums, 38 analyzes, 2 cancellations'
   contains "$output" '2026-12-25 06:02:27 to 2026-12-25 06:02:39 UTC'
-  contains "$output" '45 reports stored before, 3 files that are no logs'
+  contains "$output" '45 reports stored before, 3 files that are not logs'
   contains "$output" '45 new reports in '
 }
 

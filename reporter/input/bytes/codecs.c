@@ -230,7 +230,7 @@ static bool start_member(Decoder *self)
     window_skip_nuls(self->compressed); /* padding */
     Slice head = window_peek(self->compressed, LONGEST_MAGIC);
     if (head.length > 0 && !self->codec->detect(head))
-        fail(self, "followed by something else", "");
+        fail(self, "followed by bytes of another kind", "");
     self->ended |= head.length == 0;
     if (self->ended)
         return false;

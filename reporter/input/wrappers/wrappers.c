@@ -46,7 +46,8 @@ Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats)
         if (!by_lines && (counts.json == 0 || counts.bare > 0))
             return window;
         if (depth == WRAPPER_DEPTH_LIMIT) {
-            fault_raise(window->source->fault, "Take off the outer ones first.",
+            fault_raise(window->source->fault,
+                        "Remove the outer wrappers, then run the command again.",
                         "wrappers are nested deeper than the limit of %d", WRAPPER_DEPTH_LIMIT);
             return window;
         }
