@@ -40,17 +40,17 @@ typedef struct QueueItem {
     };
 } QueueItem;
 
-typedef struct Batch {
+typedef struct FactBatch {
     size_t count;
     Buffer text; /* the items' text; they point into it, so it must not be reallocated */
     QueueItem items[BATCH_ITEMS];
-} Batch;
+} FactBatch;
 
 struct FactQueue {
     const IngestOptions *options;
     Channel channel;
     pthread_t thread;
-    Batch *filling; /* or NULL */
+    FactBatch *filling; /* or NULL */
     atomic_bool failed;
 
     /* Only the storing thread touches these, until it is joined. */
@@ -60,7 +60,7 @@ struct FactQueue {
     FactWriter *writer;
     Error error;
 
-    Batch batches[BATCH_COUNT];
+    FactBatch batches[BATCH_COUNT];
 };
 
 static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
@@ -79,7 +79,7 @@ static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
     }
 }
 
-static bool write_batch(FactQueue *queue, const Batch *batch)
+static bool write_batch(FactQueue *queue, const FactBatch *batch)
 {
     const IngestOptions *options = queue->options;
     if (!queue->writer) {
@@ -146,7 +146,7 @@ void fact_queue_submit(FactQueue *queue)
 /* Adds an item to a batch that has room for its text. NULL once storing has failed. */
 static QueueItem *next_item(FactQueue *queue, QueueItemKind kind, size_t text_length)
 {
-    Batch *batch = queue->filling;
+    FactBatch *batch = queue->filling;
     if (!batch || batch->count == BATCH_ITEMS ||
         batch->text.length + text_length >= batch->text.capacity) {
         fact_queue_submit(queue);

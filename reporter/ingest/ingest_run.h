@@ -24,7 +24,7 @@ typedef struct IngestRun {
 } IngestRun;
 
 /* The state of reading one log: a plain file, or one member of an archive. */
-typedef struct LogReading {
+typedef struct LogIngest {
     IngestRun *run;
     const StreamInfo *info;
     Parser *parser;
@@ -32,7 +32,7 @@ typedef struct LogReading {
     size_t reports, events;
     ReadStats read;
     ParseStats parsed;
-} LogReading;
+} LogIngest;
 
 /* UnpackVisitor.stream: reads one log into the queue. `context` is the IngestRun. */
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);
@@ -43,4 +43,4 @@ bool ingest_run_may_proceed(const IngestRun *run);
 void ingest_run_fail(IngestRun *run, const Error *error);
 
 /* Warns of what was assumed, skipped or refused in a log that has been read. */
-void ingest_run_review(const LogReading *reading);
+void ingest_run_review(const LogIngest *log);

@@ -9,13 +9,13 @@
 #define PROGRESS_EVERY_S 0.25
 
 /* Registers the log as a source on first use, so that a file that is not a log leaves no row. */
-static FactQueue *queue_of(LogReading *reading)
+static FactQueue *queue_of(LogIngest *log)
 {
-    IngestRun *run = reading->run;
-    if (reading->begun)
+    IngestRun *run = log->run;
+    if (log->begun)
         return run->queue;
-    reading->begun = true;
-    const char *member = reading->info->name + strlen(run->path);
+    log->begun = true;
+    const char *member = log->info->name + strlen(run->path);
     Buffer path = {0};
     text_append_utf8(&path, slice_of(run->real_path ? run->real_path : run->path));
     text_append_utf8(&path, slice_of(member));
@@ -26,9 +26,9 @@ static FactQueue *queue_of(LogReading *reading)
 
 static void take_report(void *context, const Report *report)
 {
-    LogReading *reading = context;
-    IngestSummary *summary = reading->run->summary;
-    reading->reports++;
+    LogIngest *log = context;
+    IngestSummary *summary = log->run->summary;
+    log->reports++;
     summary->reports[report->operation]++;
     const LogTime *logged = &report->origin.logged;
     if (logged->basis != LOG_TIME_UNKNOWN) {
@@ -37,16 +37,16 @@ static void take_report(void *context, const Report *report)
         if (logged->us > summary->last_us)
             summary->last_us = logged->us;
     }
-    fact_queue_add_report(queue_of(reading), report);
+    fact_queue_add_report(queue_of(log), report);
 }
 
 static void take_event(void *context, const Event *event)
 {
-    LogReading *reading = context;
-    reading->events++;
-    reading->run->summary->events++;
-    reading->run->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
-    fact_queue_add_event(queue_of(reading), event);
+    LogIngest *log = context;
+    log->events++;
+    log->run->summary->events++;
+    log->run->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
+    fact_queue_add_event(queue_of(log), event);
 }
 
 static void take_rewind(void *context, Rewound rewound)
@@ -56,7 +56,7 @@ static void take_rewind(void *context, Rewound rewound)
 
 static void take_entry(void *context, const Entry *entry)
 {
-    parser_take(((LogReading *)context)->parser, entry);
+    parser_take(((LogIngest *)context)->parser, entry);
 }
 
 static void show_progress(const IngestRun *run)
@@ -78,7 +78,7 @@ bool ingest_run_may_proceed(const IngestRun *run)
 
 static bool proceed(void *context)
 {
-    IngestRun *run = ((LogReading *)context)->run;
+    IngestRun *run = ((LogIngest *)context)->run;
     double now_s = timestamp_monotonic_s();
     if (now_s >= run->next_progress_s) {
         if (run->next_progress_s > 0) {
@@ -90,11 +90,11 @@ static bool proceed(void *context)
     return ingest_run_may_proceed(run);
 }
 
-static void record_log(LogReading *reading)
+static void record_log(LogIngest *log)
 {
-    IngestSummary *summary = reading->run->summary;
-    char *format = xasprintf("%s%s", reading->info->packing, buffer_string(&reading->read.format));
-    fact_queue_end_source(queue_of(reading), format);
+    IngestSummary *summary = log->run->summary;
+    char *format = xasprintf("%s%s", log->info->packing, buffer_string(&log->read.format));
+    fact_queue_end_source(queue_of(log), format);
     summary->logs++;
     if (!string_list_contains(&summary->formats, format))
         string_list_add(&summary->formats, format);
@@ -118,21 +118,21 @@ static void refuse_other_file(IngestRun *run, const StreamInfo *info)
     ingest_run_fail(run, &error);
 }
 
-static bool is_log(const LogReading *reading)
+static bool is_log(const LogIngest *log)
 {
-    return reading->read.format.length > 0 || reading->begun || reading->parsed.cut > 0;
+    return log->read.format.length > 0 || log->begun || log->parsed.cut > 0;
 }
 
-static void report_outcome(const LogReading *reading, bool faulted)
+static void report_outcome(const LogIngest *log, bool faulted)
 {
-    IngestRun *run = reading->run;
-    if (is_log(reading) || reading->read.deep_records + reading->read.large_records > 0) {
-        ingest_run_review(reading);
-    } else if (!faulted && reading->read.empty) {
+    IngestRun *run = log->run;
+    if (is_log(log) || log->read.deep_records + log->read.large_records > 0) {
+        ingest_run_review(log);
+    } else if (!faulted && log->read.empty) {
         run->summary->empty_files++;
-        notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", reading->info->name);
+        notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", log->info->name);
     } else if (!faulted) {
-        refuse_other_file(run, reading->info);
+        refuse_other_file(run, log->info);
     }
 }
 
@@ -140,19 +140,18 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
 {
     IngestRun *run = context;
     const Fault *fault = window->source->fault;
-    LogReading reading = {.run = run, .info = info};
-    reading.parser =
-        parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &reading});
+    LogIngest log = {.run = run, .info = info};
+    log.parser = parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &log});
     timezone_begin(run->zones, info->modified_us);
     read_log(window, lexicon_vocabulary(run->lexicon), run->zones,
-             (EntrySink){take_entry, proceed, &reading}, &reading.read);
-    reading.parsed = parser_finish(reading.parser);
+             (EntrySink){take_entry, proceed, &log}, &log.read);
+    log.parsed = parser_finish(log.parser);
 
-    if (is_log(&reading))
-        record_log(&reading);
+    if (is_log(&log))
+        record_log(&log);
     /* Warnings about a log that was only partly read would mislead. */
     if (ingest_run_may_proceed(run))
-        report_outcome(&reading, atomic_load(&fault->raised));
-    buffer_free(&reading.read.format);
+        report_outcome(&log, atomic_load(&fault->raised));
+    buffer_free(&log.read.format);
     return ingest_run_may_proceed(run);
 }

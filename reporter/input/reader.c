@@ -6,7 +6,7 @@
 #include "input/formats/frame.h"
 #include "input/wrappers/wrappers.h"
 
-typedef struct Reader {
+typedef struct LogReader {
     Window *window;
     Timezone *zones;
     EntrySink sink;
@@ -15,7 +15,7 @@ typedef struct Reader {
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
     bool in_csvlog, in_quotes;
     uint64_t next_detection; /* the offset for another try, while no format is known */
-} Reader;
+} LogReader;
 
 const char *frame_line_start(const Frame *frame, const char *position)
 {
@@ -44,7 +44,7 @@ static bool ends_in_quotes(Slice text, bool starts_in_quotes)
     return odd != starts_in_quotes;
 }
 
-static void pass_over(Reader *reader, size_t count)
+static void pass_over(LogReader *reader, size_t count)
 {
     if (reader->in_csvlog)
         reader->in_quotes = ends_in_quotes(window_sample(reader->window, count), reader->in_quotes);
@@ -52,7 +52,7 @@ static void pass_over(Reader *reader, size_t count)
 }
 
 /* Frames the entry at the window's position, doubling the look-ahead until its end is in view. */
-static bool frame_entry(Reader *reader, Anchor anchor, Frame *frame)
+static bool frame_entry(LogReader *reader, Anchor anchor, Frame *frame)
 {
     static Framed (*const framers[])(Framing *, Frame *) = {
         [ANCHOR_TEXT] = frame_text, [ANCHOR_CSV] = frame_csv, [ANCHOR_JSON] = frame_json};
@@ -74,7 +74,7 @@ static bool frame_entry(Reader *reader, Anchor anchor, Frame *frame)
 }
 
 /* Prefers the server's own time to the wrapper's, but the wrapper's pid to one from a prefix. */
-static void deliver(Reader *reader, Frame *frame)
+static void deliver(LogReader *reader, Frame *frame)
 {
     Envelope wrapper = window_envelope_at(reader->window, reader->window->offset);
     const Stamp *stamp = frame->envelope.stamp.present ? &frame->envelope.stamp : &wrapper.stamp;
@@ -83,7 +83,7 @@ static void deliver(Reader *reader, Frame *frame)
     reader->sink.entry(reader->sink.context, &frame->entry);
 }
 
-static void take_anchor(Reader *reader)
+static void take_anchor(LogReader *reader)
 {
     Anchor anchor = anchor_at(window_peek(reader->window, 1).data);
     Frame frame;
@@ -102,7 +102,7 @@ static void take_anchor(Reader *reader)
 }
 
 /* Detects the format from the next sample. A log may start with any amount of other text. */
-static void detect_ahead(Reader *reader)
+static void detect_ahead(LogReader *reader)
 {
     Slice sample = window_sample(reader->window, DETECTION_SAMPLE_SIZE);
     DetectedFormat *detected = &reader->framing.detected;
@@ -117,7 +117,7 @@ static void detect_ahead(Reader *reader)
     }
 }
 
-static void scan(Reader *reader)
+static void scan(LogReader *reader)
 {
     enum {
         /* Left for the next block, since an anchor is judged by the bytes after it too. */
@@ -167,7 +167,7 @@ void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink
         vocabulary_add_opening(vocabulary, (Slice){first, 1});
     window = transcode(window, &stats->format);
     stats->empty = slice_trim(window_sample(window, DETECTION_SAMPLE_SIZE)).length == 0;
-    Reader reader = {
+    LogReader reader = {
         .window = unwrap(window, vocabulary, stats),
         .zones = zones,
         .sink = sink,
