@@ -256,7 +256,7 @@ static void close_records(void *context)
 Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *stats)
 {
     JsonUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
-    *cutter =
+    *unwrapper =
         (JsonUnwrapper){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
     return assembler_open((Unwrapper){pull_record, close_records, unwrapper}, vocabulary,
                           window->source->fault);

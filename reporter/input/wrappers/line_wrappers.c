@@ -321,7 +321,7 @@ Source *line_wrapper_open(const LineWrapper *wrapper, Window *window, Vocabulary
                           ReadStats *stats)
 {
     LineUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
-    *cutter = (LineCutter){.wrapper = wrapper, .window = window, .vocabulary = vocabulary};
+    *unwrapper = (LineUnwrapper){.wrapper = wrapper, .window = window, .vocabulary = vocabulary};
     Slice sample = window_sample(window, DETECTION_SAMPLE_SIZE);
     unwrapper->unsplit = has_unsplit_message(vocabulary, sample);
     unwrapper->relayed = numbers_only_first_lines(vocabulary, sample);

@@ -107,7 +107,7 @@ static void close_table(void *context)
 Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabulary, ReadStats *stats)
 {
     TableUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
-    *cutter = (TableCutter){.window = window, .separator = separator};
+    *unwrapper = (TableUnwrapper){.window = window, .separator = separator};
     CsvRecord header;
     peek_record(unwrapper, &header);
     for (size_t i = 0; i < header.count; i++)
