@@ -9,6 +9,8 @@
 #include "base/interrupt.h"
 #include "pg/conninfo.h"
 
+#define DEFAULT_APPLICATION "avreport"
+
 enum {
     POLL_MS = 100,
     MOST_CANCELS = 50,
@@ -28,6 +30,7 @@ enum {
 struct Connection {
     PGconn *libpq;
     Pairs keywords; /* all that is needed to get here again */
+    Pairs settings; /* those that we have put in the keyword `options` */
     StringList quoted;
     bool persistent;
     char sqlstate[6];
@@ -82,7 +85,7 @@ static void report_libpq_error(const PGconn *libpq, const char *what, Error *err
 Connection *connection_open_keywords(const Pairs *keywords, SessionOptions session, Error *error)
 {
     Pairs all = {0};
-    pairs_set(&all, "fallback_application_name", "avreport");
+    pairs_set(&all, "fallback_application_name", DEFAULT_APPLICATION);
     if (!getenv("PGCONNECT_TIMEOUT"))
         pairs_set(&all, "connect_timeout", "10");
     pairs_merge(&all, keywords);
@@ -103,6 +106,8 @@ Connection *connection_open_keywords(const Pairs *keywords, SessionOptions sessi
     Connection *connection = xcalloc(1, sizeof *connection);
     connection->libpq = libpq;
     remember_keywords(connection);
+    if (session.settings)
+        pairs_merge(&connection->settings, session.settings);
     return connection;
 }
 
@@ -118,7 +123,13 @@ Connection *connection_open(const char *conninfo, Error *error)
 
 Connection *connection_open_beside(const Connection *beside, SessionOptions session, Error *error)
 {
-    return connection_open_keywords(&beside->keywords, session, error);
+    Connection *connection = connection_open_keywords(&beside->keywords, session, error);
+    if (!connection)
+        return NULL;
+    pairs_merge(&connection->settings, &beside->settings);
+    if (session.settings)
+        pairs_merge(&connection->settings, session.settings);
+    return connection;
 }
 
 void connection_close(Connection *connection)
@@ -127,6 +138,7 @@ void connection_close(Connection *connection)
         return;
     PQfinish(connection->libpq);
     pairs_free(&connection->keywords);
+    pairs_free(&connection->settings);
     string_list_free(&connection->quoted);
     free(connection);
 }
@@ -146,6 +158,11 @@ void connection_environment(const Connection *connection, SessionOptions session
     pairs_free(&keywords);
 }
 
+const Pairs *connection_settings(const Connection *connection)
+{
+    return &connection->settings;
+}
+
 int connection_version(const Connection *connection)
 {
     return PQserverVersion(connection->libpq);
@@ -159,6 +176,12 @@ int connection_pid(const Connection *connection)
 const char *connection_database(const Connection *connection)
 {
     return PQdb(connection->libpq);
+}
+
+const char *connection_application(const Connection *connection)
+{
+    const char *name = pairs_get(&connection->keywords, "application_name");
+    return name ? name : DEFAULT_APPLICATION;
 }
 
 /* libpq refuses text that is not UTF-8. What stands in for it makes the statement fail. */

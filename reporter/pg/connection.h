@@ -34,10 +34,14 @@ void connection_persist(Connection *connection);
 void connection_environment(const Connection *connection, SessionOptions session,
                             StringList *environment);
 
+/* The settings that were asked for through SessionOptions, the inherited ones included. */
+const Pairs *connection_settings(const Connection *connection);
+
 /* As server_version_num: 160002. */
 int connection_version(const Connection *connection);
 int connection_pid(const Connection *connection);
 const char *connection_database(const Connection *connection);
+const char *connection_application(const Connection *connection);
 
 /* Quoted for SQL, and valid until the connection closes. */
 const char *connection_identifier(Connection *connection, const char *name);

@@ -8,6 +8,7 @@
 #include "base/timestamp.h"
 #include "bench/drivers/drivers.h"
 #include "bench/probes/tracer.h"
+#include "bench/server/session_check.h"
 
 enum {
     POLL_MS = 20,
@@ -54,7 +55,8 @@ static bool conclude(Attempt *attempt, double cancelled_s, const char *too_late,
 
 static bool cancel_at_random(Attempt *attempt, Error *error)
 {
-    Connection *canceller = connection_open_beside(attempt->victim, (SessionOptions){0}, error);
+    Connection *canceller =
+        session_open(attempt->victim, (SessionOptions){0}, attempt->run->site.keeper, error);
     char *cancel = xasprintf("SELECT pg_cancel_backend(%d)", connection_pid(attempt->victim));
     /* The first call in a session is slower, and cancelling an idle backend does nothing. */
     bool ok = canceller && connection_execute(canceller, error, "%s, pg_sleep(0.02)", cancel) &&
@@ -110,8 +112,8 @@ bool drive_cancel(TrialRun *run, Error *error)
     const TrialSpec *spec = run->spec;
     Attempt attempt = {
         .run = run,
-        .victim =
-            connection_open_beside(run->site.places[0].connection, (SessionOptions){0}, error),
+        .victim = session_open(run->site.places[0].connection, (SessionOptions){0},
+                               run->site.keeper, error),
         .sql = workload_substitute(spec->script.text, &spec->point->values),
     };
     bool forced = point_says(spec->point, "when", "before-sleep");

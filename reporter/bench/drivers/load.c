@@ -5,11 +5,25 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "bench/server/session_check.h"
 
+#define CHECK_VARIABLE PGBENCH_OWN_WORD "check"
 #define GATE_VARIABLE PGBENCH_OWN_WORD "gate"
 
 /* With the pid of a place's own session, which holds it, the key of the gate's advisory lock. */
 #define GATE_CLASS "1635152497"
+
+/*
+ * What each client runs once, before the workload's script: it checks its own session, and then
+ * waits at the gate, an advisory lock that we hold until all the clients are seen waiting for it.
+ */
+#define PROLOGUE                                                                                   \
+    "\\if :" GATE_VARIABLE " > 0\n"                                                                \
+    "SELECT 1 AS " CHECK_VARIABLE ", :" CHECK_VARIABLE ";\n"                                       \
+    "SELECT 1 AS " GATE_VARIABLE " FROM pg_catalog.pg_advisory_xact_lock_shared(" GATE_CLASS       \
+    ", :" GATE_VARIABLE ");\n"                                                                     \
+    "\\set " GATE_VARIABLE " 0\n"                                                                  \
+    "\\endif\n"
 
 static const double POLL_S = 0.01;
 
@@ -26,13 +40,7 @@ char *load_notices_path(const Load *load)
 static bool write_script(const Load *load, const char *name, Error *error)
 {
     Buffer text = {0};
-    if (load->options.gated)
-        buffer_append_string(&text, "\\if :" GATE_VARIABLE " > 0\n"
-                                    "SELECT 1 AS " GATE_VARIABLE
-                                    " FROM pg_advisory_xact_lock_shared(" GATE_CLASS
-                                    ", :" GATE_VARIABLE ");\n"
-                                    "\\set " GATE_VARIABLE " 0\n\\endif\n");
-    buffer_printf(&text, "%s\n;\n%s\n", load->options.script->text,
+    buffer_printf(&text, PROLOGUE "%s\n;\n%s\n", load->options.script->text,
                   load->options.epilogue ? load->options.epilogue : "");
     bool ok = trial_run_write(load->run, name, text.data, error);
     buffer_free(&text);
@@ -53,11 +61,16 @@ static void add_arguments(const Load *load, const TrialSchema *place, const char
                                 ? xasprintf("--time=%.0f", ceil(options->seconds))
                                 : xasprintf("--transactions=%.0f", fmax(options->rounds, 1)));
     string_list_add(argv, "--define=round=0");
-    string_list_adopt(
-        argv, xasprintf("--define=" GATE_VARIABLE "=%d", connection_pid(place->connection)));
     for (size_t i = 0; i < pairs_count(values); i++)
         string_list_adopt(
             argv, xasprintf("--define=%s=%s", values->names.items[i], values->values.items[i]));
+
+    /* These come last, so that no parameter of the same name can replace them. */
+    char *check = session_check_sql(place->connection, options->settings, load->run->site.keeper);
+    string_list_adopt(argv, xasprintf("--define=" CHECK_VARIABLE "=%s", check));
+    string_list_adopt(
+        argv, xasprintf("--define=" GATE_VARIABLE "=%d", connection_pid(place->connection)));
+    free(check);
 }
 
 static int open_output(const Load *load, size_t place, const char *stream, Error *error)
@@ -102,7 +115,24 @@ static bool read_output(const Load *load, size_t place, const char *stream, Buff
     return ok;
 }
 
-/* Sets `*running` to the number that still run. */
+/* `errors` is what the failed pgbench wrote to its standard error. */
+static void explain_failure(const Load *load, const Child *pgbench, const Buffer *errors,
+                            Error *error)
+{
+    const char *script = load->options.script->name;
+    if (session_check_failed(buffer_string(errors), error)) {
+        error_context(error, "pgbench was stopped before it ran %s", script);
+        return;
+    }
+    if (pgbench->pid == 0)
+        error_set(error, "pgbench failed in %s, with exit status %d", script, pgbench->status);
+    else
+        error_set(error, "pgbench failed in %s", script);
+    Slice lines = child_last_lines(buffer_slice(errors));
+    error_detail(error, "%.*s", SLICE_ARGS(lines));
+}
+
+/* Fails if a pgbench has failed. Sets `*running` to the number that still run. */
 static bool check_pgbenches(Load *load, size_t *running, Error *error)
 {
     *running = 0;
@@ -113,18 +143,30 @@ static bool check_pgbenches(Load *load, size_t *running, Error *error)
             continue;
         Buffer errors = {0};
         read_output(load, i, "err", &errors, error);
-        Slice lines = child_last_lines(buffer_slice(&errors));
-        error_set(error, "pgbench failed in %s, with exit status %d", load->options.script->name,
-                  pgbench->status);
-        error_detail(error, "%.*s", SLICE_ARGS(lines));
+        explain_failure(load, pgbench, &errors, error);
         buffer_free(&errors);
         return false;
     }
     return true;
 }
 
-static bool await_clients(Load *load, const TrialSchema *place, Error *error)
+/* When one client fails, pgbench goes on with the others, which would wait at the gate for ever. */
+static bool check_no_client_failed(const Load *load, size_t index, Error *error)
 {
+    Buffer errors = {0};
+    bool ok = read_output(load, index, "err", &errors, error);
+    if (ok && strstr(buffer_string(&errors), "pgbench: error: client")) {
+        explain_failure(load, &load->pgbenches[index], &errors, error);
+        ok = false;
+    }
+    buffer_free(&errors);
+    return ok;
+}
+
+/* Waits until all of one schema's clients stand at the gate, and notes their backends. */
+static bool await_clients(Load *load, size_t index, Error *error)
+{
+    const TrialSchema *place = &load->run->site.places[index];
     Pairs waiting = {0};
     size_t running = 0;
     bool ok = true;
@@ -134,9 +176,11 @@ static bool await_clients(Load *load, const TrialSchema *place, Error *error)
                               "SELECT pid, '' FROM pg_locks WHERE locktype = 'advisory'"
                               " AND classid = " GATE_CLASS " AND objid = %d AND NOT granted",
                               connection_pid(place->connection)) &&
-             check_pgbenches(load, &running, error) && trial_run_wait(load->run, POLL_S, error) &&
+             check_pgbenches(load, &running, error) && check_no_client_failed(load, index, error) &&
+             trial_run_wait(load->run, POLL_S, error) &&
              (running == load->run->site.place_count ||
-              FAIL(error, "pgbench ended before it had run %s", load->options.script->name));
+              FAIL(error, "pgbench ended before its clients had begun %s",
+                   load->options.script->name));
     }
     for (size_t i = 0; ok && i < load->options.clients; i++)
         load->backends[load->backend_count++] = (pid_t)strtol(waiting.names.items[i], NULL, 10);
@@ -163,12 +207,12 @@ bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error)
                    .pgbenches = xcalloc(places, sizeof(Child)),
                    .backends = xcalloc(places * options.clients, sizeof(pid_t))};
     bool ok = write_script(load, options.script->name, error) &&
-              (!options.gated || move_gates(load, "pg_advisory_lock", error));
+              move_gates(load, "pg_advisory_lock", error);
     for (size_t i = 0; ok && i < places; i++)
         ok = start_pgbench(load, i, error);
-    for (size_t i = 0; ok && options.gated && i < places; i++)
-        ok = await_clients(load, &run->site.places[i], error);
-    return ok;
+    for (size_t i = 0; ok && i < places; i++)
+        ok = await_clients(load, i, error);
+    return ok && (options.held || load_release(load, error));
 }
 
 bool load_release(Load *load, Error *error)

@@ -13,19 +13,22 @@ typedef struct LoadOptions {
     size_t clients;        /* in each place */
     double rounds;
     double seconds; /* instead of rounds */
-    bool gated;     /* the clients connect, and then wait for load_release */
+    bool held;      /* the clients connect, and then wait for load_release */
 } LoadOptions;
 
 typedef struct Load {
     TrialRun *run;
     LoadOptions options;
     Child *pgbenches; /* one for each place */
-    pid_t *backends;  /* of a gated load's clients */
+    pid_t *backends;  /* of the clients */
     size_t backend_count;
     PgbenchReport report; /* once finished; the means over the clients */
 } Load;
 
-/* Always close the load. */
+/*
+ * Starts pgbench in each schema. No client begins the script until every client has passed the
+ * checks of bench/server/session_check.h. Call load_close even after a failure.
+ */
 bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error);
 bool load_release(Load *load, Error *error);
 

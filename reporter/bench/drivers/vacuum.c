@@ -20,8 +20,8 @@ static bool run_script(TrialRun *run, Error *error)
     Tracer tracer = {0};
     Error why;
     bool ok = load_start(
-        &load, run,
-        (LoadOptions){.script = &run->spec->script, .epilogue = epilogue, .gated = true}, error);
+        &load, run, (LoadOptions){.script = &run->spec->script, .epilogue = epilogue, .held = true},
+        error);
     bool traced =
         ok && wants_signals(run) && tracer_count_signals(&tracer, run, load.backends[0], &why);
     if (ok && wants_signals(run) && !traced)

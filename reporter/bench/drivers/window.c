@@ -131,7 +131,7 @@ static bool measure(TrialRun *run, Error *error)
     const TrialSpec *spec = run->spec;
     LoadOptions options = {.script = &spec->script,
                            .clients = (size_t)point_number(spec->point, "clients", 1),
-                           .gated = true};
+                           .held = true};
     if (spec->round_seconds > 0)
         options.rounds = round(spec->seconds / spec->round_seconds);
     else

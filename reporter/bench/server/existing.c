@@ -3,6 +3,7 @@
 
 #include "bench/server/owned_objects.h"
 #include "bench/server/programs.h"
+#include "bench/server/session_check.h"
 #include "bench/server/setting_method.h"
 #include "model/setting.h"
 
@@ -37,7 +38,7 @@ static bool uses_own_databases(const Existing *existing, const TrialSpec *spec)
 static bool check_values(const Existing *existing, const SettingMethods *how, Error *error)
 {
     Connection *session =
-        connection_open_beside(existing->owned.keeper, (SessionOptions){0}, error);
+        session_open(existing->owned.keeper, (SessionOptions){0}, existing->owned.keeper, error);
     bool ok = session && connection_execute(session, error, "BEGIN");
     bool connected = ok;
     const char *schema = existing->owned.token;
@@ -118,11 +119,11 @@ static bool add_place(const Existing *existing, const TrialSpec *spec, Pairs *se
             return false;
         session.database = database;
     }
-    Connection *there = connection_open_beside(site->control, session, error);
+    Connection *there = session_open(site->control, session, owned->keeper, error);
     if (there && owned_objects_add_schema(owned, there, site->place_count, place->schema, error)) {
         pairs_set(settings, "search_path", place->schema);
         place->connection =
-            connection_open_beside(there, (SessionOptions){.settings = settings}, error);
+            session_open(there, (SessionOptions){.settings = settings}, owned->keeper, error);
     }
     connection_close(there);
     return place->connection != NULL;
@@ -145,8 +146,9 @@ static bool start(Server *server, const TrialSpec *spec, TrialServer *site, Tria
 {
     Existing *existing = (Existing *)server;
     const OwnedObjects *owned = &existing->owned;
-    site->control = connection_open_beside(owned->keeper,
-                                           (SessionOptions){.application = owned->worker}, error);
+    site->keeper = owned->keeper;
+    site->control = session_open(owned->keeper, (SessionOptions){.application = owned->worker},
+                                 owned->keeper, error);
     SettingMethods how = {0};
     bool ok = site->control &&
               setting_methods_decide(server, site->control, spec, existing->request->alter_system,

@@ -6,6 +6,8 @@
 
 #include "base/timestamp.h"
 #include "bench/child.h"
+#include "bench/server/session_check.h"
+#include "pg/conninfo.h"
 
 #define COMMENT "'Made by avreport bench, which drops it again.'"
 #define OURS "(SELECT oid FROM pg_roles WHERE rolname = current_user)"
@@ -41,8 +43,8 @@ static bool open_keeper(OwnedObjects *owned, Connection *first, Error *error)
         pairs_set(&settings, "idle_session_timeout", "0");
     if (connection_version(first) >= 170000)
         pairs_set(&settings, "transaction_timeout", "0");
-    owned->keeper = connection_open_beside(
-        first, (SessionOptions){.application = owned->token, .settings = &settings}, error);
+    owned->keeper = session_open(
+        first, (SessionOptions){.application = owned->token, .settings = &settings}, NULL, error);
     pairs_free(&settings);
     return owned->keeper != NULL;
 }
@@ -55,7 +57,9 @@ bool owned_objects_open(OwnedObjects *owned, const char *conninfo, Error *error)
     snprintf(owned->token, sizeof owned->token, "avreport_%012llx",
              (unsigned long long)(random >> 16));
     snprintf(owned->worker, sizeof owned->worker, "%s" WORKER, owned->token);
-    Connection *first = connection_open(conninfo, error);
+    Connection *first = session_open_first(conninfo, error);
+    /* `first` has absorbed the PG* variables. Read again, they could lead a session elsewhere. */
+    conninfo_forget_environment();
     bool ok = first && open_keeper(owned, first, error);
     connection_close(first);
     return ok;
@@ -233,20 +237,43 @@ static bool drop_objects(Connection *connection, const char *token, Error *error
     return ok;
 }
 
+/*
+ * A new session if possible, because the keeper may have been lost. If new sessions now end up at
+ * a pooler or another server, the keeper is the one way left to our objects. If that has gone too,
+ * the server has restarted or failed over, and any direct session will do.
+ */
+static Connection *try_cleanup_session(const OwnedObjects *owned, Error *error)
+{
+    Connection *fresh = connection_open_beside(owned->keeper, (SessionOptions){0}, error);
+    if (!fresh && !session_was_rejected_by_pooler(error))
+        return NULL;
+    if (fresh) {
+        connection_persist(fresh);
+        if (session_check(fresh, owned->keeper, error))
+            return fresh;
+    }
+    Error ignored;
+    connection_persist(owned->keeper);
+    bool keeper_lives = connection_execute(owned->keeper, &ignored, "SELECT");
+    if (!keeper_lives && fresh && session_check(fresh, NULL, error))
+        return fresh;
+    connection_close(fresh);
+    return keeper_lives ? owned->keeper : NULL;
+}
+
 /* A server that has crashed is usually back within seconds. */
 static bool remove_token(const OwnedObjects *owned, const char *token, Error *error)
 {
     Connection *connection = NULL;
     double deadline_s = timestamp_monotonic_s() + PATIENCE_S;
-    while (!(connection = connection_open_beside(owned->keeper, (SessionOptions){0}, error)) &&
+    while (!(connection = try_cleanup_session(owned, error)) &&
            timestamp_monotonic_s() < deadline_s)
         pause_for(0.25);
-    if (connection)
-        connection_persist(connection);
     bool ok = connection && connection_execute(connection, error, "SET lock_timeout = '1min'") &&
               end_workers(connection, token, error) && restore_settings(connection, token, error) &&
               drop_objects(connection, token, error);
-    connection_close(connection);
+    if (connection != owned->keeper)
+        connection_close(connection);
     if (!ok) {
         error_context(error, "could not remove the schemas and databases named %s*", token);
         error_hint(error, "The next `avreport bench --db` on this database, by the same role, "

@@ -19,8 +19,9 @@ typedef struct TrialSchema {
 
 /* A server as one trial sees it. `{0}` is none. */
 typedef struct TrialServer {
-    Connection *control; /* with the server's own settings */
-    TrialSchema *places; /* one for each of the job's databases */
+    const Connection *keeper; /* for session_open; NULL on a throwaway cluster */
+    Connection *control;      /* with the server's own settings */
+    TrialSchema *places;      /* one for each of the job's databases */
     size_t place_count;
     Pairs table_options;   /* to give every table of the set-up that has no value of its own */
     ServerLog *log;        /* NULL if it cannot be read */
