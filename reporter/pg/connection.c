@@ -158,6 +158,39 @@ void connection_environment(const Connection *connection, SessionOptions session
     pairs_free(&keywords);
 }
 
+bool connection_check_environment(const Connection *connection, const char *program, Error *error)
+{
+    Pairs passed = {0};
+    StringList lost = {0};
+    conninfo_split_by_environment(&connection->keywords, &passed, &lost);
+    /* Given none, OpenSSL would ask the terminal. A key that is not encrypted ignores this one. */
+    pairs_set(&passed, "sslpassword", "not the passphrase");
+    Error why;
+    Connection *probe = connection_open_keywords(&passed, (SessionOptions){0}, &why);
+    /* Under sslmode=prefer, libpq answers a key that it cannot read by going on without TLS. */
+    bool uses_tls = PQsslInUse(connection->libpq);
+    bool ok = probe && (!uses_tls || PQsslInUse(probe->libpq));
+    if (!ok && uses_tls && (probe || strstr(why.message, "private key"))) {
+        error_set(error,
+                  "the client's TLS key is encrypted, and %s cannot be given its sslpassword",
+                  program);
+        error_hint(error, "Point sslkey to a copy of the key without a passphrase "
+                          "(openssl pkey -in KEY -out COPY), or log in with a password.");
+    } else if (!ok && lost.count > 0) {
+        char *names = string_list_join(&lost, ", ");
+        error_set(error, "%s cannot be given %s, and cannot log in otherwise", program, names);
+        error_detail(error, "%s", why.message);
+        error_hint(error, "Log in with a password, which may be in ~/.pgpass.");
+        free(names);
+    } else if (!ok) {
+        *error = why;
+    }
+    connection_close(probe);
+    pairs_free(&passed);
+    string_list_free(&lost);
+    return ok;
+}
+
 const Pairs *connection_settings(const Connection *connection)
 {
     return &connection->settings;

@@ -34,6 +34,12 @@ void connection_persist(Connection *connection);
 void connection_environment(const Connection *connection, SessionOptions session,
                             StringList *environment);
 
+/*
+ * Fails if `program` could not log in with that environment alone, because the login needs
+ * something that has no environment variable. Finds out by connecting once more.
+ */
+bool connection_check_environment(const Connection *connection, const char *program, Error *error);
+
 /* The settings that were asked for through SessionOptions, the inherited ones included. */
 const Pairs *connection_settings(const Connection *connection);
 

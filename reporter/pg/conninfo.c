@@ -44,11 +44,20 @@ static bool password_has_spilled(const char *conninfo, const Pairs *keywords)
            (database && strchr(database, '@') && !strstr(conninfo, "%40"));
 }
 
+/* libpq's mark for a secret is "*", but it gives the SCRAM keys "D", its mark for debugging aids.
+ */
+bool conninfo_is_secret(const char *keyword, const char *libpq_mark)
+{
+    Slice name = slice_of(keyword);
+    return strcmp(libpq_mark, "*") == 0 ||
+           (slice_starts_with(name, SLICE("scram_")) && slice_ends_with(name, SLICE("_key")));
+}
+
 static bool parse_keywords(const char *conninfo, bool with_secrets, Pairs *keywords)
 {
     PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
     for (const PQconninfoOption *option = options; option && option->keyword; option++)
-        if (option->val && (with_secrets || strcmp(option->dispchar, "*") != 0))
+        if (option->val && (with_secrets || !conninfo_is_secret(option->keyword, option->dispchar)))
             pairs_set(keywords, option->keyword, option->val);
     bool parsed = options != NULL;
     PQconninfoFree(options);
@@ -116,6 +125,15 @@ char *conninfo_options(const char *former, const Pairs *settings)
     return buffer_take(&options);
 }
 
+/* Every keyword of the libpq that is loaded, which may be newer than the one we were built with. */
+static PQconninfoOption *all_options(void)
+{
+    PQconninfoOption *options = PQconninfoParse("", NULL);
+    if (!options)
+        memory_exhausted();
+    return options;
+}
+
 static bool steers_postgres(const char *variable)
 {
     return slice_starts_with(slice_of(variable), SLICE("PG"));
@@ -132,14 +150,28 @@ void conninfo_forget_environment(void)
     string_list_free(&names);
 }
 
+void conninfo_split_by_environment(const Pairs *keywords, Pairs *passed, StringList *lost_logins)
+{
+    PQconninfoOption *options = all_options();
+    for (const PQconninfoOption *option = options; option->keyword; option++) {
+        const char *value = pairs_get(keywords, option->keyword);
+        if (!value || !value[0])
+            continue;
+        if (option->envvar)
+            pairs_set(passed, option->keyword, value);
+        else if (conninfo_is_secret(option->keyword, option->dispchar) ||
+                 slice_starts_with(slice_of(option->keyword), SLICE("oauth_")))
+            string_list_add(lost_logins, option->keyword);
+    }
+    PQconninfoFree(options);
+}
+
 void conninfo_environment(const Pairs *keywords, StringList *environment)
 {
     for (char **variable = environ; *variable; variable++)
         if (!steers_postgres(*variable))
             string_list_add(environment, *variable);
-    PQconninfoOption *options = PQconninfoParse("", NULL);
-    if (!options)
-        memory_exhausted();
+    PQconninfoOption *options = all_options();
     for (const PQconninfoOption *option = options; option->keyword; option++) {
         const char *value = pairs_get(keywords, option->keyword);
         if (value && value[0] && option->envvar)

@@ -23,6 +23,18 @@ static void a_description_has_no_secret(void **state)
     }
 }
 
+/* The marks are those of libpq 18 and 19, whose keywords an older libpq cannot parse. */
+static void secrets_are_known_whatever_libpq_marks_them(void **state)
+{
+    (void)state;
+    assert_true(conninfo_is_secret("scram_client_key", "D"));
+    assert_true(conninfo_is_secret("scram_server_key", "D"));
+    assert_true(conninfo_is_secret("oauth_client_secret", "*"));
+    assert_false(conninfo_is_secret("sslkey", ""));
+    assert_false(conninfo_is_secret("sslkeylogfile", "D"));
+    assert_false(conninfo_is_secret("replication", "D"));
+}
+
 static void a_malformed_string_is_never_quoted(void **state)
 {
     (void)state;
@@ -112,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_description_has_no_secret),
+        cmocka_unit_test(secrets_are_known_whatever_libpq_marks_them),
         cmocka_unit_test(a_malformed_string_is_never_quoted),
         cmocka_unit_test(a_value_cannot_smuggle_in_another_option),
         cmocka_unit_test(pgbench_reports_of_each_layout_are_read),

@@ -261,6 +261,7 @@ Server *server_open_existing(const BenchRequest *request, bool dry_run, const No
     OwnedObjects *owned = &existing->owned;
     if (existing->server.pgbench && (!request->log || check_log(request->log, error)) &&
         owned_objects_open(owned, request->db, error) &&
+        connection_check_environment(owned->keeper, "pgbench", error) &&
         server_inspect(&existing->server, owned->keeper, error) && check_fitness(existing, error) &&
         (dry_run || owned_objects_remove_leftovers(owned, notifier, error)) &&
         (dry_run || !request->alter_system || owned_objects_reserve_settings(owned, error)) &&
