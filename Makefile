@@ -9,6 +9,7 @@ VERSION := $(shell sed -n "1s/[^0-9]*\([0-9.]*\).*/\1/p" debian/changelog)
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 LIBRARIES := libpq sqlite3 zlib libzstd liblzma liblz4 libarchive json-c inih libxxhash libutf8proc
+OLDEST_SQLITE := 3.40
 
 # Each flavour of the build has a folder of its own.
 FLAVOUR ?= release
@@ -52,6 +53,9 @@ deps:
 libraries: $(filter deps,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \
 		{ echo 'A library or pkg-config is missing: run `make deps`.' >&2; exit 1; }
+	@$(PKG_CONFIG) --atleast-version=$(OLDEST_SQLITE) sqlite3 || \
+		{ echo "SQLite $(OLDEST_SQLITE) or later is needed, and this system has" \
+			"$$($(PKG_CONFIG) --modversion sqlite3)." >&2; exit 1; }
 
 avreport: build/release/avreport
 	@cp -f $< $@

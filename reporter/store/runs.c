@@ -167,6 +167,6 @@ bool runs_find_unfinished(Store *store, int64_t *run_id, Error *error)
     else
         error_set(error, "\"%s\" holds no unfinished bench run %" PRId64, store_path(store),
                   *run_id);
-    error_hint(error, "`avreport runs` lists the runs.");
+    error_hint(error, "`avreport list runs` shows the runs.");
     return false;
 }

@@ -16,6 +16,27 @@ commands() {
   done
 }
 
+# The program's file holds every message, with the C literals joined and the SQL and charts built in.
+@test "every command that a message names exists" {
+  prose='avreport|knows|prints|reads|results|the'
+  named=$({
+    grep -aoP '`avreport \K[a-z][a-z-]*' "$AVREPORT"
+    grep -aoP 'avreport \K[a-z][a-z-]*' "$AVREPORT" | grep -vxE "$prose"
+  } | sort -u)
+  contains "$named" settings
+  for word in $named; do
+    commands | grep -qx -e "$word" ||
+      fail "\"avreport $word\" is no command. If it is plain English, add the word to this test."
+  done
+}
+
+@test "the build names the oldest SQLite that will do" {
+  printf 'Name: SQLite\nDescription: an old one\nVersion: 3.37.1\n' >sqlite3.pc
+  PKG_CONFIG_PATH=$PWD run -2 env -u MAKEFLAGS make -sC "$ROOT" libraries
+  contains "$output" 'SQLite 3.40 or later is needed, and this system has 3.37.1.'
+  grep -qF 'libsqlite3-0 (>= 3.40)' "$ROOT/debian/control"
+}
+
 @test "--version names the packaged version" {
   contains "$(head -1 "$ROOT/debian/changelog")" "($(avreport --version | cut -d' ' -f2))"
 }
