@@ -30,7 +30,7 @@ typedef struct Run {
     bool recent; /* it ran under the settings in force now */
     bool was_balanced;
     double logged_s;
-    ReplayJob job;
+    ReplayVacuum job;
     double work_s[SCENARIOS], sleep_s[SCENARIOS], duration_s[SCENARIOS];
 } Run;
 
@@ -107,7 +107,7 @@ static bool read_runs(Forecast *forecast, Error *error)
 
 static ReplayTotals play(Forecast *forecast, Scenario scenario, ReplayWorkers workers)
 {
-    ReplayJob *jobs = xcalloc(forecast->count, sizeof *jobs);
+    ReplayVacuum *jobs = xcalloc(forecast->count, sizeof *jobs);
     for (size_t i = 0; i < forecast->count; i++) {
         jobs[i] = forecast->runs[i].job;
         jobs[i].work_s = forecast->runs[i].work_s[scenario];

@@ -33,9 +33,10 @@ static void warn(Bench *bench, const char *text)
     notify(bench->notifier, NOTICE_WARNING, "%s", text);
 }
 
-static void show_doubts(Bench *bench, const Trial *trial)
+static void show_warnings(Bench *bench, const Trial *trial)
 {
-    const Pairs *warnings = &trial->facts[FACT_WARNING], *gaps = &trial->facts[FACT_UNMEASURED];
+    const Pairs *warnings = &trial->facts[TRIAL_FACT_WARNING],
+                *gaps = &trial->facts[TRIAL_FACT_UNMEASURED];
     for (size_t i = 0; i < pairs_count(warnings); i++)
         warn(bench, warnings->values.items[i]);
     for (size_t i = 0; i < pairs_count(gaps); i++) {
@@ -47,20 +48,20 @@ static void show_doubts(Bench *bench, const Trial *trial)
 }
 
 /* What casts doubt on every trial of the job, and is known before the first. */
-static void add_standing_doubts(const Bench *bench, const TrialSpec *spec, Trial *trial)
+static void add_server_warnings(const Bench *bench, const TrialSpec *spec, Trial *trial)
 {
     const Server *server = bench->servers[spec->variant->build];
     const Pairs *builds = &bench->request->builds;
     const char *name =
         pairs_count(builds) > 0 ? builds->names.items[spec->variant->build] : "server";
     if (server->asserts)
-        trial_note(trial, FACT_WARNING, "asserts",
+        trial_note(trial, TRIAL_FACT_WARNING, "asserts",
                    "%s: built with assertions, which distort CPU figures", name);
     if (server_is_unoptimised(server))
-        trial_note(trial, FACT_WARNING, "unoptimised",
+        trial_note(trial, TRIAL_FACT_WARNING, "unoptimised",
                    "%s: built without optimisation, which distorts CPU figures", name);
     if (bench->busy_load > 0)
-        trial_note(trial, FACT_WARNING, "busy",
+        trial_note(trial, TRIAL_FACT_WARNING, "busy",
                    "the machine was busy before the run (load %.1f on %ld cores), so figures will "
                    "be noisier",
                    bench->busy_load, platform_core_count());
@@ -95,7 +96,7 @@ static bool open_servers(Bench *bench, bool dry_run, Error *error)
     return ok;
 }
 
-static bool check_job(Bench *bench, const TrialSpec *spec, Error *error)
+static bool check_spec(Bench *bench, const TrialSpec *spec, Error *error)
 {
     Server *server = bench->servers[spec->variant->build];
     if (!server->methods->check(server, spec, error)) {
@@ -104,15 +105,15 @@ static bool check_job(Bench *bench, const TrialSpec *spec, Error *error)
         error_context(error, "%s", workload_name(spec->workload));
         return false;
     }
-    Trial doubts = {0};
+    Trial warnings = {0};
     Error why;
-    add_standing_doubts(bench, spec, &doubts);
+    add_server_warnings(bench, spec, &warnings);
     if (!tracer_check(server, spec, &why))
-        trial_note(&doubts, FACT_UNMEASURED,
+        trial_note(&warnings, TRIAL_FACT_UNMEASURED,
                    spec->driver == DRIVER_CANCEL ? "cancel_ms" : "signals", "%s. %s", why.message,
                    why.hint);
-    show_doubts(bench, &doubts);
-    trial_free(&doubts);
+    show_warnings(bench, &warnings);
+    trial_free(&warnings);
     return true;
 }
 
@@ -128,7 +129,7 @@ Bench *bench_open(const BenchRequest *request, bool dry_run, const Notifier *not
               scratch_open(&bench->scratch, !request->db, notifier, error) &&
               open_servers(bench, dry_run, error);
     for (size_t i = 0; ok && i < bench->plan.spec_count; i++)
-        ok = check_job(bench, bench->plan.specs[i], error);
+        ok = check_spec(bench, bench->plan.specs[i], error);
     for (size_t i = 0; ok && i < bench->plan.notes.count; i++)
         notify(notifier, NOTICE_INFO, "%s.", bench->plan.notes.items[i]);
     notify(notifier, NOTICE_PROGRESS, "%s", "");
@@ -168,14 +169,14 @@ bool bench_resume(Bench *bench, Store *store, int64_t run_id, Error *error)
     bool ok = runs_started(store, run_id, &started_us, error) &&
               check_builds_unchanged(&bench->request->builds, started_us, error);
     size_t left = 0;
-    for (size_t i = 0; ok && i < plan->turn_count; i++) {
-        Trial trial = turn_trial(&plan->turns[i]);
+    for (size_t i = 0; ok && i < plan->trial_count; i++) {
+        Trial trial = planned_trial_begin(&plan->trials[i]);
         bool done = false;
         ok = runs_has_trial(store, run_id, &trial, &done, error);
         if (!done)
-            plan->turns[left++] = plan->turns[i];
+            plan->trials[left++] = plan->trials[i];
     }
-    plan->turn_count = left;
+    plan->trial_count = left;
     bench->run_id = run_id;
     return ok;
 }
@@ -200,7 +201,7 @@ static bool begin_run(Bench *bench, Store *store, Error *error)
     return ok;
 }
 
-static void tell_result(const Progress *progress, const Trial *trial)
+static void show_result(const Progress *progress, const Trial *trial)
 {
     double value = trial_value(trial, trial->main_metric);
     Unit unit = unit_of_column(trial->main_metric);
@@ -213,35 +214,35 @@ static void tell_result(const Progress *progress, const Trial *trial)
     free(left);
 }
 
-static bool run_turn(Bench *bench, Store *store, const PlannedTrial *turn, Progress *progress,
-                     Error *error)
+static bool run_trial(Bench *bench, Store *store, const PlannedTrial *planned, Progress *progress,
+                      Error *error)
 {
-    const TrialSpec *spec = turn->spec;
+    const TrialSpec *spec = planned->spec;
     bool several = bench->request->variant_count > 1;
     char *label = xasprintf("%s, %s%srep %d", spec->label, several ? spec->variant->name : "",
-                            several ? ", " : "", turn->rep);
+                            several ? ", " : "", planned->rep);
     progress->number++;
     progress->label = label;
-    progress->later_s -= turn_expected_s(turn);
-    progress->trial_end_s = timestamp_monotonic_s() + turn_expected_s(turn);
+    progress->later_s -= planned_trial_expected_s(planned);
+    progress->trial_end_s = timestamp_monotonic_s() + planned_trial_expected_s(planned);
     progress->shown_s = 0;
     progress_show(progress);
 
-    Outcome outcome = {0};
+    TrialOutcome outcome = {0};
     char *folder = scratch_folder(&bench->scratch, "trial", NULL, error);
-    bool ok = folder && trial_run_execute(turn, bench->servers[spec->variant->build], folder,
+    bool ok = folder && trial_run_execute(planned, bench->servers[spec->variant->build], folder,
                                           progress, &outcome, error);
     if (ok)
-        add_standing_doubts(bench, spec, &outcome.trial);
+        add_server_warnings(bench, spec, &outcome.trial);
     ok = ok && record_outcome(store, bench->run_id, spec, &outcome, error);
     if (ok) {
-        show_doubts(bench, &outcome.trial);
-        tell_result(progress, &outcome.trial);
+        show_warnings(bench, &outcome.trial);
+        show_result(progress, &outcome.trial);
     } else {
         error_context(error, "%s", label);
         error->usage = false;
     }
-    outcome_free(&outcome);
+    trial_outcome_free(&outcome);
     free(folder);
     free(label);
     return ok;
@@ -253,16 +254,16 @@ bool bench_run(Bench *bench, Store *store, int64_t *run_id, Error *error)
     bool is_new = bench->run_id == 0;
     bool ok = !is_new || begin_run(bench, store, error);
     Progress progress = {
-        .notifier = bench->notifier, .total = plan->turn_count, .later_s = plan_expected_s(plan)};
+        .notifier = bench->notifier, .total = plan->trial_count, .later_s = plan_expected_s(plan)};
     if (ok)
         notify(bench->notifier, NOTICE_INFO,
                "Run %" PRId64 ": %zu trial%s on PostgreSQL %s%s, about %s.", bench->run_id,
-               plan->turn_count, plan->turn_count == 1 ? "" : "s",
+               plan->trial_count, plan->trial_count == 1 ? "" : "s",
                pairs_get(&bench->servers[0]->build, "version"),
                bench->server_count > 1 ? " and other builds" : "",
                progress_about(progress.later_s).text);
-    for (size_t i = 0; ok && i < plan->turn_count; i++)
-        ok = run_turn(bench, store, &plan->turns[i], &progress, error);
+    for (size_t i = 0; ok && i < plan->trial_count; i++)
+        ok = run_trial(bench, store, &plan->trials[i], &progress, error);
     notify(bench->notifier, NOTICE_PROGRESS, "%s", "");
     ok = ok && runs_finish(store, bench->run_id, error);
 

@@ -9,9 +9,9 @@
 /* A user's log folder may hold other files too. Missing vacuums are noticed when they are counted.
  */
 static bool ingest_outputs(Store *store, const char *server, const TrialSpec *spec,
-                           const Outcome *outcome, Error *error)
+                           const TrialOutcome *outcome, Error *error)
 {
-    bool lenient = trial_spec_runs_autovacuum(spec) && outcome->mark[0];
+    bool lenient = trial_spec_runs_autovacuum(spec) && outcome->table_marker[0];
     bool ok = true;
     for (size_t i = 0; ok && i < outcome->outputs.count; i++) {
         Error ignored;
@@ -23,13 +23,13 @@ static bool ingest_outputs(Store *store, const char *server, const TrialSpec *sp
 }
 
 static bool store_reports(Store *store, int64_t trial_id, const TrialSpec *spec,
-                          const Outcome *outcome, int64_t *server_id, Error *error)
+                          const TrialOutcome *outcome, int64_t *server_id, Error *error)
 {
     char *server = NULL;
     bool ok = trial_reports_add_server(store, trial_id, server_id, &server, error) &&
               ingest_outputs(store, server, spec, outcome, error) &&
               trial_reports_narrow(
-                  store, *server_id, outcome->mark,
+                  store, *server_id, outcome->table_marker,
                   trial_spec_runs_autovacuum(spec) ? "(the server's log)" : "(pgbench)", error) &&
               (!outcome->has_statement ||
                trial_reports_add_statement(store, *server_id, outcome->statement, error)) &&
@@ -40,44 +40,44 @@ static bool store_reports(Store *store, int64_t trial_id, const TrialSpec *spec,
 }
 
 /* The statistics views lag the log by a moment, so the two may differ a little. */
-static void settle_vacuum_count(Outcome *outcome)
+static void choose_vacuum_count(TrialOutcome *outcome)
 {
     Trial *trial = &outcome->trial;
     double logged = trial_value(trial, "vacuums"), counted = outcome->counted_vacuums;
     bool from_log = logged >= 0.9 * counted;
-    trial_note(trial, FACT_METER, "vacuums",
+    trial_note(trial, TRIAL_FACT_METER, "vacuums",
                from_log ? "the server's log" : "the statistics views");
     if (from_log)
         return;
     trial_measure(trial, "vacuums", counted);
     if (counted == 0)
-        trial_note(trial, FACT_UNMEASURED, trial->main_metric,
+        trial_note(trial, TRIAL_FACT_UNMEASURED, trial->main_metric,
                    "no autovacuum finished in the window; is autovacuum on, and its naptime "
                    "shorter than --duration?");
     else if (isnan(logged))
-        trial_note(trial, FACT_UNMEASURED, "wall_ms_per_vacuum",
+        trial_note(trial, TRIAL_FACT_UNMEASURED, "wall_ms_per_vacuum",
                    "no log of the vacuums was at hand, so they were counted from the statistics "
                    "views");
     else
-        trial_note(trial, FACT_WARNING, "vacuums",
+        trial_note(trial, TRIAL_FACT_WARNING, "vacuums",
                    "the log lacks many of the vacuums, so they were counted from the statistics "
                    "views, and wall_ms_per_vacuum is of the logged ones alone");
 }
 
-static bool measure(Store *store, int64_t server_id, const TrialSpec *spec, Outcome *outcome,
+static bool measure(Store *store, int64_t server_id, const TrialSpec *spec, TrialOutcome *outcome,
                     Error *error)
 {
     Trial *trial = &outcome->trial;
     if (spec->driver == DRIVER_WINDOW) {
         if (!trial_reports_measure_window(store, server_id, trial, error))
             return false;
-        settle_vacuum_count(outcome);
+        choose_vacuum_count(outcome);
         return true;
     }
     if (!trial_reports_measure_vacuum(store, server_id, trial, error))
         return false;
     if (!isnan(trial_value(trial, "workers_launched")) ||
-        pairs_get(&trial->facts[FACT_UNMEASURED], trial->main_metric))
+        pairs_get(&trial->facts[TRIAL_FACT_UNMEASURED], trial->main_metric))
         return true;
     error_set(error, "no report of a vacuum came of %s", spec->script.name);
     error_hint(error, spec->driver == DRIVER_VACUUM ? "Its VACUUM needs the option VERBOSE."
@@ -85,7 +85,7 @@ static bool measure(Store *store, int64_t server_id, const TrialSpec *spec, Outc
     return false;
 }
 
-bool record_outcome(Store *store, int64_t run_id, const TrialSpec *spec, Outcome *outcome,
+bool record_outcome(Store *store, int64_t run_id, const TrialSpec *spec, TrialOutcome *outcome,
                     Error *error)
 {
     if (!store_begin(store, error))

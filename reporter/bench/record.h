@@ -8,5 +8,5 @@
  * Ingests the trial's reports as any log's are, completes its metrics from the views, and stores
  * it: all of it or nothing.
  */
-bool record_outcome(Store *store, int64_t run_id, const TrialSpec *spec, Outcome *outcome,
+bool record_outcome(Store *store, int64_t run_id, const TrialSpec *spec, TrialOutcome *outcome,
                     Error *error);

@@ -19,20 +19,21 @@ void bench_print_plan(const Plan *plan)
     static const char *const names[] = {"trial", "workload", "variant",
                                         "rep",   "time",     "parameters"};
     RowSet *set = row_set_new(names, COUNT_OF(names));
-    for (size_t i = 0; i < plan->turn_count; i++) {
-        const PlannedTrial *turn = &plan->turns[i];
-        char *params = pairs_join(&turn->spec->point->values, " ");
-        UnitText time = progress_about(turn_expected_s(turn));
-        row_set_add(set, (Value[]){value_integer((int64_t)i + 1),
-                                   value_text(workload_name(turn->spec->workload)),
-                                   value_text(turn->spec->variant->name), value_integer(turn->rep),
-                                   value_text(time.text), value_text(params)});
+    for (size_t i = 0; i < plan->trial_count; i++) {
+        const PlannedTrial *planned = &plan->trials[i];
+        char *params = pairs_join(&planned->spec->param_set->values, " ");
+        UnitText time = progress_about(planned_trial_expected_s(planned));
+        row_set_add(set,
+                    (Value[]){value_integer((int64_t)i + 1),
+                              value_text(workload_name(planned->spec->workload)),
+                              value_text(planned->spec->variant->name), value_integer(planned->rep),
+                              value_text(time.text), value_text(params)});
         free(params);
     }
     table_write(stdout, &set->rows, style);
     rows_close(&set->rows, NULL);
-    printf("\n%zu trial%s, expected to take about %s.\n", plan->turn_count,
-           plan->turn_count == 1 ? "" : "s", progress_about(plan_expected_s(plan)).text);
+    printf("\n%zu trial%s, expected to take about %s.\n", plan->trial_count,
+           plan->trial_count == 1 ? "" : "s", progress_about(plan_expected_s(plan)).text);
 }
 
 static void print_paragraph(Slice text)
@@ -46,7 +47,7 @@ static void print_paragraph(Slice text)
     buffer_free(&wrapped);
 }
 
-static RowSet *ask(Store *store, Driver driver, const char *part, Error *error)
+static RowSet *run_summary_query(Store *store, Driver driver, const char *part, Error *error)
 {
     const char *kind = driver == DRIVER_WINDOW   ? "window"
                        : driver == DRIVER_CANCEL ? "cancel"
@@ -91,19 +92,19 @@ static void print_heading(const Workload *workload)
 
 static bool print_workload(Store *store, int64_t run_id, const TrialSpec *spec, Error *error)
 {
-    if (!store_run(store, embedded_text("schemas/bench/points.sql"),
+    if (!store_run(store, embedded_text("schemas/bench/trial-groups.sql"),
                    PARAMS({"run", value_integer(run_id)},
                           {"workload", value_text(workload_name(spec->workload))}),
                    error))
         return false;
-    RowSet *table = ask(store, spec->driver, "table", error);
+    RowSet *table = run_summary_query(store, spec->driver, "table", error);
     if (!table)
         return false;
     print_heading(spec->workload);
     print_table(table);
     rows_close(&table->rows, NULL);
 
-    RowSet *sentences = ask(store, spec->driver, "words", error);
+    RowSet *sentences = run_summary_query(store, spec->driver, "sentences", error);
     if (!sentences)
         return false;
     Buffer words = {0};

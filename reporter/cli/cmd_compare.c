@@ -31,21 +31,22 @@ static bool regresses(const Contrast *contrast, const MetricChange *metric, doub
     return low_pct > limit_pct;
 }
 
-static ExitStatus gate(const Comparison *comparison, bool picked, double limit_pct, Error *error)
+static ExitStatus check_fail_above(const Comparison *comparison, bool picked, double limit_pct,
+                                   Error *error)
 {
-    size_t gated = 0;
+    size_t checked = 0;
     bool regression = false;
     for (size_t i = 0; i < comparison->contrast_count; i++) {
         const Contrast *contrast = &comparison->contrasts[i];
         for (size_t m = 0; m < contrast->metric_count; m++) {
             const MetricChange *metric = &contrast->metrics[m];
             if (metric->judged && (picked ? metric->shown : metric->main)) {
-                gated++;
+                checked++;
                 regression |= regresses(contrast, metric, limit_pct);
             }
         }
     }
-    if (gated == 0) {
+    if (checked == 0) {
         error_set(error, "--fail-above has nothing to judge: %s",
                   picked ? "the metric gets no verdict" : "no pair has the main metric");
         error_hint(error, "Name the metric that matters with --metric.");
@@ -85,7 +86,7 @@ static ExitStatus run(const Args *args, Error *error)
     ExitStatus status = command_status(printed);
     if (printed && !isnan(limit_pct)) {
         fflush(stdout); /* so that a merged log has the table before the gate's lines */
-        status = gate(&comparison, metrics.count > 0, limit_pct, error);
+        status = check_fail_above(&comparison, metrics.count > 0, limit_pct, error);
     }
     comparison_free(&comparison);
     string_list_free(&metrics);

@@ -4,7 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/suggest.h"
-#include "compare/doubts.h"
+#include "compare/warnings.h"
 
 /* Recorded with each trial, but no result of it. */
 #define CIRCUMSTANCE_METRIC "load_avg"
@@ -38,7 +38,7 @@ static Contrast *contrast_for(Comparison *comparison, const Rows *row)
                        .baseline = rows_get(row, "baseline").text,
                        .variant = rows_get(row, "variant").text};
     if (rows_get(row, "order_warning").text)
-        string_list_add(&last->doubts, rows_get(row, "order_warning").text);
+        string_list_add(&last->warnings, rows_get(row, "order_warning").text);
     return last;
 }
 
@@ -92,7 +92,7 @@ static void contrast_free(Contrast *contrast)
         free(contrast->metrics[i].reps);
     }
     free(contrast->metrics);
-    string_list_free(&contrast->doubts);
+    string_list_free(&contrast->warnings);
 }
 
 /* Keeps only the contrasts that have a metric to show. */
@@ -107,7 +107,7 @@ static void judge(Comparison *comparison)
             shown |= contrast->metrics[m].shown;
         }
         if (shown) {
-            doubts_find(contrast);
+            warnings_find(contrast);
             comparison->contrasts[kept++] = *contrast;
         } else {
             contrast_free(contrast);
@@ -192,7 +192,7 @@ static const char *const COLUMNS[] = {
 
 static void add_row(RowSet *set, const Contrast *contrast, const MetricChange *metric)
 {
-    char *warnings = string_list_join(&contrast->doubts, " ");
+    char *warnings = string_list_join(&contrast->warnings, " ");
     Value row[COUNT_OF(COLUMNS)] = {
         value_text(contrast->workload),
         value_json(contrast->params),

@@ -28,7 +28,7 @@ typedef struct Contrast {
     size_t pair_count;     /* of the metric that has most */
     MetricChange *metrics; /* the main one first */
     size_t metric_count;
-    StringList doubts; /* sentences */
+    StringList warnings; /* sentences */
 } Contrast;
 
 typedef struct Comparison {

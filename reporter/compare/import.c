@@ -196,19 +196,19 @@ static void check_complete(ResultsReader *reader, const Pairs *fields)
 }
 
 /* `sound` is false if parsing has already filled the error. */
-static bool add_trial(ResultsReader *reader, const Pairs *fields, bool sound, Error *error)
+static bool add_trial(ResultsReader *reader, const Pairs *fields, bool well_formed, Error *error)
 {
     Import *import = reader->import;
     const char *variant = pairs_get(fields, reader->options->variant_key);
     if (!variant || !*variant)
-        return sound && FAIL(error, "no %s= names the variant", reader->options->variant_key);
+        return well_formed && FAIL(error, "no %s= names the variant", reader->options->variant_key);
     add_once(&reader->variants, variant);
 
     Error later_error;
     Trial trial = {.workload = WORKLOAD,
                    .variant = keep(import, variant),
                    .params = read_params(reader, fields)};
-    if (!take_rep(reader, fields, &trial, sound ? error : &later_error) || !sound ||
+    if (!take_rep(reader, fields, &trial, well_formed ? error : &later_error) || !well_formed ||
         !read_metrics(reader, fields, &trial, error)) {
         trial_free(&trial);
         return false;
@@ -238,12 +238,12 @@ static void read_line(ResultsReader *reader, Slice line)
         return;
     Pairs fields = {0};
     Error problem;
-    bool sound = result_line_parse(line, &fields, &problem);
+    bool well_formed = result_line_parse(line, &fields, &problem);
     for (size_t i = 0; i < pairs_count(&fields); i++)
         add_once(&reader->keys, fields.names.items[i]);
-    if (!looks_like_result(reader, &fields) && (sound || reader->import->count == 0)) {
+    if (!looks_like_result(reader, &fields) && (well_formed || reader->import->count == 0)) {
         warn(reader, "not a result", "skipped");
-    } else if (!add_trial(reader, &fields, sound, &problem)) {
+    } else if (!add_trial(reader, &fields, well_formed, &problem)) {
         warn(reader, problem.message, "left out");
         reader->import->malformed++;
     }
@@ -299,7 +299,7 @@ static void record_losses(const ResultsReader *reader)
 {
     size_t malformed = reader->import->malformed;
     if (malformed > 0)
-        trial_note(&reader->import->trials[0], FACT_WARNING, "import",
+        trial_note(&reader->import->trials[0], TRIAL_FACT_WARNING, "import",
                    "%zu malformed line%s of \"%s\" left out", malformed, malformed == 1 ? "" : "s",
                    reader->options->label);
 }

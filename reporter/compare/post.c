@@ -141,9 +141,9 @@ static void append_contrast(Buffer *page, const Contrast *contrast)
     for (size_t i = 0; i < contrast->metric_count; i++)
         if (contrast->metrics[i].shown)
             append_metric(page, contrast, &contrast->metrics[i], widths);
-    buffer_append_string(page, contrast->doubts.count > 0 ? "\n" : "");
-    for (size_t i = 0; i < contrast->doubts.count; i++)
-        append_paragraph(page, "Warning: ", contrast->doubts.items[i]);
+    buffer_append_string(page, contrast->warnings.count > 0 ? "\n" : "");
+    for (size_t i = 0; i < contrast->warnings.count; i++)
+        append_paragraph(page, "Warning: ", contrast->warnings.items[i]);
     buffer_append_char(page, '\n');
 }
 
@@ -218,8 +218,8 @@ void post_write_markdown(FILE *out, const Comparison *comparison)
         write_markdown(out, "### ", buffer_string(&text), "\n\n");
         buffer_resize(&text, 0);
         write_markdown_table(out, contrast);
-        for (size_t d = 0; d < contrast->doubts.count; d++)
-            write_markdown(out, "\n**Warning:** ", contrast->doubts.items[d], "\n");
+        for (size_t d = 0; d < contrast->warnings.count; d++)
+            write_markdown(out, "\n**Warning:** ", contrast->warnings.items[d], "\n");
         fputc('\n', out);
     }
     wording_method(&text, comparison);

@@ -130,17 +130,17 @@ bool result_line_parse(Slice text, Pairs *fields, Error *error)
     Slice rest = without_cell_quotes(slice_trim(text));
     Slice load = {0};
     Error later_error;
-    bool sound = true;
+    bool well_formed = true;
 
     /* Read on after a fault: the other fields tell which run the line stood for. */
     for (skip_any(&rest, separators); rest.length > 0 && rest.data[0] != '#';
          skip_any(&rest, separators))
-        sound &= take_item(&rest, fields, &load, sound ? error : &later_error);
-    if (sound && pairs_count(fields) > 0 && memchr(text.data, '\0', text.length))
+        well_formed &= take_item(&rest, fields, &load, well_formed ? error : &later_error);
+    if (well_formed && pairs_count(fields) > 0 && memchr(text.data, '\0', text.length))
         return FAIL(error, "the line holds a NUL byte");
-    if (sound && pairs_count(fields) > 0 && load.length > 0)
+    if (well_formed && pairs_count(fields) > 0 && load.length > 0)
         return add_field(fields, SLICE("load_avg"), load, error);
-    return sound;
+    return well_formed;
 }
 
 bool result_number_parse(const char *text, double *number)

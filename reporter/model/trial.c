@@ -69,7 +69,7 @@ void trial_derive(Trial *trial)
     derive_per_vacuum(trial, "autovacuum_cpu_ms_per_vacuum", "autovacuum_cpu_s");
 }
 
-void trial_note(Trial *trial, FactKind kind, const char *name, const char *format, ...)
+void trial_note(Trial *trial, TrialFactKind kind, const char *name, const char *format, ...)
 {
     Buffer text = {0};
     va_list arguments;
@@ -85,7 +85,7 @@ void trial_free(Trial *trial)
     for (size_t i = 0; i < trial->measurement_count; i++)
         free(trial->measurements[i].metric);
     free(trial->measurements);
-    for (size_t kind = 0; kind < FACT_KIND_COUNT; kind++)
+    for (size_t kind = 0; kind < TRIAL_FACT_KIND_COUNT; kind++)
         pairs_free(&trial->facts[kind]);
     *trial = (Trial){0};
 }

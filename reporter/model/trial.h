@@ -12,14 +12,14 @@ typedef struct Measurement {
 } Measurement;
 
 /* schemas/migrations/1/1-runs.sql says what the names and values of each kind are. */
-typedef enum FactKind {
-    FACT_BUILD,
-    FACT_SETTING,
-    FACT_METER,
-    FACT_WARNING,
-    FACT_UNMEASURED,
-    FACT_KIND_COUNT,
-} FactKind;
+typedef enum TrialFactKind {
+    TRIAL_FACT_BUILD,
+    TRIAL_FACT_SETTING,
+    TRIAL_FACT_METER,
+    TRIAL_FACT_WARNING,
+    TRIAL_FACT_UNMEASURED,
+    TRIAL_FACT_KIND_COUNT,
+} TrialFactKind;
 
 /* Set the borrowed members and zero the rest. */
 typedef struct Trial {
@@ -33,7 +33,7 @@ typedef struct Trial {
     Measurement *measurements;
     size_t measurement_count;
     size_t measurement_capacity;
-    Pairs facts[FACT_KIND_COUNT];
+    Pairs facts[TRIAL_FACT_KIND_COUNT];
 } Trial;
 
 /* Replaces a former value. NaN and the infinities mean unknown, and are dropped. */
@@ -46,6 +46,6 @@ double trial_value(const Trial *trial, const char *metric);
 void trial_derive(Trial *trial);
 
 PRINTF_LIKE(4)
-void trial_note(Trial *trial, FactKind kind, const char *name, const char *format, ...);
+void trial_note(Trial *trial, TrialFactKind kind, const char *name, const char *format, ...);
 
 void trial_free(Trial *trial);

@@ -32,7 +32,7 @@ struct Connection {
     Pairs keywords; /* all that is needed to get here again */
     Pairs settings; /* those that we have put in the keyword `options` */
     StringList quoted;
-    bool persistent;
+    bool ignores_signals;
     char sqlstate[6];
 };
 
@@ -143,9 +143,9 @@ void connection_close(Connection *connection)
     free(connection);
 }
 
-void connection_persist(Connection *connection)
+void connection_ignore_signals(Connection *connection)
 {
-    connection->persistent = true;
+    connection->ignores_signals = true;
 }
 
 void connection_environment(const Connection *connection, SessionOptions session,
@@ -239,7 +239,7 @@ static bool send_statement(Connection *connection, const char *sql, const char *
                            Error *error)
 {
     connection->sqlstate[0] = '\0';
-    if (!connection->persistent && !interrupt_check(error))
+    if (!connection->ignores_signals && !interrupt_check(error))
         return false;
     int count = 0;
     while (parameters && parameters[count])
@@ -310,7 +310,7 @@ static void request_cancel(PGconn *libpq)
 static bool await_or_cancel(Connection *connection, Error *error)
 {
     for (int cancels = 0; !await_result(connection->libpq, POLL_MS);) {
-        if (connection->persistent || interrupt_signal() == 0)
+        if (connection->ignores_signals || interrupt_signal() == 0)
             continue;
         if (cancels++ == MOST_CANCELS)
             return interrupt_check(error);

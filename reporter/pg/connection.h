@@ -28,7 +28,7 @@ Connection *connection_open_beside(const Connection *beside, SessionOptions sess
 void connection_close(Connection *connection);
 
 /* For cleaning up: from now on no signal cancels this session's statements. */
-void connection_persist(Connection *connection);
+void connection_ignore_signals(Connection *connection);
 
 /* Adds the environment in which a client program gets a session like this one, changed so. */
 void connection_environment(const Connection *connection, SessionOptions session,

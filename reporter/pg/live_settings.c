@@ -21,7 +21,7 @@
     "SELECT datname FROM pg_catalog.pg_database WHERE datallowconn AND NOT datistemplate "         \
     "AND datname <> pg_catalog.current_database() ORDER BY 1"
 
-bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const char *place,
+bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const char *location,
                              SettingList *settings, Error *error)
 {
     RowSet *options = connection_query(connection, TABLE_OPTIONS, NULL, error);
@@ -30,15 +30,15 @@ bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const
     bool ok = true;
     for (size_t i = 0; ok && i < options->count; i++) {
         const Value *row = row_set_row(options, i);
-        ok =
-            setting_list_add(settings, row[0].text, row[1].text, row[2].text, origin, place, error);
+        ok = setting_list_add(settings, row[0].text, row[1].text, row[2].text, origin, location,
+                              error);
     }
     string_list_add(&settings->databases, connection_database(connection));
     rows_close(&options->rows, NULL);
     return ok;
 }
 
-static bool read_server(Connection *connection, const char *place, SettingList *settings,
+static bool read_server(Connection *connection, const char *location, SettingList *settings,
                         const Notifier *notifier, Error *error)
 {
     RowSet *found = connection_query(connection, SERVER_SETTINGS, NULL, error);
@@ -55,15 +55,15 @@ static bool read_server(Connection *connection, const char *place, SettingList *
                    "give that with --set",
                    row[0].text);
         else
-            ok = setting_list_add(settings, NULL, row[0].text, row[1].text, SETTING_FROM_DB, place,
-                                  error);
+            ok = setting_list_add(settings, NULL, row[0].text, row[1].text, SETTING_FROM_DB,
+                                  location, error);
     }
     rows_close(&found->rows, NULL);
     return ok;
 }
 
-static bool read_other_databases(Connection *connection, const char *place, SettingList *settings,
-                                 const Notifier *notifier, Error *error)
+static bool read_other_databases(Connection *connection, const char *location,
+                                 SettingList *settings, const Notifier *notifier, Error *error)
 {
     RowSet *databases = connection_query(connection, OTHER_DATABASES, NULL, error);
     if (!databases)
@@ -73,7 +73,8 @@ static bool read_other_databases(Connection *connection, const char *place, Sett
         Error refusal = {0};
         Connection *other =
             connection_open_beside(connection, (SessionOptions){.database = name}, &refusal);
-        if (!other || !live_settings_of_tables(other, SETTING_FROM_DB, place, settings, &refusal))
+        if (!other ||
+            !live_settings_of_tables(other, SETTING_FROM_DB, location, settings, &refusal))
             notify(notifier, NOTICE_WARNING,
                    "the table options of database \"%s\" are unknown, and assumed to be none: %s",
                    name, refusal.message);
@@ -89,11 +90,11 @@ bool live_settings_read(const char *conninfo, SettingList *settings, const Notif
     Connection *connection = connection_open(conninfo, error);
     if (!connection)
         return false;
-    char *place = conninfo_describe(conninfo);
-    bool ok = read_server(connection, place, settings, notifier, error) &&
-              live_settings_of_tables(connection, SETTING_FROM_DB, place, settings, error) &&
-              read_other_databases(connection, place, settings, notifier, error);
-    free(place);
+    char *location = conninfo_describe(conninfo);
+    bool ok = read_server(connection, location, settings, notifier, error) &&
+              live_settings_of_tables(connection, SETTING_FROM_DB, location, settings, error) &&
+              read_other_databases(connection, location, settings, notifier, error);
+    free(location);
     connection_close(connection);
     return ok;
 }

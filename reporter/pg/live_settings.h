@@ -13,5 +13,5 @@ bool live_settings_read(const char *conninfo, SettingList *settings, const Notif
                         Error *error);
 
 /* The options of the tables in the session's database, and of their TOAST tables. */
-bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const char *place,
+bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const char *location,
                              SettingList *settings, Error *error);

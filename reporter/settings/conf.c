@@ -116,7 +116,7 @@ static bool read_folder(ConfReader *reader, const char *path, Error *error)
     return ok;
 }
 
-static bool apply(ConfReader *reader, const char *file, const char *place, const char *name,
+static bool apply(ConfReader *reader, const char *file, const char *location, const char *name,
                   const char *value, Error *error)
 {
     char *path = path_beside(file, value);
@@ -131,7 +131,8 @@ static bool apply(ConfReader *reader, const char *file, const char *place, const
         free(reader->data_directory);
         reader->data_directory = xstrdup(path);
     } else {
-        ok = setting_list_add(reader->settings, NULL, name, value, SETTING_FROM_CONF, place, error);
+        ok = setting_list_add(reader->settings, NULL, name, value, SETTING_FROM_CONF, location,
+                              error);
     }
     free(path);
     return ok;
@@ -158,12 +159,12 @@ static bool read_file(ConfReader *reader, const char *path, Error *error)
         if (is_blank(line))
             continue;
         Buffer name = {0}, value = {0};
-        char *place = xasprintf("%s:%zu", path, number);
+        char *location = xasprintf("%s:%zu", path, number);
         ok = split_line(line, &name, &value, error) &&
-             apply(reader, path, place, buffer_string(&name), buffer_string(&value), error);
+             apply(reader, path, location, buffer_string(&name), buffer_string(&value), error);
         if (!ok)
-            error_context(error, "%s", place);
-        free(place);
+            error_context(error, "%s", location);
+        free(location);
         buffer_free(&name);
         buffer_free(&value);
     }

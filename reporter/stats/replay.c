@@ -14,19 +14,19 @@ enum {
 };
 
 typedef struct Arrival {
-    size_t job;
+    size_t vacuum;
     double due_s;  /* when its worker started, and so found it in need */
     bool launches; /* it is that worker's first job */
 } Arrival;
 
 typedef struct Running {
-    ReplayJob *job;
+    ReplayVacuum *vacuum;
     double began_s;
     double left; /* from 1 to 0 */
 } Running;
 
 typedef struct Replay {
-    ReplayJob *jobs;
+    ReplayVacuum *vacuums;
     ReplayWorkers limits;
     Arrival *arrivals; /* those from `first_waiting` up to `arrived` are the queue */
     size_t count, first_waiting, arrived;
@@ -42,25 +42,25 @@ static int compare_arrivals(const void *left, const void *right)
     const Arrival *b = right;
     if (a->due_s != b->due_s)
         return a->due_s < b->due_s ? -1 : 1;
-    return (a->job > b->job) - (a->job < b->job);
+    return (a->vacuum > b->vacuum) - (a->vacuum < b->vacuum);
 }
 
-static Arrival *list_arrivals(const ReplayJob *jobs, size_t count)
+static Arrival *list_arrivals(const ReplayVacuum *vacuums, size_t count)
 {
     Arrival *arrivals = xcalloc(count + 1, sizeof *arrivals);
     size_t *recent = xcalloc(count + 1, sizeof *recent); /* each live worker's latest job */
     size_t recent_count = 0;
     for (size_t i = 0; i < count; i++) {
-        arrivals[i] = (Arrival){.job = i, .due_s = jobs[i].start_s, .launches = true};
-        if (jobs[i].manual || jobs[i].pid == 0)
+        arrivals[i] = (Arrival){.vacuum = i, .due_s = vacuums[i].start_s, .launches = true};
+        if (vacuums[i].manual || vacuums[i].pid == 0)
             continue;
         size_t kept = 0;
         for (size_t r = 0; r < recent_count; r++) {
-            const ReplayJob *former = &jobs[recent[r]];
-            if (former->end_s + SAME_WORKER_GAP_S < jobs[i].start_s)
+            const ReplayVacuum *former = &vacuums[recent[r]];
+            if (former->end_s + SAME_WORKER_GAP_S < vacuums[i].start_s)
                 continue;
-            if (former->pid == jobs[i].pid)
-                arrivals[i] = (Arrival){.job = i, .due_s = arrivals[recent[r]].due_s};
+            if (former->pid == vacuums[i].pid)
+                arrivals[i] = (Arrival){.vacuum = i, .due_s = arrivals[recent[r]].due_s};
             else
                 recent[kept++] = recent[r];
         }
@@ -75,30 +75,30 @@ static Arrival *list_arrivals(const ReplayJob *jobs, size_t count)
 static bool table_is_taken(const Replay *replay, size_t table)
 {
     for (size_t i = 0; i < replay->running_count; i++)
-        if (replay->running[i].job->table == table)
+        if (replay->running[i].vacuum->table == table)
             return true;
     return false;
 }
 
 /* Starts the job at `position` in the queue, and closes the gap. */
-static void start_job(Replay *replay, size_t position)
+static void start_vacuum(Replay *replay, size_t position)
 {
-    ReplayJob *job = &replay->jobs[replay->arrivals[position].job];
+    ReplayVacuum *vacuum = &replay->vacuums[replay->arrivals[position].vacuum];
     Arrival *first = &replay->arrivals[replay->first_waiting];
     memmove(first + 1, first, (position - replay->first_waiting) * sizeof *first);
     replay->first_waiting++;
 
     replay->running = xgrow(replay->running, &replay->running_capacity, replay->running_count + 1,
                             sizeof *replay->running);
-    replay->running[replay->running_count++] = (Running){job, replay->now_s, 1};
-    replay->workers += !job->manual;
-    replay->balanced += job->balanced;
+    replay->running[replay->running_count++] = (Running){vacuum, replay->now_s, 1};
+    replay->workers += !vacuum->manual;
+    replay->balanced += vacuum->balanced;
 }
 
 static bool database_has_worker(const Replay *replay, int64_t database)
 {
     for (size_t i = 0; i < replay->running_count; i++)
-        if (!replay->running[i].job->manual && replay->running[i].job->database == database)
+        if (!replay->running[i].vacuum->manual && replay->running[i].vacuum->database == database)
             return true;
     return false;
 }
@@ -107,16 +107,16 @@ static bool database_has_worker(const Replay *replay, int64_t database)
  * `finished` is the job that freed a worker, or NULL for a new worker. Its place goes to another
  * database only if a launch there was refused, or nobody else would do that work.
  */
-static void start_waiting_job(Replay *replay, const ReplayJob *finished)
+static void start_waiting_vacuum(Replay *replay, const ReplayVacuum *finished)
 {
     size_t end = replay->first_waiting + LOOK_AHEAD;
     for (size_t i = replay->first_waiting; i < replay->arrived && i < end; i++) {
-        const ReplayJob *job = &replay->jobs[replay->arrivals[i].job];
-        bool reachable = !finished || finished->database == job->database ||
+        const ReplayVacuum *vacuum = &replay->vacuums[replay->arrivals[i].vacuum];
+        bool reachable = !finished || finished->database == vacuum->database ||
                          replay->arrivals[i].launches ||
-                         !database_has_worker(replay, job->database);
-        if (reachable && !table_is_taken(replay, job->table)) {
-            start_job(replay, i);
+                         !database_has_worker(replay, vacuum->database);
+        if (reachable && !table_is_taken(replay, vacuum->table)) {
+            start_vacuum(replay, i);
             return;
         }
     }
@@ -125,12 +125,12 @@ static void start_waiting_job(Replay *replay, const ReplayJob *finished)
 static void admit_next(Replay *replay)
 {
     Arrival arrival = replay->arrivals[replay->arrived++];
-    if (replay->jobs[arrival.job].manual) {
-        start_job(replay, replay->arrived - 1);
+    if (replay->vacuums[arrival.vacuum].manual) {
+        start_vacuum(replay, replay->arrived - 1);
     } else if (arrival.launches && replay->workers < replay->limits.after &&
-               !table_is_taken(replay, replay->jobs[arrival.job].table)) {
+               !table_is_taken(replay, replay->vacuums[arrival.vacuum].table)) {
         replay->last_launch_s = replay->now_s;
-        start_job(replay, replay->arrived - 1);
+        start_vacuum(replay, replay->arrived - 1);
     }
 }
 
@@ -144,10 +144,10 @@ static double next_added_worker_s(const Replay *replay)
 }
 
 /* How long the whole job would take in its present company. */
-static double pace_s(const Replay *replay, const ReplayJob *job)
+static double pace_s(const Replay *replay, const ReplayVacuum *vacuum)
 {
-    double sharers = job->balanced ? (double)replay->balanced : 1;
-    return fmax(job->work_s + job->sleep_s * sharers, 1e-6);
+    double sharers = vacuum->balanced ? (double)replay->balanced : 1;
+    return fmax(vacuum->work_s + vacuum->sleep_s * sharers, 1e-6);
 }
 
 static double next_finish_s(const Replay *replay, size_t *which)
@@ -155,7 +155,7 @@ static double next_finish_s(const Replay *replay, size_t *which)
     double soonest = INFINITY;
     for (size_t i = 0; i < replay->running_count; i++) {
         const Running *running = &replay->running[i];
-        double end_s = replay->now_s + running->left * pace_s(replay, running->job);
+        double end_s = replay->now_s + running->left * pace_s(replay, running->vacuum);
         if (end_s < soonest) {
             soonest = end_s;
             *which = i;
@@ -169,34 +169,34 @@ static void advance_to(Replay *replay, double then_s)
     double bytes_per_s = 0;
     for (size_t i = 0; i < replay->running_count; i++) {
         Running *running = &replay->running[i];
-        double whole_s = pace_s(replay, running->job);
+        double whole_s = pace_s(replay, running->vacuum);
         running->left = fmax(running->left - (then_s - replay->now_s) / whole_s, 0);
-        bytes_per_s += running->job->io_bytes / fmax(whole_s, 1);
+        bytes_per_s += running->vacuum->io_bytes / fmax(whole_s, 1);
     }
     if (then_s > replay->now_s)
         replay->totals.peak_bytes_per_s = fmax(replay->totals.peak_bytes_per_s, bytes_per_s);
     replay->now_s = then_s;
 }
 
-static void finish_job(Replay *replay, size_t which)
+static void finish_vacuum(Replay *replay, size_t which)
 {
-    ReplayJob *job = replay->running[which].job;
-    job->duration_s = replay->now_s - replay->running[which].began_s;
+    ReplayVacuum *vacuum = replay->running[which].vacuum;
+    vacuum->duration_s = replay->now_s - replay->running[which].began_s;
     replay->running[which] = replay->running[--replay->running_count];
-    replay->balanced -= job->balanced;
+    replay->balanced -= vacuum->balanced;
     replay->totals.end_s = replay->now_s;
-    if (!job->manual) {
+    if (!vacuum->manual) {
         replay->workers--;
-        replay->totals.worker_s += job->duration_s;
+        replay->totals.worker_s += vacuum->duration_s;
     }
-    if (!job->manual || replay->workers == 0)
-        start_waiting_job(replay, job);
+    if (!vacuum->manual || replay->workers == 0)
+        start_waiting_vacuum(replay, vacuum);
 }
 
-ReplayTotals replay_run(ReplayJob *jobs, size_t count, ReplayWorkers workers)
+ReplayTotals replay_run(ReplayVacuum *vacuums, size_t count, ReplayWorkers workers)
 {
-    Replay replay = {.jobs = jobs, .limits = workers, .count = count};
-    replay.arrivals = list_arrivals(jobs, count);
+    Replay replay = {.vacuums = vacuums, .limits = workers, .count = count};
+    replay.arrivals = list_arrivals(vacuums, count);
     replay.now_s = replay.arrivals[0].due_s;
     while (replay.arrived < count || replay.running_count > 0) {
         size_t finishing = 0;
@@ -206,12 +206,12 @@ ReplayTotals replay_run(ReplayJob *jobs, size_t count, ReplayWorkers workers)
         double added_s = next_added_worker_s(&replay);
         advance_to(&replay, fmin(finish_s, fmin(arrival_s, added_s)));
         if (replay.running_count > 0 && finish_s <= replay.now_s) {
-            finish_job(&replay, finishing);
+            finish_vacuum(&replay, finishing);
         } else if (arrival_s <= replay.now_s) {
             admit_next(&replay);
         } else {
             replay.last_launch_s = replay.now_s;
-            start_waiting_job(&replay, NULL);
+            start_waiting_vacuum(&replay, NULL);
         }
     }
     free(replay.arrivals);

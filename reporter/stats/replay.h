@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct ReplayJob {
+typedef struct ReplayVacuum {
     double start_s, end_s; /* as logged, on any one clock */
     int64_t pid;           /* 0 if unknown */
     size_t table;          /* a table is not vacuumed twice at once */
@@ -21,7 +21,7 @@ typedef struct ReplayJob {
     double io_bytes;
 
     double duration_s; /* the result */
-} ReplayJob;
+} ReplayVacuum;
 
 typedef struct ReplayWorkers {
     size_t before, after; /* autovacuum_max_workers, at least 1 */
@@ -39,4 +39,4 @@ typedef struct ReplayTotals {
  * or later if no worker is free; one that a worker took up straight after another was already
  * waiting, and goes to the first worker of its database that is free.
  */
-ReplayTotals replay_run(ReplayJob *jobs, size_t count, ReplayWorkers workers);
+ReplayTotals replay_run(ReplayVacuum *vacuums, size_t count, ReplayWorkers workers);

@@ -4,9 +4,10 @@
 
 #include "base/timestamp.h"
 
-static const char *const fact_kinds[FACT_KIND_COUNT] = {
-    [FACT_BUILD] = "build",     [FACT_SETTING] = "setting",       [FACT_METER] = "meter",
-    [FACT_WARNING] = "warning", [FACT_UNMEASURED] = "unmeasured",
+static const char *const fact_kinds[TRIAL_FACT_KIND_COUNT] = {
+    [TRIAL_FACT_BUILD] = "build",           [TRIAL_FACT_SETTING] = "setting",
+    [TRIAL_FACT_METER] = "meter",           [TRIAL_FACT_WARNING] = "warning",
+    [TRIAL_FACT_UNMEASURED] = "unmeasured",
 };
 
 bool runs_begin(Store *store, const char *kind, const char *command, const char *machine,
@@ -33,7 +34,7 @@ bool runs_add_variant(Store *store, int64_t run_id, const char *name, Error *err
                      PARAMS({"run", value_integer(run_id)}, {"name", value_text(name)}), error);
 }
 
-static bool save_facts(Store *store, int64_t trial_id, FactKind kind, const Pairs *facts,
+static bool save_facts(Store *store, int64_t trial_id, TrialFactKind kind, const Pairs *facts,
                        Error *error)
 {
     bool ok = true;
@@ -62,7 +63,7 @@ bool runs_update_trial(Store *store, int64_t trial_id, Trial *trial, Error *erro
                               {"metric", value_text(trial->measurements[i].metric)},
                               {"value", value_real(trial->measurements[i].value)}),
                        error);
-    for (FactKind kind = 0; ok && kind < FACT_KIND_COUNT; kind++)
+    for (TrialFactKind kind = 0; ok && kind < TRIAL_FACT_KIND_COUNT; kind++)
         ok = save_facts(store, trial_id, kind, &trial->facts[kind], error);
     return store_end(store, ok, error);
 }

@@ -26,12 +26,12 @@ bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id
                error);
 }
 
-bool trial_reports_narrow(Store *store, int64_t server_id, const char *mark, const char *origin,
-                          Error *error)
+bool trial_reports_narrow(Store *store, int64_t server_id, const char *table_marker,
+                          const char *origin, Error *error)
 {
     return store_run(store, embedded_text("schemas/store/trial-narrow.sql"),
-                     PARAMS({"server", value_integer(server_id)}, {"mark", value_text(mark)},
-                            {"origin", value_text(origin)}),
+                     PARAMS({"server", value_integer(server_id)},
+                            {"mark", value_text(table_marker)}, {"origin", value_text(origin)}),
                      error);
 }
 
@@ -64,9 +64,9 @@ static bool measure(Store *store, const char *query, int64_t server_id, Trial *t
         if (value_is_number(value))
             trial_measure(trial, name.data, value.real);
         else if (value.text && slice_consume(&name, SLICE("warning_")))
-            trial_note(trial, FACT_WARNING, name.data, "%s", value.text);
+            trial_note(trial, TRIAL_FACT_WARNING, name.data, "%s", value.text);
         else if (value.text && slice_consume(&name, SLICE("unmeasured_")))
-            trial_note(trial, FACT_UNMEASURED, name.data, "%s", value.text);
+            trial_note(trial, TRIAL_FACT_UNMEASURED, name.data, "%s", value.text);
     }
     return rows_close(rows, error);
 }

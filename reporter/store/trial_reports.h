@@ -17,8 +17,8 @@ bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id
  * Keeps only what was logged of tables with `mark` in their name, and calls the sources `origin`,
  * since their files are about to go.
  */
-bool trial_reports_narrow(Store *store, int64_t server_id, const char *mark, const char *origin,
-                          Error *error);
+bool trial_reports_narrow(Store *store, int64_t server_id, const char *table_marker,
+                          const char *origin, Error *error);
 
 /* Does nothing unless the server has exactly one report, which is then the statement's. */
 bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCounts counts,

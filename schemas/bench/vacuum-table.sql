@@ -1,4 +1,4 @@
 SELECT label AS trial, trials AS runs, mean ->> 'workers_launched' AS workers,
        mean ->> 'duration_ms' AS duration_ms, round(mean ->> 'cost') AS cost,
        mean ->> 'cost_ratio' AS cost_ratio, mean ->> 'signals' AS signals
-FROM point ORDER BY position;
+FROM trial_group ORDER BY position;

@@ -1,4 +1,4 @@
 SELECT label AS trial, trials AS runs, round(mean ->> 'vacuums') AS vacuums,
        mean ->> 'autovacuum_cpu_ms_per_vacuum' AS cpu_per_vacuum_ms,
        mean ->> 'wall_ms_per_vacuum' AS duration_ms, mean ->> 'latency_ms' AS client_latency_ms
-FROM point ORDER BY position;
+FROM trial_group ORDER BY position;

@@ -172,7 +172,7 @@ static void measure_tree(Tree *tree, bool sampled)
     assert_between(split.other_s, WRITER_S + POSTMASTER_S, WRITER_S + POSTMASTER_S + 0.15);
     assert_between(split.server_s - split.autovacuum_s - split.workload_s - split.other_s, -1e-9,
                    1e-9);
-    assert_int_equal(split.visitors, 0);
+    assert_int_equal(split.started_or_ended, 0);
 }
 
 static void workers_that_no_sample_saw_are_counted(void **state)

@@ -31,16 +31,16 @@ static void forget(Planned *planned)
     pairs_free(&planned->options);
 }
 
-/* Each turn's variant if `names` is empty, or else its values of those parameters. */
-static void assert_turns(const Planned *planned, const char *const *names, const char *expected)
+/* Each trial's variant if `names` is empty, or else its values of those parameters. */
+static void assert_trials(const Planned *planned, const char *const *names, const char *expected)
 {
     Buffer text = {0};
-    for (size_t i = 0; i < planned->plan.turn_count; i++) {
-        const TrialSpec *spec = planned->plan.turns[i].spec;
+    for (size_t i = 0; i < planned->plan.trial_count; i++) {
+        const TrialSpec *spec = planned->plan.trials[i].spec;
         buffer_printf(&text, "%s%s", i > 0 ? " " : "", names[0] ? "" : spec->variant->name);
         for (size_t j = 0; names[j]; j++)
             buffer_printf(&text, "%s%s", j > 0 ? "/" : "",
-                          pairs_get(&spec->point->values, names[j]));
+                          pairs_get(&spec->param_set->values, names[j]));
     }
     assert_string_equal(buffer_string(&text), expected);
     buffer_free(&text);
@@ -52,9 +52,10 @@ static void the_order_flips_with_each_repetition(void **state)
     Planned planned;
     assert_true(PLAN(&planned, 15, "workload", "big-parallel", "param", "parallel=0,4", "reps", "3",
                      "variant", "a", "variant", "b", "variant", "c"));
-    assert_turns(&planned, (const char *[]){NULL}, "a b c a b c c b a c b a a b c a b c");
-    const PlannedTrial *turns = planned.plan.turns;
-    assert_true(turns[0].chance == turns[2].chance && turns[0].chance != turns[6].chance);
+    assert_trials(&planned, (const char *[]){NULL}, "a b c a b c c b a c b a a b c a b c");
+    const PlannedTrial *trials = planned.plan.trials;
+    assert_true(trials[0].random_fraction == trials[2].random_fraction &&
+                trials[0].random_fraction != trials[6].random_fraction);
     forget(&planned);
 }
 
@@ -63,16 +64,16 @@ static void the_published_matrix_is_whole(void **state)
     (void)state;
     Planned planned;
     assert_true(PLAN(&planned, 19, "workload", "big-parallel", "preset", "published", "reps", "1"));
-    assert_turns(&planned, (const char *[]){"cost_delay", "cost_limit", "parallel", "rows", NULL},
-                 "100/200/0/20000 100/200/4/60000 100/200/8/60000 100/200/16/60000 "
-                 "100/20/4/8000 100/20/16/8000 10/200/0/100000 2.5/200/0/350000 0.5/200/0/350000 "
-                 "10/200/4/350000 2.5/200/4/350000 0.5/200/4/350000 "
-                 "100/200/4/60000 100/200/16/60000 100/200/4/60000");
-    assert_int_equal(planned.plan.turns[14].spec->driver, DRIVER_AUTOVACUUM);
+    assert_trials(&planned, (const char *[]){"cost_delay", "cost_limit", "parallel", "rows", NULL},
+                  "100/200/0/20000 100/200/4/60000 100/200/8/60000 100/200/16/60000 "
+                  "100/20/4/8000 100/20/16/8000 10/200/0/100000 2.5/200/0/350000 0.5/200/0/350000 "
+                  "10/200/4/350000 2.5/200/4/350000 0.5/200/4/350000 "
+                  "100/200/4/60000 100/200/16/60000 100/200/4/60000");
+    assert_int_equal(planned.plan.trials[14].spec->driver, DRIVER_AUTOVACUUM);
     forget(&planned);
 
     assert_true(PLAN(&planned, 18, "preset", "published"));
-    assert_int_equal(planned.plan.turn_count, 14 * 3 + 4 * 10 + 2 * 4);
+    assert_int_equal(planned.plan.trial_count, 14 * 3 + 4 * 10 + 2 * 4);
     assert_non_null(strstr(planned.plan.notes.items[0], "mode=auto needs PostgreSQL 19"));
     forget(&planned);
 }
@@ -84,9 +85,9 @@ static void given_values_replace_the_presets_and_merge_its_cases(void **state)
     assert_true(PLAN(&planned, 15, "workload", "big-parallel", "preset", "published", "reps", "1",
                      "param", "parallel=04", "param", "cost_delay=2.50", "param", "signals=off",
                      "param", "rows=1e3"));
-    assert_turns(&planned, (const char *[]){"cost_limit", NULL}, "200 20");
+    assert_trials(&planned, (const char *[]){"cost_limit", NULL}, "200 20");
     assert_string_equal(
-        planned.plan.turns[0].spec->point->json,
+        planned.plan.trials[0].spec->param_set->json,
         "{\"parallel\":4,\"cost_delay\":2.5,\"cost_limit\":200,\"rows\":1000,"
         "\"indexes\":20,\"deleted_pct\":10,\"mode\":\"manual\",\"signals\":\"off\"}");
     forget(&planned);
@@ -98,7 +99,7 @@ static void a_variant_wins_over_the_workload(void **state)
     Planned planned;
     assert_true(PLAN(&planned, 15, "workload", "big-parallel", "param", "cost_limit=50", "variant",
                      "v:Vacuum_Cost_Delay=7,shared_preload_libraries=a,b,work_mem=8MB"));
-    const Pairs *settings = &planned.plan.turns[0].spec->settings;
+    const Pairs *settings = &planned.plan.trials[0].spec->settings;
     assert_string_equal(pairs_get(settings, "vacuum_cost_delay"), "7");
     assert_string_equal(pairs_get(settings, "vacuum_cost_limit"), "50");
     assert_string_equal(pairs_get(settings, "shared_preload_libraries"), "a,b");
@@ -112,12 +113,12 @@ static void a_long_naptime_lengthens_the_window_unless_it_was_given(void **state
     Planned planned;
     ServerTraits sleepy = {150000, 65};
     assert_true(plan(&planned, sleepy, (const char *[]){"workload", "small-churn", NULL}));
-    assert_turns(&planned, (const char *[]){"duration", NULL}, "65");
+    assert_trials(&planned, (const char *[]){"duration", NULL}, "65");
     forget(&planned);
     assert_true(
         plan(&planned, sleepy,
              (const char *[]){"workload", "small-churn", "duration", "5", "reps", "2", NULL}));
-    assert_turns(&planned, (const char *[]){"duration", NULL}, "5 5");
+    assert_trials(&planned, (const char *[]){"duration", NULL}, "5 5");
     forget(&planned);
 }
 

@@ -7,14 +7,14 @@
 
 static const ReplayWorkers three = {.before = 3, .after = 3, .naptime_s = 60};
 
-static ReplayJob sleeper(size_t table, int64_t pid, double start_s, double end_s, double sleep_s)
+static ReplayVacuum sleeper(size_t table, int64_t pid, double start_s, double end_s, double sleep_s)
 {
-    return (ReplayJob){.start_s = start_s,
-                       .end_s = end_s,
-                       .pid = pid,
-                       .table = table,
-                       .balanced = true,
-                       .sleep_s = sleep_s};
+    return (ReplayVacuum){.start_s = start_s,
+                          .end_s = end_s,
+                          .pid = pid,
+                          .table = table,
+                          .balanced = true,
+                          .sleep_s = sleep_s};
 }
 
 static void no_jobs_take_no_time(void **state)
@@ -26,7 +26,7 @@ static void no_jobs_take_no_time(void **state)
 static void one_job_takes_its_work_and_its_sleep(void **state)
 {
     (void)state;
-    ReplayJob job = sleeper(0, 1, 100, 130, 3);
+    ReplayVacuum job = sleeper(0, 1, 100, 130, 3);
     job.work_s = 1;
     job.io_bytes = 800;
     ReplayTotals totals = replay_run(&job, 1, three);
@@ -39,7 +39,8 @@ static void one_job_takes_its_work_and_its_sleep(void **state)
 static void staggered_jobs_share_only_while_they_overlap(void **state)
 {
     (void)state;
-    ReplayJob jobs[] = {sleeper(0, 1, 0, 27, 2), sleeper(1, 2, 1, 29, 2), sleeper(2, 3, 2, 30, 2)};
+    ReplayVacuum jobs[] = {sleeper(0, 1, 0, 27, 2), sleeper(1, 2, 1, 29, 2),
+                           sleeper(2, 3, 2, 30, 2)};
     replay_run(jobs, COUNT_OF(jobs), three);
     assert_float_equal(jobs[0].duration_s, 3.5, 1e-6);
     assert_float_equal(jobs[1].duration_s, 4.5, 1e-6);
@@ -49,7 +50,7 @@ static void staggered_jobs_share_only_while_they_overlap(void **state)
 static void unbalanced_and_manual_jobs_slow_nobody(void **state)
 {
     (void)state;
-    ReplayJob jobs[] = {sleeper(0, 1, 0, 9, 5), sleeper(1, 2, 0, 9, 5), sleeper(2, 3, 0, 9, 5)};
+    ReplayVacuum jobs[] = {sleeper(0, 1, 0, 9, 5), sleeper(1, 2, 0, 9, 5), sleeper(2, 3, 0, 9, 5)};
     jobs[1].balanced = jobs[2].balanced = false;
     jobs[2].manual = true;
     ReplayTotals totals = replay_run(jobs, COUNT_OF(jobs), (ReplayWorkers){2, 2, 60});
@@ -60,7 +61,7 @@ static void unbalanced_and_manual_jobs_slow_nobody(void **state)
 static void more_workers_only_split_the_same_budget(void **state)
 {
     (void)state;
-    ReplayJob jobs[] = {sleeper(0, 1, 0, 100, 100), sleeper(1, 1, 100, 200, 100)};
+    ReplayVacuum jobs[] = {sleeper(0, 1, 0, 100, 100), sleeper(1, 1, 100, 200, 100)};
     assert_float_equal(replay_run(jobs, 2, (ReplayWorkers){1, 1, 10}).end_s, 200, 1e-6);
     assert_float_equal(jobs[0].duration_s, 100, 1e-6);
     assert_float_equal(replay_run(jobs, 2, (ReplayWorkers){1, 2, 10}).end_s, 200, 1e-6);
@@ -70,7 +71,7 @@ static void more_workers_only_split_the_same_budget(void **state)
 static void fewer_workers_make_jobs_wait(void **state)
 {
     (void)state;
-    ReplayJob jobs[] = {sleeper(0, 1, 0, 20, 10), sleeper(1, 2, 0, 20, 10)};
+    ReplayVacuum jobs[] = {sleeper(0, 1, 0, 20, 10), sleeper(1, 2, 0, 20, 10)};
     assert_float_equal(replay_run(jobs, 2, (ReplayWorkers){3, 1, 60}).end_s, 20, 1e-6);
     assert_float_equal(jobs[1].duration_s, 10, 1e-6);
 }
@@ -78,15 +79,15 @@ static void fewer_workers_make_jobs_wait(void **state)
 static void a_table_is_not_vacuumed_twice_at_once(void **state)
 {
     (void)state;
-    ReplayJob jobs[] = {sleeper(0, 1, 0, 1, 50), sleeper(0, 2, 10, 11, 50)};
+    ReplayVacuum jobs[] = {sleeper(0, 1, 0, 1, 50), sleeper(0, 2, 10, 11, 50)};
     assert_float_equal(replay_run(jobs, 2, three).worker_s, 100, 1e-6);
 }
 
 static void a_worker_keeps_to_its_database(void **state)
 {
     (void)state;
-    ReplayJob jobs[] = {sleeper(0, 1, 0, 11, 10), sleeper(1, 2, 1, 3, 1),
-                        sleeper(2, 1, 11, 21, 10)};
+    ReplayVacuum jobs[] = {sleeper(0, 1, 0, 11, 10), sleeper(1, 2, 1, 3, 1),
+                           sleeper(2, 1, 11, 21, 10)};
     jobs[1].database = 1;
     replay_run(jobs, COUNT_OF(jobs), three);
     assert_float_equal(jobs[0].duration_s, 11, 1e-6);
@@ -104,7 +105,7 @@ static void every_job_runs_and_takes_at_least_its_own_time(void **state)
     (void)state;
     uint32_t seed = 1;
     for (int round = 0; round < 200; round++) {
-        ReplayJob jobs[200];
+        ReplayVacuum jobs[200];
         double start_s = 0;
         for (size_t i = 0; i < COUNT_OF(jobs); i++) {
             start_s += draw(&seed, 4);

@@ -41,7 +41,7 @@ static bool conclude(Attempt *attempt, double cancelled_s, const char *too_late,
     if (!interrupt_check(error))
         return false;
     if (attempt->state == STATEMENT_DONE) {
-        trial_note(attempt->run->trial, FACT_UNMEASURED, "cancel_ms", "%s", too_late);
+        trial_note(attempt->run->trial, TRIAL_FACT_UNMEASURED, "cancel_ms", "%s", too_late);
         return true;
     }
     if (isnan(cancel_ms) || !connection_failed_with(attempt->victim, SQLSTATE_CANCELED)) {
@@ -55,13 +55,13 @@ static bool conclude(Attempt *attempt, double cancelled_s, const char *too_late,
 
 static bool cancel_at_random(Attempt *attempt, Error *error)
 {
-    Connection *canceller =
-        session_open(attempt->victim, (SessionOptions){0}, attempt->run->site.keeper, error);
+    Connection *canceller = session_open(attempt->victim, (SessionOptions){0},
+                                         attempt->run->trial_server.keeper, error);
     char *cancel = xasprintf("SELECT pg_cancel_backend(%d)", connection_pid(attempt->victim));
     /* The first call in a session is slower, and cancelling an idle backend does nothing. */
     bool ok = canceller && connection_execute(canceller, error, "%s, pg_sleep(0.02)", cancel) &&
               connection_send(attempt->victim, attempt->sql, error);
-    double due_s = timestamp_monotonic_s() + turn_cancel_s(attempt->run->turn);
+    double due_s = timestamp_monotonic_s() + planned_trial_cancel_s(attempt->run->planned);
     double cancelled_s = NAN;
     while (ok && isnan(cancelled_s) && still_runs(attempt, 0)) {
         double left_s = due_s - timestamp_monotonic_s();
@@ -86,7 +86,7 @@ static bool cancel_before_sleep(Attempt *attempt, Error *error)
     Tracer tracer = {0};
     Error why;
     if (!tracer_cancel_at_breakpoint(&tracer, run, connection_pid(attempt->victim), &why)) {
-        trial_note(run->trial, FACT_UNMEASURED, "cancel_ms", "%s. %s", why.message, why.hint);
+        trial_note(run->trial, TRIAL_FACT_UNMEASURED, "cancel_ms", "%s. %s", why.message, why.hint);
         return interrupt_check(error);
     }
     bool ok = connection_send(attempt->victim, attempt->sql, error);
@@ -112,11 +112,11 @@ bool drive_cancel(TrialRun *run, Error *error)
     const TrialSpec *spec = run->spec;
     Attempt attempt = {
         .run = run,
-        .victim = session_open(run->site.places[0].connection, (SessionOptions){0},
-                               run->site.keeper, error),
-        .sql = workload_substitute(spec->script.text, &spec->point->values),
+        .victim = session_open(run->trial_server.schemas[0].connection, (SessionOptions){0},
+                               run->trial_server.keeper, error),
+        .sql = workload_substitute(spec->script.text, &spec->param_set->values),
     };
-    bool forced = point_says(spec->point, "when", "before-sleep");
+    bool forced = param_set_is(spec->param_set, "when", "before-sleep");
     bool ok = attempt.victim &&
               (forced ? cancel_before_sleep(&attempt, error) : cancel_at_random(&attempt, error));
     connection_close(attempt.victim);

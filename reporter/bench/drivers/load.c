@@ -27,9 +27,9 @@
 
 static const double POLL_S = 0.01;
 
-static char *output_path(const Load *load, size_t place, const char *stream)
+static char *output_path(const Load *load, size_t index, const char *stream)
 {
-    return xasprintf("%s/pgbench-%zu.%s", load->run->folder, place + 1, stream);
+    return xasprintf("%s/pgbench-%zu.%s", load->run->folder, index + 1, stream);
 }
 
 char *load_notices_path(const Load *load)
@@ -47,11 +47,11 @@ static bool write_script(const Load *load, const char *name, Error *error)
     return ok;
 }
 
-static void add_arguments(const Load *load, const TrialSchema *place, const char *file,
+static void add_arguments(const Load *load, const TrialSchema *schema, const char *file,
                           StringList *argv)
 {
     const LoadOptions *options = &load->options;
-    const Pairs *values = &load->run->spec->point->values;
+    const Pairs *values = &load->run->spec->param_set->values;
     string_list_add(argv, load->run->server->pgbench);
     string_list_add(argv, "-nr");
     /* Without a weight, pgbench would take what follows an @ in the name for one. */
@@ -66,16 +66,17 @@ static void add_arguments(const Load *load, const TrialSchema *place, const char
             argv, xasprintf("--define=%s=%s", values->names.items[i], values->values.items[i]));
 
     /* These come last, so that no parameter of the same name can replace them. */
-    char *check = session_check_sql(place->connection, options->settings, load->run->site.keeper);
+    char *check =
+        session_check_sql(schema->connection, options->settings, load->run->trial_server.keeper);
     string_list_adopt(argv, xasprintf("--define=" CHECK_VARIABLE "=%s", check));
     string_list_adopt(
-        argv, xasprintf("--define=" GATE_VARIABLE "=%d", connection_pid(place->connection)));
+        argv, xasprintf("--define=" GATE_VARIABLE "=%d", connection_pid(schema->connection)));
     free(check);
 }
 
-static int open_output(const Load *load, size_t place, const char *stream, Error *error)
+static int open_output(const Load *load, size_t index, const char *stream, Error *error)
 {
-    char *path = output_path(load, place, stream);
+    char *path = output_path(load, index, stream);
     int fd = child_open_output(path, error);
     free(path);
     return fd;
@@ -84,11 +85,11 @@ static int open_output(const Load *load, size_t place, const char *stream, Error
 /* The environment carries the way to the server, so that no password shows in ps. */
 static bool start_pgbench(Load *load, size_t index, Error *error)
 {
-    const TrialSchema *place = &load->run->site.places[index];
+    const TrialSchema *schema = &load->run->trial_server.schemas[index];
     StringList argv = {0}, environment = {0};
-    add_arguments(load, place, load->options.script->name, &argv);
+    add_arguments(load, schema, load->options.script->name, &argv);
     string_list_add(&environment, "LC_ALL=C");
-    connection_environment(place->connection, (SessionOptions){.settings = load->options.settings},
+    connection_environment(schema->connection, (SessionOptions){.settings = load->options.settings},
                            &environment);
     ProcessSpec options = {.argv = argv.items,
                            .environment = environment.items,
@@ -106,10 +107,10 @@ static bool start_pgbench(Load *load, size_t index, Error *error)
     return ok;
 }
 
-static bool read_output(const Load *load, size_t place, const char *stream, Buffer *text,
+static bool read_output(const Load *load, size_t index, const char *stream, Buffer *text,
                         Error *error)
 {
-    char *path = output_path(load, place, stream);
+    char *path = output_path(load, index, stream);
     bool ok = file_read(path, text, error);
     free(path);
     return ok;
@@ -136,7 +137,7 @@ static void explain_failure(const Load *load, const Child *pgbench, const Buffer
 static bool check_pgbenches(Load *load, size_t *running, Error *error)
 {
     *running = 0;
-    for (size_t i = 0; i < load->run->site.place_count; i++) {
+    for (size_t i = 0; i < load->run->trial_server.schema_count; i++) {
         Child *pgbench = &load->pgbenches[i];
         *running += child_running(pgbench);
         if (pgbench->pid != 0 || pgbench->status == 0)
@@ -166,19 +167,19 @@ static bool check_no_client_failed(const Load *load, size_t index, Error *error)
 /* Waits until all of one schema's clients stand at the gate, and notes their backends. */
 static bool await_clients(Load *load, size_t index, Error *error)
 {
-    const TrialSchema *place = &load->run->site.places[index];
+    const TrialSchema *schema = &load->run->trial_server.schemas[index];
     Pairs waiting = {0};
     size_t running = 0;
     bool ok = true;
     while (ok && pairs_count(&waiting) < load->options.clients) {
         pairs_free(&waiting);
-        ok = connection_pairs(place->connection, &waiting, error,
+        ok = connection_pairs(schema->connection, &waiting, error,
                               "SELECT pid, '' FROM pg_locks WHERE locktype = 'advisory'"
                               " AND classid = " GATE_CLASS " AND objid = %d AND NOT granted",
-                              connection_pid(place->connection)) &&
+                              connection_pid(schema->connection)) &&
              check_pgbenches(load, &running, error) && check_no_client_failed(load, index, error) &&
              trial_run_wait(load->run, POLL_S, error) &&
-             (running == load->run->site.place_count ||
+             (running == load->run->trial_server.schema_count ||
               FAIL(error, "pgbench ended before its clients had begun %s",
                    load->options.script->name));
     }
@@ -188,60 +189,61 @@ static bool await_clients(Load *load, size_t index, Error *error)
     return ok;
 }
 
-static bool move_gates(const Load *load, const char *function, Error *error)
+static bool call_on_gates(const Load *load, const char *function, Error *error)
 {
-    const TrialServer *site = &load->run->site;
+    const TrialServer *trial_server = &load->run->trial_server;
     bool ok = true;
-    for (size_t i = 0; ok && i < site->place_count; i++)
-        ok = connection_execute(site->places[i].connection, error, "SELECT %s(" GATE_CLASS ", %d)",
-                                function, connection_pid(site->places[i].connection));
+    for (size_t i = 0; ok && i < trial_server->schema_count; i++)
+        ok = connection_execute(trial_server->schemas[i].connection, error,
+                                "SELECT %s(" GATE_CLASS ", %d)", function,
+                                connection_pid(trial_server->schemas[i].connection));
     return ok;
 }
 
 bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error)
 {
-    size_t places = run->site.place_count;
+    size_t schema_count = run->trial_server.schema_count;
     options.clients = options.clients > 0 ? options.clients : 1;
     *load = (Load){.run = run,
                    .options = options,
-                   .pgbenches = xcalloc(places, sizeof(Child)),
-                   .backends = xcalloc(places * options.clients, sizeof(pid_t))};
+                   .pgbenches = xcalloc(schema_count, sizeof(Child)),
+                   .backends = xcalloc(schema_count * options.clients, sizeof(pid_t))};
     bool ok = write_script(load, options.script->name, error) &&
-              move_gates(load, "pg_advisory_lock", error);
-    for (size_t i = 0; ok && i < places; i++)
+              call_on_gates(load, "pg_advisory_lock", error);
+    for (size_t i = 0; ok && i < schema_count; i++)
         ok = start_pgbench(load, i, error);
-    for (size_t i = 0; ok && i < places; i++)
+    for (size_t i = 0; ok && i < schema_count; i++)
         ok = await_clients(load, i, error);
     return ok && (options.held || load_release(load, error));
 }
 
 bool load_release(Load *load, Error *error)
 {
-    return move_gates(load, "pg_advisory_unlock", error);
+    return call_on_gates(load, "pg_advisory_unlock", error);
 }
 
-bool load_is_whole(Load *load)
+bool load_all_running(Load *load)
 {
-    for (size_t i = 0; i < load->run->site.place_count; i++)
+    for (size_t i = 0; i < load->run->trial_server.schema_count; i++)
         if (!child_running(&load->pgbenches[i]))
             return false;
     return true;
 }
 
-static bool add_report(Load *load, size_t place, Error *error)
+static bool add_report(Load *load, size_t index, Error *error)
 {
     Buffer output = {0};
     PgbenchReport report;
-    bool ok = read_output(load, place, "out", &output, error) &&
+    bool ok = read_output(load, index, "out", &output, error) &&
               (pgbench_report_parse(buffer_slice(&output), &report) ||
                FAIL(error, "pgbench printed no report for %s", load->options.script->name));
     buffer_free(&output);
     if (!ok)
         return false;
-    double places = (double)load->run->site.place_count;
-    load->report.transactions += report.transactions / places / (double)load->options.clients;
-    load->report.failures += report.failures / places / (double)load->options.clients;
-    load->report.sql_ms += report.sql_ms / places;
+    double schema_count = (double)load->run->trial_server.schema_count;
+    load->report.transactions += report.transactions / schema_count / (double)load->options.clients;
+    load->report.failures += report.failures / schema_count / (double)load->options.clients;
+    load->report.sql_ms += report.sql_ms / schema_count;
     return true;
 }
 
@@ -251,14 +253,14 @@ bool load_finish(Load *load, Error *error)
     bool ok = check_pgbenches(load, &running, error);
     while (ok && running > 0)
         ok = trial_run_wait(load->run, POLL_S, error) && check_pgbenches(load, &running, error);
-    for (size_t i = 0; ok && i < load->run->site.place_count; i++)
+    for (size_t i = 0; ok && i < load->run->trial_server.schema_count; i++)
         ok = add_report(load, i, error);
     return ok;
 }
 
 void load_close(Load *load)
 {
-    for (size_t i = 0; i < load->run->site.place_count; i++)
+    for (size_t i = 0; i < load->run->trial_server.schema_count; i++)
         child_stop(&load->pgbenches[i], SIGKILL);
     free(load->pgbenches);
     free(load->backends);

@@ -33,7 +33,7 @@ bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error);
 bool load_release(Load *load, Error *error);
 
 /* Whether every pgbench still runs. */
-bool load_is_whole(Load *load);
+bool load_all_running(Load *load);
 
 /* Waits for the end, and fails if a pgbench has. */
 bool load_finish(Load *load, Error *error);

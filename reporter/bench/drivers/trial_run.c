@@ -40,12 +40,12 @@ bool trial_run_read(const TrialRun *run, const char *name, Buffer *text, Error *
 bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error)
 {
     *count = 0;
-    for (size_t i = 0; i < run->site.place_count; i++) {
+    for (size_t i = 0; i < run->trial_server.schema_count; i++) {
         double here = 0;
-        if (!connection_number(run->site.places[i].connection, &here, error,
+        if (!connection_number(run->trial_server.schemas[i].connection, &here, error,
                                "SELECT coalesce(sum(pg_stat_get_autovacuum_count(oid)), 0)"
                                " FROM pg_class WHERE relnamespace = '%s'::regnamespace",
-                               run->site.places[i].schema))
+                               run->trial_server.schemas[i].name))
             return false;
         *count += here;
     }
@@ -54,33 +54,34 @@ bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error)
 
 bool trial_run_checkpoint(TrialRun *run, Error *error)
 {
-    if (connection_execute(run->site.control, error, "CHECKPOINT"))
+    if (connection_execute(run->trial_server.control, error, "CHECKPOINT"))
         return true;
-    if (!connection_failed_with(run->site.control, SQLSTATE_NOT_PERMITTED))
+    if (!connection_failed_with(run->trial_server.control, SQLSTATE_NOT_PERMITTED))
         return false;
     run->trial->caveat = "no CHECKPOINT, so pages still dirty were not charged";
-    trial_note(run->trial, FACT_WARNING, "checkpoint",
+    trial_note(run->trial, TRIAL_FACT_WARNING, "checkpoint",
                "the role may not run CHECKPOINT, so vacuum is not charged for pages that are still "
                "dirty and the ratio is unreliable; GRANT pg_checkpoint to the role (before "
                "PostgreSQL 15, use a superuser)");
     return true;
 }
 
-static bool apply_table_options(const TrialServer *site, const TrialSchema *place, Error *error)
+static bool apply_table_options(const TrialServer *trial_server, const TrialSchema *schema,
+                                Error *error)
 {
-    Connection *connection = place->connection;
+    Connection *connection = schema->connection;
     Pairs changes = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < pairs_count(&site->table_options); i++) {
-        const char *name = site->table_options.names.items[i];
+    for (size_t i = 0; ok && i < pairs_count(&trial_server->table_options); i++) {
+        const char *name = trial_server->table_options.names.items[i];
         ok = connection_pairs(
             connection, &changes, error,
             "SELECT oid, format('ALTER TABLE %%s SET (%s = %%L);', oid::regclass, %s)"
             " FROM pg_class WHERE relnamespace = '%s'::regnamespace AND relkind = 'r' AND NOT "
             "EXISTS"
             " (SELECT FROM pg_options_to_table(reloptions) WHERE option_name = '%s')",
-            name, connection_literal(connection, site->table_options.values.items[i]),
-            place->schema, name);
+            name, connection_literal(connection, trial_server->table_options.values.items[i]),
+            schema->name, name);
     }
     char *sql = string_list_join(&changes.values, "");
     ok = ok && connection_execute(connection, error, "%s", sql);
@@ -100,13 +101,13 @@ static bool set_up(TrialRun *run, Error *error)
         load_finish(&load, error);
     load_close(&load);
     pairs_free(&unthrottled);
-    for (size_t i = 0; ok && i < run->site.place_count; i++)
-        ok = apply_table_options(&run->site, &run->site.places[i], error);
+    for (size_t i = 0; ok && i < run->trial_server.schema_count; i++)
+        ok = apply_table_options(&run->trial_server, &run->trial_server.schemas[i], error);
     return ok;
 }
 
-bool trial_run_execute(const PlannedTrial *turn, Server *server, const char *folder,
-                       Progress *progress, Outcome *outcome, Error *error)
+bool trial_run_execute(const PlannedTrial *planned, Server *server, const char *folder,
+                       Progress *progress, TrialOutcome *outcome, Error *error)
 {
     static bool (*const drivers[])(TrialRun *, Error *) = {
         [DRIVER_WINDOW] = drive_window,
@@ -114,22 +115,22 @@ bool trial_run_execute(const PlannedTrial *turn, Server *server, const char *fol
         [DRIVER_AUTOVACUUM] = drive_autovacuum,
         [DRIVER_CANCEL] = drive_cancel,
     };
-    const TrialSpec *spec = turn->spec;
-    *outcome = (Outcome){.trial = turn_trial(turn)};
-    TrialRun run = {turn, spec, server, {0}, folder, progress, &outcome->trial, outcome};
+    const TrialSpec *spec = planned->spec;
+    *outcome = (TrialOutcome){.trial = planned_trial_begin(planned)};
+    TrialRun run = {planned, spec, server, {0}, folder, progress, &outcome->trial, outcome};
     trial_measure(run.trial, "load_avg", platform_load_average());
-    pairs_merge(&run.trial->facts[FACT_BUILD], &server->build);
+    pairs_merge(&run.trial->facts[TRIAL_FACT_BUILD], &server->build);
     if (spec->note)
-        trial_note(run.trial, FACT_WARNING, "note", "%s", spec->note);
-    bool ok = server->methods->start(server, spec, &run.site, run.trial, error) &&
+        trial_note(run.trial, TRIAL_FACT_WARNING, "note", "%s", spec->note);
+    bool ok = server->methods->start(server, spec, &run.trial_server, run.trial, error) &&
               set_up(&run, error) && drivers[spec->driver](&run, error) &&
               effective_settings_read(&run, error);
-    memcpy(outcome->mark, run.site.mark, sizeof outcome->mark);
-    trial_server_close(&run.site);
+    memcpy(outcome->table_marker, run.trial_server.table_marker, sizeof outcome->table_marker);
+    trial_server_close(&run.trial_server);
     return server->methods->stop(server, ok, error);
 }
 
-void outcome_free(Outcome *outcome)
+void trial_outcome_free(TrialOutcome *outcome)
 {
     trial_free(&outcome->trial);
     string_list_free(&outcome->outputs);

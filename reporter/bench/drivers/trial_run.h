@@ -7,25 +7,25 @@
 #include "store/trial_reports.h"
 
 /* All that is known of a trial before its reports have been read. */
-typedef struct Outcome {
+typedef struct TrialOutcome {
     Trial trial;
     StringList outputs; /* the files that hold its reports */
-    char mark[NAME_BYTES];
+    char table_marker[NAME_BYTES];
     SettingList settings;
     bool has_statement;
     StatementCounts statement;
     double counted_vacuums; /* in a window, by the statistics views */
-} Outcome;
+} TrialOutcome;
 
 typedef struct TrialRun {
-    const PlannedTrial *turn;
+    const PlannedTrial *planned;
     const TrialSpec *spec;
     const Server *server;
-    TrialServer site;
+    TrialServer trial_server;
     const char *folder; /* for the trial's files */
     Progress *progress;
     Trial *trial;
-    Outcome *outcome;
+    TrialOutcome *outcome;
 } TrialRun;
 
 /* Pauses, keeping the progress line alive. Fails once a signal has arrived. */
@@ -42,6 +42,6 @@ bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error);
 bool trial_run_checkpoint(TrialRun *run, Error *error);
 
 /* Runs the turn from a fresh start to a clean end. Always free the outcome. */
-bool trial_run_execute(const PlannedTrial *turn, Server *server, const char *folder,
-                       Progress *progress, Outcome *outcome, Error *error);
-void outcome_free(Outcome *outcome);
+bool trial_run_execute(const PlannedTrial *planned, Server *server, const char *folder,
+                       Progress *progress, TrialOutcome *outcome, Error *error);
+void trial_outcome_free(TrialOutcome *outcome);

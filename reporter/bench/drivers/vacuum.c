@@ -10,12 +10,12 @@
 
 static bool wants_signals(const TrialRun *run)
 {
-    return point_says(run->spec->point, "signals", "on");
+    return param_set_is(run->spec->param_set, "signals", "on");
 }
 
 static bool run_script(TrialRun *run, Error *error)
 {
-    char *epilogue = effective_settings_keep_sql(&run->site.places[0]);
+    char *epilogue = effective_settings_keep_sql(&run->trial_server.schemas[0]);
     Load load;
     Tracer tracer = {0};
     Error why;
@@ -25,14 +25,14 @@ static bool run_script(TrialRun *run, Error *error)
     bool traced =
         ok && wants_signals(run) && tracer_count_signals(&tracer, run, load.backends[0], &why);
     if (ok && wants_signals(run) && !traced)
-        trial_note(run->trial, FACT_UNMEASURED, "signals", "%s. %s", why.message, why.hint);
+        trial_note(run->trial, TRIAL_FACT_UNMEASURED, "signals", "%s. %s", why.message, why.hint);
     ok = ok && load_release(&load, error) && load_finish(&load, error);
     tracer_stop(&tracer);
     double signals = NAN;
     ok = ok && (!traced || tracer_read_signals(run, &signals, error));
     trial_measure(run->trial, "signals", signals);
     if (traced)
-        trial_note(run->trial, FACT_METER, "signals", "strace");
+        trial_note(run->trial, TRIAL_FACT_METER, "signals", "strace");
     string_list_adopt(&run->outcome->outputs, load_notices_path(&load));
     load_close(&load);
     free(epilogue);
@@ -41,8 +41,8 @@ static bool run_script(TrialRun *run, Error *error)
 
 bool drive_vacuum(TrialRun *run, Error *error)
 {
-    Outcome *outcome = run->outcome;
-    Connection *connection = run->site.places[0].connection;
+    TrialOutcome *outcome = run->outcome;
+    Connection *connection = run->trial_server.schemas[0].connection;
     bool needed = server_hides_buffers(run->server->traits.version);
     StatementMeter meter = {0};
     Error why;
@@ -51,7 +51,7 @@ bool drive_vacuum(TrialRun *run, Error *error)
         return false;
     outcome->has_statement = metered && stat_statements_read(&meter, &outcome->statement, &why);
     if (needed && !outcome->has_statement)
-        trial_note(run->trial, FACT_WARNING, "pg_stat_statements",
+        trial_note(run->trial, TRIAL_FACT_WARNING, "pg_stat_statements",
                    "this version's VACUUM VERBOSE leaves buffers out, and pg_stat_statements could "
                    "not supply them (%s); preload it and CREATE EXTENSION it",
                    why.message);
@@ -62,7 +62,7 @@ bool drive_vacuum(TrialRun *run, Error *error)
 static bool await_autovacuum(TrialRun *run, Error *error)
 {
     double naptime_s = NAN, finished = 0;
-    if (!server_read_naptime(run->site.control, &naptime_s, error))
+    if (!server_read_naptime(run->trial_server.control, &naptime_s, error))
         return false;
     if (isnan(naptime_s))
         return FAIL(error, "autovacuum is off");
@@ -79,12 +79,12 @@ static bool await_autovacuum(TrialRun *run, Error *error)
 
 bool drive_autovacuum(TrialRun *run, Error *error)
 {
-    ServerLog *log = run->site.log;
+    ServerLog *log = run->trial_server.log;
     if (wants_signals(run))
-        trial_note(run->trial, FACT_UNMEASURED, "signals",
+        trial_note(run->trial, TRIAL_FACT_UNMEASURED, "signals",
                    "only a manual VACUUM's leader is known in time to be traced");
     if (!log) {
-        trial_note(run->trial, FACT_UNMEASURED, run->spec->main_metric,
+        trial_note(run->trial, TRIAL_FACT_UNMEASURED, run->spec->main_metric,
                    "an autovacuum reports to the server's log alone");
         return true;
     }

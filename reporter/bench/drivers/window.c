@@ -17,32 +17,32 @@ enum {
 static const char *const cpu_metrics[] = {"server_cpu_s", "autovacuum_cpu_s", "workload_cpu_s",
                                           "other_cpu_s"};
 
-static bool vacuum_by_hand(const TrialSchema *place, Error *error)
+static bool vacuum_by_hand(const TrialSchema *schema, Error *error)
 {
     Pairs tables = {0};
-    bool ok = connection_execute(place->connection, error, "SET vacuum_cost_delay = 0") &&
-              connection_pairs(place->connection, &tables, error,
+    bool ok = connection_execute(schema->connection, error, "SET vacuum_cost_delay = 0") &&
+              connection_pairs(schema->connection, &tables, error,
                                "SELECT oid::regclass, '' FROM pg_class"
                                " WHERE relnamespace = '%s'::regnamespace AND relkind = 'r'",
-                               place->schema);
+                               schema->name);
     for (size_t i = 0; ok && i < pairs_count(&tables); i++)
-        ok = connection_execute(place->connection, error, "VACUUM %s", tables.names.items[i]);
+        ok = connection_execute(schema->connection, error, "VACUUM %s", tables.names.items[i]);
     pairs_free(&tables);
-    return ok && connection_execute(place->connection, error, "RESET vacuum_cost_delay");
+    return ok && connection_execute(schema->connection, error, "RESET vacuum_cost_delay");
 }
 
-static bool count_running_vacuums(const TrialServer *site, double *count, Error *error)
+static bool count_running_vacuums(const TrialServer *trial_server, double *count, Error *error)
 {
     *count = 0;
-    for (size_t i = 0; i < site->place_count; i++) {
+    for (size_t i = 0; i < trial_server->schema_count; i++) {
         double here = 0;
-        if (!connection_number(site->places[i].connection, &here, error,
+        if (!connection_number(trial_server->schemas[i].connection, &here, error,
                                "SELECT count(*) FROM pg_locks l JOIN pg_class c ON c.oid = relation"
                                " JOIN pg_database d ON d.oid = database"
                                " WHERE mode = 'ShareUpdateExclusiveLock'"
                                " AND datname = current_database()"
                                " AND relnamespace = '%s'::regnamespace",
-                               site->places[i].schema))
+                               trial_server->schemas[i].name))
             return false;
         *count += here;
     }
@@ -56,14 +56,14 @@ static bool await_quiet(TrialRun *run, double naptime_s, Error *error)
     while (timestamp_monotonic_s() - busy_s < naptime_s + 0.6) {
         double finished = 0, running = 0;
         if (!trial_run_wait(run, SETTLE_POLL_S, error) ||
-            !count_running_vacuums(&run->site, &running, error) ||
+            !count_running_vacuums(&run->trial_server, &running, error) ||
             !trial_run_count_vacuums(run, &finished, error))
             return false;
         if (running > 0 || finished > former)
             busy_s = timestamp_monotonic_s();
         former = finished;
         if (busy_s - start_s > LONGEST_SETTLING_S) {
-            trial_note(run->trial, FACT_WARNING, "settle",
+            trial_note(run->trial, TRIAL_FACT_WARNING, "settle",
                        "autovacuum was still busy with the set-up when the window opened");
             break;
         }
@@ -75,11 +75,11 @@ static bool await_quiet(TrialRun *run, double naptime_s, Error *error)
 static bool settle(TrialRun *run, Error *error)
 {
     double naptime_s = 0;
-    bool ok = server_read_naptime(run->site.control, &naptime_s, error);
+    bool ok = server_read_naptime(run->trial_server.control, &naptime_s, error);
     if (ok && naptime_s <= LONGEST_NAPTIME_TO_AWAIT_S)
         return await_quiet(run, naptime_s, error);
-    for (size_t i = 0; ok && i < run->site.place_count; i++)
-        ok = vacuum_by_hand(&run->site.places[i], error);
+    for (size_t i = 0; ok && i < run->trial_server.schema_count; i++)
+        ok = vacuum_by_hand(&run->trial_server.schemas[i], error);
     return ok;
 }
 
@@ -90,14 +90,14 @@ static void note_cpu(TrialRun *run, const CpuMeter *meter)
     for (size_t i = 0; i < COUNT_OF(cpu_metrics); i++) {
         if (meter) {
             trial_measure(run->trial, cpu_metrics[i], seconds[i]);
-            trial_note(run->trial, FACT_METER, cpu_metrics[i], CPU_METER_NAME);
+            trial_note(run->trial, TRIAL_FACT_METER, cpu_metrics[i], CPU_METER_NAME);
         } else {
-            trial_note(run->trial, FACT_UNMEASURED, cpu_metrics[i],
+            trial_note(run->trial, TRIAL_FACT_UNMEASURED, cpu_metrics[i],
                        "the server's processes are not in this machine's /proc");
         }
     }
-    if (split.visitors > 0 && !run->server->throwaway)
-        trial_note(run->trial, FACT_WARNING, "sessions",
+    if (split.started_or_ended > 0 && !run->server->throwaway)
+        trial_note(run->trial, TRIAL_FACT_WARNING, "sessions",
                    "other sessions came or went in the window; the briefest of them cannot be told "
                    "from autovacuum, so its CPU is an upper bound");
 }
@@ -105,17 +105,17 @@ static void note_cpu(TrialRun *run, const CpuMeter *meter)
 /* The window closes as the first client finishes. */
 static bool watch(TrialRun *run, Load *load, Error *error)
 {
-    ServerLog *log = run->site.log;
+    ServerLog *log = run->trial_server.log;
     pid_t postmaster = 0;
     double before = 0, after = 0;
-    if (!trial_server_find_postmaster(&run->site, &postmaster, error) ||
+    if (!trial_server_find_postmaster(&run->trial_server, &postmaster, error) ||
         !trial_run_count_vacuums(run, &before, error) || (log && !server_log_mark(log, error)))
         return false;
     CpuMeter *meter =
         postmaster ? cpu_meter_start(postmaster, load->backends, load->backend_count) : NULL;
     double opened_s = timestamp_monotonic_s();
     bool ok = load_release(load, error);
-    while (ok && load_is_whole(load) && (!meter || cpu_meter_sample(meter)))
+    while (ok && load_all_running(load) && (!meter || cpu_meter_sample(meter)))
         ok = trial_run_wait(run, SAMPLE_S, error);
     trial_measure(run->trial, "window_s", timestamp_monotonic_s() - opened_s);
     note_cpu(run, meter);
@@ -130,7 +130,7 @@ static bool measure(TrialRun *run, Error *error)
 {
     const TrialSpec *spec = run->spec;
     LoadOptions options = {.script = &spec->script,
-                           .clients = (size_t)point_number(spec->point, "clients", 1),
+                           .clients = (size_t)param_set_number(spec->param_set, "clients", 1),
                            .held = true};
     if (spec->round_seconds > 0)
         options.rounds = round(spec->seconds / spec->round_seconds);
@@ -142,7 +142,7 @@ static bool measure(TrialRun *run, Error *error)
     trial_measure(run->trial, "rounds", load.report.transactions);
     trial_measure(run->trial, "latency_ms", load.report.sql_ms);
     if (load.report.failures > 0)
-        trial_note(run->trial, FACT_WARNING, "failures",
+        trial_note(run->trial, TRIAL_FACT_WARNING, "failures",
                    "some rounds ended in a deadlock or a serialization failure, and do not count");
     load_close(&load);
     return ok;

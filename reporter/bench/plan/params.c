@@ -7,7 +7,7 @@
 #include "store/expression.h"
 
 enum {
-    MOST_POINTS = 2000
+    MOST_PARAM_SETS = 2000
 };
 
 /* The parameters that the drivers themselves read. */
@@ -20,7 +20,7 @@ typedef struct ParamSweep {
     const Workload *workload;
     Pairs defaults;
     Pairs choices;
-    PointList *points;
+    ParamSetList *param_sets;
 } ParamSweep;
 
 bool params_defaults(const Workload *workload, Pairs *defaults, Error *error)
@@ -116,36 +116,37 @@ static bool complete_values(const ParamSweep *sweep, const Pairs *chosen, Pairs 
     return ok;
 }
 
-static bool has_point(const PointList *points, const char *json)
+static bool has_param_set(const ParamSetList *param_sets, const char *json)
 {
-    for (size_t i = 0; i < points->count; i++)
-        if (strcmp(points->items[i].json, json) == 0)
+    for (size_t i = 0; i < param_sets->count; i++)
+        if (strcmp(param_sets->items[i].json, json) == 0)
             return true;
     return false;
 }
 
-static void free_point(Point *point)
+static void free_param_set(ParamSet *param_set)
 {
-    pairs_free(&point->values);
-    free(point->json);
-    free(point->label);
+    pairs_free(&param_set->values);
+    free(param_set->json);
+    free(param_set->label);
 }
 
-static bool add_point(const ParamSweep *sweep, const Pairs *chosen, Error *error)
+static bool add_param_set(const ParamSweep *sweep, const Pairs *chosen, Error *error)
 {
-    PointList *points = sweep->points;
-    if (points->count == MOST_POINTS)
-        return FAIL_USAGE(error, "the sweep has more than %d points", MOST_POINTS);
-    Point point = {0};
-    bool ok = complete_values(sweep, chosen, &point.values, error);
-    point.json = write_json(&point.values);
-    point.label = pairs_join(chosen, " ");
-    if (!ok || has_point(points, point.json)) {
-        free_point(&point);
+    ParamSetList *param_sets = sweep->param_sets;
+    if (param_sets->count == MOST_PARAM_SETS)
+        return FAIL_USAGE(error, "the sweep has more than %d points", MOST_PARAM_SETS);
+    ParamSet param_set = {0};
+    bool ok = complete_values(sweep, chosen, &param_set.values, error);
+    param_set.json = write_json(&param_set.values);
+    param_set.label = pairs_join(chosen, " ");
+    if (!ok || has_param_set(param_sets, param_set.json)) {
+        free_param_set(&param_set);
         return ok;
     }
-    points->items = xgrow(points->items, &points->capacity, points->count + 1, sizeof point);
-    points->items[points->count++] = point;
+    param_sets->items =
+        xgrow(param_sets->items, &param_sets->capacity, param_sets->count + 1, sizeof param_set);
+    param_sets->items[param_sets->count++] = param_set;
     return true;
 }
 
@@ -153,7 +154,7 @@ static bool cross_lists(const ParamSweep *sweep, const Pairs *lists, size_t next
                         Error *error)
 {
     if (next == pairs_count(lists))
-        return add_point(sweep, chosen, error);
+        return add_param_set(sweep, chosen, error);
     for (const char *rest = lists->values.items[next];; rest++) {
         Slice value = {rest, strcspn(rest, ",")};
         set_shortest(chosen, lists->names.items[next], value);
@@ -186,9 +187,9 @@ static bool sweep_case(const ParamSweep *sweep, const char *text, const Pairs *g
 }
 
 bool params_sweep(const Workload *workload, const char *preset, const Pairs *given,
-                  PointList *points, Error *error)
+                  ParamSetList *param_sets, Error *error)
 {
-    ParamSweep sweep = {.workload = workload, .points = points};
+    ParamSweep sweep = {.workload = workload, .param_sets = param_sets};
     for (size_t i = 0; i < COUNT_OF(driver_choices); i++)
         pairs_set(&sweep.choices, driver_choices[i][0], driver_choices[i][1]);
     StringList cases = {0};
@@ -207,23 +208,23 @@ bool params_sweep(const Workload *workload, const char *preset, const Pairs *giv
     return ok;
 }
 
-void params_free(PointList *points)
+void params_free(ParamSetList *param_sets)
 {
-    for (size_t i = 0; i < points->count; i++)
-        free_point(&points->items[i]);
-    free(points->items);
-    *points = (PointList){0};
+    for (size_t i = 0; i < param_sets->count; i++)
+        free_param_set(&param_sets->items[i]);
+    free(param_sets->items);
+    *param_sets = (ParamSetList){0};
 }
 
-double point_number(const Point *point, const char *name, double otherwise)
+double param_set_number(const ParamSet *param_set, const char *name, double otherwise)
 {
-    const char *text = pairs_get(&point->values, name);
+    const char *text = pairs_get(&param_set->values, name);
     double number = 0;
     return text && expression_is_number(text, &number) ? number : otherwise;
 }
 
-bool point_says(const Point *point, const char *name, const char *value)
+bool param_set_is(const ParamSet *param_set, const char *name, const char *value)
 {
-    const char *text = pairs_get(&point->values, name);
+    const char *text = pairs_get(&param_set->values, name);
     return text && strcmp(text, value) == 0;
 }

@@ -4,17 +4,17 @@
 #include "bench/plan/workload.h"
 
 /* One point of a sweep. */
-typedef struct Point {
+typedef struct ParamSet {
     Pairs values; /* of every parameter, numbers in their shortest form */
     char *json;
     char *label; /* the values that the preset or the user chose: "parallel=4 cost_limit=20" */
-} Point;
+} ParamSet;
 
-typedef struct PointList {
-    Point *items;
+typedef struct ParamSetList {
+    ParamSet *items;
     size_t count;
     size_t capacity;
-} PointList;
+} ParamSetList;
 
 /* Sets a pair for each parameter of the workload. */
 bool params_defaults(const Workload *workload, Pairs *defaults, Error *error);
@@ -24,10 +24,10 @@ bool params_defaults(const Workload *workload, Pairs *defaults, Error *error);
  * preset's values; names that the workload lacks are passed over.
  */
 bool params_sweep(const Workload *workload, const char *preset, const Pairs *given,
-                  PointList *points, Error *error);
+                  ParamSetList *param_sets, Error *error);
 
-void params_free(PointList *points);
+void params_free(ParamSetList *param_sets);
 
 /* `otherwise` if the point has no such parameter. */
-double point_number(const Point *point, const char *name, double otherwise);
-bool point_says(const Point *point, const char *name, const char *value);
+double param_set_number(const ParamSet *param_set, const char *name, double otherwise);
+bool param_set_is(const ParamSet *param_set, const char *name, const char *value);

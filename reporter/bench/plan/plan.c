@@ -10,7 +10,7 @@
 
 enum {
     USUAL_REPS = 3,
-    MOST_TURNS = 1000000,
+    MOST_TRIALS = 1000000,
 };
 
 static bool in_preset(const Workload *workload, const char *preset, bool *member, Error *error)
@@ -29,7 +29,7 @@ static bool read_reps(const BenchRequest *request, Experiment *experiment, Error
     bool ok = workload_section(experiment->workload, request->preset, NULL, &keys, error);
     const char *text = pairs_get(&keys, "reps");
     double reps = USUAL_REPS;
-    if (ok && text && (!expression_is_number(text, &reps) || reps < 1 || reps > MOST_TURNS))
+    if (ok && text && (!expression_is_number(text, &reps) || reps < 1 || reps > MOST_TRIALS))
         ok = FAIL(error, "%s: reps takes a number from 1 up, not \"%s\"",
                   workload_name(experiment->workload), text);
     if (ok)
@@ -54,7 +54,8 @@ static bool add_experiment(const BenchRequest *request, const char *name, Plan *
     Experiment *experiment = &plan->experiments[plan->experiment_count++];
     experiment->workload = workload;
     return read_reps(request, experiment, error) &&
-           params_sweep(workload, request->preset, &request->params, &experiment->points, error);
+           params_sweep(workload, request->preset, &request->params, &experiment->param_sets,
+                        error);
 }
 
 /* --duration means nothing to a workload without a window, and does no harm. */
@@ -99,7 +100,7 @@ static void add_note(Plan *plan, char *note)
 static bool lengthen_windows(const BenchRequest *request, double least_s, Experiment *experiment,
                              Plan *plan, Error *error)
 {
-    double usual_s = point_number(&experiment->points.items[0], "duration", INFINITY);
+    double usual_s = param_set_number(&experiment->param_sets.items[0], "duration", INFINITY);
     if (usual_s >= least_s || pairs_get(&request->params, "duration"))
         return true;
     if (request->reps == 0 && request->variant_count == 1 && strcmp(request->preset, "quick") == 0)
@@ -114,17 +115,17 @@ static bool lengthen_windows(const BenchRequest *request, double least_s, Experi
     Pairs given = {0};
     pairs_merge(&given, &request->params);
     pairs_set(&given, "duration", seconds);
-    params_free(&experiment->points);
+    params_free(&experiment->param_sets);
     bool ok =
-        params_sweep(experiment->workload, request->preset, &given, &experiment->points, error);
+        params_sweep(experiment->workload, request->preset, &given, &experiment->param_sets, error);
     pairs_free(&given);
     return ok;
 }
 
-static bool add_job(const Experiment *experiment, const Point *point, const Variant *variant,
-                    int version, Plan *plan, Error *error)
+static bool add_spec(const Experiment *experiment, const ParamSet *param_set,
+                     const Variant *variant, int version, Plan *plan, Error *error)
 {
-    TrialSpec *spec = trial_spec_new(experiment->workload, point, variant, version, error);
+    TrialSpec *spec = trial_spec_new(experiment->workload, param_set, variant, version, error);
     if (!spec)
         return false;
     if (version < spec->min_version) {
@@ -134,23 +135,24 @@ static bool add_job(const Experiment *experiment, const Point *point, const Vari
         return true;
     }
     plan->specs =
-        xgrow(plan->specs, &plan->job_capacity, plan->spec_count + 1, sizeof(TrialSpec *));
+        xgrow(plan->specs, &plan->spec_capacity, plan->spec_count + 1, sizeof(TrialSpec *));
     plan->specs[plan->spec_count++] = spec;
     return true;
 }
 
 /* The jobs from `first` on are one experiment's, point by point. */
-static void add_turns(Plan *plan, size_t first, int rep, unsigned short *seed)
+static void add_repetition(Plan *plan, size_t first, int rep, unsigned short *seed)
 {
     for (size_t start = first, end = first; start < plan->spec_count; start = end) {
-        while (end < plan->spec_count && plan->specs[end]->point == plan->specs[start]->point)
+        while (end < plan->spec_count &&
+               plan->specs[end]->param_set == plan->specs[start]->param_set)
             end++;
-        double chance = erand48(seed);
+        double random_fraction = erand48(seed);
         for (size_t i = 0; i < end - start; i++) {
-            plan->turns = xgrow(plan->turns, &plan->turn_capacity, plan->turn_count + 1,
-                                sizeof(PlannedTrial));
-            plan->turns[plan->turn_count++] =
-                (PlannedTrial){plan->specs[rep % 2 == 1 ? start + i : end - 1 - i], rep, chance};
+            plan->trials = xgrow(plan->trials, &plan->trial_capacity, plan->trial_count + 1,
+                                 sizeof(PlannedTrial));
+            plan->trials[plan->trial_count++] = (PlannedTrial){
+                plan->specs[rep % 2 == 1 ? start + i : end - 1 - i], rep, random_fraction};
         }
     }
 }
@@ -160,16 +162,16 @@ static bool schedule_experiment(const BenchRequest *request, const ServerTraits 
 {
     size_t first = plan->spec_count;
     bool ok = true;
-    for (size_t i = 0; ok && i < experiment->points.count; i++)
+    for (size_t i = 0; ok && i < experiment->param_sets.count; i++)
         for (size_t j = 0; ok && j < request->variant_count; j++)
-            ok = add_job(experiment, &experiment->points.items[i], &request->variants[j],
-                         traits[request->variants[j].build].version / 10000, plan, error);
-    if (ok && (plan->spec_count - first) * (size_t)experiment->reps > MOST_TURNS)
-        return FAIL_USAGE(error, "the run would have more than %d trials", MOST_TURNS);
+            ok = add_spec(experiment, &experiment->param_sets.items[i], &request->variants[j],
+                          traits[request->variants[j].build].version / 10000, plan, error);
+    if (ok && (plan->spec_count - first) * (size_t)experiment->reps > MOST_TRIALS)
+        return FAIL_USAGE(error, "the run would have more than %d trials", MOST_TRIALS);
     uint64_t now = (uint64_t)timestamp_now_us();
     unsigned short seed[] = {(unsigned short)now, (unsigned short)(now >> 16), 0};
     for (int rep = 1; ok && rep <= experiment->reps; rep++)
-        add_turns(plan, first, rep, seed);
+        add_repetition(plan, first, rep, seed);
     return ok;
 }
 
@@ -183,43 +185,43 @@ bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan
     for (size_t i = 0; i < plan->experiment_count; i++)
         if (!schedule_experiment(request, traits, &plan->experiments[i], plan, error))
             return false;
-    if (plan->turn_count > 0)
+    if (plan->trial_count > 0)
         return true;
     error_set(error, "no trial can run: %s", plan->notes.items[plan->notes.count - 1]);
     error_hint(error, "Name a newer build with --pg NAME=BINDIR.");
     return false;
 }
 
-Trial turn_trial(const PlannedTrial *turn)
+Trial planned_trial_begin(const PlannedTrial *planned)
 {
-    const TrialSpec *spec = turn->spec;
+    const TrialSpec *spec = planned->spec;
     return (Trial){.workload = workload_name(spec->workload),
                    .variant = spec->variant->name,
-                   .params = spec->point->json,
-                   .rep = turn->rep,
+                   .params = spec->param_set->json,
+                   .rep = planned->rep,
                    .main_metric = spec->main_metric};
 }
 
 /* The length is an estimate, and a small parallel vacuum can fall a fifth short of it. */
-double turn_cancel_s(const PlannedTrial *turn)
+double planned_trial_cancel_s(const PlannedTrial *planned)
 {
-    if (point_says(turn->spec->point, "when", "before-sleep"))
+    if (param_set_is(planned->spec->param_set, "when", "before-sleep"))
         return 0;
-    return turn->spec->seconds * (0.05 + 0.65 * turn->chance);
+    return planned->spec->seconds * (0.05 + 0.65 * planned->random_fraction);
 }
 
-double turn_expected_s(const PlannedTrial *turn)
+double planned_trial_expected_s(const PlannedTrial *planned)
 {
-    const TrialSpec *spec = turn->spec;
+    const TrialSpec *spec = planned->spec;
     return spec->setup_seconds +
-           (spec->driver == DRIVER_CANCEL ? turn_cancel_s(turn) : spec->seconds);
+           (spec->driver == DRIVER_CANCEL ? planned_trial_cancel_s(planned) : spec->seconds);
 }
 
 double plan_expected_s(const Plan *plan)
 {
     double total_s = 0;
-    for (size_t i = 0; i < plan->turn_count; i++)
-        total_s += turn_expected_s(&plan->turns[i]);
+    for (size_t i = 0; i < plan->trial_count; i++)
+        total_s += planned_trial_expected_s(&plan->trials[i]);
     return total_s;
 }
 
@@ -228,12 +230,12 @@ void plan_free(Plan *plan)
     for (size_t i = 0; i < plan->spec_count; i++)
         trial_spec_free(plan->specs[i]);
     for (size_t i = 0; i < plan->experiment_count; i++) {
-        params_free(&plan->experiments[i].points);
+        params_free(&plan->experiments[i].param_sets);
         workload_free(plan->experiments[i].workload);
     }
     free(plan->experiments);
     free(plan->specs);
-    free(plan->turns);
+    free(plan->trials);
     string_list_free(&plan->notes);
     *plan = (Plan){0};
 }

@@ -13,12 +13,12 @@ typedef struct ServerTraits {
 typedef struct PlannedTrial {
     const TrialSpec *spec;
     int rep;
-    double chance; /* random, from 0 to 1, and equal for the variants of a pair */
+    double random_fraction; /* random, from 0 to 1, and equal for the variants of a pair */
 } PlannedTrial;
 
 typedef struct Experiment {
     Workload *workload;
-    PointList points;
+    ParamSetList param_sets;
     int reps;
 } Experiment;
 
@@ -27,10 +27,10 @@ typedef struct Plan {
     size_t experiment_count;
     TrialSpec **specs;
     size_t spec_count;
-    size_t job_capacity;
-    PlannedTrial *turns;
-    size_t turn_count;
-    size_t turn_capacity;
+    size_t spec_capacity;
+    PlannedTrial *trials;
+    size_t trial_count;
+    size_t trial_capacity;
     StringList notes; /* on what was left out or changed */
 } Plan;
 
@@ -45,11 +45,11 @@ bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan
                    Error *error);
 
 /* A trial that has the turn's identity and nothing else yet. */
-Trial turn_trial(const PlannedTrial *turn);
+Trial planned_trial_begin(const PlannedTrial *planned);
 
 /* When a `cancel` turn cancels, in seconds from the start of its vacuum. */
-double turn_cancel_s(const PlannedTrial *turn);
-double turn_expected_s(const PlannedTrial *turn);
+double planned_trial_cancel_s(const PlannedTrial *planned);
+double planned_trial_expected_s(const PlannedTrial *planned);
 
 double plan_expected_s(const Plan *plan);
 void plan_free(Plan *plan);

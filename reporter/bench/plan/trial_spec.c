@@ -97,23 +97,23 @@ static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
 /* It goes into a script for gdb. */
 static bool check_breakpoint(const TrialSpec *spec, Error *error)
 {
-    const char *function = pairs_get(&spec->point->values, "breakpoint");
+    const char *function = pairs_get(&spec->param_set->values, "breakpoint");
     return spec->driver != DRIVER_CANCEL || !function || workload_is_setting_name(function) ||
            FAIL_USAGE(error, "breakpoint takes the name of a function, not \"%s\"", function);
 }
 
-TrialSpec *trial_spec_new(const Workload *workload, const Point *point, const Variant *variant,
-                          int version, Error *error)
+TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
+                          const Variant *variant, int version, Error *error)
 {
     TrialSpec *spec = xcalloc(1, sizeof *spec);
-    *spec = (TrialSpec){.workload = workload, .point = point, .variant = variant};
-    spec->label =
-        xasprintf("%s%s%s", workload_name(workload), point->label[0] ? " " : "", point->label);
+    *spec = (TrialSpec){.workload = workload, .param_set = param_set, .variant = variant};
+    spec->label = xasprintf("%s%s%s", workload_name(workload), param_set->label[0] ? " " : "",
+                            param_set->label);
     Pairs variables = {0}, keys = {0};
     char major[16];
     snprintf(major, sizeof major, "%d", version);
     pairs_set(&variables, "version", major);
-    pairs_merge(&variables, &point->values);
+    pairs_merge(&variables, &param_set->values);
     bool ok = workload_section(workload, "workload", &variables, &keys, error) &&
               choose_driver(spec, &keys, error) && check_breakpoint(spec, error) &&
               read_script(spec, key_or(&keys, "setup", "setup.sql"), &spec->setup, error) &&
@@ -148,7 +148,8 @@ void trial_spec_free(TrialSpec *spec)
 
 size_t trial_spec_databases(const TrialSpec *spec)
 {
-    return spec->driver == DRIVER_WINDOW ? (size_t)point_number(spec->point, "databases", 1) : 1;
+    return spec->driver == DRIVER_WINDOW ? (size_t)param_set_number(spec->param_set, "databases", 1)
+                                         : 1;
 }
 
 bool trial_spec_runs_autovacuum(const TrialSpec *spec)

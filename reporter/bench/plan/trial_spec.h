@@ -18,7 +18,7 @@ typedef struct Script {
 
 typedef struct TrialSpec {
     const Workload *workload;
-    const Point *point;
+    const ParamSet *param_set;
     const Variant *variant;
     char *label;
 
@@ -37,8 +37,8 @@ typedef struct TrialSpec {
 } TrialSpec;
 
 /* Borrows the first three. `version` is the server's major one. Returns NULL on failure. */
-TrialSpec *trial_spec_new(const Workload *workload, const Point *point, const Variant *variant,
-                          int version, Error *error);
+TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
+                          const Variant *variant, int version, Error *error);
 void trial_spec_free(TrialSpec *spec);
 
 size_t trial_spec_databases(const TrialSpec *spec);

@@ -14,7 +14,7 @@ typedef enum ProcessRole {
     ROLE_AUTOVACUUM,
     ROLE_WORKLOAD,
     ROLE_OTHER,
-    ROLE_STRANGER, /* not the server's; remembered so that it is read only once */
+    ROLE_UNRELATED, /* not the server's; remembered so that it is read only once */
 } ProcessRole;
 
 typedef struct ServerProcess {
@@ -29,7 +29,7 @@ typedef struct ServerProcess {
 
 struct CpuMeter {
     pid_t postmaster;
-    ServerProcess *members;
+    ServerProcess *processes;
     size_t count;
     size_t capacity;
     double start_total_s;
@@ -38,19 +38,19 @@ struct CpuMeter {
     CpuSplit split;
 };
 
-static ServerProcess *find_member(const CpuMeter *meter, pid_t pid)
+static ServerProcess *find_process(const CpuMeter *meter, pid_t pid)
 {
     for (size_t i = 0; i < meter->count; i++)
-        if (meter->members[i].pid == pid)
-            return &meter->members[i];
+        if (meter->processes[i].pid == pid)
+            return &meter->processes[i];
     return NULL;
 }
 
-static ServerProcess *add_member(CpuMeter *meter, ServerProcess member)
+static ServerProcess *add_process(CpuMeter *meter, ServerProcess process)
 {
-    meter->members = xgrow(meter->members, &meter->capacity, meter->count + 1, sizeof member);
-    meter->members[meter->count] = member;
-    return &meter->members[meter->count++];
+    meter->processes = xgrow(meter->processes, &meter->capacity, meter->count + 1, sizeof process);
+    meter->processes[meter->count] = process;
+    return &meter->processes[meter->count++];
 }
 
 static ProcessRole role_of_title(const CpuMeter *meter, const char *title)
@@ -64,27 +64,27 @@ static ProcessRole role_of_title(const CpuMeter *meter, const char *title)
     if (!helps)
         return ROLE_OTHER;
     const ServerProcess *leader =
-        find_member(meter, (pid_t)strtol(helps + strlen(helper), NULL, 10));
+        find_process(meter, (pid_t)strtol(helps + strlen(helper), NULL, 10));
     return leader ? leader->role : ROLE_UNNAMED;
 }
 
-static void read_member(void *context, pid_t pid)
+static void read_process(void *context, pid_t pid)
 {
     CpuMeter *meter = context;
-    ServerProcess *member = find_member(meter, pid);
-    if (!member || member->role != ROLE_STRANGER) {
+    ServerProcess *process = find_process(meter, pid);
+    if (!process || process->role != ROLE_UNRELATED) {
         ProcessState state;
         if (!platform_read_process(pid, &state))
             return;
-        if (!member)
-            member = add_member(meter, (ServerProcess){.pid = pid});
+        if (!process)
+            process = add_process(meter, (ServerProcess){.pid = pid});
         if (state.parent != meter->postmaster)
-            member->role = ROLE_STRANGER;
-        else if (member->role == ROLE_UNNAMED)
-            member->role = role_of_title(meter, state.title);
-        member->cpu_s = state.own_cpu_s + state.reaped_cpu_s;
+            process->role = ROLE_UNRELATED;
+        else if (process->role == ROLE_UNNAMED)
+            process->role = role_of_title(meter, state.title);
+        process->cpu_s = state.own_cpu_s + state.reaped_cpu_s;
     }
-    member->listed = true;
+    process->listed = true;
 }
 
 /* A child that is reaped during a scan would be counted twice or not at all, so scan again. */
@@ -95,8 +95,8 @@ static bool scan(CpuMeter *meter, ProcessState *postmaster, double *total_s)
         if (!platform_read_process(meter->postmaster, &before))
             return false;
         for (size_t i = 0; i < meter->count; i++)
-            meter->members[i].listed = false;
-        platform_each_process(read_member, meter);
+            meter->processes[i].listed = false;
+        platform_each_process(read_process, meter);
         if (!platform_read_process(meter->postmaster, postmaster))
             return false;
         if (postmaster->reaped_cpu_s <= before.reaped_cpu_s)
@@ -104,27 +104,27 @@ static bool scan(CpuMeter *meter, ProcessState *postmaster, double *total_s)
     }
     *total_s = postmaster->own_cpu_s + postmaster->reaped_cpu_s;
     for (size_t i = 0; i < meter->count; i++)
-        if (meter->members[i].listed && meter->members[i].role != ROLE_STRANGER)
-            *total_s += meter->members[i].cpu_s;
+        if (meter->processes[i].listed && meter->processes[i].role != ROLE_UNRELATED)
+            *total_s += meter->processes[i].cpu_s;
     return true;
 }
 
-static void charge(CpuSplit *split, const ServerProcess *member)
+static void charge(CpuSplit *split, const ServerProcess *process)
 {
-    double spent_s = member->cpu_s - member->start_cpu_s;
-    if (member->role == ROLE_WORKLOAD)
+    double spent_s = process->cpu_s - process->start_cpu_s;
+    if (process->role == ROLE_WORKLOAD)
         split->workload_s += spent_s;
-    if (member->role == ROLE_OTHER) {
+    if (process->role == ROLE_OTHER) {
         split->other_s += spent_s;
-        split->visitors += !member->from_start || !member->listed;
+        split->started_or_ended += !process->from_start || !process->listed;
     }
 }
 
 static bool clients_remain(const CpuMeter *meter)
 {
     for (size_t i = 0; i < meter->count; i++) {
-        const ServerProcess *member = &meter->members[i];
-        if (member->client && (!member->listed || member->role != ROLE_WORKLOAD))
+        const ServerProcess *process = &meter->processes[i];
+        if (process->client && (!process->listed || process->role != ROLE_WORKLOAD))
             return false;
     }
     return true;
@@ -135,10 +135,10 @@ static void forget_departed(CpuMeter *meter)
 {
     size_t kept = 0;
     for (size_t i = 0; i < meter->count; i++)
-        if (meter->members[i].listed)
-            meter->members[kept++] = meter->members[i];
+        if (meter->processes[i].listed)
+            meter->processes[kept++] = meter->processes[i];
         else
-            charge(&meter->departed, &meter->members[i]);
+            charge(&meter->departed, &meter->processes[i]);
     meter->count = kept;
 }
 
@@ -147,8 +147,8 @@ CpuMeter *cpu_meter_start(pid_t postmaster, const pid_t *clients, size_t client_
     CpuMeter *meter = xcalloc(1, sizeof *meter);
     meter->postmaster = postmaster;
     for (size_t i = 0; i < client_count; i++)
-        add_member(meter,
-                   (ServerProcess){.pid = clients[i], .role = ROLE_WORKLOAD, .client = true});
+        add_process(meter,
+                    (ServerProcess){.pid = clients[i], .role = ROLE_WORKLOAD, .client = true});
     ProcessState state;
     if (!scan(meter, &state, &meter->start_total_s) || !clients_remain(meter)) {
         cpu_meter_free(meter);
@@ -158,8 +158,8 @@ CpuMeter *cpu_meter_start(pid_t postmaster, const pid_t *clients, size_t client_
     meter->departed = (CpuSplit){0};
     meter->start_postmaster_s = state.own_cpu_s;
     for (size_t i = 0; i < meter->count; i++) {
-        meter->members[i].from_start = true;
-        meter->members[i].start_cpu_s = meter->members[i].cpu_s;
+        meter->processes[i].from_start = true;
+        meter->processes[i].start_cpu_s = meter->processes[i].cpu_s;
     }
     return meter;
 }
@@ -173,7 +173,7 @@ bool cpu_meter_sample(CpuMeter *meter)
     forget_departed(meter);
     CpuSplit split = meter->departed;
     for (size_t i = 0; i < meter->count; i++)
-        charge(&split, &meter->members[i]);
+        charge(&split, &meter->processes[i]);
     split.other_s += postmaster.own_cpu_s - meter->start_postmaster_s;
     /* The clock ticks of the reaped children can leave the total a little short of its parts. */
     split.server_s = fmax(total_s - meter->start_total_s, split.workload_s + split.other_s);
@@ -190,6 +190,6 @@ CpuSplit cpu_meter_split(const CpuMeter *meter)
 void cpu_meter_free(CpuMeter *meter)
 {
     if (meter)
-        free(meter->members);
+        free(meter->processes);
     free(meter);
 }

@@ -18,7 +18,7 @@ typedef struct CpuSplit {
     double autovacuum_s; /* the launcher, its workers and their parallel workers */
     double workload_s;   /* the clients' backends and their parallel workers */
     double other_s;
-    size_t visitors; /* other processes that were seen to start or to end */
+    size_t started_or_ended; /* other processes that were seen to start or to end */
 } CpuSplit;
 
 typedef struct CpuMeter CpuMeter;

@@ -18,9 +18,9 @@
     "|port$|search_path|client_encoding|datestyle|timezone|default_text_search|max_stack_depth"    \
     "|restart_after_crash|data_checksums)|_(file|directory)$' AS worth_telling FROM pg_settings"
 
-char *effective_settings_keep_sql(const TrialSchema *place)
+char *effective_settings_keep_sql(const TrialSchema *schema)
 {
-    return xasprintf("CREATE TABLE %s." KEPT_TABLE " AS %s;", place->schema, SETTINGS_QUERY);
+    return xasprintf("CREATE TABLE %s." KEPT_TABLE " AS %s;", schema->name, SETTINGS_QUERY);
 }
 
 static bool take_setting(TrialRun *run, const Rows *row, Error *error)
@@ -28,9 +28,9 @@ static bool take_setting(TrialRun *run, const Rows *row, Error *error)
     const char *name = rows_get(row, "name").text, *value = rows_get(row, "value").text;
     const char *source = rows_get(row, "source").text;
     if (rows_get(row, "worth_telling").integer)
-        trial_note(run->trial, FACT_SETTING, name, "%s", value);
+        trial_note(run->trial, TRIAL_FACT_SETTING, name, "%s", value);
     if (strcmp(source, "session") == 0 && pairs_get(&run->spec->variant->settings, name))
-        trial_note(run->trial, FACT_WARNING, name,
+        trial_note(run->trial, TRIAL_FACT_WARNING, name,
                    "the script sets %s itself, which overrides the variant; move it to [settings]",
                    name);
     /* Autovacuum does not see what is set for our role or by our client. */
@@ -42,11 +42,10 @@ static bool take_setting(TrialRun *run, const Rows *row, Error *error)
 
 static bool read_settings(TrialRun *run, Error *error)
 {
-    const TrialSchema *place = &run->site.places[0];
-    char *sql = run->spec->driver == DRIVER_VACUUM
-                    ? xasprintf("TABLE %s." KEPT_TABLE, place->schema)
-                    : xstrdup(SETTINGS_QUERY);
-    RowSet *settings = connection_query(place->connection, sql, NULL, error);
+    const TrialSchema *schema = &run->trial_server.schemas[0];
+    char *sql = run->spec->driver == DRIVER_VACUUM ? xasprintf("TABLE %s." KEPT_TABLE, schema->name)
+                                                   : xstrdup(SETTINGS_QUERY);
+    RowSet *settings = connection_query(schema->connection, sql, NULL, error);
     free(sql);
     if (!settings)
         return false;
@@ -57,12 +56,12 @@ static bool read_settings(TrialRun *run, Error *error)
     return ok;
 }
 
-static void forget_other_tables(SettingList *settings, const char *mark)
+static void forget_other_tables(SettingList *settings, const char *table_marker)
 {
     size_t kept = 0;
     for (size_t i = 0; i < settings->count; i++) {
         Setting setting = settings->items[i];
-        if (!setting.relation || strstr(setting.relation, mark))
+        if (!setting.relation || strstr(setting.relation, table_marker))
             settings->items[kept++] = setting;
         else
             free(setting.relation);
@@ -73,16 +72,16 @@ static void forget_other_tables(SettingList *settings, const char *mark)
 bool effective_settings_read(TrialRun *run, Error *error)
 {
     bool ok = read_settings(run, error);
-    for (size_t i = 0; ok && i < run->site.place_count; i++)
-        ok = live_settings_of_tables(run->site.places[i].connection, SETTING_FROM_BENCH, NULL,
-                                     &run->outcome->settings, error);
-    forget_other_tables(&run->outcome->settings, run->site.mark);
-    pairs_merge(&run->trial->facts[FACT_SETTING], &run->site.table_options);
+    for (size_t i = 0; ok && i < run->trial_server.schema_count; i++)
+        ok = live_settings_of_tables(run->trial_server.schemas[i].connection, SETTING_FROM_BENCH,
+                                     NULL, &run->outcome->settings, error);
+    forget_other_tables(&run->outcome->settings, run->trial_server.table_marker);
+    pairs_merge(&run->trial->facts[TRIAL_FACT_SETTING], &run->trial_server.table_options);
 
     /* As an option of every table it is as good as the server's: no vacuum of the trial is
      * unlogged. */
     static const char logging[] = "log_autovacuum_min_duration";
-    const char *value = pairs_get(&run->site.table_options, logging);
+    const char *value = pairs_get(&run->trial_server.table_options, logging);
     return ok && (!value || setting_list_add(&run->outcome->settings, NULL, logging, value,
                                              SETTING_FROM_BENCH, NULL, error));
 }

@@ -20,9 +20,9 @@ enum {
 
 static const char *tool_for(const TrialSpec *spec)
 {
-    if (spec->driver == DRIVER_VACUUM && point_says(spec->point, "signals", "on"))
+    if (spec->driver == DRIVER_VACUUM && param_set_is(spec->param_set, "signals", "on"))
         return "strace";
-    if (spec->driver == DRIVER_CANCEL && point_says(spec->point, "when", "before-sleep"))
+    if (spec->driver == DRIVER_CANCEL && param_set_is(spec->param_set, "when", "before-sleep"))
         return "gdb";
     return NULL;
 }
@@ -136,8 +136,8 @@ bool tracer_read_signals(const TrialRun *run, double *count, Error *error)
  */
 bool tracer_cancel_at_breakpoint(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error)
 {
-    const Point *point = run->spec->point;
-    const char *function = pairs_get(&point->values, "breakpoint");
+    const ParamSet *param_set = run->spec->param_set;
+    const char *function = pairs_get(&param_set->values, "breakpoint");
     char *script = xasprintf("set auto-solib-add off\nset auto-load off\n"
                              "set breakpoint pending off\nattach %ld\n"
                              "handle all nostop noprint pass\nhandle SIGINT nostop noprint pass\n"
@@ -145,7 +145,7 @@ bool tracer_cancel_at_breakpoint(Tracer *tracer, const TrialRun *run, pid_t back
                              "continue\nenable 1\nignore 1 %.0f\ncontinue\ndelete\n"
                              "queue-signal SIGINT\necho " CANCELLED "\\n\ndetach\n",
                              (long)backend, function ? function : "pg_usleep",
-                             point_number(point, "skip_sleeps", 0));
+                             param_set_number(param_set, "skip_sleeps", 0));
     const char *arguments[] = {"-nx", "-batch", "-readnever", "-x", GDB_FILE, NULL};
     bool ok = trial_run_write(run, GDB_FILE, script, error) &&
               attach(tracer, run, arguments, ARMED, error);

@@ -12,30 +12,31 @@ enum {
     LONGEST_WAIT_FOR_NAPTIME_S = 300,
 };
 
-typedef struct Existing {
+typedef struct ExistingServer {
     Server server;
     const BenchRequest *request;
     const Notifier *notifier;
     OwnedObjects owned;
     bool may_create_databases;
     StringList announced;
-} Existing;
+} ExistingServer;
 
 /* True the first time. */
-static bool is_news(Existing *existing, const char *topic)
+static bool is_first_mention(ExistingServer *existing, const char *topic)
 {
     bool news = !string_list_contains(&existing->announced, topic);
     string_list_add(&existing->announced, topic);
     return news;
 }
 
-static bool uses_own_databases(const Existing *existing, const TrialSpec *spec)
+static bool uses_own_databases(const ExistingServer *existing, const TrialSpec *spec)
 {
     return trial_spec_databases(spec) > 1 && existing->may_create_databases;
 }
 
 /* In a transaction that is never committed, the server itself judges the values. */
-static bool check_values(const Existing *existing, const SettingMethods *how, Error *error)
+static bool check_values(const ExistingServer *existing, const SettingMethods *methods,
+                         Error *error)
 {
     Connection *session =
         session_open(existing->owned.keeper, (SessionOptions){0}, existing->owned.keeper, error);
@@ -43,18 +44,18 @@ static bool check_values(const Existing *existing, const SettingMethods *how, Er
     bool connected = ok;
     const char *schema = existing->owned.token;
     ok = ok && connection_execute(session, error, "CREATE SCHEMA %s CREATE TABLE probe ()", schema);
-    for (size_t i = 0; ok && i < pairs_count(&how->table); i++)
+    for (size_t i = 0; ok && i < pairs_count(&methods->table); i++)
         ok = connection_execute(session, error, "ALTER TABLE %s.probe SET (%s = %s)", schema,
-                                how->table.names.items[i],
-                                connection_literal(session, how->table.values.items[i]));
-    for (size_t i = 0; ok && i < pairs_count(&how->session); i++)
+                                methods->table.names.items[i],
+                                connection_literal(session, methods->table.values.items[i]));
+    for (size_t i = 0; ok && i < pairs_count(&methods->session); i++)
         ok = connection_execute(session, error, "SELECT set_config(%s, %s, true)",
-                                connection_literal(session, how->session.names.items[i]),
-                                connection_literal(session, how->session.values.items[i]));
-    for (size_t i = 0; ok && i < pairs_count(&how->system); i++) {
+                                connection_literal(session, methods->session.names.items[i]),
+                                connection_literal(session, methods->session.values.items[i]));
+    for (size_t i = 0; ok && i < pairs_count(&methods->system); i++) {
         double value = 0;
-        ok = setting_parse(setting_kind(how->system.names.items[i]), how->system.values.items[i],
-                           &value, error);
+        ok = setting_parse(setting_kind(methods->system.names.items[i]),
+                           methods->system.values.items[i], &value, error);
     }
     if (!ok)
         error->usage = connected;
@@ -62,12 +63,12 @@ static bool check_values(const Existing *existing, const SettingMethods *how, Er
     return ok;
 }
 
-static bool announce_undo(Existing *existing, const Pairs *system, Error *error)
+static bool announce_undo(ExistingServer *existing, const Pairs *system, Error *error)
 {
     Buffer sql = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < pairs_count(system); i++) {
-        if (!is_news(existing, system->names.items[i]))
+        if (!is_first_mention(existing, system->names.items[i]))
             continue;
         ok = owned_objects_undo_sql(&existing->owned, system->names.items[i], &sql, error);
         buffer_append_char(&sql, ' ');
@@ -82,13 +83,14 @@ static bool announce_undo(Existing *existing, const Pairs *system, Error *error)
     return ok;
 }
 
-static void announce_checkpoints(Existing *existing, const TrialSpec *spec)
+static void announce_checkpoints(ExistingServer *existing, const TrialSpec *spec)
 {
-    if (spec->driver != DRIVER_WINDOW && is_news(existing, workload_name(spec->workload)))
+    if (spec->driver != DRIVER_WINDOW && is_first_mention(existing, workload_name(spec->workload)))
         notify(existing->notifier, NOTICE_INFO,
                "%s runs one CHECKPOINT on the server in each trial.",
                workload_name(spec->workload));
-    if (uses_own_databases(existing, spec) && is_news(existing, workload_name(spec->workload)))
+    if (uses_own_databases(existing, spec) &&
+        is_first_mention(existing, workload_name(spec->workload)))
         notify(existing->notifier, NOTICE_INFO,
                "%s creates databases of its own, and dropping each causes a checkpoint.",
                workload_name(spec->workload));
@@ -96,84 +98,88 @@ static void announce_checkpoints(Existing *existing, const TrialSpec *spec)
 
 static bool check(Server *server, const TrialSpec *spec, Error *error)
 {
-    Existing *existing = (Existing *)server;
-    SettingMethods how;
+    ExistingServer *existing = (ExistingServer *)server;
+    SettingMethods methods;
     bool ok = setting_methods_decide(server, existing->owned.keeper, spec,
-                                     existing->request->alter_system, &how, error) &&
-              check_values(existing, &how, error) && announce_undo(existing, &how.system, error);
+                                     existing->request->alter_system, &methods, error) &&
+              check_values(existing, &methods, error) &&
+              announce_undo(existing, &methods.system, error);
     if (ok)
         announce_checkpoints(existing, spec);
-    setting_methods_free(&how);
+    setting_methods_free(&methods);
     return ok;
 }
 
-static bool add_place(const Existing *existing, const TrialSpec *spec, Pairs *settings,
-                      TrialServer *site, Error *error)
+static bool add_schema(const ExistingServer *existing, const TrialSpec *spec, Pairs *settings,
+                       TrialServer *trial_server, Error *error)
 {
     const OwnedObjects *owned = &existing->owned;
-    TrialSchema *place = &site->places[site->place_count++];
+    TrialSchema *schema = &trial_server->schemas[trial_server->schema_count++];
     char database[NAME_BYTES];
     SessionOptions session = {0};
     if (uses_own_databases(existing, spec)) {
-        if (!owned_objects_add_database(owned, site->control, site->place_count, database, error))
+        if (!owned_objects_add_database(owned, trial_server->control, trial_server->schema_count,
+                                        database, error))
             return false;
         session.database = database;
     }
-    Connection *there = session_open(site->control, session, owned->keeper, error);
-    if (there && owned_objects_add_schema(owned, there, site->place_count, place->schema, error)) {
-        pairs_set(settings, "search_path", place->schema);
-        place->connection =
+    Connection *there = session_open(trial_server->control, session, owned->keeper, error);
+    if (there &&
+        owned_objects_add_schema(owned, there, trial_server->schema_count, schema->name, error)) {
+        pairs_set(settings, "search_path", schema->name);
+        schema->connection =
             session_open(there, (SessionOptions){.settings = settings}, owned->keeper, error);
     }
     connection_close(there);
-    return place->connection != NULL;
+    return schema->connection != NULL;
 }
 
-static void open_log(const Existing *existing, TrialServer *site, Trial *trial)
+static void open_log(const ExistingServer *existing, TrialServer *trial_server, Trial *trial)
 {
     Error why;
-    site->log = existing->request->log ? server_log_at_path(existing->request->log)
-                                       : server_log_over(site->control, &why);
-    if (!site->log)
-        trial_note(trial, FACT_WARNING, "log",
+    trial_server->log = existing->request->log ? server_log_at_path(existing->request->log)
+                                               : server_log_over(trial_server->control, &why);
+    if (!trial_server->log)
+        trial_note(trial, TRIAL_FACT_WARNING, "log",
                    "the server's log cannot be read over the connection (%s); name its file or "
                    "folder with --log PATH",
                    why.message);
 }
 
-static bool start(Server *server, const TrialSpec *spec, TrialServer *site, Trial *trial,
+static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_server, Trial *trial,
                   Error *error)
 {
-    Existing *existing = (Existing *)server;
+    ExistingServer *existing = (ExistingServer *)server;
     const OwnedObjects *owned = &existing->owned;
-    site->keeper = owned->keeper;
-    site->control = session_open(owned->keeper, (SessionOptions){.application = owned->worker},
-                                 owned->keeper, error);
-    SettingMethods how = {0};
-    bool ok = site->control &&
-              setting_methods_decide(server, site->control, spec, existing->request->alter_system,
-                                     &how, error) &&
-              owned_objects_begin(owned, site->control, error) &&
-              owned_objects_alter(owned, site->control, &how.system, error);
-    site->places = xcalloc(trial_spec_databases(spec), sizeof *site->places);
-    while (ok && site->place_count < trial_spec_databases(spec))
-        ok = add_place(existing, spec, &how.session, site, error);
-    snprintf(site->mark, sizeof site->mark, "%s_", owned->token);
-    pairs_merge(&site->table_options, &how.table);
-    pairs_merge(&trial->facts[FACT_WARNING], &how.lacking);
+    trial_server->keeper = owned->keeper;
+    trial_server->control =
+        session_open(owned->keeper, (SessionOptions){.application = owned->worker_application},
+                     owned->keeper, error);
+    SettingMethods methods = {0};
+    bool ok = trial_server->control &&
+              setting_methods_decide(server, trial_server->control, spec,
+                                     existing->request->alter_system, &methods, error) &&
+              owned_objects_begin(owned, trial_server->control, error) &&
+              owned_objects_alter(owned, trial_server->control, &methods.system, error);
+    trial_server->schemas = xcalloc(trial_spec_databases(spec), sizeof *trial_server->schemas);
+    while (ok && trial_server->schema_count < trial_spec_databases(spec))
+        ok = add_schema(existing, spec, &methods.session, trial_server, error);
+    snprintf(trial_server->table_marker, sizeof trial_server->table_marker, "%s_", owned->token);
+    pairs_merge(&trial_server->table_options, &methods.table);
+    pairs_merge(&trial->facts[TRIAL_FACT_WARNING], &methods.unmet);
     if (trial_spec_databases(spec) > 1 && !existing->may_create_databases)
-        trial_note(trial, FACT_WARNING, "databases",
+        trial_note(trial, TRIAL_FACT_WARNING, "databases",
                    "the role lacks CREATEDB, so schemas of one database stand in for the "
                    "databases, and fewer workers overlap");
     if (ok && trial_spec_runs_autovacuum(spec))
-        open_log(existing, site, trial);
-    setting_methods_free(&how);
+        open_log(existing, trial_server, trial);
+    setting_methods_free(&methods);
     return ok;
 }
 
 static bool stop(Server *server, bool ok, Error *error)
 {
-    Existing *existing = (Existing *)server;
+    ExistingServer *existing = (ExistingServer *)server;
     Error problem;
     if (owned_objects_remove(&existing->owned, &problem))
         return ok;
@@ -186,13 +192,13 @@ static bool stop(Server *server, bool ok, Error *error)
 
 static void close_existing(Server *server)
 {
-    Existing *existing = (Existing *)server;
+    ExistingServer *existing = (ExistingServer *)server;
     owned_objects_close(&existing->owned);
     string_list_free(&existing->announced);
     free(existing);
 }
 
-static bool check_fitness(const Existing *existing, Error *error)
+static bool check_fitness(const ExistingServer *existing, Error *error)
 {
     static const struct {
         const char *condition, *message, *hint;
@@ -227,7 +233,7 @@ static bool check_fitness(const Existing *existing, Error *error)
     return true;
 }
 
-static bool read_abilities(Existing *existing, Error *error)
+static bool read_abilities(ExistingServer *existing, Error *error)
 {
     Connection *keeper = existing->owned.keeper;
     double may_create = 0, naptime_s = 0;
@@ -254,10 +260,11 @@ Server *server_open_existing(const BenchRequest *request, bool dry_run, const No
                              Error *error)
 {
     static const ServerMethods methods = {check, start, stop, close_existing};
-    Existing *existing = xcalloc(1, sizeof *existing);
-    *existing = (Existing){.server = {.methods = &methods, .pgbench = programs_find_pgbench(error)},
-                           .request = request,
-                           .notifier = notifier};
+    ExistingServer *existing = xcalloc(1, sizeof *existing);
+    *existing =
+        (ExistingServer){.server = {.methods = &methods, .pgbench = programs_find_pgbench(error)},
+                         .request = request,
+                         .notifier = notifier};
     OwnedObjects *owned = &existing->owned;
     if (existing->server.pgbench && (!request->log || check_log(request->log, error)) &&
         owned_objects_open(owned, request->db, error) &&

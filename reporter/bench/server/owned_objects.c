@@ -56,7 +56,8 @@ bool owned_objects_open(OwnedObjects *owned, const char *conninfo, Error *error)
         return FAIL(error, "could not get random bytes: %s", strerror(errno));
     snprintf(owned->token, sizeof owned->token, "avreport_%012llx",
              (unsigned long long)(random >> 16));
-    snprintf(owned->worker, sizeof owned->worker, "%s" WORKER, owned->token);
+    snprintf(owned->worker_application, sizeof owned->worker_application, "%s" WORKER,
+             owned->token);
     Connection *first = session_open_first(conninfo, error);
     /* `first` has absorbed the PG* variables. Read again, they could lead a session elsewhere. */
     conninfo_forget_environment();
@@ -248,12 +249,12 @@ static Connection *try_cleanup_session(const OwnedObjects *owned, Error *error)
     if (!fresh && !session_was_rejected_by_pooler(error))
         return NULL;
     if (fresh) {
-        connection_persist(fresh);
+        connection_ignore_signals(fresh);
         if (session_check(fresh, owned->keeper, error))
             return fresh;
     }
     Error ignored;
-    connection_persist(owned->keeper);
+    connection_ignore_signals(owned->keeper);
     bool keeper_lives = connection_execute(owned->keeper, &ignored, "SELECT");
     if (!keeper_lives && fresh && session_check(fresh, NULL, error))
         return fresh;

@@ -14,8 +14,9 @@
 
 typedef struct OwnedObjects {
     char token[24];
-    char worker[32];    /* the application_name of every session that does the run's work */
-    Connection *keeper; /* shows that the run lives */
+    char
+        worker_application[32]; /* the application_name of every session that does the run's work */
+    Connection *keeper;         /* shows that the run lives */
 } OwnedObjects;
 
 bool owned_objects_open(OwnedObjects *owned, const char *conninfo, Error *error);

@@ -125,7 +125,7 @@ static bool open_to_all(const char *path)
 }
 
 /* Why no server could live under `parent`, or NULL. */
-static const char *obstacle(const char *parent)
+static const char *why_unusable(const char *parent)
 {
     if (strlen(parent) > LONGEST_PARENT)
         return "its path is too long for a socket";
@@ -148,7 +148,7 @@ static char *choose_parent(bool for_cluster, const Notifier *notifier, Error *er
         return NULL;
     }
     remove_leftovers(parent, notifier);
-    const char *why = for_cluster ? obstacle(parent) : NULL;
+    const char *why = for_cluster ? why_unusable(parent) : NULL;
     if (!why)
         return parent;
     notify(notifier, NOTICE_INFO, "Working under " FALLBACK_PARENT " and not under %s: %s.", parent,

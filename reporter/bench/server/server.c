@@ -75,27 +75,27 @@ bool server_hides_buffers(int version)
     return version < 150007 || (version >= 160000 && version < 160003);
 }
 
-void trial_server_close(TrialServer *site)
+void trial_server_close(TrialServer *trial_server)
 {
-    for (size_t i = 0; i < site->place_count; i++)
-        connection_close(site->places[i].connection);
-    free(site->places);
-    server_log_free(site->log);
-    connection_close(site->control);
-    pairs_free(&site->table_options);
-    *site = (TrialServer){0};
+    for (size_t i = 0; i < trial_server->schema_count; i++)
+        connection_close(trial_server->schemas[i].connection);
+    free(trial_server->schemas);
+    server_log_free(trial_server->log);
+    connection_close(trial_server->control);
+    pairs_free(&trial_server->table_options);
+    *trial_server = (TrialServer){0};
 }
 
 /* The pid of a backend elsewhere may be any process's here, so its age must match as well. */
-bool trial_server_find_postmaster(const TrialServer *site, pid_t *postmaster, Error *error)
+bool trial_server_find_postmaster(const TrialServer *trial_server, pid_t *postmaster, Error *error)
 {
     double age_s = NAN;
-    if (!connection_number(site->control, &age_s, error,
+    if (!connection_number(trial_server->control, &age_s, error,
                            "SELECT extract(epoch FROM clock_timestamp() - backend_start)"
                            " FROM pg_stat_activity WHERE pid = pg_backend_pid()"))
         return false;
     ProcessState backend;
-    bool here = platform_read_process(connection_pid(site->control), &backend) &&
+    bool here = platform_read_process(connection_pid(trial_server->control), &backend) &&
                 slice_starts_with(slice_of(backend.title), SLICE("postgres: ")) &&
                 fabs(backend.age_s - age_s) < 1;
     *postmaster = here ? backend.parent : 0;

@@ -14,18 +14,19 @@ enum {
 /* An empty schema for the workload, and a session there just like those of its clients. */
 typedef struct TrialSchema {
     Connection *connection;
-    char schema[NAME_BYTES];
+    char name[NAME_BYTES];
 } TrialSchema;
 
 /* A server as one trial sees it. `{0}` is none. */
 typedef struct TrialServer {
     const Connection *keeper; /* for session_open; NULL on a throwaway cluster */
     Connection *control;      /* with the server's own settings */
-    TrialSchema *places;      /* one for each of the job's databases */
-    size_t place_count;
-    Pairs table_options;   /* to give every table of the set-up that has no value of its own */
-    ServerLog *log;        /* NULL if it cannot be read */
-    char mark[NAME_BYTES]; /* is in the logged name of the workload's tables, and of no others */
+    TrialSchema *schemas;     /* one for each of the job's databases */
+    size_t schema_count;
+    Pairs table_options; /* to give every table of the set-up that has no value of its own */
+    ServerLog *log;      /* NULL if it cannot be read */
+    char table_marker[NAME_BYTES]; /* is in the logged name of the workload's tables, and of no
+                                      others */
 } TrialServer;
 
 typedef struct Server Server;
@@ -35,7 +36,7 @@ typedef struct ServerMethods {
     bool (*check)(Server *server, const TrialSpec *spec, Error *error);
 
     /* Applies the job's settings, and notes in the trial those that it cannot. */
-    bool (*start)(Server *server, const TrialSpec *spec, TrialServer *site, Trial *trial,
+    bool (*start)(Server *server, const TrialSpec *spec, TrialServer *trial_server, Trial *trial,
                   Error *error);
 
     /*
@@ -79,7 +80,7 @@ void server_unknown_setting(const Server *server, const char *name, const String
 /* Whether VACUUM VERBOSE of this version leaves out the buffers of its workers, or all. */
 bool server_hides_buffers(int version);
 
-void trial_server_close(TrialServer *site);
+void trial_server_close(TrialServer *trial_server);
 
 /* The site's postmaster, or 0 if it is not one of this machine's processes. */
-bool trial_server_find_postmaster(const TrialServer *site, pid_t *postmaster, Error *error);
+bool trial_server_find_postmaster(const TrialServer *trial_server, pid_t *postmaster, Error *error);

@@ -6,8 +6,8 @@
 typedef struct SettingMethods {
     Pairs session;
     Pairs table;
-    Pairs system;  /* by ALTER SYSTEM */
-    Pairs lacking; /* each with a sentence on what that does to the result */
+    Pairs system; /* by ALTER SYSTEM */
+    Pairs unmet;  /* each with a sentence on what that does to the result */
 } SettingMethods;
 
 /*
@@ -15,6 +15,6 @@ typedef struct SettingMethods {
  * mean nothing. Always free the placement.
  */
 bool setting_methods_decide(const Server *server, Connection *connection, const TrialSpec *spec,
-                            bool alter_system, SettingMethods *how, Error *error);
+                            bool alter_system, SettingMethods *methods, Error *error);
 
-void setting_methods_free(SettingMethods *how);
+void setting_methods_free(SettingMethods *methods);

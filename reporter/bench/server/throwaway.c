@@ -38,7 +38,7 @@ static const char *const fixed_settings[][2] = {
     {"external_pid_file", NULL},
 };
 
-typedef struct Throwaway {
+typedef struct ThrowawayServer {
     Server server;
     const Scratch *scratch;
     char *bindir;
@@ -50,10 +50,10 @@ typedef struct Throwaway {
     bool has_statements;     /* pg_stat_statements is installed */
     StringList checked;      /* lists of settings that it has started with */
     Child postmaster;
-} Throwaway;
+} ThrowawayServer;
 
 /* A build in someone's home folder may be readable by its owner alone. */
-static bool choose_user(Throwaway *cluster, Error *error)
+static bool choose_user(ThrowawayServer *cluster, Error *error)
 {
     if (geteuid() != 0)
         return true;
@@ -72,13 +72,13 @@ static bool choose_user(Throwaway *cluster, Error *error)
     return true;
 }
 
-static ProcessSpec as_server(const Throwaway *cluster, const StringList *argv)
+static ProcessSpec as_server(const ThrowawayServer *cluster, const StringList *argv)
 {
     return (ProcessSpec){.argv = argv->items, .directory = cluster->folder, .user = cluster->user};
 }
 
 /* A crash sets off many more messages, so its cause may lie well before the last lines. */
-static void show_log_end(const Throwaway *cluster, Error *error)
+static void show_log_end(const ThrowawayServer *cluster, Error *error)
 {
     FILE *log = fopen(cluster->log_path, "r");
     if (!log)
@@ -102,7 +102,7 @@ static void show_log_end(const Throwaway *cluster, Error *error)
 }
 
 /* Takes over `program`. It may finish despite a signal: a killed initdb leaves shared memory. */
-static bool run_tool(const Throwaway *cluster, char *program, const char *const *arguments,
+static bool run_tool(const ThrowawayServer *cluster, char *program, const char *const *arguments,
                      Error *error)
 {
     StringList argv = {0};
@@ -123,7 +123,7 @@ static bool run_tool(const Throwaway *cluster, char *program, const char *const 
     return ok;
 }
 
-static bool make_template(const Throwaway *cluster, Error *error)
+static bool make_template(const ThrowawayServer *cluster, Error *error)
 {
     static const char *const arguments[] = {
         "-D", TEMPLATE, "-U", ROLE, "--auth=trust", "--locale=C", "-E", "UTF8", "--no-sync", NULL};
@@ -141,7 +141,7 @@ static void add_setting(StringList *argv, const char *name, const char *value)
     string_list_adopt(argv, xasprintf("%s=%s", name, value));
 }
 
-static bool spawn_postmaster(Throwaway *cluster, const Pairs *settings, Error *error)
+static bool spawn_postmaster(ThrowawayServer *cluster, const Pairs *settings, Error *error)
 {
     StringList argv = {0};
     string_list_adopt(&argv, xasprintf("%s/postgres", cluster->bindir));
@@ -159,7 +159,7 @@ static bool spawn_postmaster(Throwaway *cluster, const Pairs *settings, Error *e
     return ok;
 }
 
-static Connection *await_connection(Throwaway *cluster, Error *error)
+static Connection *await_connection(ThrowawayServer *cluster, Error *error)
 {
     Pairs keywords = {0};
     pairs_set(&keywords, "host", cluster->folder);
@@ -182,7 +182,7 @@ static Connection *await_connection(Throwaway *cluster, Error *error)
     return connection;
 }
 
-static Connection *boot(Throwaway *cluster, const Pairs *settings, Error *error)
+static Connection *boot(ThrowawayServer *cluster, const Pairs *settings, Error *error)
 {
     static const char *const arguments[] = {"-Rp", TEMPLATE, SCRATCH_DATA, NULL};
     /* Root's PATH may lead where the server's user cannot follow. */
@@ -194,7 +194,7 @@ static Connection *boot(Throwaway *cluster, const Pairs *settings, Error *error)
 }
 
 /* A crash reaches the clients a moment before the postmaster has gone. */
-static bool has_crashed(Throwaway *cluster, bool suspected)
+static bool has_crashed(ThrowawayServer *cluster, bool suspected)
 {
     for (int i = 0; suspected && i < 25 && child_running(&cluster->postmaster); i++)
         pause_for(0.02);
@@ -203,7 +203,7 @@ static bool has_crashed(Throwaway *cluster, bool suspected)
 
 static bool stop(Server *server, bool ok, Error *error)
 {
-    Throwaway *cluster = (Throwaway *)server;
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
     if (cluster->postmaster.pid != 0 && interrupt_signal() == 0 && has_crashed(cluster, !ok)) {
         ok = FAIL(error, "the server crashed");
         show_log_end(cluster, error);
@@ -216,7 +216,7 @@ static bool stop(Server *server, bool ok, Error *error)
     return ok;
 }
 
-static Connection *boot_for(Throwaway *cluster, const TrialSpec *spec, Error *error)
+static Connection *boot_for(ThrowawayServer *cluster, const TrialSpec *spec, Error *error)
 {
     Pairs settings = {0};
     if (spec->driver == DRIVER_VACUUM && cluster->has_statements &&
@@ -228,28 +228,29 @@ static Connection *boot_for(Throwaway *cluster, const TrialSpec *spec, Error *er
     return connection;
 }
 
-static bool start(Server *server, const TrialSpec *spec, TrialServer *site, Trial *trial,
+static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_server, Trial *trial,
                   Error *error)
 {
     (void)trial;
-    Throwaway *cluster = (Throwaway *)server;
-    site->control = boot_for(cluster, spec, error);
-    if (!site->control)
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
+    trial_server->control = boot_for(cluster, spec, error);
+    if (!trial_server->control)
         return false;
-    site->log = server_log_at_path(cluster->log_path);
+    trial_server->log = server_log_at_path(cluster->log_path);
     size_t count = trial_spec_databases(spec);
-    site->places = xcalloc(count, sizeof *site->places);
-    while (site->place_count < count) {
-        TrialSchema *place = &site->places[site->place_count++];
+    trial_server->schemas = xcalloc(count, sizeof *trial_server->schemas);
+    while (trial_server->schema_count < count) {
+        TrialSchema *schema = &trial_server->schemas[trial_server->schema_count++];
         char database[NAME_BYTES] = "postgres";
         if (count > 1)
-            snprintf(database, sizeof database, "d%zu", site->place_count);
-        if (count > 1 && !connection_execute(site->control, error, "CREATE DATABASE %s", database))
+            snprintf(database, sizeof database, "d%zu", trial_server->schema_count);
+        if (count > 1 &&
+            !connection_execute(trial_server->control, error, "CREATE DATABASE %s", database))
             return false;
-        snprintf(place->schema, sizeof place->schema, "public");
-        place->connection =
-            connection_open_beside(site->control, (SessionOptions){.database = database}, error);
-        if (!place->connection)
+        snprintf(schema->name, sizeof schema->name, "public");
+        schema->connection = connection_open_beside(trial_server->control,
+                                                    (SessionOptions){.database = database}, error);
+        if (!schema->connection)
             return false;
     }
     return true;
@@ -265,7 +266,7 @@ static bool check_not_fixed(const TrialSpec *spec, Error *error)
 }
 
 /* The build has started before, so a setting is at fault. A name with a dot is an extension's. */
-static void blame_settings(const Throwaway *cluster, const TrialSpec *spec, Error *error)
+static void blame_settings(const ThrowawayServer *cluster, const TrialSpec *spec, Error *error)
 {
     error->usage = true;
     error_hint(error, "Correct the setting that the log names.");
@@ -278,7 +279,7 @@ static void blame_settings(const Throwaway *cluster, const TrialSpec *spec, Erro
 
 static bool check(Server *server, const TrialSpec *spec, Error *error)
 {
-    Throwaway *cluster = (Throwaway *)server;
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
     char *settings = pairs_join(&spec->settings, "\n");
     bool known = string_list_contains(&cluster->checked, settings);
     string_list_adopt(&cluster->checked, settings);
@@ -296,7 +297,7 @@ static bool check(Server *server, const TrialSpec *spec, Error *error)
 
 static void close_throwaway(Server *server)
 {
-    Throwaway *cluster = (Throwaway *)server;
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
     child_stop(&cluster->postmaster, SIGQUIT);
     free(cluster->bindir);
     free(cluster->folder);
@@ -306,7 +307,7 @@ static void close_throwaway(Server *server)
     free(cluster);
 }
 
-static bool inspect(Throwaway *cluster, Error *error)
+static bool inspect(ThrowawayServer *cluster, Error *error)
 {
     Connection *connection = boot(cluster, &(Pairs){0}, error);
     double has_statements = 0;
@@ -328,7 +329,7 @@ Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *
     conninfo_forget_environment();
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "pg%zu", number);
-    Throwaway *cluster = xcalloc(1, sizeof *cluster);
+    ThrowawayServer *cluster = xcalloc(1, sizeof *cluster);
     cluster->server = (Server){
         .methods = &methods, .throwaway = true, .pgbench = xasprintf("%s/pgbench", bindir)};
     cluster->scratch = scratch;

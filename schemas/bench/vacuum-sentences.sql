@@ -1,5 +1,5 @@
 WITH ratios AS (SELECT mean ->> 'workers_launched' AS workers, mean ->> 'cost_ratio' AS ratio
-                FROM point WHERE of_baseline AND ratio NOT NULL ORDER BY position)
+                FROM trial_group WHERE of_baseline AND ratio NOT NULL ORDER BY position)
 SELECT * FROM (
     SELECT 'vacuum_cost_limit and vacuum_cost_delay give a vacuum a budget of work per second. '
            || 'The cost ratio is what it really spent, as a multiple of that budget.'

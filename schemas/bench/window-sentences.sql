@@ -11,4 +11,4 @@ SELECT coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_p
                               printf(', with up to %.0f workers busy at once. ',
                                      mean ->> 'workers_overlapped'), '. '), '')
        || 'Client latency is the time spent in one round''s statements.'
-FROM point ORDER BY position LIMIT 1;
+FROM trial_group ORDER BY position LIMIT 1;

@@ -1,4 +1,4 @@
-#include "compare/doubts.h"
+#include "compare/warnings.h"
 
 #include <math.h>
 
@@ -42,9 +42,9 @@ static void check_outliers(Contrast *contrast)
             continue;
         char *run = xasprintf("%lld %d", (long long)metric->reps[outlier.pair], outlier.in_variant);
         if (!string_list_contains(&named, run)) {
-            Buffer doubt = {0};
-            describe_outlier(&doubt, contrast, metric, outlier);
-            string_list_adopt(&contrast->doubts, buffer_take(&doubt));
+            Buffer warning = {0};
+            describe_outlier(&warning, contrast, metric, outlier);
+            string_list_adopt(&contrast->warnings, buffer_take(&warning));
         }
         string_list_adopt(&named, run);
     }
@@ -66,7 +66,7 @@ static void check_work(Contrast *contrast, const MetricChange *work)
     if (!verdict_differs(work->estimate.verdict) &&
         100 * fabs(variant - baseline) <= UNEQUAL_WORK_PCT * baseline)
         return;
-    string_list_adopt(&contrast->doubts,
+    string_list_adopt(&contrast->warnings,
                       xasprintf("unequal work: %s averages %s for %s and %s for %s, so the two did "
                                 "not do the same job. Totals are not like for like.",
                                 work->name, unit_format(baseline, UNIT_COUNT).text,
@@ -74,7 +74,7 @@ static void check_work(Contrast *contrast, const MetricChange *work)
                                 contrast->variant));
 }
 
-void doubts_find(Contrast *contrast)
+void warnings_find(Contrast *contrast)
 {
     check_outliers(contrast);
     for (size_t i = 0; i < contrast->metric_count; i++)

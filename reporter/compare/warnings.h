@@ -4,4 +4,4 @@
 #include "compare/comparison.h"
 
 /* Adds a doubt for each outlying run, and for unequal work. */
-void doubts_find(Contrast *contrast);
+void warnings_find(Contrast *contrast);

@@ -1,7 +1,7 @@
 -- A workload's trials in one run, taken together by parameters and variant. The label tells each
 -- such point from the others; where many parameters vary, by how it differs from the first.
-DROP TABLE IF EXISTS temp.point;
-CREATE TEMP TABLE point AS
+DROP TABLE IF EXISTS temp.trial_group;
+CREATE TEMP TABLE trial_group AS
 WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),
      varying AS (SELECT key FROM mine, json_each(params)
                  GROUP BY key HAVING count(DISTINCT value) > 1),
