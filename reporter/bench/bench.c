@@ -21,8 +21,8 @@ struct Bench {
     Server **servers; /* one for each build */
     size_t server_count;
     int64_t run_id;
-    double busy_load;  /* 0 unless the machine was busy at the start */
-    StringList warned; /* each warning is shown once */
+    double busy_load;  /* the load average at the start, if that was high; else 0 */
+    StringList warned; /* the warnings shown so far, so that none is repeated */
 };
 
 static void warn(Bench *bench, const char *text)
@@ -47,7 +47,7 @@ static void show_warnings(Bench *bench, const Trial *trial)
     }
 }
 
-/* What casts doubt on every trial of the job, and is known before the first. */
+/* Adds the warnings that hold for every trial on this server, such as a debug build. */
 static void add_server_warnings(const Bench *bench, const TrialSpec *spec, Trial *trial)
 {
     const Server *server = bench->servers[spec->variant->build];
@@ -96,6 +96,7 @@ static bool open_servers(Bench *bench, bool dry_run, Error *error)
     return ok;
 }
 
+/* Checks that the server can run this spec, and shows the warnings that are already known. */
 static bool check_spec(Bench *bench, const TrialSpec *spec, Error *error)
 {
     Server *server = bench->servers[spec->variant->build];
@@ -144,6 +145,7 @@ const Plan *bench_plan(const Bench *bench)
     return &bench->plan;
 }
 
+/* Trials of a postgres that was rebuilt meanwhile could not be compared with the stored ones. */
 static bool check_builds_unchanged(const Pairs *builds, int64_t since_us, Error *error)
 {
     for (size_t i = 0; i < pairs_count(builds); i++) {
@@ -181,6 +183,7 @@ bool bench_resume(Bench *bench, Store *store, int64_t run_id, Error *error)
     return ok;
 }
 
+/* Stores the run's row, its options and its variants. */
 static bool begin_run(Bench *bench, Store *store, Error *error)
 {
     if (!store_begin(store, error))
@@ -267,7 +270,7 @@ bool bench_run(Bench *bench, Store *store, int64_t *run_id, Error *error)
     notify(bench->notifier, NOTICE_PROGRESS, "%s", "");
     ok = ok && runs_finish(store, bench->run_id, error);
 
-    /* A run that breaks down in its first trial should not hide the one before it. */
+    /* Remove a run whose first trial failed: `compare` would take it as the latest run. */
     Error ignored;
     if (!ok && is_new && progress.number == 1 && interrupt_signal() == 0 &&
         store_remove_run(store, bench->run_id, &ignored))

@@ -25,6 +25,7 @@ enum {
     STAT_START = 22,
 };
 
+/* Reads as much of a file as fits in `text`, and ends it with a NUL. */
 static bool read_start(const char *path, char *text, size_t size)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -63,7 +64,7 @@ bool platform_read_process(pid_t pid, ProcessState *state)
         !read_clock(CLOCK_BOOTTIME, &uptime_s))
         return false;
 
-    /* The name may hold any character. After it come ") ", the state's letter and the numbers. */
+    /* The command's name may hold any character. After it come ") ", a letter, and numbers. */
     char *next = strrchr(stat, ')');
     if (!next || strlen(next) < 3)
         return false;

@@ -1,6 +1,6 @@
 /*
- * All that bench needs beyond POSIX. On a system other than Linux each question goes unanswered,
- * so CPU is unknown and nothing is traced, and the rest of bench works.
+ * Everything that bench needs beyond POSIX. On a system other than Linux these functions return
+ * false or do nothing: CPU is then unknown and nothing is traced, but the rest of bench works.
  */
 #pragma once
 
@@ -11,15 +11,16 @@
 
 typedef struct ProcessState {
     pid_t parent;
-    double age_s;
-    double own_cpu_s;    /* to the nanosecond */
-    double reaped_cpu_s; /* of the children that it has waited for, cut to clock ticks */
+    double age_s;        /* since it started */
+    double own_cpu_s;    /* exact to the nanosecond */
+    double reaped_cpu_s; /* CPU of the children that it has waited for; in whole clock ticks */
     char title[256];     /* as ps shows it; empty for a zombie */
 } ProcessState;
 
 /* False if there is no such process, or it cannot be read. */
 bool platform_read_process(pid_t pid, ProcessState *state);
 
+/* Calls `visit` for every process of this machine. */
 void platform_each_process(void (*visit)(void *context, pid_t pid), void *context);
 
 /* Whether `folder` is the process's working directory. */
@@ -34,6 +35,6 @@ bool platform_can_trace(void);
 /* Processor, cores, memory and system, in one line that the caller frees. */
 NEVER_NULL char *platform_describe_machine(void);
 
-/* Of the last minute; NaN if unknown. */
+/* The load average of the last minute; NaN if unknown. */
 double platform_load_average(void);
 long platform_core_count(void);

@@ -6,7 +6,9 @@
 #include "store/runs.h"
 #include "store/settings.h"
 
-/* A user's log folder may hold other files too. Missing vacuums are noticed when they are counted.
+/*
+ * The log folder of a user's server may hold files that are not logs, so failures to read it are
+ * ignored. If vacuums are missing as a result, choose_vacuum_count notices.
  */
 static bool ingest_outputs(Store *store, const char *server, const TrialSpec *spec,
                            const TrialOutcome *outcome, Error *error)
@@ -39,7 +41,10 @@ static bool store_reports(Store *store, int64_t trial_id, const TrialSpec *spec,
     return ok;
 }
 
-/* The statistics views lag the log by a moment, so the two may differ a little. */
+/*
+ * Counts vacuums by the log, unless it has under 90% of those in the statistics views. Some
+ * difference is normal, because the two are not read at the same instant.
+ */
 static void choose_vacuum_count(TrialOutcome *outcome)
 {
     Trial *trial = &outcome->trial;
@@ -64,6 +69,7 @@ static void choose_vacuum_count(TrialOutcome *outcome)
                    "views, and wall_ms_per_vacuum is of the logged ones alone");
 }
 
+/* Adds the metrics that come from the trial's stored reports. */
 static bool measure(Store *store, int64_t server_id, const TrialSpec *spec, TrialOutcome *outcome,
                     Error *error)
 {

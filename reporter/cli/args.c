@@ -74,7 +74,7 @@ static bool take_option(Args *args, int code, const char *word, Error *error)
     const Option *option = option_with_code(args->command, faulty ? optopt : code);
     if (!option)
         return refuse_unknown(args->command, word, optopt, error);
-    /* An abbreviation would stop working on the day that a similar option is added. */
+    /* Refuse getopt's abbreviations: one would break as soon as a similar option is added. */
     Slice typed = {word, strcspn(word, "=")};
     if (slice_consume(&typed, SLICE("--")) && !slice_equals(typed, slice_of(option->name)))
         return refuse_unknown(args->command, word, 0, error);
@@ -88,6 +88,7 @@ static bool take_option(Args *args, int code, const char *word, Error *error)
     return !option->value || check_choice(option, optarg, error);
 }
 
+/* The usage text gives the counts: "A B" allows two, "..." any number, and "[" allows none. */
 static bool check_operands(const Args *args, Error *error)
 {
     const Command *command = args->command;

@@ -1,4 +1,4 @@
-/* A parsed command line. Its strings are borrowed from argv. */
+/* Parses a command's options and operands. All strings are borrowed from argv. */
 #pragma once
 
 #include <stdint.h>
@@ -31,10 +31,11 @@ const char *args_nth(const Args *args, const char *name, size_t nth);
 /* Adds every value of a repeatable option. */
 void args_collect(const Args *args, const char *name, StringList *values);
 
-/* Both leave `*value` alone when the option was not given. */
+/* Each reads a number from `least` to `most`, and leaves `*value` alone if the option is absent. */
 bool args_integer(const Args *args, const char *name, int64_t least, int64_t most, int64_t *value,
                   Error *error);
 bool args_real(const Args *args, const char *name, double least, double most, double *value,
                Error *error);
 
+/* --results, or else $AVREPORT_RESULTS, or else "results.db". */
 const char *args_results_path(const Args *args);

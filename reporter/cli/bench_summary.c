@@ -47,6 +47,7 @@ static void print_paragraph(Slice text)
     buffer_free(&wrapped);
 }
 
+/* Runs the driver's query for `part`, which is "table" or "sentences". NULL on failure. */
 static RowSet *run_summary_query(Store *store, Driver driver, const char *part, Error *error)
 {
     const char *kind = driver == DRIVER_WINDOW   ? "window"
@@ -63,7 +64,7 @@ static RowSet *run_summary_query(Store *store, Driver driver, const char *part, 
     return NULL;
 }
 
-/* The last columns are for what only some runs measure. */
+/* Leaves out empty columns at the right, which hold metrics that this run did not measure. */
 static void print_table(RowSet *set)
 {
     size_t columns = set->rows.column_count;

@@ -12,7 +12,7 @@
 #include "store/runs.h"
 #include "store/scope.h"
 
-/* These say what is to be measured, and are stored with the run. */
+/* The options that define a run. They are stored with it, for --resume. */
 static const Option request_options[] = {
     {.name = "preset",
      .value = "NAME",
@@ -83,7 +83,10 @@ static bool check_same_request(const Invocation *call, const Pairs *stored, Erro
     return same;
 }
 
-/* No password was stored, so --db may be given again by itself. */
+/*
+ * For --resume: rebuilds the request from the run's stored options. The password was not stored, so
+ * --db alone may be given again.
+ */
 static bool recall_request(Invocation *call, Error *error)
 {
     Pairs stored = {0};
@@ -151,6 +154,7 @@ static bool measure(Invocation *call, Error *error)
     return false;
 }
 
+/* Prints the summary and draws the run's charts. */
 static bool present(const Invocation *call, Error *error)
 {
     StringList charts = {0};

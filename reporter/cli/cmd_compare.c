@@ -14,7 +14,10 @@ static const Option options[] = {
     {0},
 };
 
-/* A gate that cannot judge stays open, and says so. */
+/*
+ * Whether the metric's whole interval is above the limit. Without an interval it warns, and says
+ * no.
+ */
 static bool regresses(const Contrast *contrast, const MetricChange *metric, double limit_pct)
 {
     const char *space = *contrast->label ? " " : "";
@@ -85,7 +88,7 @@ static ExitStatus run(const Args *args, Error *error)
                    print(&comparison, style, error);
     ExitStatus status = command_status(printed);
     if (printed && !isnan(limit_pct)) {
-        fflush(stdout); /* so that a merged log has the table before the gate's lines */
+        fflush(stdout); /* so that in a CI log the table precedes the messages */
         status = check_fail_above(&comparison, metrics.count > 0, limit_pct, error);
     }
     comparison_free(&comparison);

@@ -22,6 +22,7 @@ static const Option options[] = {
     {0},
 };
 
+/* The command line to store with the run, without --results. The caller frees it. */
 static char *repeating_command(const Args *args)
 {
     Buffer command = {0};
@@ -56,6 +57,7 @@ static bool print_summary(Store *store, const Import *import, int64_t run_id, Er
     return rows_close(rows, error);
 }
 
+/* Fails if any line was malformed, although the other lines have been stored. */
 static bool check_whole(const Import *import, const char *label, Error *error)
 {
     if (import->malformed == 0)

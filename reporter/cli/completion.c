@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 
+/* Whether an option's value is a path, judging by its placeholder in the help. */
 static bool names_path(const char *placeholder)
 {
     return placeholder && (strstr(placeholder, "FILE") || strstr(placeholder, "PATH") ||
@@ -25,6 +26,7 @@ static void append_operand_names(Buffer *out, const Command *command)
     string_list_free(&names);
 }
 
+/* Appends the `case` arms that match "COMMAND PREVIOUS_WORD FIRST_CHARACTER_TYPED". */
 static void append_bash_command(Buffer *out, const Command *command)
 {
     const Option *option;
@@ -67,7 +69,7 @@ void completion_append_bash(Buffer *out)
                               "complete -F _avreport avreport\n");
 }
 
-/* For a description inside a single-quoted specification of _arguments or _describe. */
+/* Escapes text for use inside a single-quoted argument of zsh's _arguments or _describe. */
 static void append_zsh_text(Buffer *out, const char *text)
 {
     for (; *text != '\0'; text++) {

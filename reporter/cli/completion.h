@@ -1,4 +1,4 @@
-/* Shell completion scripts, from the table of commands. */
+/* Writes the bash and zsh completion scripts from the table of commands. */
 #pragma once
 
 #include "base/buffer.h"

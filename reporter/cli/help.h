@@ -1,4 +1,4 @@
-/* --help, from the table of commands. */
+/* Writes --help from the table of commands. The manual shares the last three functions. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,14 +6,15 @@
 
 #define HELP_TAGLINE "what PostgreSQL's vacuum really costs"
 
+/* The text of `avreport --help`, and of `avreport COMMAND --help`. */
 void help_append_overview(Buffer *out);
 void help_append_command(Buffer *out, const Command *command);
 
-/* "-o, --output FILE" */
+/* How an option is typed: "-o, --output FILE". */
 void help_append_option_form(Buffer *out, const Option *option);
 
 /* The option's help, with its choices and whether it repeats. */
 void help_append_option_text(Buffer *out, const Option *option);
 
-/* "Charts: a, b, c.", or nothing for a command without built-in operands. */
+/* "Built in: a, b, c.", or nothing for a command without built-in operands. */
 void help_append_operand_names(Buffer *out, const Command *command);

@@ -30,7 +30,7 @@ static const Definition variables[] = {
     {0},
 };
 
-/* What differs between the two markups. */
+/* The text that roff or Markdown puts around each part of the manual. */
 typedef struct Markup {
     const char *section, *command, *paragraph, *code_start, *code_end;
     const char *list_start, *term_start, *term_end, *text_end;
@@ -54,7 +54,7 @@ static void append_roff(Buffer *out, Slice text)
     }
 }
 
-/* Filled rather than verbatim, so that a long example wraps. */
+/* One line of an example. It is ordinary text and not a no-fill block, so that a long one wraps. */
 static void append_roff_line(Buffer *out, Slice text)
 {
     buffer_append_string(out, ".br\n");

@@ -1,4 +1,4 @@
-/* The manual page and the reference in docs/, from the table of commands. */
+/* Writes the man page (roff) and docs/reference.md (Markdown) from the table of commands. */
 #pragma once
 
 #include "base/buffer.h"

@@ -6,7 +6,7 @@
 #include "base/suggest.h"
 #include "compare/warnings.h"
 
-/* Recorded with each trial, but no result of it. */
+/* Recorded with each trial, but it describes the machine and is not a result. */
 #define CIRCUMSTANCE_METRIC "load_avg"
 
 static bool load_rows(Store *store, const char *path, Value run_id, RowSet **set, Error *error)
@@ -23,6 +23,7 @@ static bool same_text(const Rows *row, const char *column, const char *text)
     return strcmp(rows_get(row, column).text, text) == 0;
 }
 
+/* The rows are sorted, so a row belongs either to the last contrast or to a new one. */
 static Contrast *contrast_for(Comparison *comparison, const Rows *row)
 {
     size_t count = comparison->contrast_count;
@@ -69,6 +70,7 @@ static void add_pair(Contrast *contrast, MetricChange *metric, const Rows *row)
         contrast->pair_count = metric->count;
 }
 
+/* Fails, with a suggestion, for a --metric that no contrast has. */
 static bool check_picked(const Comparison *comparison, const StringList *picked, Error *error)
 {
     StringList known = {0};
@@ -95,7 +97,7 @@ static void contrast_free(Contrast *contrast)
     string_list_free(&contrast->warnings);
 }
 
-/* Keeps only the contrasts that have a metric to show. */
+/* Estimates every change and adds the warnings. Drops contrasts that have no metric to show. */
 static void judge(Comparison *comparison)
 {
     size_t kept = 0;

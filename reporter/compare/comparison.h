@@ -1,4 +1,4 @@
-/* A run's variants set against its baseline. */
+/* Compares each variant of a stored run with the run's baseline, metric by metric. */
 #pragma once
 
 #include "base/buffer.h"
@@ -6,14 +6,15 @@
 #include "stats/paired.h"
 #include "store/store.h"
 
+/* One metric of a Contrast: its pairs of values, and the change estimated from them. */
 typedef struct MetricChange {
     const char *name;
-    bool main;   /* the one that the workload exists to measure */
-    bool shown;  /* the user did not pick others instead */
-    bool judged; /* false for a circumstance such as load_avg, which gets no verdict */
-    size_t count;
+    bool main;    /* the one that the workload exists to measure */
+    bool shown;   /* it is to be printed; --metric can turn this off */
+    bool judged;  /* it gets a verdict; false for load_avg, which is no result */
+    size_t count; /* of `pairs` */
     Pair *pairs;
-    int64_t *reps; /* one for each pair */
+    int64_t *reps; /* each pair's repetition number */
     Paired paired;
     Estimate estimate;
 } MetricChange;
@@ -22,21 +23,21 @@ typedef struct MetricChange {
 typedef struct Contrast {
     const char *workload;
     const char *params; /* a JSON object */
-    const char *label;  /* the parameters that tell it from the workload's other contrasts */
+    const char *label;  /* the parameters that vary in this workload; may be "" */
     const char *baseline;
     const char *variant;
-    size_t pair_count;     /* of the metric that has most */
+    size_t pair_count;     /* the largest `count` among the metrics */
     MetricChange *metrics; /* the main one first */
     size_t metric_count;
-    StringList warnings; /* sentences */
+    StringList warnings; /* sentences for the user */
 } Contrast;
 
 typedef struct Comparison {
     Contrast *contrasts;
     size_t contrast_count;
-    RowSet *circumstances; /* topic, text: builds, machine, settings, what was not measured */
+    RowSet *circumstances; /* rows of (topic, text) on the builds, machine and settings */
     const char *command;   /* repeats the run */
-    RowSet *run, *pairs;   /* own the text above */
+    RowSet *run, *pairs;   /* own the strings that the members above point to */
 } Comparison;
 
 /*
@@ -47,5 +48,5 @@ bool comparison_load(Store *store, int64_t run_id, const StringList *metrics,
                      Comparison *comparison, Error *error);
 void comparison_free(Comparison *comparison);
 
-/* One row for each metric shown. Close them with rows_close. */
+/* The rows for CSV and JSON, one for each metric shown. Close them with rows_close. */
 NEVER_NULL Rows *comparison_rows(const Comparison *comparison);

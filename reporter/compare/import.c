@@ -76,7 +76,10 @@ static KeyRole role_of(const ImportOptions *options, const char *key)
     return strcmp(key, REP_KEY) == 0 ? ROLE_REP : ROLE_PARAMETER;
 }
 
-/* Only what JSON can hold unchanged is a number: 007 and the commit 1234e56 stay text. */
+/*
+ * A value becomes a JSON number only if it is a plain decimal. 007 and the commit 1234e56 stay
+ * text.
+ */
 static json_object *parameter_value(const char *text)
 {
     const char *digits = text + (*text == '-');
@@ -88,7 +91,10 @@ static json_object *parameter_value(const char *text)
                      : json_object_new_string(text);
 }
 
-/* Sorted, so that equal parameters give equal text. */
+/*
+ * The line's parameters as a JSON object. Keys are sorted, so that equal parameters give equal
+ * text.
+ */
 static const char *read_params(ResultsReader *reader, const Pairs *fields)
 {
     StringList keys = {0};
@@ -107,7 +113,10 @@ static const char *read_params(ResultsReader *reader, const Pairs *fields)
     return text;
 }
 
-/* A malformed line takes its repetition too, so that the lines after it keep their partners. */
+/*
+ * Sets trial->rep. A malformed line uses up a repetition too, so that later lines still pair
+ * correctly.
+ */
 static bool take_rep(ResultsReader *reader, const Pairs *fields, Trial *trial, Error *error)
 {
     char *group = xasprintf("%s\n%s", trial->variant, trial->params);
@@ -175,7 +184,7 @@ static const char *choose_main_metric(const ImportOptions *options, Trial *trial
     return NULL;
 }
 
-/* A line that was cut short can look sound. */
+/* Warns of a line that lacks keys of the first result: it may have been cut short. */
 static void check_complete(ResultsReader *reader, const Pairs *fields)
 {
     for (size_t i = 0; reader->import->count == 0 && i < pairs_count(fields); i++)
@@ -195,7 +204,7 @@ static void check_complete(ResultsReader *reader, const Pairs *fields)
     string_list_free(&missing);
 }
 
-/* `sound` is false if parsing has already filled the error. */
+/* `well_formed` is false if the line failed to parse; `error` then already says why. */
 static bool add_trial(ResultsReader *reader, const Pairs *fields, bool well_formed, Error *error)
 {
     Import *import = reader->import;
@@ -274,7 +283,10 @@ static bool check_keys(const ResultsReader *reader, Error *error)
     return true;
 }
 
-/* In the order first seen, without those that only malformed lines name. */
+/*
+ * Lists the baseline, then the other variants in the order first seen. A variant that only
+ * malformed lines name is left out.
+ */
 static bool list_variants(const ResultsReader *reader, Error *error)
 {
     Import *import = reader->import;
@@ -294,7 +306,7 @@ static bool list_variants(const ResultsReader *reader, Error *error)
     return known;
 }
 
-/* Whoever reads the comparison should know, and not only whoever saw the import. */
+/* Stores the number of malformed lines, so that `compare` shows it too. */
 static void record_losses(const ResultsReader *reader)
 {
     size_t malformed = reader->import->malformed;

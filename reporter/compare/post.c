@@ -66,7 +66,7 @@ static void append_command(Buffer *page, const char *command)
     buffer_free(&printable);
 }
 
-/* The name takes what the figures leave of the line; a longer one gets a line to itself. */
+/* The metric's name gets the width that the figures leave. A longer one gets a line to itself. */
 static void append_row(Buffer *page, const char *name, const char *const *cells,
                        const size_t *widths)
 {
@@ -91,6 +91,7 @@ static void append_row(Buffer *page, const char *name, const char *const *cells,
     buffer_free(&cell);
 }
 
+/* Widens `widths` to fit every figure that will be shown. */
 static void measure_figures(const Contrast *contrast, size_t *widths)
 {
     for (size_t m = 0; m < contrast->metric_count; m++) {

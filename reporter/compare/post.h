@@ -1,4 +1,4 @@
-/* A comparison as people post it. */
+/* Lays out a comparison for posting: as plain text for an e-mail, or as Markdown. */
 #pragma once
 
 #include <stdio.h>

@@ -41,7 +41,7 @@ static bool take_key(Slice *rest, Slice *key)
     return true;
 }
 
-/* A comma inside a word belongs to it, so that 25,20 is refused whole instead of read as 25. */
+/* A comma inside a word is part of it, so that 25,20 is refused and not read as 25. */
 static bool ends_word(Slice rest)
 {
     Slice key;
@@ -132,7 +132,7 @@ bool result_line_parse(Slice text, Pairs *fields, Error *error)
     Error later_error;
     bool well_formed = true;
 
-    /* Read on after a fault: the other fields tell which run the line stood for. */
+    /* Read on after an error: the other fields tell which variant and repetition the line was. */
     for (skip_any(&rest, separators); rest.length > 0 && rest.data[0] != '#';
          skip_any(&rest, separators))
         well_formed &= take_item(&rest, fields, &load, well_formed ? error : &later_error);

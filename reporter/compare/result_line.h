@@ -12,7 +12,10 @@
 #include "base/pairs.h"
 #include "base/slice.h"
 
-/* Adds the line's fields; prose and comments have none. On failure, those that could be read. */
+/*
+ * Adds the line's fields. Prose and comments have none. On failure it still adds the fields that
+ * could be read.
+ */
 bool result_line_parse(Slice text, Pairs *fields, Error *error);
 
 /* Reads a plain decimal number, with or without an exponent, and nothing else. */

@@ -7,7 +7,7 @@
 /* The metrics that count work done instead of what it cost. */
 static const char *const WORK_METRICS[] = {"vacuums", "rounds", "workers_launched"};
 
-/* A gap in work this wide is worth a word even where the runs are too noisy for a verdict. */
+/* Warn of a difference in work this large even if the trials are too noisy for a verdict. */
 static const double UNEQUAL_WORK_PCT = 5;
 
 static void describe_outlier(Buffer *out, const Contrast *contrast, const MetricChange *metric,
@@ -30,7 +30,7 @@ static void describe_outlier(Buffer *out, const Contrast *contrast, const Metric
                       without.change_pct, without.low_pct, without.high_pct);
 }
 
-/* One bad run throws off several metrics, so each run is named once, for the first of them. */
+/* One bad trial throws off several metrics, so it is named only for the first of them. */
 static void check_outliers(Contrast *contrast)
 {
     StringList named = {0};

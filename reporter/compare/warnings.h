@@ -1,7 +1,7 @@
-/* What a reviewer would hold against a comparison. */
+/* Finds reasons to distrust a comparison. */
 #pragma once
 
 #include "compare/comparison.h"
 
-/* Adds a doubt for each outlying run, and for unequal work. */
+/* Adds a warning for each outlying trial, and if the two sides did unequal amounts of work. */
 void warnings_find(Contrast *contrast);

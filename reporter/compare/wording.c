@@ -7,12 +7,13 @@ enum {
     CELL_SIZE = sizeof((Figures){0}.cells[0])
 };
 
+/* The decimals needed to show `value` with this many significant digits. */
 static int decimals_for(double value, int digits)
 {
     return digits - 1 - (int)floor(log10(value));
 }
 
-/* Enough for two digits of the larger spread, but not for more than five of the mean. */
+/* Enough decimals for two digits of the larger standard deviation, but at most five of the mean. */
 static int choose_decimals(const Paired *paired)
 {
     double size = fmax(fabs(paired->baseline.mean), fabs(paired->variant.mean));

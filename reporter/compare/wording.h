@@ -1,4 +1,4 @@
-/* The figures and sentences of a posted comparison, whatever its layout. */
+/* Formats a comparison's figures and sentences, for both layouts of compare/post.h. */
 #pragma once
 
 #include "compare/comparison.h"
@@ -17,12 +17,12 @@ typedef struct Figures {
 
 Figures wording_figures(const MetricChange *metric);
 
-/* Each of these appends one line without its end. Names in it are not yet escaped. */
+/* Each of the following appends one line, without a newline. The caller must escape it. */
 
 /* The workload, its parameters, the two variants and the number of pairs. */
 void wording_heading(Buffer *out, const Contrast *contrast);
 
-/* The verdict and, where that is no difference, how small a change could have been detected. */
+/* The verdict. If it is "no detectable difference", also the smallest change that would show. */
 void wording_verdict(Buffer *out, const Contrast *contrast, const MetricChange *metric);
 
 /* How to read the figures, and how many false alarms to expect. */

@@ -1,9 +1,9 @@
-/* One workload at one set of parameters on one variant: what was measured, and how. */
+/* The results of one trial, from `bench` or `import`: its metrics, and facts on how it ran. */
 #pragma once
 
 #include "base/pairs.h"
 
-/* The metrics that bench takes, ended by NULL. */
+/* The names of the metrics that bench measures, ended by NULL. */
 extern const char *const trial_metric_names[];
 
 typedef struct Measurement {
@@ -11,24 +11,24 @@ typedef struct Measurement {
     double value;
 } Measurement;
 
-/* schemas/migrations/1/1-runs.sql says what the names and values of each kind are. */
+/* The kinds of fact about a trial. Each fact is a name and a text. */
 typedef enum TrialFactKind {
-    TRIAL_FACT_BUILD,
-    TRIAL_FACT_SETTING,
-    TRIAL_FACT_METER,
-    TRIAL_FACT_WARNING,
-    TRIAL_FACT_UNMEASURED,
+    TRIAL_FACT_BUILD,      /* "version", "configure" or "cflags", and its value */
+    TRIAL_FACT_SETTING,    /* a setting that is not at its default, and its value */
+    TRIAL_FACT_METER,      /* a metric, and how it was measured */
+    TRIAL_FACT_WARNING,    /* a topic, and a warning for the user */
+    TRIAL_FACT_UNMEASURED, /* a metric, and why it is missing */
     TRIAL_FACT_KIND_COUNT,
 } TrialFactKind;
 
-/* Set the borrowed members and zero the rest. */
+/* To make one, set the first six members, whose strings are borrowed, and zero the rest. */
 typedef struct Trial {
     const char *workload;
     const char *variant;
-    const char *params; /* a JSON object; equal parameters must give equal text */
-    int rep;
+    const char *params;      /* a JSON object; equal parameters must give equal text */
+    int rep;                 /* the repetition; trials that differ only in variant are a pair */
     const char *main_metric; /* may be NULL */
-    const char *caveat;      /* about its cost ratio; may be NULL */
+    const char *caveat;      /* why its cost ratio is unreliable; may be NULL */
 
     Measurement *measurements;
     size_t measurement_count;
@@ -36,15 +36,18 @@ typedef struct Trial {
     Pairs facts[TRIAL_FACT_KIND_COUNT];
 } Trial;
 
-/* Replaces a former value. NaN and the infinities mean unknown, and are dropped. */
+/* Sets a metric, replacing any earlier value. NaN and infinity mean unknown, and are ignored. */
 void trial_measure(Trial *trial, const char *metric, double value);
 
 /* NaN if the metric is unknown. */
 double trial_value(const Trial *trial, const char *metric);
 
-/* Works out the CPU per vacuum, where the trial has the CPU and the vacuums but not that. */
+/*
+ * Adds the two CPU-per-vacuum metrics, if they are missing and can be worked out from the others.
+ */
 void trial_derive(Trial *trial);
 
+/* Adds a fact, with a printf-formatted text. */
 PRINTF_LIKE(4)
 void trial_note(Trial *trial, TrialFactKind kind, const char *name, const char *format, ...);
 

@@ -85,7 +85,7 @@ void document_labelled(Document *document, const char *label, const char *text)
     buffer_free(&lines);
 }
 
-/* An indented block, unlike a fenced one, cannot be ended by what it holds. */
+/* Markdown gets an indented block: a fenced one could be ended by backticks in the lines. */
 void document_code(Document *document, const char *lines)
 {
     bool html = document->format == TABLE_HTML;
@@ -134,7 +134,7 @@ void document_end_note(Document *document)
 
 void document_figure(Document *document, Slice svg, const char *description)
 {
-    /* HTML has no place for the XML declaration. */
+    /* Skip the XML declaration, which is not allowed inside HTML. */
     while (svg.length > 0 && !slice_starts_with(svg, SLICE("<svg")))
         svg = slice_skip(svg, 1);
     write_between(document, "<figure role=\"img\" aria-label=\"", description, "\">\n");

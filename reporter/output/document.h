@@ -1,11 +1,12 @@
 /*
- * Headings, prose, tables and pictures, as text, Markdown or one self-contained HTML page. All text
- * is escaped here, so callers pass users' names as they are.
+ * Writes a document of headings, paragraphs, tables and pictures as text, Markdown or one
+ * self-contained HTML page. Text is escaped here, so pass users' names as they are.
  */
 #pragma once
 
 #include "output/table.h"
 
+/* Set the first three members, and zero the rest. */
 typedef struct Document {
     FILE *out;
     TableFormat format;
@@ -14,31 +15,37 @@ typedef struct Document {
     bool in_note;
 } Document;
 
-/* CSV and JSON hold rows alone: of what follows, only the beginning and the end apply to them. */
+/*
+ * False for CSV and JSON, which hold rows only. For those, call nothing below but document_begin
+ * and document_end.
+ */
 static inline bool document_is_for_people(const Document *document)
 {
     return !table_is_for_programs(document->format);
 }
 
-/* Only a page shows the title, and needs the ending. */
+/* These two write an HTML page's head and foot, and nothing in the other formats. */
 void document_begin(Document *document, const char *title);
 void document_end(Document *document);
 
 void document_heading(Document *document, const char *text);
 void document_paragraph(Document *document, const char *text);
 
-/* A paragraph that starts with a word of ours, unless `label` is NULL. */
+/* A paragraph that starts with "LABEL: ". The label is not escaped, and may be NULL. */
 void document_labelled(Document *document, const char *label, const char *text);
 
-/* Lines to be pasted, which are never wrapped. */
+/* A block of code for the user to paste. Its lines are never wrapped. */
 void document_code(Document *document, const char *lines);
 
-/* Leaves the rows for the caller to close. */
+/* Reads the rows to their end. The caller closes them. */
 void document_table(Document *document, Rows *rows);
 
-/* The blocks between these two belong together. The label is a lower-case word of ours. */
+/*
+ * A note groups the blocks between these two calls, as for one finding. `label`, such as "warning",
+ * is not escaped, and in HTML is also a CSS class.
+ */
 void document_begin_note(Document *document, const char *label, const char *title);
 void document_end_note(Document *document);
 
-/* `svg` is a whole SVG file of our own making. For a page only. */
+/* Embeds a whole SVG file, unescaped, so it must come from our own gnuplot. For HTML only. */
 void document_figure(Document *document, Slice svg, const char *description);

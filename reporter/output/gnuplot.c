@@ -8,8 +8,8 @@
 #include "base/text.h"
 
 /*
- * gnuplot takes every character for one column, so each wide one gets a zero-width space after it,
- * which the mending takes out again.
+ * gnuplot assumes that each character is one column wide. So a double-width character gets this
+ * zero-width space after it, which gnuplot_mend_svg and gnuplot_mend_text remove again.
  */
 #define FILLER SLICE("\u200b")
 
@@ -121,7 +121,7 @@ bool gnuplot_check(Error *error)
     return true;
 }
 
-/* The script goes in through a pipe and the drawing comes out of one: gnuplot sees no path. */
+/* The script and the drawing go through pipes: gnuplot would run a path that starts with <. */
 bool gnuplot_run(Slice script, Buffer *drawing, Error *error)
 {
     char program[] = "gnuplot";

@@ -1,4 +1,7 @@
-/* Rows as gnuplot variables, and gnuplot as a child process. Text from rows is never a command. */
+/*
+ * Turns rows into gnuplot variables, and runs gnuplot. All text is quoted so that it cannot run as
+ * a command.
+ */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,7 +10,7 @@
 /* Appends a string literal that gnuplot shows as the printable form of `text`. */
 void gnuplot_append_text(Buffer *script, const char *text);
 
-/* Each of these reads the rows to their end. NULL becomes NaN. */
+/* The next three read the rows to their end. NULL becomes NaN. */
 
 /* Sets a variable for each column of the first row. */
 void gnuplot_append_values(Buffer *script, Rows *rows);
@@ -18,7 +21,7 @@ void gnuplot_append_arrays(Buffer *script, const char *name, Rows *rows);
 /* Sets NAME_count and the datablock $NAME, which holds numbers only: text becomes NaN. */
 void gnuplot_append_data(Buffer *script, const char *name, Rows *rows);
 
-/* Whether `name` can be a variable's. The names given above, and the columns', must be. */
+/* Whether `name` is valid for a gnuplot variable. Check every name and column given above. */
 bool gnuplot_is_name(const char *name);
 
 /* Fails, saying how to install it, if gnuplot is not on PATH. */
@@ -28,10 +31,11 @@ bool gnuplot_check(Error *error);
 bool gnuplot_run(Slice script, Buffer *drawing, Error *error);
 
 /*
- * Escapes the two sequences that gnuplot copies from a label into SVG although XML forbids it, and
- * drops the titles, which a browser would show as tooltips full of gnuplot commands.
+ * Repairs gnuplot's SVG. It escapes "&#x" and "]]>", which gnuplot copies from labels although they
+ * break the XML. It drops <title> elements, which a browser would show as tooltips full of gnuplot
+ * commands.
  */
 void gnuplot_mend_svg(Buffer *svg);
 
-/* Takes the padding off a picture in text: spaces at the ends of lines, and spare empty lines. */
+/* Trims a chart drawn as text: removes spaces at the ends of lines, and repeated empty lines. */
 void gnuplot_mend_text(Buffer *picture);

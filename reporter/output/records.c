@@ -16,6 +16,7 @@ void records_append_number(Buffer *out, Value value)
     buffer_append_string(out, digits);
 }
 
+/* Whether a spreadsheet would run this cell: it starts with = + - or @, and is not a number. */
 static bool reads_as_formula(const char *text)
 {
     char *end = NULL;
@@ -33,7 +34,7 @@ static void append_csv_text(Buffer *out, const char *text)
         text_append_printable(&safe, line);
         buffer_append_string(&safe, line.data[line.length] == '\n' ? "\n" : "");
     }
-    /* A semicolon too: in much of the world it is a spreadsheet's separator. */
+    /* Semicolons are quoted too, because spreadsheets in many locales split at them. */
     bool quoted = safe.length == 0 || strpbrk(safe.data, ",;\"\n");
     buffer_append_string(out, quoted ? "\"" : "");
     for (size_t i = 0; i < safe.length; i++)
@@ -125,7 +126,7 @@ void records_write_json(FILE *out, Rows *rows, size_t limit)
         buffer_append_char(&line, '}');
         flush_line(out, &line);
     }
-    /* After a failure the array stays open, so that no reader takes it for the whole. */
+    /* After a failure the array is left open, so that no reader takes it for complete. */
     if (!rows->failed)
         fputs(row == 0 ? "[]\n" : "\n]\n", out);
     string_list_free(&keys);

@@ -1,4 +1,4 @@
-/* Rows for programs to read, at full precision. */
+/* Writes rows as CSV or JSON, at full precision. `limit` is the most rows; SIZE_MAX means all. */
 #pragma once
 
 #include <stdio.h>

@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "output/records.h"
 
-/* The rows that decide the widths and the alignment; a longer table is not held. */
+/* The first rows decide the columns' widths and alignment. Later ones are streamed. */
 enum {
     SAMPLE_ROWS = 2000
 };

@@ -1,4 +1,6 @@
-/* Rows as a table. Whatever a cell holds stays text in the terminal, a renderer or a spreadsheet.
+/*
+ * Writes rows as a table in any output format. Cells are escaped, so that their text cannot act as
+ * terminal codes, markup or a spreadsheet's formula.
  */
 #pragma once
 
@@ -33,5 +35,5 @@ typedef struct TableStyle {
 /* Reads the rows to their end, in constant memory, and leaves them for the caller to close. */
 void table_write(FILE *out, Rows *rows, TableStyle style);
 
-/* Appends one line of text so that it reads literally in text, Markdown or HTML. */
+/* Appends one line of text, escaped for a terminal, Markdown or HTML. */
 void table_escape(Buffer *out, Slice text, TableFormat format);

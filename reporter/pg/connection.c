@@ -16,7 +16,7 @@ enum {
     MOST_CANCELS = 50,
 };
 
-/* Built-in types keep their OIDs for good. */
+/* The OIDs of built-in types never change. */
 enum {
     BOOL_OID = 16,
     INT8_OID = 20,
@@ -29,11 +29,11 @@ enum {
 
 struct Connection {
     PGconn *libpq;
-    Pairs keywords; /* all that is needed to get here again */
-    Pairs settings; /* those that we have put in the keyword `options` */
-    StringList quoted;
+    Pairs keywords;    /* libpq's, for opening another session like this one */
+    Pairs settings;    /* those that we have put in the keyword `options` */
+    StringList quoted; /* owns the results of connection_literal and connection_identifier */
     bool ignores_signals;
-    char sqlstate[6];
+    char sqlstate[6]; /* of the last statement, if it failed */
 };
 
 static void drop_notice(void *context, const char *message)
@@ -55,7 +55,10 @@ static void change_keywords(Pairs *keywords, SessionOptions session)
     }
 }
 
-/* Of several hosts only the one that answered is kept, so that no later session goes elsewhere. */
+/*
+ * Copies the keywords that libpq ended up with, from all sources. Of several hosts or addresses
+ * only the one that answered is kept, so that later sessions go to the same server.
+ */
 static void remember_keywords(Connection *connection)
 {
     PGconn *libpq = connection->libpq;
@@ -72,7 +75,7 @@ static void remember_keywords(Connection *connection)
     pairs_set(&connection->keywords, "password", PQpass(libpq));
 }
 
-/* libpq words a failure as a first line and then advice. */
+/* libpq's message has the cause on its first line, and advice on the others. */
 static void report_libpq_error(const PGconn *libpq, const char *what, Error *error)
 {
     Slice rest = slice_of(PQerrorMessage(libpq)), first = rest;
@@ -217,7 +220,10 @@ const char *connection_application(const Connection *connection)
     return name ? name : DEFAULT_APPLICATION;
 }
 
-/* libpq refuses text that is not UTF-8. What stands in for it makes the statement fail. */
+/*
+ * `quoted` is NULL if the text was not UTF-8. The stand-in, an empty identifier, is a syntax error,
+ * so the statement fails.
+ */
 static const char *keep_quoted(Connection *connection, char *quoted)
 {
     string_list_add(&connection->quoted, quoted ? quoted : "\"\"");
@@ -257,7 +263,7 @@ bool connection_send(Connection *connection, const char *sql, Error *error)
     return send_statement(connection, sql, NULL, error);
 }
 
-/* True when PQgetResult will not block, as is so on a broken connection too. */
+/* Waits up to `timeout_ms`. True once PQgetResult will not block, as on a broken connection. */
 static bool await_result(PGconn *libpq, int timeout_ms)
 {
     if (!PQisBusy(libpq))
@@ -306,7 +312,10 @@ static void request_cancel(PGconn *libpq)
     PQfreeCancel(cancel);
 }
 
-/* A cancel that overtakes its statement is lost, so it is repeated. */
+/*
+ * Waits for a result, and after a signal cancels the statement. A cancel that arrives before the
+ * statement has started is lost, so it is repeated.
+ */
 static bool await_or_cancel(Connection *connection, Error *error)
 {
     for (int cancels = 0; !await_result(connection->libpq, POLL_MS);) {
@@ -319,7 +328,7 @@ static bool await_or_cancel(Connection *connection, Error *error)
     return true;
 }
 
-/* The last result, or NULL after a failure. */
+/* Runs the SQL to its end. Returns the last statement's result, or NULL on failure. */
 static PGresult *run(Connection *connection, const char *sql, const char *const *parameters,
                      Error *error)
 {

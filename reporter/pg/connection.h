@@ -1,6 +1,6 @@
 /*
- * A session on a PostgreSQL server. Text is UTF-8, and the server's notices are dropped. A deferred
- * signal (base/interrupt.h) cancels the statement being waited for, which then fails.
+ * A session on a PostgreSQL server, through libpq. Text is UTF-8, and the server's notices are
+ * dropped. A deferred signal (base/interrupt.h) cancels the running statement, which then fails.
  */
 #pragma once
 
@@ -13,16 +13,20 @@ typedef struct Connection Connection;
 /* `conninfo` is as in pg/conninfo.h. Returns NULL on failure. */
 Connection *connection_open(const char *conninfo, Error *error);
 
-/* How a session differs from another. Each member may be NULL. */
+/* What a new session changes in the keywords that it is opened with. Each member may be NULL. */
 typedef struct SessionOptions {
     const char *database;
     const char *application;
-    const Pairs *settings; /* in force from the start, as if by SET */
+    const Pairs *settings; /* sent in libpq's `options`, which a pooler may drop */
 } SessionOptions;
 
+/* Connects with libpq's keywords, such as host and port. Returns NULL on failure. */
 Connection *connection_open_keywords(const Pairs *keywords, SessionOptions session, Error *error);
 
-/* Another session on the very same server, even if `beside` has been lost since. */
+/*
+ * Opens another session with the host, port, user and settings of `beside`, even if that has been
+ * lost since. Returns NULL on failure.
+ */
 Connection *connection_open_beside(const Connection *beside, SessionOptions session, Error *error);
 
 void connection_close(Connection *connection);
@@ -30,7 +34,10 @@ void connection_close(Connection *connection);
 /* For cleaning up: from now on no signal cancels this session's statements. */
 void connection_ignore_signals(Connection *connection);
 
-/* Adds the environment in which a client program gets a session like this one, changed so. */
+/*
+ * Adds the environment variables with which a client program, such as pgbench, would open the same
+ * session as connection_open_beside. They include the password.
+ */
 void connection_environment(const Connection *connection, SessionOptions session,
                             StringList *environment);
 
@@ -43,13 +50,16 @@ bool connection_check_environment(const Connection *connection, const char *prog
 /* The settings that were asked for through SessionOptions, the inherited ones included. */
 const Pairs *connection_settings(const Connection *connection);
 
-/* As server_version_num: 160002. */
+/*
+ * The version is as in server_version_num: 160002. The pid is the one announced at login, which a
+ * pooler makes up.
+ */
 int connection_version(const Connection *connection);
 int connection_pid(const Connection *connection);
 const char *connection_database(const Connection *connection);
 const char *connection_application(const Connection *connection);
 
-/* Quoted for SQL, and valid until the connection closes. */
+/* Each returns its text quoted for SQL. The connection owns the result until it closes. */
 const char *connection_identifier(Connection *connection, const char *name);
 const char *connection_literal(Connection *connection, const char *text);
 
@@ -60,16 +70,19 @@ const char *connection_literal(Connection *connection, const char *text);
 RowSet *connection_query(Connection *connection, const char *sql, const char *const *parameters,
                          Error *error);
 
-/* These run statements, several in one transaction. Quote whatever goes into the format. */
+/*
+ * The next three run printf-formatted SQL. Several statements in one call are one transaction.
+ * Quote each argument with connection_identifier or connection_literal.
+ */
 PRINTF_LIKE(3)
 bool connection_execute(Connection *connection, Error *error, const char *format, ...);
 
-/* The first value of the last result; NaN for NULL or no row. */
+/* Gives the first value of the last statement's result; NaN for NULL or for no row. */
 PRINTF_LIKE(4)
 bool connection_number(Connection *connection, double *number, Error *error, const char *format,
                        ...);
 
-/* Adds a pair for each row of two columns. NULL becomes "". */
+/* Adds each row's first column as a name and its second as the value. NULL becomes "". */
 PRINTF_LIKE(4)
 bool connection_pairs(Connection *connection, Pairs *pairs, Error *error, const char *format, ...);
 
@@ -82,7 +95,7 @@ typedef enum StatementState {
     STATEMENT_FAILED,
 } StatementState;
 
-/* Returns the moment that the statement's first result arrives, or else after `timeout_ms`. */
+/* Waits up to `timeout_ms` for the statement's first result, and returns as soon as it arrives. */
 StatementState connection_poll(Connection *connection, int timeout_ms, Error *error);
 
 #define SQLSTATE_CANCELED "57014"

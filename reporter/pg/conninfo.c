@@ -8,7 +8,7 @@
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has no header for it */
 
-/* libpq's own rule. */
+/* libpq's own rule for telling a plain database name from a connection string. */
 static bool is_database_name(const char *conninfo)
 {
     Slice text = slice_of(conninfo);
@@ -32,7 +32,10 @@ static bool names_sqlite_file(const char *name)
            slice_ends_with(text, SLICE(".sqlite3"));
 }
 
-/* An unescaped @ or / in a URI's password moves part of it to where libpq's errors quote it. */
+/*
+ * Detects a URI whose password has an unescaped @ or /. libpq then takes part of the password for
+ * the host, port or database, and would print it in its error.
+ */
 static bool password_has_spilled(const char *conninfo, const Pairs *keywords)
 {
     const char *host = pairs_get(keywords, "host"), *port = pairs_get(keywords, "port");

@@ -1,4 +1,4 @@
-/* What a user gives to name a server: a database name, a conninfo string or a URI. */
+/* Handles what a user gives to name a server: a database name, a conninfo string or a URI. */
 #pragma once
 
 #include "base/error.h"
@@ -13,13 +13,19 @@ bool conninfo_parse(const char *conninfo, Pairs *keywords, Error *error);
 /* `libpq_mark` is the keyword's `dispchar` in libpq's table of options. */
 bool conninfo_is_secret(const char *keyword, const char *libpq_mark);
 
-/* The same server without any secret, fit to print, store and use again. The caller frees it. */
+/*
+ * The same conninfo without secrets, safe to print and store. Empty if it is malformed. The caller
+ * frees it.
+ */
 NEVER_NULL char *conninfo_describe(const char *conninfo);
 
-/* libpq's `options`: the former ones, if any, and then these settings. The caller frees it. */
+/*
+ * A value for libpq's `options`: `former` (may be NULL), then "-c NAME=VALUE" for each setting. The
+ * server applies them in order, so the new ones win. The caller frees it.
+ */
 NEVER_NULL char *conninfo_options(const char *former, const Pairs *settings);
 
-/* Removes the variables that steer libpq and PostgreSQL's programs from our environment. */
+/* Removes every PG* variable from this process's environment. */
 void conninfo_forget_environment(void);
 
 /*
@@ -28,5 +34,7 @@ void conninfo_forget_environment(void);
  */
 void conninfo_split_by_environment(const Pairs *keywords, Pairs *passed, StringList *lost_logins);
 
-/* Adds our environment, with PG* variables that say exactly what `keywords` says. */
+/*
+ * Adds our environment without its PG* variables, and then one for each of `keywords` that has one.
+ */
 void conninfo_environment(const Pairs *keywords, StringList *environment);

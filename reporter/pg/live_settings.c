@@ -2,7 +2,7 @@
 
 #include "pg/conninfo.h"
 
-/* A value that belongs to this session, role or database says nothing of autovacuum's. */
+/* The third column is true if a value of the session, role or database hides the server's. */
 #define SERVER_SETTINGS                                                                            \
     "SELECT name, setting, source IN ('client', 'session', 'user', 'database', 'database user') "  \
     "FROM pg_catalog.pg_settings"

@@ -1,4 +1,4 @@
-/* A running server's settings, version and table options, read without changing anything. */
+/* Reads a running server's settings, version and table options, without changing anything. */
 #pragma once
 
 #include "base/notice.h"
@@ -6,12 +6,15 @@
 #include "pg/connection.h"
 
 /*
- * Table options come from every database that lets the role in, since a log covers them all. Those
- * that do not are named in a warning.
+ * Adds the server's settings, and the table options of every database, since a log covers them all.
+ * A database that the role cannot read gets a warning.
  */
 bool live_settings_read(const char *conninfo, SettingList *settings, const Notifier *notifier,
                         Error *error);
 
-/* The options of the tables in the session's database, and of their TOAST tables. */
+/*
+ * Adds the options of the tables in the session's database, and of their TOAST tables. `origin` and
+ * `location` say where they came from, as for setting_list_add.
+ */
 bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const char *location,
                              SettingList *settings, Error *error);

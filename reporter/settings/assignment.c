@@ -26,7 +26,7 @@ static char *trimmed_copy(const char *text)
 
 bool assignment_add(SettingList *settings, const char *assignment, Error *error)
 {
-    /* Split from the right: a table's name may hold either sign. */
+    /* Split at the last = and the last colon, because a table's name may contain either. */
     const char *equals = strrchr(assignment, '=');
     if (!equals) {
         error_set_usage(error, "--set needs NAME=VALUE, not \"%s\"", assignment);

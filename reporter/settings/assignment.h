@@ -1,7 +1,7 @@
-/* NAME=VALUE, or DATABASE.SCHEMA.TABLE:OPTION=VALUE, as --set takes them. */
+/* Parses the argument of --set: NAME=VALUE, or DATABASE.SCHEMA.TABLE:OPTION=VALUE. */
 #pragma once
 
 #include "model/setting.h"
 
-/* A name that we do not follow is an error of usage, like a bad value. */
+/* Adds the setting. An unknown name or a bad value fails as wrong usage. */
 bool assignment_add(SettingList *settings, const char *assignment, Error *error);

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-/* The server's own limit. */
+/* PostgreSQL has the same limit. */
 enum {
     DEEPEST_INCLUDE = 10
 };
@@ -30,6 +30,7 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* Resolves `name` against the folder of `file`, as the server does for includes. */
 static char *path_beside(const char *file, const char *name)
 {
     const char *slash = strrchr(file, '/');
@@ -116,6 +117,7 @@ static bool read_folder(ConfReader *reader, const char *path, Error *error)
     return ok;
 }
 
+/* Acts on one line of `file`. `location` is "FILE:LINE", which is stored with a setting. */
 static bool apply(ConfReader *reader, const char *file, const char *location, const char *name,
                   const char *value, Error *error)
 {
@@ -173,7 +175,10 @@ static bool read_file(ConfReader *reader, const char *path, Error *error)
     return ok;
 }
 
-/* A copy beside the file wins: on another machine, data_directory may be some other server's. */
+/*
+ * Reads postgresql.auto.conf. A copy beside the main file is preferred: if the files were copied
+ * from another machine, data_directory may name some other server's folder here.
+ */
 static bool read_auto_conf(ConfReader *reader, const char *main_file, const Notifier *notifier,
                            Error *error)
 {

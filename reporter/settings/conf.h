@@ -1,4 +1,4 @@
-/* postgresql.conf and its includes. */
+/* Reads the vacuum settings from a postgresql.conf and the files that it includes. */
 #pragma once
 
 #include "base/notice.h"

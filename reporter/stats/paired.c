@@ -8,7 +8,10 @@ static const double INTERVAL_QUANTILE = 0.975;
 static const double POWER = 0.8;
 static const double OUTLIER_RISK = 0.01;
 
-/* Counters hardly vary, so a run may be far out by their standard and still change nothing. */
+/*
+ * A value within 2% of the others is never an outlier. Counters hardly vary, so for them a trivial
+ * difference can be many standard errors.
+ */
 static const double OUTLIER_MIN_FRACTION = 0.02;
 
 enum {
@@ -104,8 +107,8 @@ size_t paired_pairs_needed(const Paired *paired, double change_pct)
 }
 
 /*
- * How many standard errors `value` lies from the rest of `own`, which includes it. The other side
- * lends its spread, without which three or four pairs could show nothing.
+ * How many standard errors `value` lies from the other values of `own`, which includes it. The
+ * variance is pooled with `other`, because three or four pairs are too few for one side alone.
  */
 static double outlier_score(double value, const Sample *own, const Sample *other, double *rest_mean)
 {
@@ -132,7 +135,7 @@ bool paired_find_outlier(const Pair *pairs, size_t count, Outlier *outlier)
     for (size_t i = 0; i < count; i++)
         paired_add(&all, pairs[i]);
 
-    /* Any of the runs could be the one, in either direction, so they share the risk. */
+    /* Bonferroni's correction: any of the values could be the outlier, in either direction. */
     size_t runs = 2 * count;
     double to_beat = student_quantile(1 - OUTLIER_RISK / (2 * (double)runs), runs - 3);
     bool found = false;

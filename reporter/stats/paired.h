@@ -1,6 +1,6 @@
 /*
- * Whether a variant differs from its baseline, judged from runs made in pairs. A figure that the
- * pairs cannot give is NAN.
+ * Paired statistics: whether a variant differs from its baseline, judged from trials run in pairs.
+ * A figure that the pairs cannot give is NAN.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct {
     double variant;
 } Pair;
 
-/* Takes pairs one at a time. Start from {0}. */
+/* Running sums over pairs. Start from {0}, and call paired_add for each pair. */
 typedef struct {
     Sample baseline;
     Sample variant;
@@ -51,20 +51,23 @@ static inline bool verdict_differs(Verdict verdict)
     return verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER;
 }
 
-/* The true change that as many pairs, as noisy as these, would detect four times in five. */
+/*
+ * The smallest true change, in percent, that this many pairs with this much noise would detect four
+ * times in five.
+ */
 double paired_detectable_pct(const Paired *paired);
 
 /* How many such pairs would detect `change_pct` four times in five; 0 if over 10,000 or unknown. */
 size_t paired_pairs_needed(const Paired *paired, double change_pct);
 
 typedef struct {
-    size_t pair;
-    bool in_variant;
-    double others_mean; /* of the other runs on its side */
+    size_t pair;        /* an index into the pairs */
+    bool in_variant;    /* else it is the baseline's value */
+    double others_mean; /* the mean of that side's other values */
 } Outlier;
 
 /*
- * Finds the one run that lies furthest from the others on its side, if noise alone would put a run
- * that far out in fewer than one comparison in a hundred.
+ * Finds the value that lies furthest from the others on its side. Returns true if noise alone would
+ * put a value that far out in fewer than one comparison in a hundred.
  */
 bool paired_find_outlier(const Pair *pairs, size_t count, Outlier *outlier);

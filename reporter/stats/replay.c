@@ -5,24 +5,29 @@
 
 #include "base/memory.h"
 
-/* Logged times may be cut to whole seconds, so a gap this short is no gap. */
+/*
+ * Two vacuums of one pid this close together are one worker's. Logged times may be whole seconds.
+ */
 #define SAME_WORKER_GAP_S 1.5
 
-/* How far a free worker looks down the queue for a table that nobody has. */
+/*
+ * How many waiting vacuums a free worker looks at, to find one whose table is not being vacuumed.
+ */
 enum {
     LOOK_AHEAD = 64
 };
 
+/* A vacuum, and the time from which it was waiting to run. */
 typedef struct Arrival {
     size_t vacuum;
-    double due_s;  /* when its worker started, and so found it in need */
-    bool launches; /* it is that worker's first job */
+    double due_s;  /* when the worker that ran it started */
+    bool launches; /* it was that worker's first vacuum */
 } Arrival;
 
 typedef struct Running {
     ReplayVacuum *vacuum;
     double began_s;
-    double left; /* from 1 to 0 */
+    double left; /* the fraction still to do */
 } Running;
 
 typedef struct Replay {
@@ -48,7 +53,7 @@ static int compare_arrivals(const void *left, const void *right)
 static Arrival *list_arrivals(const ReplayVacuum *vacuums, size_t count)
 {
     Arrival *arrivals = xcalloc(count + 1, sizeof *arrivals);
-    size_t *recent = xcalloc(count + 1, sizeof *recent); /* each live worker's latest job */
+    size_t *recent = xcalloc(count + 1, sizeof *recent); /* each live worker's latest vacuum */
     size_t recent_count = 0;
     for (size_t i = 0; i < count; i++) {
         arrivals[i] = (Arrival){.vacuum = i, .due_s = vacuums[i].start_s, .launches = true};
@@ -80,7 +85,7 @@ static bool table_is_taken(const Replay *replay, size_t table)
     return false;
 }
 
-/* Starts the job at `position` in the queue, and closes the gap. */
+/* Starts the vacuum at `position` in the queue, and removes it from the queue. */
 static void start_vacuum(Replay *replay, size_t position)
 {
     ReplayVacuum *vacuum = &replay->vacuums[replay->arrivals[position].vacuum];
@@ -104,8 +109,9 @@ static bool database_has_worker(const Replay *replay, int64_t database)
 }
 
 /*
- * `finished` is the job that freed a worker, or NULL for a new worker. Its place goes to another
- * database only if a launch there was refused, or nobody else would do that work.
+ * Gives a free worker the first waiting vacuum that it may take. `finished` is the vacuum that
+ * freed the worker, or NULL for a new worker. A freed worker moves to another database only for a
+ * vacuum that had launched a worker in the log, or if that database has no worker.
  */
 static void start_waiting_vacuum(Replay *replay, const ReplayVacuum *finished)
 {
@@ -122,6 +128,7 @@ static void start_waiting_vacuum(Replay *replay, const ReplayVacuum *finished)
     }
 }
 
+/* Queues the next arrival. It starts at once if it is manual, or if it can launch a worker. */
 static void admit_next(Replay *replay)
 {
     Arrival arrival = replay->arrivals[replay->arrived++];
@@ -134,7 +141,10 @@ static void admit_next(Replay *replay)
     }
 }
 
-/* The log shows when the former workers started, but not when added ones would. */
+/*
+ * When the next extra worker would start, or INFINITY. The log cannot show this, so extra workers
+ * are taken to start one naptime apart.
+ */
 static double next_added_worker_s(const Replay *replay)
 {
     if (replay->first_waiting == replay->arrived || replay->workers < replay->limits.before ||
@@ -143,7 +153,7 @@ static double next_added_worker_s(const Replay *replay)
     return fmax(replay->now_s, replay->last_launch_s + fmax(replay->limits.naptime_s, 1));
 }
 
-/* How long the whole job would take in its present company. */
+/* How long the whole vacuum would take if the number of balanced workers stayed as it is now. */
 static double pace_s(const Replay *replay, const ReplayVacuum *vacuum)
 {
     double sharers = vacuum->balanced ? (double)replay->balanced : 1;

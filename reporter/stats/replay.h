@@ -1,7 +1,7 @@
 /*
- * Replays logged vacuums under other settings. A vacuum takes its own work plus the sleep that its
- * cost earns, and how long it sleeps depends on who shares the budget at each moment, which in turn
- * depends on how long the others take. Hence a simulation, and not a formula.
+ * Predicts how long logged vacuums would take under other settings. A vacuum's time is its work
+ * plus its cost-based sleep. The sleep depends on how many workers share the budget at each moment,
+ * and that depends on how long the others take. So this is a simulation, and not a formula.
  */
 #pragma once
 
@@ -12,31 +12,31 @@
 typedef struct ReplayVacuum {
     double start_s, end_s; /* as logged, on any one clock */
     int64_t pid;           /* 0 if unknown */
-    size_t table;          /* a table is not vacuumed twice at once */
-    int64_t database;      /* a worker keeps to one */
+    size_t table;          /* any id; one table is never vacuumed twice at once */
+    int64_t database;      /* any id; a worker stays in one database */
     bool manual;           /* needs no autovacuum worker */
-    bool balanced;         /* sleeps n times as long while n such jobs run */
+    bool balanced;         /* shares the budget: sleeps n times as long while n such run */
     double work_s;         /* time awake */
-    double sleep_s;        /* time asleep under the new settings, with the budget to itself */
+    double sleep_s;        /* time asleep under the new settings, if it ran alone */
     double io_bytes;
 
     double duration_s; /* the result */
 } ReplayVacuum;
 
 typedef struct ReplayWorkers {
-    size_t before, after; /* autovacuum_max_workers, at least 1 */
+    size_t before, after; /* autovacuum_max_workers, as logged and as changed; 1 or more */
     double naptime_s;     /* added workers start this far apart */
 } ReplayWorkers;
 
 typedef struct ReplayTotals {
     double worker_s;         /* the durations of the autovacuums, summed */
-    double end_s;            /* when the last job ends */
-    double peak_bytes_per_s; /* each job's I/O spread over its run, and over a second at least */
+    double end_s;            /* when the last vacuum ends */
+    double peak_bytes_per_s; /* with each vacuum's I/O spread over its run, or over 1 s */
 } ReplayTotals;
 
 /*
- * Sets each job's duration_s. The jobs are sorted by start_s. A job starts when it did in the log,
- * or later if no worker is free; one that a worker took up straight after another was already
- * waiting, and goes to the first worker of its database that is free.
+ * Sets each vacuum's duration_s. `vacuums` must be sorted by start_s. A vacuum starts when it did
+ * in the log, or later if no worker is free. If a worker began it right after another vacuum, it
+ * counts as waiting since that worker started, and goes to the first free worker of its database.
  */
 ReplayTotals replay_run(ReplayVacuum *vacuums, size_t count, ReplayWorkers workers);

@@ -1,4 +1,4 @@
-/* Summaries of one set of numbers. A figure that the numbers cannot give is NAN. */
+/* The mean, standard deviation and quantiles of some numbers. What they cannot give is NAN. */
 #pragma once
 
 #include <stddef.h>

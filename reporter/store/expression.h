@@ -1,4 +1,4 @@
-/* Arithmetic and conditions in SQL's notation, without any results file. */
+/* Evaluates the SQL expressions of workload.ini, in an in-memory SQLite database. */
 #pragma once
 
 #include "base/error.h"

@@ -8,7 +8,7 @@
 bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id, char **name,
                               Error *error)
 {
-    /* A user may have given a log the very name that we would choose. */
+    /* Append + until the name is free: a user may have given it to a log with --server. */
     Value taken = value_integer(1);
     *name = xasprintf("trial-%" PRId64, trial_id);
     bool ok = true;
@@ -48,7 +48,10 @@ bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCount
                      error);
 }
 
-/* In the query's one row, a number is a metric, and a text is a fact named by its column. */
+/*
+ * Runs a query of one row. Each number becomes the metric named by its column. A text in a column
+ * warning_NAME or unmeasured_NAME becomes a fact of that kind.
+ */
 static bool measure(Store *store, const char *query, int64_t server_id, Trial *trial, Error *error)
 {
     Rows *rows = NULL;

@@ -1,26 +1,29 @@
-/* The reports of a bench trial, which is a server of its own, and the metrics that they give. */
+/*
+ * Stores the vacuum reports of a bench trial, and works out metrics from them. Each trial's reports
+ * are kept under a server name of their own, trial-ID.
+ */
 #pragma once
 
 #include "model/trial.h"
 #include "store/store.h"
 
-/* A whole statement, as pg_stat_statements saw it. */
+/* A statement's buffer counts and duration, from pg_stat_statements. */
 typedef struct StatementCounts {
     double hits, misses, dirtied, ms;
 } StatementCounts;
 
-/* Adds the trial's server. The caller frees its name. */
+/* Adds the row of `server` for this trial. The caller frees `*name`, even after a failure. */
 bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id, char **name,
                               Error *error);
 
 /*
- * Keeps only what was logged of tables with `mark` in their name, and calls the sources `origin`,
- * since their files are about to go.
+ * Deletes the reports and events of tables whose name lacks `table_marker`: those are the user's.
+ * Also replaces the sources' paths with `origin`, because the files are temporary.
  */
 bool trial_reports_narrow(Store *store, int64_t server_id, const char *table_marker,
                           const char *origin, Error *error);
 
-/* Does nothing unless the server has exactly one report, which is then the statement's. */
+/* Attaches the counts to the trial's report. Does nothing unless it has exactly one. */
 bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCounts counts,
                                  Error *error);
 

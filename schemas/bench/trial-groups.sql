@@ -1,5 +1,10 @@
--- A workload's trials in one run, taken together by parameters and variant. The label tells each
--- such point from the others; where many parameters vary, by how it differs from the first.
+-- Makes the table trial_group, which the other files here read: one row for each set of parameters
+-- and variant of :workload in run :run.
+--   position    the order in which the groups first ran
+--   label       the parameters that vary, and the variant. If more than two vary, one that has its
+--               value of the first trial is left out, except the first of them
+--   mean        a JSON object with each metric's mean
+--   least, most and measured (a count) are of the main metric
 DROP TABLE IF EXISTS temp.trial_group;
 CREATE TEMP TABLE trial_group AS
 WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),

@@ -1,3 +1,4 @@
+-- The sentences under bench's table, for the vacuum and autovacuum drivers.
 WITH ratios AS (SELECT mean ->> 'workers_launched' AS workers, mean ->> 'cost_ratio' AS ratio
                 FROM trial_group WHERE of_baseline AND ratio NOT NULL ORDER BY position)
 SELECT * FROM (

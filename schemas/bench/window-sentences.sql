@@ -1,3 +1,4 @@
+-- The sentences under bench's table, for the window driver.
 SELECT coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_per_vacuum', 'ms')
                     || ' of its own CPU, or ' || readable(mean ->> 'cpu_ms_per_vacuum', 'ms')
                     || ' of the whole server''s. ', '')

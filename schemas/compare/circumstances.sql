@@ -1,4 +1,5 @@
--- What a reviewer needs to know about run :run_id besides its figures: topic, text.
+-- The notes that `compare` prints under its figures for run :run_id: warnings, builds, machine,
+-- settings and what was not measured. Each row is a topic and one line of text.
 WITH this AS (
     SELECT * FROM run WHERE id = :run_id
 ), tried AS (
@@ -14,7 +15,8 @@ WITH this AS (
     FROM tried
 ),
 
--- Build flags, without the paths, the warning flags, and configure's copy of cflags.
+-- Shortens the build flags: splits them into words, and drops paths, warning flags and configure's
+-- copy of cflags. `stated` is then each distinct build fact and setting of each variant.
 word(name, original, text, rest) AS (
     SELECT DISTINCT name, value, '', replace(value, '''', '') || ' '
     FROM fact WHERE kind = 'build' AND name IN ('cflags', 'configure')
@@ -36,8 +38,8 @@ word(name, original, text, rest) AS (
     WHERE kind IN ('build', 'setting')
 ),
 
--- A build's or a setting's values for each variant, then the variants that have the same.
--- A setting that follows a parameter has several values.
+-- `valued` joins a variant's values with |, since a setting that follows a parameter has several.
+-- `agreed` merges the variants that have the same value; `only` names them, or is NULL for all.
 valued AS (
     SELECT workload, kind, name, variant, position, group_concat(value, '|') AS value
     FROM stated
@@ -51,6 +53,7 @@ valued AS (
     UNION SELECT variant_trial_id FROM pairs WHERE run_id = :run_id
 ),
 
+-- `rank` orders the topics, and `position` the lines within one.
 line(rank, position, topic, text) AS (
     SELECT 1, 0, 'Warnings', 'the run is unfinished; only its finished trials are compared'
     FROM this WHERE finished_us IS NULL

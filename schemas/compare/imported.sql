@@ -1,4 +1,5 @@
--- What the import :run_id was taken to hold: text, and whether that is a warning.
+-- The lines that `import` prints about the run :run_id that it has stored: which keys it took for
+-- variants, metrics and parameters. `warning` is 1 for a line that is a warning.
 WITH line AS (
     SELECT * FROM trial WHERE run_id = :run_id
 ), parameter AS (

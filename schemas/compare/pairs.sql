@@ -1,4 +1,5 @@
--- The pairs of run :run_id, in the order in which they are shown.
+-- The pairs of values of run :run_id, one row for each metric and repetition. comparison.c relies
+-- on the order, which keeps each contrast and each metric together.
 SELECT workload, params, label, baseline, variant, warning AS order_warning,
        metric, main, rep, baseline_value, variant_value
 FROM pairs

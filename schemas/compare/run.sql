@@ -1,4 +1,5 @@
--- Run :run_id, or the latest if that is NULL.
+-- The run to compare: :run_id, or the latest if that is NULL. The last two columns help to explain
+-- why a run has nothing to compare.
 SELECT id, command,
        (SELECT count(*) FROM run_variant WHERE run_id = run.id) AS variants,
        (SELECT max(baseline.run_id) FROM pairs AS baseline) AS latest_with_pairs

@@ -1,6 +1,7 @@
 /*
- * The time from a cancel until the client sees the error. We are that client: pgbench would go on
- * to wait until the session is ready again, which takes as long as the workers do to stop.
+ * The cancel driver: measures the time from a cancel until the client sees the error. We send the
+ * VACUUM ourselves, because pgbench would also wait until the session is ready again, which takes
+ * until the parallel workers have stopped.
  */
 #include <math.h>
 
@@ -17,10 +18,10 @@ enum {
 
 typedef struct Attempt {
     TrialRun *run;
-    Connection *victim;
+    Connection *victim; /* the session whose VACUUM is cancelled */
     char *sql;
     StatementState state;
-    Error ending; /* of the victim's statement */
+    Error ending; /* the error with which its statement ended */
 } Attempt;
 
 static bool still_runs(Attempt *attempt, int timeout_ms)
@@ -31,7 +32,10 @@ static bool still_runs(Attempt *attempt, int timeout_ms)
     return attempt->state == STATEMENT_RUNNING && interrupt_signal() == 0;
 }
 
-/* `cancelled_s` is NaN if no cancel was sent. `too_late` tells of a VACUUM that ran to its end. */
+/*
+ * Waits for the statement to end, and records cancel_ms. `cancelled_s` is when the cancel was sent,
+ * or NaN if it was not. `too_late` is the reason to record if the VACUUM finished normally.
+ */
 static bool conclude(Attempt *attempt, double cancelled_s, const char *too_late, Error *error)
 {
     while (still_runs(attempt, POLL_MS))
@@ -58,7 +62,7 @@ static bool cancel_at_random(Attempt *attempt, Error *error)
     Connection *canceller = session_open(attempt->victim, (SessionOptions){0},
                                          attempt->run->trial_server.keeper, error);
     char *cancel = xasprintf("SELECT pg_cancel_backend(%d)", connection_pid(attempt->victim));
-    /* The first call in a session is slower, and cancelling an idle backend does nothing. */
+    /* Warm up: a session's first call is slower. Cancelling an idle backend does nothing. */
     bool ok = canceller && connection_execute(canceller, error, "%s, pg_sleep(0.02)", cancel) &&
               connection_send(attempt->victim, attempt->sql, error);
     double due_s = timestamp_monotonic_s() + planned_trial_cancel_s(attempt->run->planned);
@@ -91,7 +95,7 @@ static bool cancel_before_sleep(Attempt *attempt, Error *error)
     }
     bool ok = connection_send(attempt->victim, attempt->sql, error);
     double cancelled_s = NAN;
-    /* A quick server's error may arrive together with gdb's word, so that is heard first. */
+    /* The error may arrive as soon as gdb's message does, so ask gdb once more after it. */
     for (bool running = ok; running && isnan(cancelled_s);) {
         running = still_runs(attempt, 0);
         if (tracer_has_cancelled(&tracer, POLL_MS))

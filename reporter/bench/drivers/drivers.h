@@ -1,4 +1,7 @@
-/* The measured part of a trial, one function for each Driver. The set-up has been done. */
+/*
+ * The measured part of a trial: one function for each Driver of bench/plan/trial_spec.h. The
+ * workload's set-up script has already run. Results go to run->trial and run->outcome.
+ */
 #pragma once
 
 #include "bench/drivers/trial_run.h"

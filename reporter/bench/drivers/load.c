@@ -10,7 +10,7 @@
 #define CHECK_VARIABLE PGBENCH_OWN_WORD "check"
 #define GATE_VARIABLE PGBENCH_OWN_WORD "gate"
 
-/* With the pid of a place's own session, which holds it, the key of the gate's advisory lock. */
+/* The first key of the gate's advisory lock. The second is the pid of the session that holds it. */
 #define GATE_CLASS "1635152497"
 
 /*
@@ -82,7 +82,7 @@ static int open_output(const Load *load, size_t index, const char *stream, Error
     return fd;
 }
 
-/* The environment carries the way to the server, so that no password shows in ps. */
+/* The connection's details go in the environment, so that no password shows in ps. */
 static bool start_pgbench(Load *load, size_t index, Error *error)
 {
     const TrialSchema *schema = &load->run->trial_server.schemas[index];
@@ -189,6 +189,7 @@ static bool await_clients(Load *load, size_t index, Error *error)
     return ok;
 }
 
+/* Closes or opens each schema's gate: `function` is pg_advisory_lock or pg_advisory_unlock. */
 static bool call_on_gates(const Load *load, const char *function, Error *error)
 {
     const TrialServer *trial_server = &load->run->trial_server;
@@ -230,6 +231,7 @@ bool load_all_running(Load *load)
     return true;
 }
 
+/* Adds one pgbench's share to the load's means. */
 static bool add_report(Load *load, size_t index, Error *error)
 {
     Buffer output = {0};

@@ -1,4 +1,4 @@
-/* A script that pgbench runs in each of a trial's places at once. */
+/* A load: one script, run at the same time by one pgbench process in each of a trial's schemas. */
 #pragma once
 
 #include "bench/child.h"
@@ -9,20 +9,20 @@
 typedef struct LoadOptions {
     const Script *script;
     const char *epilogue;  /* SQL to run after it */
-    const Pairs *settings; /* over the job's */
-    size_t clients;        /* in each place */
-    double rounds;
-    double seconds; /* instead of rounds */
-    bool held;      /* the clients connect, and then wait for load_release */
+    const Pairs *settings; /* session settings, which override the trial's */
+    size_t clients;        /* in each schema */
+    double rounds;         /* how often each client runs the script */
+    double seconds;        /* if above 0, run for this long instead */
+    bool held;             /* the clients connect, and then wait for load_release */
 } LoadOptions;
 
 typedef struct Load {
     TrialRun *run;
     LoadOptions options;
-    Child *pgbenches; /* one for each place */
-    pid_t *backends;  /* of the clients */
+    Child *pgbenches; /* one for each schema */
+    pid_t *backends;  /* the pid of each client's backend */
     size_t backend_count;
-    PgbenchReport report; /* once finished; the means over the clients */
+    PgbenchReport report; /* set by load_finish; the means over the clients */
 } Load;
 
 /*
@@ -30,15 +30,21 @@ typedef struct Load {
  * checks of bench/server/session_check.h. Call load_close even after a failure.
  */
 bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error);
+
+/* Lets the clients of a `held` load begin the script. */
 bool load_release(Load *load, Error *error);
 
 /* Whether every pgbench still runs. */
 bool load_all_running(Load *load);
 
-/* Waits for the end, and fails if a pgbench has. */
+/* Waits until every pgbench has ended, and fills in `report`. Fails if one of them failed. */
 bool load_finish(Load *load, Error *error);
 
-/* The file with the first place's notices, such as VACUUM VERBOSE's. The caller frees the path. */
+/*
+ * The path of the first pgbench's standard error, which holds the server's notices, such as the
+ * output of VACUUM VERBOSE. The caller frees it.
+ */
 NEVER_NULL char *load_notices_path(const Load *load);
 
+/* Kills any pgbench that still runs. */
 void load_close(Load *load);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* A line is the latency, from 15 on the failures and perhaps the retries, and then the command. */
+/* A line holds the latency; from 15 on the failures and perhaps the retries; then the command. */
 static void add_command(const char *line, PgbenchReport *report)
 {
     char *rest = NULL;

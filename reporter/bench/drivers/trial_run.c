@@ -66,6 +66,7 @@ bool trial_run_checkpoint(TrialRun *run, Error *error)
     return true;
 }
 
+/* Gives each of the set-up's tables the trial's table options, except those it has already. */
 static bool apply_table_options(const TrialServer *trial_server, const TrialSchema *schema,
                                 Error *error)
 {
@@ -90,6 +91,7 @@ static bool apply_table_options(const TrialServer *trial_server, const TrialSche
     return ok;
 }
 
+/* The set-up is not measured, so any VACUUM in it runs without a cost delay. */
 static bool set_up(TrialRun *run, Error *error)
 {
     Pairs unthrottled = {0};

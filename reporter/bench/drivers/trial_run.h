@@ -1,4 +1,4 @@
-/* One trial while it runs: what the drivers work with, and what they leave behind. */
+/* Runs one trial: prepares the server, runs the set-up script and the driver, and cleans up. */
 #pragma once
 
 #include "bench/plan/progress.h"
@@ -6,17 +6,18 @@
 #include "model/setting.h"
 #include "store/trial_reports.h"
 
-/* All that is known of a trial before its reports have been read. */
+/* What a trial has measured and collected. bench/record.h stores it. */
 typedef struct TrialOutcome {
     Trial trial;
-    StringList outputs; /* the files that hold its reports */
-    char table_marker[NAME_BYTES];
-    SettingList settings;
-    bool has_statement;
-    StatementCounts statement;
-    double counted_vacuums; /* in a window, by the statistics views */
+    StringList outputs;            /* paths of the logs or VERBOSE output with its reports */
+    char table_marker[NAME_BYTES]; /* a copy of TrialServer.table_marker */
+    SettingList settings;          /* those that were really in force */
+    bool has_statement;            /* whether `statement` is filled in */
+    StatementCounts statement;     /* the VACUUM, as pg_stat_statements saw it */
+    double counted_vacuums;        /* autovacuums in the window, by the statistics views */
 } TrialOutcome;
 
+/* The state of a running trial, which the drivers and the probes work with. */
 typedef struct TrialRun {
     const PlannedTrial *planned;
     const TrialSpec *spec;
@@ -24,24 +25,27 @@ typedef struct TrialRun {
     TrialServer trial_server;
     const char *folder; /* for the trial's files */
     Progress *progress;
-    Trial *trial;
+    Trial *trial; /* short for &outcome->trial */
     TrialOutcome *outcome;
 } TrialRun;
 
-/* Pauses, keeping the progress line alive. Fails once a signal has arrived. */
+/* Sleeps while keeping the progress line up to date. Fails once a signal has arrived. */
 bool trial_run_wait(TrialRun *run, double seconds, Error *error);
 
-/* Writes a file in the trial's folder. */
+/* Write and read a file in the trial's folder. */
 bool trial_run_write(const TrialRun *run, const char *name, const char *text, Error *error);
 bool trial_run_read(const TrialRun *run, const char *name, Buffer *text, Error *error);
 
-/* The autovacuums of the workload's tables so far, by the statistics views. */
+/* Counts the autovacuums of the workload's tables so far, by the statistics views. */
 bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error);
 
-/* Where the role may not, the trial gets a caveat instead. */
+/* Runs CHECKPOINT. If the role may not, it adds a caveat to the trial and succeeds. */
 bool trial_run_checkpoint(TrialRun *run, Error *error);
 
-/* Runs the turn from a fresh start to a clean end. Always free the outcome. */
+/*
+ * Runs the whole trial, and undoes its changes to the server even if it fails. Call
+ * trial_outcome_free in either case.
+ */
 bool trial_run_execute(const PlannedTrial *planned, Server *server, const char *folder,
                        Progress *progress, TrialOutcome *outcome, Error *error);
 void trial_outcome_free(TrialOutcome *outcome);

@@ -1,4 +1,4 @@
-/* One vacuum, by hand or automatic, whose report gives its cost and its duration. */
+/* The vacuum and autovacuum drivers: each runs one vacuum, whose report gives the metrics. */
 #include <math.h>
 
 #include "base/timestamp.h"
@@ -58,7 +58,10 @@ bool drive_vacuum(TrialRun *run, Error *error)
     return true;
 }
 
-/* It updates its statistics a moment before it logs its report. */
+/*
+ * Waits for an autovacuum of our tables. A worker updates the statistics just before it logs its
+ * report, hence the pause at the end.
+ */
 static bool await_autovacuum(TrialRun *run, Error *error)
 {
     double naptime_s = NAN, finished = 0;

@@ -1,4 +1,4 @@
-/* A script runs for a while, and we count the autovacuums that it causes and what they cost. */
+/* The window driver: runs a script for a while, and measures the autovacuums that it causes. */
 #include <math.h>
 
 #include "base/timestamp.h"
@@ -31,6 +31,7 @@ static bool vacuum_by_hand(const TrialSchema *schema, Error *error)
     return ok && connection_execute(schema->connection, error, "RESET vacuum_cost_delay");
 }
 
+/* Goes by locks, because any role may see those. A vacuum holds SHARE UPDATE EXCLUSIVE. */
 static bool count_running_vacuums(const TrialServer *trial_server, double *count, Error *error)
 {
     *count = 0;
@@ -49,7 +50,9 @@ static bool count_running_vacuums(const TrialServer *trial_server, double *count
     return true;
 }
 
-/* Autovacuum has finished with the set-up once it has looked everywhere and found nothing to do. */
+/*
+ * Waits until autovacuum has done nothing for a whole naptime: it has then dealt with the set-up.
+ */
 static bool await_quiet(TrialRun *run, double naptime_s, Error *error)
 {
     double start_s = timestamp_monotonic_s(), busy_s = start_s, former = -1;
@@ -71,7 +74,10 @@ static bool await_quiet(TrialRun *run, double naptime_s, Error *error)
     return true;
 }
 
-/* Where autovacuum would be long in coming, we do its part of the set-up ourselves. */
+/*
+ * Keeps the set-up's vacuums out of the window. If the naptime is too long to wait for, we vacuum
+ * the tables ourselves.
+ */
 static bool settle(TrialRun *run, Error *error)
 {
     double naptime_s = 0;
@@ -83,6 +89,7 @@ static bool settle(TrialRun *run, Error *error)
     return ok;
 }
 
+/* `meter` is NULL if the server's processes cannot be read. */
 static void note_cpu(TrialRun *run, const CpuMeter *meter)
 {
     CpuSplit split = meter ? cpu_meter_split(meter) : (CpuSplit){0};
@@ -102,7 +109,7 @@ static void note_cpu(TrialRun *run, const CpuMeter *meter)
                    "from autovacuum, so its CPU is an upper bound");
 }
 
-/* The window closes as the first client finishes. */
+/* Releases the clients and measures until the first of them finishes. That span is the window. */
 static bool watch(TrialRun *run, Load *load, Error *error)
 {
     ServerLog *log = run->trial_server.log;

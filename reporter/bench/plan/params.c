@@ -10,7 +10,7 @@ enum {
     MOST_PARAM_SETS = 2000
 };
 
-/* The parameters that the drivers themselves read. */
+/* The allowed values of the parameters that the drivers read, written as in [choices]. */
 static const char *const driver_choices[][2] = {
     {"databases", "1..100"},       {"clients", "1..1000"}, {"duration", "1..604800"},
     {"skip_sleeps", "0..1000000"}, {"signals", "off,on"},  {"when", "random,before-sleep"},
@@ -35,6 +35,7 @@ bool params_defaults(const Workload *workload, Pairs *defaults, Error *error)
     return ok;
 }
 
+/* `range` is LOW..HIGH. Bounds without a decimal point allow whole numbers only. */
 static bool check_range(const char *name, const char *value, const char *range, Error *error)
 {
     const char *dots = strstr(range, "..");
@@ -67,6 +68,7 @@ static bool check_value(const ParamSweep *sweep, const char *name, const char *v
     return FAIL_USAGE(error, "%s takes one of %s, not \"%s\"", name, choices, value);
 }
 
+/* Numbers are normalised, so that 10 and 10.0 are the same parameter value. */
 static void set_shortest(Pairs *pairs, const char *name, Slice text)
 {
     text = slice_trim(text);
@@ -97,7 +99,10 @@ static char *write_json(const Pairs *values)
     return json;
 }
 
-/* Conditions see the plain defaults and the chosen values, which they cannot change. */
+/*
+ * Fills in the parameters that were not chosen. The conditions of [params if ...] see the plain
+ * defaults and the chosen values. Those sections change defaults only.
+ */
 static bool complete_values(const ParamSweep *sweep, const Pairs *chosen, Pairs *values,
                             Error *error)
 {
@@ -150,6 +155,7 @@ static bool add_param_set(const ParamSweep *sweep, const Pairs *chosen, Error *e
     return true;
 }
 
+/* Adds every combination of the lists from index `next` on. `chosen` holds the earlier choices. */
 static bool cross_lists(const ParamSweep *sweep, const Pairs *lists, size_t next, Pairs *chosen,
                         Error *error)
 {
@@ -166,6 +172,7 @@ static bool cross_lists(const ParamSweep *sweep, const Pairs *lists, size_t next
     }
 }
 
+/* `text` is one `case` line, such as "parallel=4,16 cost_limit=20". */
 static bool sweep_case(const ParamSweep *sweep, const char *text, const Pairs *given, Error *error)
 {
     Pairs lists = {0}, chosen = {0};

@@ -58,7 +58,7 @@ static bool add_experiment(const BenchRequest *request, const char *name, Plan *
                         error);
 }
 
-/* --duration means nothing to a workload without a window, and does no harm. */
+/* Fails for a --param that no workload has. --duration is allowed even where it has no effect. */
 static bool check_param_names(const BenchRequest *request, const Plan *plan, Error *error)
 {
     Pairs known = {0};
@@ -88,6 +88,7 @@ bool plan_load(const BenchRequest *request, Plan *plan, Error *error)
     return ok && check_param_names(request, plan, error);
 }
 
+/* Takes over `note`, and drops it if the plan has it already. */
 static void add_note(Plan *plan, char *note)
 {
     if (string_list_contains(&plan->notes, note))
@@ -96,7 +97,10 @@ static void add_note(Plan *plan, char *note)
         string_list_adopt(&plan->notes, note);
 }
 
-/* In a quick run that compares nothing, longer windows take the place of repetitions. */
+/*
+ * Lengthens the window to `least_s`, unless the user chose its length. To stay quick, a quick run
+ * with one variant then does one repetition only.
+ */
 static bool lengthen_windows(const BenchRequest *request, double least_s, Experiment *experiment,
                              Plan *plan, Error *error)
 {
@@ -122,6 +126,7 @@ static bool lengthen_windows(const BenchRequest *request, double least_s, Experi
     return ok;
 }
 
+/* If the server is too old for the spec, adds a note instead. */
 static bool add_spec(const Experiment *experiment, const ParamSet *param_set,
                      const Variant *variant, int version, Plan *plan, Error *error)
 {
@@ -140,7 +145,10 @@ static bool add_spec(const Experiment *experiment, const ParamSet *param_set,
     return true;
 }
 
-/* The jobs from `first` on are one experiment's, point by point. */
+/*
+ * Adds one repetition of the specs from index `first` on, which are one experiment's and are
+ * grouped by parameter set.
+ */
 static void add_repetition(Plan *plan, size_t first, int rep, unsigned short *seed)
 {
     for (size_t start = first, end = first; start < plan->spec_count; start = end) {
@@ -202,7 +210,10 @@ Trial planned_trial_begin(const PlannedTrial *planned)
                    .main_metric = spec->main_metric};
 }
 
-/* The length is an estimate, and a small parallel vacuum can fall a fifth short of it. */
+/*
+ * Between 5% and 70% of the expected length. No later, because a small parallel vacuum can be a
+ * fifth shorter than expected.
+ */
 double planned_trial_cancel_s(const PlannedTrial *planned)
 {
     if (param_set_is(planned->spec->param_set, "when", "before-sleep"))

@@ -1,4 +1,4 @@
-/* The trials of a run, in the order in which they run. */
+/* The plan of a run: all its trials, in the order in which they run. */
 #pragma once
 
 #include "bench/plan/trial_spec.h"
@@ -7,15 +7,17 @@
 /* What the plan needs to know of a build or a server. */
 typedef struct ServerTraits {
     int version;           /* as server_version_num */
-    double least_window_s; /* a shorter one might see no autovacuum */
+    double least_window_s; /* a shorter window might see no autovacuum; 0 for no limit */
 } ServerTraits;
 
+/* One repetition of a TrialSpec. */
 typedef struct PlannedTrial {
     const TrialSpec *spec;
-    int rep;
-    double random_fraction; /* random, from 0 to 1, and equal for the variants of a pair */
+    int rep;                /* from 1 */
+    double random_fraction; /* 0 to 1; picks the moment to cancel; equal within a pair */
 } PlannedTrial;
 
+/* One workload, with the parameter sets and the number of repetitions to run it at. */
 typedef struct Experiment {
     Workload *workload;
     ParamSetList param_sets;
@@ -25,30 +27,32 @@ typedef struct Experiment {
 typedef struct Plan {
     Experiment *experiments;
     size_t experiment_count;
-    TrialSpec **specs;
+    TrialSpec **specs; /* one for each workload, parameter set and variant */
     size_t spec_count;
     size_t spec_capacity;
     PlannedTrial *trials;
     size_t trial_count;
     size_t trial_capacity;
-    StringList notes; /* on what was left out or changed */
+    StringList notes; /* for the user: what was left out or changed */
 } Plan;
 
-/* Reads the workloads and checks the parameters. Always free the plan. */
+/* Fills in `experiments`, and checks the parameters. Call plan_free even after a failure. */
 bool plan_load(const BenchRequest *request, Plan *plan, Error *error);
 
 /*
- * Fills in the jobs and turns, given the traits of each build. Variants take turns at each point,
- * in an order that flips with each repetition.
+ * Fills in `specs` and `trials`. `traits` has one element for each build. At each parameter set all
+ * the variants run in a row, and their order is reversed in every other repetition.
  */
 bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan *plan,
                    Error *error);
 
-/* A trial that has the turn's identity and nothing else yet. */
+/* A Trial with its workload, variant, parameters and repetition set, and no results yet. */
 Trial planned_trial_begin(const PlannedTrial *planned);
 
-/* When a `cancel` turn cancels, in seconds from the start of its vacuum. */
+/* When the cancel driver cancels, in seconds from the start of the VACUUM. */
 double planned_trial_cancel_s(const PlannedTrial *planned);
+
+/* The expected length of one trial, and of the whole plan, set-up included. */
 double planned_trial_expected_s(const PlannedTrial *planned);
 
 double plan_expected_s(const Plan *plan);

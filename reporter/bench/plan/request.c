@@ -158,7 +158,10 @@ static bool add_setting(Pairs *settings, Slice text)
     return ok;
 }
 
-/* A comma starts another setting only before NAME=, since a value may be a list. */
+/*
+ * Splits the settings of a --variant. A value may itself be a list with commas, so a comma starts a
+ * new setting only if NAME= follows it.
+ */
 static bool parse_settings(const char *name, const char *text, Pairs *settings, Error *error)
 {
     bool ok = !strchr(name, '=');
@@ -175,7 +178,7 @@ static bool parse_settings(const char *name, const char *text, Pairs *settings, 
                       name, text[0] ? ":" : "", text);
 }
 
-/* Each build runs each variant. */
+/* Makes one Variant for each combination of a --pg and a --variant. */
 static bool cross_variants(BenchRequest *request, const Pairs *variants, Error *error)
 {
     size_t builds = pairs_count(&request->builds), settings = pairs_count(variants);

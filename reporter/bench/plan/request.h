@@ -1,12 +1,16 @@
-/* What a user asks of bench. It is made from options alone, so that a run can be resumed. */
+/*
+ * The checked options of `avreport bench`. A request is built from name and value pairs alone, so
+ * that --resume can build it again from the stored pairs.
+ */
 #pragma once
 
 #include "base/error.h"
 #include "base/pairs.h"
 
-/* The name, among the options, of a workload. */
+/* The option name under which a WORKLOAD operand is kept. */
 #define REQUEST_OPERAND "workload"
 
+/* A build and its settings: one side of a comparison. */
 typedef struct Variant {
     char *name;
     size_t build; /* an index into the builds; 0 if none was named */
@@ -14,7 +18,7 @@ typedef struct Variant {
 } Variant;
 
 typedef struct BenchRequest {
-    Pairs options; /* as given, but with absolute paths and without a password */
+    Pairs options; /* to be stored: as given, but with absolute paths and no secrets */
     StringList workloads;
     Pairs builds; /* names and bin folders */
     Variant *variants;
@@ -27,7 +31,9 @@ typedef struct BenchRequest {
     bool alter_system;
 } BenchRequest;
 
-/* `options` holds bench's options without their dashes, and is borrowed. Always free the request.
+/*
+ * `options` has bench's option names without their dashes, and must outlive the request. Call
+ * request_free even after a failure.
  */
 bool request_parse(const Pairs *options, BenchRequest *request, Error *error);
 

@@ -23,6 +23,7 @@ static const char *key_or(const Pairs *keys, const char *name, const char *other
     return value ? value : otherwise;
 }
 
+/* Finds `name` in `known`, or fails with a suggestion. Frees `known` either way. */
 static bool find_name(const char *kind, const char *name, StringList *known, size_t *index,
                       Error *error)
 {
@@ -94,7 +95,7 @@ static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
     return ok;
 }
 
-/* It goes into a script for gdb. */
+/* The name is pasted into a gdb script, so it must be a plain identifier. */
 static bool check_breakpoint(const TrialSpec *spec, Error *error)
 {
     const char *function = pairs_get(&spec->param_set->values, "breakpoint");

@@ -1,9 +1,10 @@
-/* A workload at one point on one variant: all that a trial is to do. */
+/* What one trial runs: a workload, its parameter values and a variant. */
 #pragma once
 
 #include "bench/plan/params.h"
 #include "bench/plan/request.h"
 
+/* How a trial is measured. bench/drivers/ has the code. */
 typedef enum Driver {
     DRIVER_WINDOW,     /* a script runs for a while, and autovacuum keeps up with it */
     DRIVER_VACUUM,     /* a script runs VACUUM VERBOSE */
@@ -20,26 +21,32 @@ typedef struct TrialSpec {
     const Workload *workload;
     const ParamSet *param_set;
     const Variant *variant;
-    char *label;
+    char *label; /* for messages: "big-parallel parallel=4" */
 
     Driver driver;
     Script setup;
     Script script;
     char *main_metric;
-    char *note;      /* what to tell of every such trial; may be NULL */
-    int min_version; /* a major version */
-    Pairs settings;  /* the workload's, and over them the variant's */
-    Pairs effects;   /* by setting, of lacking it */
+    char *note;      /* a warning to store with each trial; may be NULL */
+    int min_version; /* the oldest major version that can run it */
+    Pairs settings;  /* the workload's, overridden by the variant's */
+    Pairs effects;   /* for each setting, what it does to the result if a server lacks it */
 
     double setup_seconds; /* expected */
-    double seconds;       /* expected, of the window or of the whole vacuum */
-    double round_seconds; /* 0 if the workload does not say */
+    double seconds;       /* expected length of the window, or of the vacuum */
+    double round_seconds; /* usual length of one run of the script; 0 if unknown */
 } TrialSpec;
 
-/* Borrows the first three. `version` is the server's major one. Returns NULL on failure. */
+/*
+ * The workload, the parameters and the variant must outlive the spec. `version` is the server's
+ * major version. Returns NULL on failure.
+ */
 TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
                           const Variant *variant, int version, Error *error);
 void trial_spec_free(TrialSpec *spec);
 
+/* How many databases the trial loads at once. */
 size_t trial_spec_databases(const TrialSpec *spec);
+
+/* Whether it measures autovacuum, and not a manual VACUUM. */
 bool trial_spec_runs_autovacuum(const TrialSpec *spec);

@@ -12,7 +12,7 @@
 #define INI_NAME "/workload.ini"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/* inih cuts longer ones without a word. */
+/* inih silently cuts longer headings and lines, so we refuse them. */
 enum {
     LONGEST_HEADING = 48,
     LONGEST_LINE = INI_MAX_LINE - 3,
@@ -34,7 +34,7 @@ struct Workload {
     Workload *base; /* the built-in one that it extends */
 };
 
-/* Sections with NULL take any name. */
+/* The sections of workload.ini. `keys` lists the allowed keys; NULL allows any. */
 static const struct {
     const char *name;
     const char *keys;

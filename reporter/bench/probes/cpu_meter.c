@@ -20,9 +20,9 @@ typedef enum ProcessRole {
 typedef struct ServerProcess {
     pid_t pid;
     ProcessRole role;
-    bool client;
-    bool from_start;
-    bool listed; /* by the latest scan */
+    bool client;     /* a backend of the workload */
+    bool from_start; /* it was there when the measurement began */
+    bool listed;     /* the latest scan found it */
     double start_cpu_s;
     double cpu_s;
 } ServerProcess;
@@ -34,7 +34,7 @@ struct CpuMeter {
     size_t capacity;
     double start_total_s;
     double start_postmaster_s;
-    CpuSplit departed; /* of the members that have been forgotten */
+    CpuSplit departed; /* the CPU of the processes that have exited */
     CpuSplit split;
 };
 
@@ -87,7 +87,10 @@ static void read_process(void *context, pid_t pid)
     process->listed = true;
 }
 
-/* A child that is reaped during a scan would be counted twice or not at all, so scan again. */
+/*
+ * Reads every process, and sums the server's CPU. A child that is reaped during a scan would be
+ * counted twice or not at all, so the scan is then repeated.
+ */
 static bool scan(CpuMeter *meter, ProcessState *postmaster, double *total_s)
 {
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
@@ -109,6 +112,7 @@ static bool scan(CpuMeter *meter, ProcessState *postmaster, double *total_s)
     return true;
 }
 
+/* Autovacuum is not charged here: it gets whatever remains of the total. */
 static void charge(CpuSplit *split, const ServerProcess *process)
 {
     double spent_s = process->cpu_s - process->start_cpu_s;
@@ -130,7 +134,7 @@ static bool clients_remain(const CpuMeter *meter)
     return true;
 }
 
-/* Their pids may be used again. */
+/* Moves exited processes from the list into `departed`, because their pids may be reused. */
 static void forget_departed(CpuMeter *meter)
 {
     size_t kept = 0;
@@ -175,7 +179,7 @@ bool cpu_meter_sample(CpuMeter *meter)
     for (size_t i = 0; i < meter->count; i++)
         charge(&split, &meter->processes[i]);
     split.other_s += postmaster.own_cpu_s - meter->start_postmaster_s;
-    /* The clock ticks of the reaped children can leave the total a little short of its parts. */
+    /* Reaped CPU is rounded down to clock ticks, so the total may fall short of its parts. */
     split.server_s = fmax(total_s - meter->start_total_s, split.workload_s + split.other_s);
     split.autovacuum_s = split.server_s - (split.workload_s + split.other_s);
     meter->split = split;

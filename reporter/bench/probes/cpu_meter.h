@@ -1,9 +1,9 @@
 /*
- * Whose CPU a server spends in a window.
+ * Measures a server's CPU in a window, and splits it between autovacuum, the workload and the rest.
  *
- * The total is exact whatever the sampling: a process that has exited is in its parent's account
- * of reaped children. Autovacuum workers are too short-lived to be sampled, so their part is what
- * remains once every other process, read directly, has been subtracted.
+ * The total is exact however rarely we sample, because the CPU of a process that has exited is
+ * added to its parent's count for reaped children. Autovacuum workers are too short-lived to
+ * sample, so their part is the total minus all the other processes.
  */
 #pragma once
 
@@ -14,23 +14,27 @@
 #define CPU_METER_NAME "/proc: the postmaster with its live and reaped children"
 
 typedef struct CpuSplit {
-    double server_s;
+    double server_s;     /* the sum of the next three */
     double autovacuum_s; /* the launcher, its workers and their parallel workers */
     double workload_s;   /* the clients' backends and their parallel workers */
     double other_s;
-    size_t started_or_ended; /* other processes that were seen to start or to end */
+    size_t started_or_ended; /* how many of the other processes were seen to start or end */
 } CpuSplit;
 
 typedef struct CpuMeter CpuMeter;
 
-/* Opens the window. `clients` are the workload's backends. NULL if the server cannot be read. */
+/*
+ * Starts measuring. `clients` are the pids of the workload's backends. Returns NULL if the server's
+ * processes cannot be read.
+ */
 CpuMeter *cpu_meter_start(pid_t postmaster, const pid_t *clients, size_t client_count);
 
 /*
- * Moves the window's end to now. Once a client has gone, its CPU can no longer be told from
- * autovacuum's: the end then stays where it was, and the answer is false.
+ * Extends the measurement to now. Returns false, and leaves it as it was, once a client has exited:
+ * that client's CPU could no longer be told from autovacuum's.
  */
 bool cpu_meter_sample(CpuMeter *meter);
 
+/* The CPU used up to the last successful sample. */
 CpuSplit cpu_meter_split(const CpuMeter *meter);
 void cpu_meter_free(CpuMeter *meter);

@@ -5,8 +5,8 @@
 #define KEPT_TABLE "avreport_settings"
 
 /*
- * Worth telling is what differs from the built-in default, except for paths, locales and how bench
- * connects. A command or a key may hold a secret.
+ * `worth_telling` marks settings that differ from the built-in default, other than paths, locales
+ * and bench's own way of connecting. Values that may hold a secret are never read.
  */
 #define SETTINGS_QUERY                                                                             \
     "SELECT name, source,"                                                                         \
@@ -33,7 +33,7 @@ static bool take_setting(TrialRun *run, const Rows *row, Error *error)
         trial_note(run->trial, TRIAL_FACT_WARNING, name,
                    "the script sets %s itself, which overrides the variant; move it to [settings]",
                    name);
-    /* Autovacuum does not see what is set for our role or by our client. */
+    /* Autovacuum does not get the settings of our role or of our connection. */
     bool ours_alone = strstr(source, "user") || strcmp(source, "client") == 0;
     return (ours_alone && trial_spec_runs_autovacuum(run->spec)) ||
            setting_list_add(&run->outcome->settings, NULL, name, value, SETTING_FROM_BENCH, NULL,
@@ -78,8 +78,10 @@ bool effective_settings_read(TrialRun *run, Error *error)
     forget_other_tables(&run->outcome->settings, run->trial_server.table_marker);
     pairs_merge(&run->trial->facts[TRIAL_FACT_SETTING], &run->trial_server.table_options);
 
-    /* As an option of every table it is as good as the server's: no vacuum of the trial is
-     * unlogged. */
+    /*
+     * Every table of the trial has this as a table option, so all its vacuums are logged. Record it
+     * as the server's setting, or the log would be taken for incomplete.
+     */
     static const char logging[] = "log_autovacuum_min_duration";
     const char *value = pairs_get(&run->trial_server.table_options, logging);
     return ok && (!value || setting_list_add(&run->outcome->settings, NULL, logging, value,

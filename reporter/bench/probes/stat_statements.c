@@ -1,6 +1,6 @@
 #include "bench/probes/stat_statements.h"
 
-/* The text of a statement keeps the comments before it. */
+/* Sums over this role's VACUUM statements. The pattern allows for comments before the keyword. */
 static bool take_reading(StatementMeter *meter, Error *error)
 {
     char *sql = xasprintf(

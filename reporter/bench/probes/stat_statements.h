@@ -1,4 +1,7 @@
-/* A VACUUM's buffers by pg_stat_statements: the difference of two readings, never a reset. */
+/*
+ * Gets a VACUUM's buffer counts from pg_stat_statements, for versions whose VERBOSE output lacks
+ * them. It subtracts two readings, and never resets the user's statistics.
+ */
 #pragma once
 
 #include "pg/connection.h"
@@ -6,13 +9,18 @@
 
 typedef struct StatementMeter {
     Connection *connection;
-    const char *schema; /* the extension's, quoted */
+    const char *schema; /* the extension's schema, quoted */
     double calls;
     StatementCounts counts;
 } StatementMeter;
 
-/* If the database lacks the extension, it goes into the session's own schema, and away with it. */
+/*
+ * Takes the first reading. If the database lacks the extension, creates it in the session's schema,
+ * with which it is later dropped. Borrows the connection.
+ */
 bool stat_statements_start(StatementMeter *meter, Connection *connection, Error *error);
 
-/* Fails unless this role has run exactly one VACUUM in this database since. */
+/*
+ * Gives the counts since the start. Fails unless this role ran exactly one VACUUM in this database.
+ */
 bool stat_statements_read(const StatementMeter *meter, StatementCounts *counts, Error *error);

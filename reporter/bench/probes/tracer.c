@@ -48,7 +48,9 @@ bool tracer_check(const Server *server, const TrialSpec *spec, Error *error)
     return false;
 }
 
-/* Whether the tool has said `word`. After the tool's end it only passes the time. */
+/*
+ * Waits up to `timeout_ms` for the tool to print `word`. If the tool has ended, this just sleeps.
+ */
 static bool has_said(Tracer *tracer, const char *word, int timeout_ms)
 {
     struct pollfd output = {.fd = tracer->output_fd > 0 ? tracer->output_fd : -1, .events = POLLIN};
@@ -81,7 +83,7 @@ static void explain_failure(const Tracer *tracer, const char *tool, Error *error
                           "container needs the capability SYS_PTRACE.");
 }
 
-/* Starts the job's tool, and waits until it says `ready`. */
+/* Starts strace or gdb, and waits until it prints `ready`. */
 static bool attach(Tracer *tracer, const TrialRun *run, const char *const *arguments,
                    const char *ready, Error *error)
 {
@@ -131,8 +133,9 @@ bool tracer_read_signals(const TrialRun *run, double *count, Error *error)
 }
 
 /*
- * The breakpoint waits until the table's vacuum has begun, since before 15 a VACUUM first sleeps
- * for its statistics. An error ends a script of gdb's, so neither word is said in vain.
+ * The breakpoint is enabled only once heap_vacuum_rel is reached, because before 15 a VACUUM first
+ * sleeps while it waits for statistics. gdb stops its script at any error, so ARMED and CANCELLED
+ * are printed only if all went well.
  */
 bool tracer_cancel_at_breakpoint(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error)
 {

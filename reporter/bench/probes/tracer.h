@@ -1,6 +1,6 @@
 /*
- * strace and gdb, on a backend of a throwaway cluster and never of a user's server. A failure here
- * only costs the one measurement: its error gives the reason, and its hint the remedy.
+ * Attaches strace or gdb to a backend of a throwaway cluster, and never to a user's server. A
+ * failure here should not end the trial: record its error as the reason why the metric is missing.
  */
 #pragma once
 
@@ -10,22 +10,23 @@
 /* `{0}` traces nothing. */
 typedef struct Tracer {
     Child child;
-    int output_fd;
-    Buffer said;
+    int output_fd; /* the tool's output; 0 once that has ended */
+    Buffer said;   /* all that it has printed so far */
 } Tracer;
 
-/* Fails if the job needs a tracer that cannot be used on this server. */
+/* Fails if the trial needs strace or gdb, and that tool cannot be used on this server. */
 bool tracer_check(const Server *server, const TrialSpec *spec, Error *error);
 
+/* Attaches strace, which logs each SIGUSR1 that the backend gets. */
 bool tracer_count_signals(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error);
 
-/* The SIGUSR1 that the backend got, once the tracer has been stopped. */
+/* How many it logged. Call tracer_stop first. */
 bool tracer_read_signals(const TrialRun *run, double *count, Error *error);
 
-/* When the backend reaches the job's breakpoint, gdb gives it SIGINT and lets it go. */
+/* Attaches gdb, which sends the backend SIGINT when it reaches the `breakpoint` parameter. */
 bool tracer_cancel_at_breakpoint(Tracer *tracer, const TrialRun *run, pid_t backend, Error *error);
 
-/* Returns the moment that this has happened, or else after `timeout_ms`. */
+/* Returns true as soon as gdb has sent that SIGINT, or false after `timeout_ms`. */
 bool tracer_has_cancelled(Tracer *tracer, int timeout_ms);
 
 void tracer_stop(Tracer *tracer);

@@ -1,4 +1,4 @@
-/* A user's server. Nothing is touched there but what bench/server/owned_objects.h makes. */
+/* A user's server (--db). bench changes it only through bench/server/owned_objects.h. */
 #include <stdio.h>
 
 #include "bench/server/owned_objects.h"
@@ -18,10 +18,10 @@ typedef struct ExistingServer {
     const Notifier *notifier;
     OwnedObjects owned;
     bool may_create_databases;
-    StringList announced;
+    StringList announced; /* the settings and workloads that the user has been told about */
 } ExistingServer;
 
-/* True the first time. */
+/* True only the first time for each topic, so that a notice is not repeated. */
 static bool is_first_mention(ExistingServer *existing, const char *topic)
 {
     bool news = !string_list_contains(&existing->announced, topic);
@@ -34,7 +34,7 @@ static bool uses_own_databases(const ExistingServer *existing, const TrialSpec *
     return trial_spec_databases(spec) > 1 && existing->may_create_databases;
 }
 
-/* In a transaction that is never committed, the server itself judges the values. */
+/* Lets the server check the settings' values, in a transaction that is never committed. */
 static bool check_values(const ExistingServer *existing, const SettingMethods *methods,
                          Error *error)
 {
@@ -63,6 +63,7 @@ static bool check_values(const ExistingServer *existing, const SettingMethods *m
     return ok;
 }
 
+/* Prints the SQL that undoes our ALTER SYSTEM, for use if bench cannot do so itself. */
 static bool announce_undo(ExistingServer *existing, const Pairs *system, Error *error)
 {
     Buffer sql = {0};
@@ -110,6 +111,7 @@ static bool check(Server *server, const TrialSpec *spec, Error *error)
     return ok;
 }
 
+/* Creates the next schema, in a new database if the trial uses several, and connects to it. */
 static bool add_schema(const ExistingServer *existing, const TrialSpec *spec, Pairs *settings,
                        TrialServer *trial_server, Error *error)
 {
@@ -198,6 +200,7 @@ static void close_existing(Server *server)
     free(existing);
 }
 
+/* Refuses a server or a role with which bench could not work, or would do harm. */
 static bool check_fitness(const ExistingServer *existing, Error *error)
 {
     static const struct {
@@ -233,6 +236,7 @@ static bool check_fitness(const ExistingServer *existing, Error *error)
     return true;
 }
 
+/* Finds out whether the role may create databases, and how long a window must last here. */
 static bool read_abilities(ExistingServer *existing, Error *error)
 {
     Connection *keeper = existing->owned.keeper;

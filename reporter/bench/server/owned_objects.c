@@ -13,10 +13,10 @@
 #define OURS "(SELECT oid FROM pg_roles WHERE rolname = current_user)"
 #define WORKER " worker"
 
-/* The advisory lock of a run that alters settings. */
+/* The key of the advisory lock that an --alter-system run holds. */
 #define LOCK_CLASS "1635152496"
 
-/* The value that postgresql.auto.conf gives the setting whose literal fills the %s. */
+/* SQL for a setting's value in postgresql.auto.conf, or NULL. %s is its quoted name. */
 #define AUTO_CONF_VALUE                                                                            \
     "(SELECT setting FROM pg_file_settings WHERE lower(name) = %s"                                 \
     " AND sourcefile LIKE '%%/postgresql.auto.conf' ORDER BY seqno DESC LIMIT 1)"
@@ -31,7 +31,10 @@ static const char *const alterable[] = {
     "autovacuum_vacuum_cost_limit",
 };
 
-/* A role's own timeouts would cut a throttled vacuum, or the clean-up, short. */
+/*
+ * Every later session inherits these settings. Timeouts are off because the role's own would cut
+ * short a throttled vacuum, or the clean-up.
+ */
 static bool open_keeper(OwnedObjects *owned, Connection *first, Error *error)
 {
     Pairs settings = {0};
@@ -104,7 +107,10 @@ bool owned_objects_may_alter(const char *name)
     return false;
 }
 
-/* Advisory locks are of one database each, but pg_locks shows them all. */
+/*
+ * An advisory lock excludes only sessions of its own database. So each run takes a shared one, and
+ * counts the holders in pg_locks, which covers all databases.
+ */
 bool owned_objects_reserve_settings(const OwnedObjects *owned, Error *error)
 {
     double holders = 0;
@@ -141,7 +147,7 @@ bool owned_objects_undo_sql(const OwnedObjects *owned, const char *name, Buffer 
     return ok;
 }
 
-/* The postmaster passes a reload on in its own time. */
+/* pg_reload_conf() only signals the postmaster, so give the backends a moment. */
 static bool reload(Connection *connection, Error *error)
 {
     return connection_execute(connection, error, "SELECT pg_reload_conf(), pg_sleep(0.1)");
@@ -163,6 +169,7 @@ bool owned_objects_alter(const OwnedObjects *owned, Connection *control, const P
     return pairs_count(settings) == 0 || reload(control, error);
 }
 
+/* Terminates the run's trial sessions, whose locks would block the DROPs, and waits for them. */
 static bool end_workers(Connection *connection, const char *token, Error *error)
 {
     double deadline_s = timestamp_monotonic_s() + PATIENCE_S, left = 0;
@@ -179,7 +186,7 @@ static bool end_workers(Connection *connection, const char *token, Error *error)
     return true;
 }
 
-/* A value that someone has changed again since is theirs, and stays. */
+/* Restores the former value, unless someone else has changed the setting since we did. */
 static bool restore_setting(Connection *connection, const char *token, const char *name,
                             bool *restored, Error *error)
 {
@@ -215,7 +222,7 @@ static bool restore_settings(Connection *connection, const char *token, Error *e
     return ok && (!restored || reload(connection, error));
 }
 
-/* The schema TOKEN goes last, since it is what leads a later run here. */
+/* The schema TOKEN goes last: if we are killed meanwhile, it is how a later run finds the rest. */
 static bool drop_objects(Connection *connection, const char *token, Error *error)
 {
     Pairs objects = {0};
@@ -230,7 +237,7 @@ static bool drop_objects(Connection *connection, const char *token, Error *error
         const char *name = objects.values.items[i];
         if (strcmp(objects.names.items[i], "SCHEMA") == 0)
             ok = connection_execute(connection, error, "DROP SCHEMA IF EXISTS %s CASCADE", name);
-        else /* Only a superuser may force an autovacuum worker out, but any role can wait. */
+        else /* FORCE comes second: only a superuser may force out an autovacuum worker. */
             ok = connection_execute(connection, error, "DROP DATABASE IF EXISTS %s", name) ||
                  connection_execute(connection, error, "DROP DATABASE %s WITH (FORCE)", name);
     }
@@ -262,7 +269,7 @@ static Connection *try_cleanup_session(const OwnedObjects *owned, Error *error)
     return keeper_lives ? owned->keeper : NULL;
 }
 
-/* A server that has crashed is usually back within seconds. */
+/* Removes one run's objects. Keeps trying to connect, because a crashed server is soon back. */
 static bool remove_token(const OwnedObjects *owned, const char *token, Error *error)
 {
     Connection *connection = NULL;

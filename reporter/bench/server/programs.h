@@ -1,12 +1,13 @@
-/* Where PostgreSQL's programs are. The caller frees each path; NULL is a failure. */
+/* Finds PostgreSQL's programs. Each function returns a path to free, or NULL on failure. */
 #pragma once
 
 #include "base/error.h"
 
-/* The absolute path of a user's bin folder, once it is seen to hold all that a cluster needs. */
+/* Checks that a bin folder holds postgres, initdb and pgbench, and returns its absolute path. */
 char *programs_check_build(const char *folder, Error *error);
 
 /* The bin folder of the server on PATH, or else of the newest one in the usual places. */
 char *programs_find_build(Error *error);
 
+/* The newest pgbench in the usual places, or else the one on PATH. */
 char *programs_find_pgbench(Error *error);

@@ -60,7 +60,10 @@ static int take_lock(const char *folder, const char *name, int flags)
     return fd;
 }
 
-/* A pid may have been used again, so only a process that works in this very folder is stopped. */
+/*
+ * Stops the server that a killed run left in `leftover`/`name`. Its pid may have been reused, so
+ * the process must also have that data directory as its working directory.
+ */
 static void stop_abandoned_server(const char *leftover, const char *name)
 {
     char *data = xasprintf("%s/%s/" SCRATCH_DATA, leftover, name);
@@ -111,6 +114,7 @@ static void remove_leftovers(const char *parent, const Notifier *notifier)
     closedir(folder);
 }
 
+/* Whether every user may enter `path` and each folder above it. */
 static bool open_to_all(const char *path)
 {
     char *ancestor = xstrdup(path);
@@ -158,7 +162,10 @@ static char *choose_parent(bool for_cluster, const Notifier *notifier, Error *er
     return xstrdup(FALLBACK_PARENT);
 }
 
-/* The lock gets its name only once it is held, or another run could take us for a leftover. */
+/*
+ * The file gets its real name only once it is locked. Otherwise another run could find it unlocked,
+ * and remove our folder.
+ */
 static bool lock_scratch(Scratch *scratch)
 {
     scratch->lock_fd = take_lock(scratch->path, "new", O_CREAT);
@@ -178,7 +185,7 @@ bool scratch_open(Scratch *scratch, bool for_cluster, const Notifier *notifier, 
         return false;
     char *path = xasprintf("%s/" PREFIX "XXXXXX", parent);
     scratch->path = mkdtemp(path);
-    /* Root's server runs as another user, who must pass through to a folder of its own. */
+    /* Under root the server runs as another user, who must be able to reach its subfolder. */
     bool ok = scratch->path && lock_scratch(scratch) && (geteuid() != 0 || chmod(path, 0711) == 0);
     if (!ok) {
         file_error(error, "make a folder in", parent);

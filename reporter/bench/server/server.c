@@ -49,7 +49,10 @@ bool server_read_naptime(Connection *connection, double *naptime_s, Error *error
         " AND current_setting('autovacuum')::bool");
 }
 
-/* The compiler obeys the last -O. A build by Meson lists none, whatever its level. */
+/*
+ * The compiler obeys the last -O, and none means -O0. But a Meson build, which has no configure
+ * line, lists no -O whatever its level.
+ */
 bool server_is_unoptimised(const Server *server)
 {
     const char *flags = pairs_get(&server->build, "cflags");
@@ -86,7 +89,7 @@ void trial_server_close(TrialServer *trial_server)
     *trial_server = (TrialServer){0};
 }
 
-/* The pid of a backend elsewhere may be any process's here, so its age must match as well. */
+/* A remote backend's pid may also belong to some local process, so the title and age must match. */
 bool trial_server_find_postmaster(const TrialServer *trial_server, pid_t *postmaster, Error *error)
 {
     double age_s = NAN;

@@ -1,4 +1,4 @@
-/* Where trials run: a throwaway cluster of some build, or a user's server. */
+/* The server that trials run on: a throwaway cluster (throwaway.c) or a user's (existing.c). */
 #pragma once
 
 #include "base/notice.h"
@@ -11,37 +11,41 @@ enum {
     NAME_BYTES = 64
 };
 
-/* An empty schema for the workload, and a session there just like those of its clients. */
+/* An empty schema for the workload, and our own session in it, set up like pgbench's sessions. */
 typedef struct TrialSchema {
     Connection *connection;
     char name[NAME_BYTES];
 } TrialSchema;
 
-/* A server as one trial sees it. `{0}` is none. */
+/* One trial's sessions and schemas on a server. ServerMethods.start fills it in, from `{0}`. */
 typedef struct TrialServer {
     const Connection *keeper; /* for session_open; NULL on a throwaway cluster */
-    Connection *control;      /* with the server's own settings */
-    TrialSchema *schemas;     /* one for each of the job's databases */
+    Connection *control;      /* a session without the trial's session settings */
+    TrialSchema *schemas;     /* one for each of the trial's databases */
     size_t schema_count;
-    Pairs table_options; /* to give every table of the set-up that has no value of its own */
+    Pairs table_options; /* to set on each table that the set-up makes */
     ServerLog *log;      /* NULL if it cannot be read */
-    char table_marker[NAME_BYTES]; /* is in the logged name of the workload's tables, and of no
-                                      others */
+    /* Part of the logged name of each of our tables, and of no other. Empty if all are ours. */
+    char table_marker[NAME_BYTES];
 } TrialServer;
 
 typedef struct Server Server;
 
 typedef struct ServerMethods {
-    /* Whether the job could run, found without any lasting change. */
+    /* Checks that the trial could run, without any lasting change to the server. */
     bool (*check)(Server *server, const TrialSpec *spec, Error *error);
 
-    /* Applies the job's settings, and notes in the trial those that it cannot. */
+    /*
+     * Applies the spec's settings and creates its schemas. A setting that cannot be applied becomes
+     * a warning in `trial`.
+     */
     bool (*start)(Server *server, const TrialSpec *spec, TrialServer *trial_server, Trial *trial,
                   Error *error);
 
     /*
-     * Undoes `start`, even a failed one, once the site is closed. `ok` says whether the trial went
-     * well; if not, the error may be given its cause. True if all is still well.
+     * Undoes `start`, even a failed one. Call trial_server_close first. `ok` says whether the trial
+     * succeeded; if not, `error` may be replaced by the real cause, such as a crash. Returns true
+     * if both the trial and the clean-up succeeded.
      */
     bool (*stop)(Server *server, bool ok, Error *error);
     void (*close)(Server *server);
@@ -51,9 +55,9 @@ struct Server {
     const ServerMethods *methods;
     ServerTraits traits;
     bool throwaway;
-    char *pgbench;
-    Pairs build; /* version, configure, cflags */
-    bool asserts;
+    char *pgbench; /* its path */
+    Pairs build;   /* version, configure, cflags */
+    bool asserts;  /* built with assertions */
 };
 
 /* Both return NULL on failure. `number` tells the builds of a run apart. */
@@ -64,23 +68,25 @@ Server *server_open_existing(const BenchRequest *request, bool dry_run, const No
 
 void server_close(Server *server);
 
-/* For those who implement one: fills in the version and the build. */
+/* For throwaway.c and existing.c: fills in `traits.version`, `build` and `asserts`. */
 bool server_inspect(Server *server, Connection *connection, Error *error);
 
-/* NaN while autovacuum is off. */
+/* Reads autovacuum_naptime; NaN if autovacuum is off. */
 bool server_read_naptime(Connection *connection, double *naptime_s, Error *error);
 
-/* False if its flags are unknown. */
+/* Whether it was compiled without optimisation. False if its compiler flags are unknown. */
 bool server_is_unoptimised(const Server *server);
 
-/* Sets the error for a setting that is not among the `known` ones. */
+/* Fills `error` for a setting that the server does not have, suggesting the closest of `known`. */
 void server_unknown_setting(const Server *server, const char *name, const StringList *known,
                             Error *error);
 
-/* Whether VACUUM VERBOSE of this version leaves out the buffers of its workers, or all. */
+/*
+ * Whether this version's VACUUM VERBOSE omits its parallel workers' buffer counts, or all counts.
+ */
 bool server_hides_buffers(int version);
 
 void trial_server_close(TrialServer *trial_server);
 
-/* The site's postmaster, or 0 if it is not one of this machine's processes. */
+/* Finds the postmaster's pid, or 0 if the server is not among this machine's processes. */
 bool trial_server_find_postmaster(const TrialServer *trial_server, pid_t *postmaster, Error *error);

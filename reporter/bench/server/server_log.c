@@ -13,9 +13,9 @@ enum {
 };
 
 struct ServerLog {
-    char *path; /* or else */
+    char *path; /* NULL if the log is read through the connection */
     Connection *connection;
-    Pairs marks; /* files and their sizes */
+    Pairs marks; /* each file, and its size at server_log_mark */
 };
 
 /*
@@ -57,7 +57,7 @@ static bool list_local_files(const char *path, Pairs *files, Error *error)
     return true;
 }
 
-/* After a rotation, the marked file is no longer the current one. */
+/* Lists the files and their sizes, including the marked one if the log has rotated since. */
 static bool list_files(const ServerLog *log, Pairs *files, Error *error)
 {
     if (log->path)

@@ -11,14 +11,17 @@ static const char *const table_settings[] = {
     "log_autovacuum_min_duration",           NULL,
 };
 
-/* As table options these take a worker out of the balance, which matters if there are several. */
+/*
+ * These have table options too, but setting one takes the worker out of the cost balance. So they
+ * are used only in a trial of a single autovacuum.
+ */
 static const char *const lone_table_settings[] = {
     "autovacuum_vacuum_cost_delay",
     "autovacuum_vacuum_cost_limit",
     NULL,
 };
 
-/* A session can set these and those named vacuum_*, but that does not reach autovacuum. */
+/* A session can set these, and vacuum_*, but autovacuum workers would not see the change. */
 static const char *const worker_settings[] = {
     "maintenance_io_concurrency",   "maintenance_work_mem",    "max_parallel_workers",
     "min_parallel_index_scan_size", "track_cost_delay_timing", NULL,
@@ -26,9 +29,9 @@ static const char *const worker_settings[] = {
 
 typedef struct ServerSetting {
     const char *value; /* as SHOW has it; NULL for a setting that the server does not have */
-    bool as_wanted;
-    bool settable;
-    bool alterable; /* the server's command line does not fix it */
+    bool as_wanted;    /* it already has the value that the trial wants */
+    bool settable;     /* this role may set it for a session */
+    bool alterable;    /* the server's command line does not fix it */
 } ServerSetting;
 
 static bool is_among(const char *name, const char *const *names)
@@ -38,6 +41,7 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
+/* Adds the setting to one of the lists. False if it needs changing and there is no way to. */
 static bool choose_method(const TrialSpec *spec, const char *name, const char *value,
                           ServerSetting current, bool alter_system, SettingMethods *methods)
 {
@@ -59,6 +63,7 @@ static bool choose_method(const TrialSpec *spec, const char *name, const char *v
     return true;
 }
 
+/* Explains why a variant's setting cannot be applied, and returns false. */
 static bool refuse(const Server *server, Connection *connection, const char *name,
                    ServerSetting current, Error *error)
 {
@@ -78,7 +83,9 @@ static bool refuse(const Server *server, Connection *connection, const char *nam
     return false;
 }
 
-/* An empty effect is the workload's way to say that the setting does not matter by itself. */
+/*
+ * Warns of a setting that cannot be applied, unless the workload's [effects] line for it is empty.
+ */
 static void note_unmet(const TrialSpec *spec, const char *name, const char *value,
                        ServerSetting current, SettingMethods *methods)
 {
@@ -94,7 +101,10 @@ static void note_unmet(const TrialSpec *spec, const char *name, const char *valu
     free(sentence);
 }
 
-/* An autovacuum cost setting of -1 stands for its manual twin's value. */
+/*
+ * Fills in `current`, which borrows from the returned rows. An autovacuum_vacuum_cost_* of -1 means
+ * the value of the matching vacuum_cost_* setting.
+ */
 static RowSet *look_up_setting(Connection *connection, const char *name, const char *value,
                                ServerSetting *current, Error *error)
 {

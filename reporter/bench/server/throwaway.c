@@ -1,4 +1,4 @@
-/* A private cluster that listens on a socket only. Each trial gets a fresh copy of its data. */
+/* A throwaway cluster, on a private Unix socket. Each trial gets a fresh copy of its data. */
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
@@ -21,7 +21,10 @@ enum {
     LONGEST_LOG_LINE = 1024,
 };
 
-/* What keeps the cluster private and its log readable. No variant may change these. */
+/*
+ * Settings that keep the cluster private and its log readable. No workload or variant may change
+ * them. NULL marks a path that is set elsewhere or left at its default.
+ */
 static const char *const fixed_settings[][2] = {
     {"listen_addresses", ""},
     {"port", PORT},
@@ -48,11 +51,14 @@ typedef struct ThrowawayServer {
     const ProcessUser *user; /* NULL unless we are root */
     Pairs known_settings;    /* by name in lower case */
     bool has_statements;     /* pg_stat_statements is installed */
-    StringList checked;      /* lists of settings that it has started with */
+    StringList checked;      /* the sets of settings that `check` has already tried */
     Child postmaster;
 } ThrowawayServer;
 
-/* A build in someone's home folder may be readable by its owner alone. */
+/*
+ * PostgreSQL refuses to run as root. Under root, prefer the build's owner: a build in a home folder
+ * may be readable by nobody else.
+ */
 static bool choose_user(ThrowawayServer *cluster, Error *error)
 {
     if (geteuid() != 0)
@@ -77,7 +83,10 @@ static ProcessSpec as_server(const ThrowawayServer *cluster, const StringList *a
     return (ProcessSpec){.argv = argv->items, .directory = cluster->folder, .user = cluster->user};
 }
 
-/* A crash sets off many more messages, so its cause may lie well before the last lines. */
+/*
+ * Puts the log's last lines in the error's detail. A crash causes many later messages, so the line
+ * that names its cause is looked for and shown too.
+ */
 static void show_log_end(const ThrowawayServer *cluster, Error *error)
 {
     FILE *log = fopen(cluster->log_path, "r");
@@ -101,7 +110,10 @@ static void show_log_end(const ThrowawayServer *cluster, Error *error)
     buffer_free(&end);
 }
 
-/* Takes over `program`. It may finish despite a signal: a killed initdb leaves shared memory. */
+/*
+ * Runs a program to its end as the server's user, and frees `program`. After a signal the program
+ * is given time to finish, because a killed initdb leaves shared memory behind.
+ */
 static bool run_tool(const ThrowawayServer *cluster, char *program, const char *const *arguments,
                      Error *error)
 {
@@ -182,10 +194,11 @@ static Connection *await_connection(ThrowawayServer *cluster, Error *error)
     return connection;
 }
 
+/* Copies the template, starts a server on the copy, and connects. Returns NULL on failure. */
 static Connection *boot(ThrowawayServer *cluster, const Pairs *settings, Error *error)
 {
     static const char *const arguments[] = {"-Rp", TEMPLATE, SCRATCH_DATA, NULL};
-    /* Root's PATH may lead where the server's user cannot follow. */
+    /* Root's PATH may name folders that the server's user cannot read. */
     const char *cp = access("/bin/cp", X_OK) == 0 ? "/bin/cp" : "cp";
     return run_tool(cluster, xstrdup(cp), arguments, error) &&
                    spawn_postmaster(cluster, settings, error)
@@ -193,7 +206,7 @@ static Connection *boot(ThrowawayServer *cluster, const Pairs *settings, Error *
                : NULL;
 }
 
-/* A crash reaches the clients a moment before the postmaster has gone. */
+/* Clients see a crash just before the postmaster exits, so after a failure wait a moment. */
 static bool has_crashed(ThrowawayServer *cluster, bool suspected)
 {
     for (int i = 0; suspected && i < 25 && child_running(&cluster->postmaster); i++)
@@ -265,7 +278,10 @@ static bool check_not_fixed(const TrialSpec *spec, Error *error)
     return true;
 }
 
-/* The build has started before, so a setting is at fault. A name with a dot is an extension's. */
+/*
+ * The build did start without these settings, so one of them is at fault. Names with a dot belong
+ * to extensions, and are not in `known_settings`.
+ */
 static void blame_settings(const ThrowawayServer *cluster, const TrialSpec *spec, Error *error)
 {
     error->usage = true;
@@ -277,6 +293,7 @@ static void blame_settings(const ThrowawayServer *cluster, const TrialSpec *spec
     }
 }
 
+/* Starts the server once for each distinct set of settings, which is the only full check. */
 static bool check(Server *server, const TrialSpec *spec, Error *error)
 {
     ThrowawayServer *cluster = (ThrowawayServer *)server;
@@ -307,6 +324,7 @@ static void close_throwaway(Server *server)
     free(cluster);
 }
 
+/* Starts the server once without settings, to learn its version, settings and extensions. */
 static bool inspect(ThrowawayServer *cluster, Error *error)
 {
     Connection *connection = boot(cluster, &(Pairs){0}, error);
