@@ -61,12 +61,12 @@ static void choose_vacuum_count(TrialOutcome *outcome)
                    "shorter than --duration?");
     else if (isnan(logged))
         trial_note(trial, TRIAL_FACT_UNMEASURED, "wall_ms_per_vacuum",
-                   "no log of the vacuums was at hand, so they were counted from the statistics "
+                   "no log of the vacuums could be read, so they were counted from the statistics "
                    "views");
     else
         trial_note(trial, TRIAL_FACT_WARNING, "vacuums",
                    "the log lacks many of the vacuums, so they were counted from the statistics "
-                   "views, and wall_ms_per_vacuum is of the logged ones alone");
+                   "views, and wall_ms_per_vacuum covers only the logged ones");
 }
 
 /* Adds the metrics that come from the trial's stored reports. */
@@ -85,7 +85,7 @@ static bool measure(Store *store, int64_t server_id, const TrialSpec *spec, Tria
     if (!isnan(trial_value(trial, "workers_launched")) ||
         pairs_get(&trial->facts[TRIAL_FACT_UNMEASURED], trial->main_metric))
         return true;
-    error_set(error, "no report of a vacuum came of %s", spec->script.name);
+    error_set(error, "found no vacuum report after running %s", spec->script.name);
     error_hint(error, spec->driver == DRIVER_VACUUM ? "Its VACUUM needs the option VERBOSE."
                                                     : "Check that --log names the server's log.");
     return false;

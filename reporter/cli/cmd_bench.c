@@ -34,7 +34,8 @@ static const Option request_options[] = {
     {.name = "duration", .value = "SECONDS", .help = "the length of a measured window"},
     {.name = "db",
      .value = "CONNINFO",
-     .help = "use this server instead of a throwaway cluster: a name, a conninfo string or a URI"},
+     .help = "use this server instead of a throwaway cluster: a name, a conninfo string or a URI; "
+             "not through a connection pooler"},
     {.name = "log",
      .value = "PATH",
      .help = "that server's log file or folder, if the role may not read it over the connection"},

@@ -65,7 +65,7 @@ static bool check_whole(const Import *import, const char *label, Error *error)
     error_set(error, "\"%s\" has %zu malformed line%s", label, import->malformed,
               import->malformed == 1 ? "" : "s");
     error_hint(error,
-               "The other lines are stored. Mend the file and import it again, as a new run.");
+               "The other lines are stored. Correct the file and import it again, as a new run.");
     return false;
 }
 

@@ -122,7 +122,7 @@ static bool fail_without_run(const Store *store, int64_t run_id, Error *error)
 {
     if (run_id > 0) {
         error_set(error, "\"%s\" has no run %lld", store_path(store), (long long)run_id);
-        error_hint(error, "`avreport list` lists them.");
+        error_hint(error, "`avreport list runs` shows the runs.");
     } else {
         error_set(error, "\"%s\" has no run to compare", store_path(store));
         error_hint(error, "Make one with `avreport bench --pg base=BINDIR --pg patched=BINDIR`, "
@@ -142,7 +142,7 @@ static bool fail_without_pairs(const Rows *run, Error *error)
         error_set(error, "run %lld has no pair of trials to compare", id);
         error_hint(error, "A pair is the baseline and a variant at equal parameters. Finish the "
                           "run, or give `avreport import` --metric or --ignore for each key that "
-                          "is no parameter.");
+                          "is not a parameter.");
     }
     if (other > 0 && other != id)
         error_detail(error, "Run %lld has pairs: add --run %lld.", other, other);

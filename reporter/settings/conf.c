@@ -152,7 +152,7 @@ static bool read_file(ConfReader *reader, const char *path, Error *error)
     Slice rest = buffer_slice(&contents);
     slice_consume(&rest, SLICE("\xef\xbb\xbf"));
     if (ok && memchr(rest.data, '\0', rest.length)) {
-        ok = FAIL(error, "\"%s\" holds NUL bytes, so it is no configuration file", path);
+        ok = FAIL(error, "\"%s\" holds NUL bytes, so it is not a configuration file", path);
         error_hint(error, "If it was saved as UTF-16, save it as UTF-8.");
     }
     reader->depth++;

@@ -34,7 +34,7 @@ static bool read_number(sqlite3_stmt *statement, double *result, Error *error)
 {
     int type = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_type(statement, 0) : 0;
     if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
-        return FAIL(error, "it gives no number");
+        return FAIL(error, "the result is not a number");
     *result = sqlite3_column_double(statement, 0);
     return true;
 }
@@ -52,7 +52,7 @@ bool expression_evaluate(const char *expression, const Pairs *variables, double 
             ? bind_variables(statement, variables, error) && read_number(statement, result, error)
             : FAIL(error, "%s", sqlite3_errmsg(db));
     if (!ok)
-        error_context(error, "could not work out \"%s\"", expression);
+        error_context(error, "could not evaluate \"%s\"", expression);
     sqlite3_finalize(statement);
     sqlite3_close(db);
     free(sql);

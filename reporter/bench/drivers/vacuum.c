@@ -85,10 +85,10 @@ bool drive_autovacuum(TrialRun *run, Error *error)
     ServerLog *log = run->trial_server.log;
     if (wants_signals(run))
         trial_note(run->trial, TRIAL_FACT_UNMEASURED, "signals",
-                   "only a manual VACUUM's leader is known in time to be traced");
+                   "strace can be attached only to a manual VACUUM, not to autovacuum");
     if (!log) {
         trial_note(run->trial, TRIAL_FACT_UNMEASURED, run->spec->main_metric,
-                   "an autovacuum reports to the server's log alone");
+                   "autovacuum reports only to the server's log, which cannot be read");
         return true;
     }
     if (!trial_run_checkpoint(run, error) || !server_log_mark(log, error))

@@ -67,7 +67,7 @@ static bool await_quiet(TrialRun *run, double naptime_s, Error *error)
         former = finished;
         if (busy_s - start_s > LONGEST_SETTLING_S) {
             trial_note(run->trial, TRIAL_FACT_WARNING, "settle",
-                       "autovacuum was still busy with the set-up when the window opened");
+                       "autovacuum was still busy with the set-up when the measurement began");
             break;
         }
     }
@@ -105,8 +105,8 @@ static void note_cpu(TrialRun *run, const CpuMeter *meter)
     }
     if (split.started_or_ended > 0 && !run->server->throwaway)
         trial_note(run->trial, TRIAL_FACT_WARNING, "sessions",
-                   "other sessions came or went in the window; the briefest of them cannot be told "
-                   "from autovacuum, so its CPU is an upper bound");
+                   "other sessions started or ended during the measurement; very short ones count "
+                   "as autovacuum, so its CPU may be too high");
 }
 
 /* Releases the clients and measures until the first of them finishes. That span is the window. */

@@ -140,7 +140,8 @@ static bool add_param_set(const ParamSweep *sweep, const Pairs *chosen, Error *e
 {
     ParamSetList *param_sets = sweep->param_sets;
     if (param_sets->count == MOST_PARAM_SETS)
-        return FAIL_USAGE(error, "the sweep has more than %d points", MOST_PARAM_SETS);
+        return FAIL_USAGE(error, "the parameter lists give more than %d combinations",
+                          MOST_PARAM_SETS);
     ParamSet param_set = {0};
     bool ok = complete_values(sweep, chosen, &param_set.values, error);
     param_set.json = write_json(&param_set.values);

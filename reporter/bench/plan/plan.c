@@ -113,8 +113,8 @@ static bool lengthen_windows(const BenchRequest *request, double least_s, Experi
     char seconds[32];
     snprintf(seconds, sizeof seconds, "%.0f", least_s);
     add_note(plan,
-             xasprintf("%s: the window lasts %s s instead of %.0f s, to outlast this server's "
-                       "autovacuum_naptime (--alter-system would shorten that)",
+             xasprintf("%s: the window lasts %s s instead of %.0f s, so that it is longer than "
+                       "this server's autovacuum_naptime (--alter-system would shorten that)",
                        workload_name(experiment->workload), seconds, usual_s));
     Pairs given = {0};
     pairs_merge(&given, &request->params);

@@ -99,7 +99,8 @@ static bool check_among(const char *kind, const char *name, const StringList *kn
 static bool check_key(const char *keys, const char *key, Error *error)
 {
     if (!keys)
-        return workload_is_setting_name(key) || FAIL(error, "\"%s\" cannot be a name", key);
+        return workload_is_setting_name(key) ||
+               FAIL(error, "\"%s\" is not a valid name: use letters, digits, _ and .", key);
     StringList known = {0};
     for (Slice rest = slice_of(keys), word; slice_split(&rest, ' ', &word);)
         string_list_adopt(&known, xstrndup(word.data, word.length));

@@ -52,7 +52,8 @@ bool stat_statements_read(const StatementMeter *meter, StatementCounts *counts, 
     if (!take_reading(&now, error))
         return false;
     if (now.calls - meter->calls != 1)
-        return FAIL(error, "it saw %.0f VACUUM statements and not one", now.calls - meter->calls);
+        return FAIL(error, "it counted %.0f VACUUM statements instead of 1",
+                    now.calls - meter->calls);
     *counts = (StatementCounts){
         now.counts.hits - meter->counts.hits,
         now.counts.misses - meter->counts.misses,

@@ -171,8 +171,8 @@ static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_serv
     pairs_merge(&trial->facts[TRIAL_FACT_WARNING], &methods.unmet);
     if (trial_spec_databases(spec) > 1 && !existing->may_create_databases)
         trial_note(trial, TRIAL_FACT_WARNING, "databases",
-                   "the role lacks CREATEDB, so schemas of one database stand in for the "
-                   "databases, and fewer workers overlap");
+                   "the role lacks CREATEDB, so bench uses several schemas instead of several "
+                   "databases, and fewer workers run at once");
     if (ok && trial_spec_runs_autovacuum(spec))
         open_log(existing, trial_server, trial);
     setting_methods_free(&methods);
@@ -213,7 +213,8 @@ static bool check_fitness(const ExistingServer *existing, Error *error)
          "the role may not create a schema in this database",
          "GRANT CREATE ON DATABASE to it, or use a database that it owns.", false},
         {"EXISTS (SELECT FROM pg_publication WHERE puballtables)",
-         "this database publishes all its tables, and bench's would halt its subscribers",
+         "this database publishes all its tables, so bench's tables would stop replication to its "
+         "subscribers",
          "Use another database of the server.", false},
         {"NOT current_setting('is_superuser')::bool", "--alter-system needs a superuser",
          "Connect as one, or leave the option out.", true},

@@ -134,7 +134,7 @@ static const char *why_unusable(const char *parent)
     if (strlen(parent) > LONGEST_PARENT)
         return "its path is too long for a socket";
     if (strpbrk(parent, ",\"$`\\\n"))
-        return "PostgreSQL's programs cannot take a character in its path";
+        return "its path has a character that PostgreSQL's programs cannot handle";
     if (geteuid() == 0 && !open_to_all(parent))
         return "the server's unprivileged user may not enter it";
     return NULL;

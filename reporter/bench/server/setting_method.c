@@ -130,7 +130,8 @@ bool setting_methods_decide(const Server *server, Connection *connection, const 
 {
     *methods = (SettingMethods){0};
     if (pairs_get(&spec->settings, "search_path"))
-        return FAIL_USAGE(error, "search_path cannot be changed: it keeps bench off your tables");
+        return FAIL_USAGE(
+            error, "search_path cannot be changed: bench uses it to stay away from your tables");
     bool ok = true;
     for (size_t i = 0; ok && i < pairs_count(&spec->settings); i++) {
         const char *name = spec->settings.names.items[i], *value = spec->settings.values.items[i];
