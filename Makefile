@@ -36,6 +36,9 @@ SOURCES := $(sort $(wildcard reporter/*/*.c reporter/*/*/*.c))
 COMMANDS := $(patsubst reporter/cli/cmd_%.c,%,$(filter reporter/cli/cmd_%.c,$(SOURCES)))
 EMBEDDED := $(shell find schemas workloads plots -type f \( ! -path 'plots/*' -o -name '*.gp' \) \
 	! -name '.*' ! -name '*~' | LC_ALL=C sort)
+# A results file's views and caches are made anew whenever one of these has changed.
+CACHE_SOURCES := $(sort $(wildcard schemas/views/* schemas/refresh/* reporter/store/refresh/* \
+	reporter/autovacuum/* reporter/model/setting* reporter/stats/sweep.*))
 MAIN := $(BUILD)/reporter/cli/main.o
 OBJECTS := $(filter-out $(MAIN),$(SOURCES:%.c=$(BUILD)/%.o)) $(BUILD)/index.o
 
@@ -73,8 +76,9 @@ $(BUILD)/%.o: %.c $(BUILD)/compiler | libraries
 $(BUILD)/index.o: $(BUILD)/index.c $(BUILD)/compiler | libraries
 	$(call show,CC  )$(COMPILE) -c -o $@ $<
 
-$(BUILD)/index.c: scripts/write-index $(EMBEDDED) $(BUILD)/contents
-	$(call show,GEN )scripts/write-index '$(COMMANDS)' $(EMBEDDED) >$@
+$(BUILD)/index.c: scripts/write-index $(EMBEDDED) $(CACHE_SOURCES) $(BUILD)/contents
+	$(call show,GEN )scripts/write-index '$(COMMANDS)' "$$(cat $(CACHE_SOURCES) | cksum)" \
+		$(EMBEDDED) >$@
 
 # These two change only when their text does, so new flags or a removed file cause a rebuild.
 $(BUILD)/compiler: export TEXT = $(VERSION) $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)

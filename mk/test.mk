@@ -19,10 +19,10 @@ test-programs: $(BUILD)/avreport $(UNITS)
 $(UNITS): %: %.o $(UNIT_SUPPORT:%.c=$(BUILD)/%.o) $(BUILD)/libavreport.a
 	$(call show,LINK)$(LINK) -o $@ $^ $(LIBRARY_LIBS) $(shell $(PKG_CONFIG) --libs cmocka) $(LDLIBS)
 
-# Only ingest and the refresh have threads.
+# Only ingest has threads.
 test-threads:
 	@$(MAKE) --no-print-directory FLAVOUR=thread check \
-		TESTS='units $(wildcard tests/cli/ingest*.bats) tests/cli/cost_model.bats'
+		TESTS='units $(wildcard tests/cli/ingest*.bats)'
 
 coverage:
 	@find build/coverage -name '*.gcda' -delete 2>/dev/null || true

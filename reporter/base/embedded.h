@@ -13,6 +13,9 @@ typedef struct EmbeddedFile {
 /* Sorted by path and ended by a NULL path. scripts/write-index defines it. */
 extern const EmbeddedFile embedded_files[];
 
+/* Of every file that decides what the results file's views and caches hold. See the Makefile. */
+extern const unsigned embedded_cache_checksum;
+
 /* NULL if there is no such file. */
 const EmbeddedFile *embedded_find(const char *path);
 

@@ -1,5 +1,6 @@
 #include "advise/advice.h"
 #include "advise/what_if.h"
+#include "cli/console.h"
 #include "cli/filter_options.h"
 #include "cli/output_options.h"
 #include "settings/assignment.h"
@@ -36,7 +37,7 @@ static ExitStatus run(const Args *args, Error *error)
                            error) &&
               filter_read(args, &scope, error) && filter_open(args, &scope, &store, error);
     if (ok) {
-        Document document = {.out = stdout, .format = style.format, .limit = style.limit};
+        Document document = {.out = console_output(), .format = style.format, .limit = style.limit};
         ok = changes.count > 0 ? what_if_write(store, &changes, &document, error)
                                : advice_write(store, &document, error);
     }

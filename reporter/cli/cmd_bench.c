@@ -91,7 +91,8 @@ static bool check_same_request(const Invocation *call, const Pairs *stored, Erro
 static bool recall_request(Invocation *call, Error *error)
 {
     Pairs stored = {0};
-    bool ok = store_open(args_results_path(call->args), STORE_UPDATE, &call->store, error) &&
+    bool ok = store_open(args_results_path(call->args), STORE_UPDATE, &console_notifier,
+                         &call->store, error) &&
               runs_find_unfinished(call->store, &call->run_id, error) &&
               runs_load_options(call->store, call->run_id, &stored, error);
     const char *db = args_get(call->args, "db");
@@ -140,8 +141,8 @@ static char *results_option(const Args *args)
 
 static bool measure(Invocation *call, Error *error)
 {
-    if (!call->store &&
-        !store_open(args_results_path(call->args), STORE_CREATE, &call->store, error))
+    if (!call->store && !store_open(args_results_path(call->args), STORE_CREATE, &console_notifier,
+                                    &call->store, error))
         return false;
     if (bench_run(call->bench, call->store, &call->run_id, error))
         return true;

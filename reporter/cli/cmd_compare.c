@@ -61,9 +61,9 @@ static ExitStatus check_fail_above(const Comparison *comparison, bool picked, do
 static bool print(const Comparison *comparison, TableStyle style, Error *error)
 {
     if (style.format == TABLE_TEXT)
-        post_write_text(stdout, comparison);
+        post_write_text(console_output(), comparison);
     else if (style.format == TABLE_MARKDOWN)
-        post_write_markdown(stdout, comparison);
+        post_write_markdown(console_output(), comparison);
     else
         return output_rows(comparison_rows(comparison), style, error);
     return true;
@@ -78,7 +78,7 @@ static ExitStatus run(const Args *args, Error *error)
     if (!args_integer(args, "run", 1, INT64_MAX, &run_id, error) ||
         !args_real(args, "fail-above", -100, 1e9, &limit_pct, error) ||
         !output_style(args, 0, &style, error) ||
-        !store_open(args_results_path(args), STORE_READ, &store, error))
+        !store_open(args_results_path(args), STORE_READ, &console_notifier, &store, error))
         return STATUS_FAILED;
 
     StringList metrics = {0};
@@ -88,7 +88,7 @@ static ExitStatus run(const Args *args, Error *error)
                    print(&comparison, style, error);
     ExitStatus status = command_status(printed);
     if (printed && !isnan(limit_pct)) {
-        fflush(stdout); /* so that in a CI log the table precedes the messages */
+        fflush(console_output()); /* so that in a CI log the table precedes the messages */
         status = check_fail_above(&comparison, metrics.count > 0, limit_pct, error);
     }
     comparison_free(&comparison);

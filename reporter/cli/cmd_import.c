@@ -97,7 +97,7 @@ static ExitStatus run(const Args *args, Error *error)
     Store *store = NULL;
     int64_t run_id;
     bool ok = read_input(args->operands[0], &how, &import, error) &&
-              store_open(args_results_path(args), STORE_CREATE, &store, error) &&
+              store_open(args_results_path(args), STORE_CREATE, &console_notifier, &store, error) &&
               import_store(store, &import, command, &run_id, error) &&
               print_summary(store, &import, run_id, error) &&
               check_whole(&import, how.label, error);

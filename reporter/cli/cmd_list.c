@@ -1,4 +1,5 @@
 #include "base/suggest.h"
+#include "cli/console.h"
 #include "cli/output_options.h"
 #include "store/store.h"
 
@@ -37,13 +38,13 @@ static ExitStatus run(const Args *args, Error *error)
     TableStyle style;
     Store *store = NULL;
     bool ok = output_style(args, 0, &style, error) && check_choice(chosen, style.format, error) &&
-              store_open(args_results_path(args), STORE_READ, &store, error);
+              store_open(args_results_path(args), STORE_READ, &console_notifier, &store, error);
     for (size_t i = 0; ok && i < COUNT_OF(listings); i++) {
         Rows *rows;
         if (chosen && strcmp(chosen, listings[i].name) != 0)
             continue;
         if (!chosen && i > 0)
-            putchar('\n');
+            fputc('\n', console_output());
         ok = store_query(store, listings[i].sql, NULL, &rows, error) &&
              output_rows(rows, style, error);
     }

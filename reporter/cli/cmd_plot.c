@@ -89,15 +89,16 @@ static bool draw(const Args *args, Error *error)
     Scope scope;
     Store *store = NULL;
     Buffer drawing = {0};
-    bool drawn = read_request(args, &request, &path, error) && filter_read(args, &scope, error) &&
-                 chart_check(request.name, path, error) &&
-                 store_open(args_results_path(args), STORE_READ, &store, error) &&
-                 chart_choose_run(store, request.name, &scope, error) &&
-                 scope_apply(store, &scope, &console_notifier, error) &&
-                 chart_draw(store, request, &drawing, error) == CHART_DRAWN &&
-                 deliver(request.name, path, buffer_slice(&drawing), error);
-    buffer_free(&drawing);
+    bool drawn =
+        read_request(args, &request, &path, error) && filter_read(args, &scope, error) &&
+        chart_check(request.name, path, error) &&
+        store_open(args_results_path(args), STORE_READ, &console_notifier, &store, error) &&
+        chart_choose_run(store, request.name, &scope, error) &&
+        scope_apply(store, &scope, &console_notifier, error) &&
+        chart_draw(store, request, &drawing, error) == CHART_DRAWN;
     store_close(store);
+    drawn = drawn && deliver(request.name, path, buffer_slice(&drawing), error);
+    buffer_free(&drawing);
     return drawn;
 }
 

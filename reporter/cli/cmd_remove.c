@@ -40,7 +40,7 @@ static bool remove_target(Store *store, const Target *target, const char *key, i
     if (!rows_close(rows, error))
         return false;
     if (found)
-        return target->remove(store, id, error) && store_refresh(store, error);
+        return target->remove(store, id, error);
     error_set(error, "%s has no %s \"%s\"", store_path(store), target->option, key);
     error_hint(error, "`avreport list` shows what it holds.");
     return false;
@@ -62,7 +62,7 @@ static ExitStatus run(const Args *args, Error *error)
     const char *key = args_get(args, target->option);
     Store *store;
     int64_t parts = 0;
-    bool ok = store_open(args_results_path(args), STORE_UPDATE, &store, error) &&
+    bool ok = store_open(args_results_path(args), STORE_UPDATE, &console_notifier, &store, error) &&
               store_begin(store, error) &&
               store_end(store, remove_target(store, target, key, &parts, error), error);
     if (ok)

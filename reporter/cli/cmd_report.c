@@ -64,9 +64,6 @@ static bool write_report(Store *store, ReportRequest *request, FILE *out, Error 
 {
     Document document = {
         .out = out, .format = request->style.format, .limit = request->style.limit};
-    /* Never committed: all queries see one state of the file, and a user's SQL changes nothing. */
-    if (!store_run(store, "BEGIN", NULL, error))
-        return false;
     document_begin(&document, "PostgreSQL vacuum report");
     bool ok = document.format == TABLE_HTML && !request->name
                   ? report_write_page(store, &document, &request->chart_error, error)
@@ -105,7 +102,7 @@ static ExitStatus run(const Args *args, Error *error)
     bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&
               filter_open(args, &scope, &store, error) &&
               (request.path ? save_report(store, &request, error)
-                            : write_report(store, &request, stdout, error));
+                            : write_report(store, &request, console_output(), error));
     if (ok && request.chart_error.message[0] != '\0') {
         *error = request.chart_error;
         error_context(error, "the page lacks charts");

@@ -1,3 +1,4 @@
+#include "autovacuum/version.h"
 #include "base/embedded.h"
 #include "base/row_set.h"
 #include "cli/console.h"
@@ -40,7 +41,9 @@ static bool warn_of_doubts(Store *store, int64_t server_id, Error *error)
 {
     Rows *rows;
     if (!store_query(store, embedded_text("schemas/store/doubt-settings.sql"),
-                     PARAMS({"server", value_integer(server_id)}), &rows, error))
+                     PARAMS({"server", value_integer(server_id)},
+                            {"newest_major", value_integer(NEWEST_MAJOR)}),
+                     &rows, error))
         return false;
     while (rows_next(rows))
         notify(&console_notifier, NOTICE_WARNING, "%s", rows->values[0].text);
@@ -49,14 +52,13 @@ static bool warn_of_doubts(Store *store, int64_t server_id, Error *error)
 
 static bool correct(const Args *args, const SettingList *settings, Store **store, Error *error)
 {
-    if (!store_open(args_results_path(args), STORE_CREATE, store, error) ||
+    if (!store_open(args_results_path(args), STORE_CREATE, &console_notifier, store, error) ||
         !store_begin(*store, error))
         return false;
     int64_t server_id = 0;
     bool ok = choose_server(*store, args_get(args, "server"), &server_id, error) &&
               store_server_settings(*store, server_id, settings, error);
-    return store_end(*store, ok, error) && store_refresh(*store, error) &&
-           warn_of_doubts(*store, server_id, error);
+    return store_end(*store, ok, error) && warn_of_doubts(*store, server_id, error);
 }
 
 /* People are spared the columns that are empty throughout. */

@@ -1,9 +1,12 @@
 #include "cli/console.h"
 
+#include <pthread.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "output/spool.h"
 
 enum {
     USUAL_WIDTH = 80
@@ -30,6 +33,24 @@ size_t console_width(FILE *stream)
                                                                             : USUAL_WIDTH;
 }
 
+static FILE *spooled_output;
+
+FILE *console_output(void)
+{
+    struct stat status;
+    if (!spooled_output && fstat(STDOUT_FILENO, &status) == 0 && !S_ISREG(status.st_mode))
+        spooled_output = spool_open(STDOUT_FILENO);
+    return spooled_output ? spooled_output : stdout;
+}
+
+bool console_finish_output(void)
+{
+    bool ok = !spooled_output || !ferror(spooled_output);
+    ok = (!spooled_output || fclose(spooled_output) == 0) && ok;
+    spooled_output = NULL;
+    return fflush(stdout) == 0 && !ferror(stdout) && ok;
+}
+
 /* Writes over the line with spaces, so that progress needs no escape sequence. */
 static void show_progress(size_t *shown_width, Slice text)
 {
@@ -44,7 +65,7 @@ static void show_progress(size_t *shown_width, Slice text)
 static void print_line(const char *label, const char *colour, Slice text)
 {
     show_progress(console_notifier.context, SLICE(""));
-    fflush(stdout);
+    fflush(NULL);
     Buffer line = {0};
     if (colour && has_colour(stderr))
         buffer_printf(&line, "avreport: \033[%sm%s\033[0m ", colour, label);
@@ -55,8 +76,12 @@ static void print_line(const char *label, const char *colour, Slice text)
     buffer_free(&line);
 }
 
+/* An ingest's reading and storing threads both have things to say. */
+static pthread_mutex_t console_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static void receive(void *context, NoticeLevel level, const char *text)
 {
+    pthread_mutex_lock(&console_lock);
     if (level == NOTICE_PROGRESS) {
         Buffer printable = {0};
         text_append_printable(&printable, slice_of(text));
@@ -67,6 +92,7 @@ static void receive(void *context, NoticeLevel level, const char *text)
     } else {
         print_line(NULL, NULL, slice_of(text));
     }
+    pthread_mutex_unlock(&console_lock);
 }
 
 static size_t progress_width;
@@ -81,7 +107,9 @@ static void print_lines(const char *label, const char *text)
 
 void console_error(const Error *error)
 {
+    pthread_mutex_lock(&console_lock);
     print_line("error:", "1;31", slice_of(error->message));
     print_lines("detail:", error->detail);
     print_lines("hint:", error->hint);
+    pthread_mutex_unlock(&console_lock);
 }

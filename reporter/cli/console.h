@@ -13,3 +13,9 @@ void console_error(const Error *error);
 
 /* The stream's columns if it is a terminal, else 0. */
 size_t console_width(FILE *stream);
+
+/* Standard output, for printing while the results file is open. See output/spool.h. */
+FILE *console_output(void);
+
+/* Waits until the reader has all that was printed. False, with errno set, if a write failed. */
+bool console_finish_output(void);

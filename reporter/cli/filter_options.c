@@ -49,7 +49,7 @@ bool filter_read(const Args *args, Scope *scope, Error *error)
 
 bool filter_open(const Args *args, const Scope *scope, Store **store, Error *error)
 {
-    if (store_open(args_results_path(args), STORE_READ, store, error) &&
+    if (store_open(args_results_path(args), STORE_READ, &console_notifier, store, error) &&
         scope_apply(*store, scope, &console_notifier, error))
         return true;
     store_close(*store);

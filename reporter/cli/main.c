@@ -94,7 +94,7 @@ int main(int argc, char **argv)
     Error error = {0};
     ExitStatus status = dispatch(argc, argv, &error);
     notify(&console_notifier, NOTICE_PROGRESS, "%s", "");
-    bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    bool printed = console_finish_output();
     if (status == STATUS_DONE && !printed) {
         error_set(&error, "could not write the output: %s", strerror(errno));
         status = STATUS_FAILED;

@@ -1,5 +1,7 @@
 #include "cli/output_options.h"
 
+#include "cli/console.h"
+
 const Option format_options[] = {
     {.name = "format",
      .value = "FORMAT",
@@ -34,6 +36,6 @@ bool output_style(const Args *args, size_t default_limit, TableStyle *style, Err
 
 bool output_rows(Rows *rows, TableStyle style, Error *error)
 {
-    table_write(stdout, rows, style);
+    table_write(console_output(), rows, style);
     return rows_close(rows, error);
 }

@@ -83,8 +83,8 @@ static bool write_batch(FactQueue *queue, const FactBatch *batch)
 {
     const IngestOptions *options = queue->options;
     if (!queue->writer) {
-        if (!options->store &&
-            !store_open(options->results_path, STORE_CREATE, &queue->own_store, &queue->error))
+        if (!options->store && !store_open(options->results_path, STORE_CREATE, options->notifier,
+                                           &queue->own_store, &queue->error))
             return false;
         if (queue->own_store)
             queue->own_fd = open(options->results_path, O_RDONLY | O_CLOEXEC);
@@ -235,7 +235,7 @@ bool fact_queue_finish(FactQueue *queue, FactCounts *counts, Error *error)
     bool ok = !fact_queue_failed(queue);
     if (!ok)
         *error = queue->error;
-    ok = ok && (!queue->writer || fact_writer_finish(queue->writer, error));
+    ok = ok && (!queue->writer || fact_writer_commit(queue->writer, error));
     *counts = queue->writer ? fact_writer_counts(queue->writer) : (FactCounts){0};
     fact_writer_free(queue->writer);
     store_close(queue->own_store);

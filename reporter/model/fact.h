@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "autovacuum/version.h"
 #include "base/slice.h"
 
 /* Stands for any number that is not known. */
@@ -70,14 +71,6 @@ typedef enum IndexOutcome {
     INDEX_BYPASSED,
     INDEX_BYPASSED_BY_FAILSAFE,
 } IndexOutcome;
-
-#define OLDEST_MAJOR 9
-#define NEWEST_MAJOR 19
-
-/* PostgreSQL major versions, both ends included. */
-typedef struct MajorRange {
-    int min, max;
-} MajorRange;
 
 /* One finished vacuum or analyze. */
 typedef struct Report {

@@ -5,16 +5,16 @@
 #include <math.h>
 #include <strings.h>
 
+#include "autovacuum/version.h"
 #include "base/slice.h"
 
 enum {
     SERVER = SETTING_OF_SERVER,
     TABLE = SETTING_OF_TABLE,
-    MINORS = 10000,
-    UNKNOWN_MINOR = 9999
+    MINORS = 10000
 };
 
-/* The ranges are the widest of any version. schemas/views/1-defaults.sql has the defaults. */
+/* The ranges are the widest of any version. autovacuum/defaults.c has the defaults. */
 static const SettingKind kinds[] = {
     {"autovacuum", SETTING_BOOLEAN, SERVER, 0, 1},
     {"autovacuum_analyze_scale_factor", SETTING_REAL, SERVER | TABLE, 0, 100},
@@ -55,6 +55,8 @@ static const SettingKind kinds[] = {
     {"vacuum_freeze_min_age", SETTING_INTEGER, SERVER, 0, 1e9},
 };
 
+_Static_assert(COUNT_OF(kinds) == SETTING_COUNT, "SETTING_COUNT must follow this table");
+
 /* Largest first, and ended by a NULL name. */
 typedef struct UnitSize {
     const char *name;
@@ -89,6 +91,16 @@ const SettingKind *setting_kind(const char *name)
     return NULL;
 }
 
+const SettingKind *setting_at(size_t index)
+{
+    return &kinds[index];
+}
+
+size_t setting_index(const SettingKind *kind)
+{
+    return (size_t)(kind - kinds);
+}
+
 void setting_names(SettingLevel level, StringList *names)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -115,7 +127,7 @@ static double parse_version(const char *text)
 {
     char *end;
     double major = (double)strtol(text, &end, 10);
-    double minor = UNKNOWN_MINOR;
+    double minor = MINOR_UNKNOWN;
     if (major >= MINORS && *end == '\0')
         return major < 10 * MINORS ? floor(major / MINORS) * MINORS + fmod(floor(major / 100), 100)
                                    : major;
@@ -173,7 +185,7 @@ char *setting_format(const SettingKind *kind, double value)
     if (kind->type == SETTING_BOOLEAN)
         return xstrdup(value != 0 ? "on" : "off");
     if (kind->type == SETTING_VERSION)
-        return fmod(value, MINORS) == UNKNOWN_MINOR
+        return fmod(value, MINORS) == MINOR_UNKNOWN
                    ? xasprintf("%.0f", floor(value / MINORS))
                    : xasprintf("%.0f.%.0f", floor(value / MINORS), fmod(value, MINORS));
     const UnitSize *unit = types[kind->type].units;
@@ -185,13 +197,21 @@ char *setting_format(const SettingKind *kind, double value)
     return xasprintf("%.15g%s", value * own_size / unit->size, unit->name);
 }
 
+static const char *const origin_names[] = {
+    [SETTING_FROM_SET] = "set",     [SETTING_FROM_CONF] = "conf", [SETTING_FROM_DB] = "db",
+    [SETTING_FROM_BENCH] = "bench", [SETTING_FROM_LOG] = "log",   [SETTING_ASSUMED] = "assumed"};
+
 const char *setting_origin_name(SettingOrigin origin)
 {
-    static const char *const names[] = {[SETTING_FROM_SET] = "set",
-                                        [SETTING_FROM_CONF] = "conf",
-                                        [SETTING_FROM_DB] = "db",
-                                        [SETTING_FROM_BENCH] = "bench"};
-    return names[origin];
+    return origin_names[origin];
+}
+
+SettingOrigin setting_origin_named(const char *name)
+{
+    size_t origin = 0;
+    while (origin < SETTING_ASSUMED && strcmp(origin_names[origin], name) != 0)
+        origin++;
+    return (SettingOrigin)origin;
 }
 
 static void append(SettingList *list, Setting setting)

@@ -29,6 +29,14 @@ typedef struct SettingKind {
 
 /* In any case of letters. NULL for a setting that we do not follow. */
 const SettingKind *setting_kind(const char *name);
+
+/* The settings that we follow, numbered from 0. */
+enum {
+    SETTING_COUNT = 37
+};
+const SettingKind *setting_at(size_t index);
+size_t setting_index(const SettingKind *kind);
+
 void setting_names(SettingLevel level, StringList *names);
 
 /* Reads a value as PostgreSQL does, into the setting's own unit. */
@@ -42,9 +50,13 @@ typedef enum SettingOrigin {
     SETTING_FROM_CONF,
     SETTING_FROM_DB,
     SETTING_FROM_BENCH,
+    SETTING_FROM_LOG,
+    SETTING_ASSUMED,
 } SettingOrigin;
 
+/* As the results file and `avreport settings` have it. */
 const char *setting_origin_name(SettingOrigin origin);
+SettingOrigin setting_origin_named(const char *name);
 
 typedef struct Setting {
     const SettingKind *kind;

@@ -3,27 +3,7 @@
 #include <utf8proc.h>
 
 #include "base/text.h"
-
-typedef struct TableName {
-    bool certain; /* the parts below are known */
-    Slice database, schema, table;
-} TableName;
-
-/* Autovacuum logs database.schema.table; VERBOSE before 15 leaves the database out. */
-static TableName split_name(Slice relation)
-{
-    Slice parts[3] = {{0}};
-    size_t count = 0;
-    Slice part;
-    for (Slice rest = relation; slice_split(&rest, '.', &part); count++) {
-        if (count == COUNT_OF(parts) || part.length == 0)
-            return (TableName){0};
-        parts[count] = part;
-    }
-    if (count < 2 || slice_ends_with(relation, SLICE(".")))
-        return (TableName){0};
-    return (TableName){true, count == 3 ? parts[0] : SLICE(""), parts[count - 2], parts[count - 1]};
-}
+#include "model/relation_name.h"
 
 static bool is_printable(Slice text)
 {
@@ -87,7 +67,7 @@ static void append_lookup(Buffer *out, const char *command, Slice relation, cons
 
 static void append_statement(Buffer *out, const char *command, Slice relation, const char *rest)
 {
-    TableName name = split_name(relation);
+    RelationName name = relation_name_split(relation);
     if (name.database.length > 0) {
         buffer_append_string(out, "-- In database ");
         append_quoted(out, name.database, '"');
@@ -95,7 +75,7 @@ static void append_statement(Buffer *out, const char *command, Slice relation, c
     } else {
         buffer_append_string(out, "-- In the table's database:\n");
     }
-    if (!name.certain || is_toast(relation)) {
+    if (!name.table.data || is_toast(relation)) {
         append_lookup(out, command, relation, rest);
         return;
     }
@@ -113,7 +93,7 @@ void statement_on_table(Buffer *out, const char *command, Slice relation)
 
 void statement_set_options(Buffer *out, Slice relation, Slice options)
 {
-    if (slice_equals(split_name(relation).schema, SLICE("pg_catalog"))) {
+    if (slice_equals(relation_name_split(relation).schema, SLICE("pg_catalog"))) {
         buffer_printf(
             out, "-- A system catalog takes no options; only the server's settings apply: %.*s",
             SLICE_ARGS(options));

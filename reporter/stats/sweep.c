@@ -33,15 +33,16 @@ struct Sweep {
     size_t slot_count, slot_capacity;
     uint32_t first_free;
 
-    int64_t running[POOL_COUNT];
+    int64_t running[BUDGET_KIND_COUNT];
     int64_t running_uncounted;
-    double cost_per_us[POOL_COUNT];
+    double cost_per_us[BUDGET_KIND_COUNT];
     double share_us; /* the integral of 1 / balanced spans */
     int64_t max_workers, period_id;
 
     Bucket bucket;
     bool bucket_open;
 
+    /* Each worker's next run in time. A pid may push another out, which only spares a shift. */
     struct {
         int64_t pid, start_us;
     } later_span[PID_SLOTS];
@@ -89,25 +90,29 @@ static void close_bucket(Sweep *sweep)
     sweep->bucket_open = false;
 }
 
+int64_t sweep_bucket_start(int64_t us, int64_t bucket_us)
+{
+    int64_t into_us = us % bucket_us;
+    return us - (into_us < 0 ? into_us + bucket_us : into_us);
+}
+
 /* The bucket of the microsecond before now. */
 static Bucket *current_bucket(Sweep *sweep)
 {
     if (sweep->bucket_open && sweep->now_us > sweep->bucket.start_us)
         return &sweep->bucket;
     close_bucket(sweep);
-    int64_t into_us = (sweep->now_us - 1) % sweep->bucket_us;
-    into_us += into_us < 0 ? sweep->bucket_us : 0;
-    sweep->bucket =
-        (Bucket){.start_us = sweep->now_us - 1 - into_us, .period_id = sweep->period_id};
+    sweep->bucket = (Bucket){.start_us = sweep_bucket_start(sweep->now_us - 1, sweep->bucket_us),
+                             .period_id = sweep->period_id};
     sweep->bucket_open = true;
     return &sweep->bucket;
 }
 
 static void go_back_to(Sweep *sweep, int64_t to_us)
 {
-    int64_t balanced = sweep->running[POOL_BALANCED];
-    int64_t workers = balanced + sweep->running[POOL_OWN];
-    while (workers + sweep->running[POOL_MANUAL] > 0 && sweep->now_us > to_us) {
+    int64_t balanced = sweep->running[BUDGET_SHARED];
+    int64_t workers = balanced + sweep->running[BUDGET_OWN];
+    while (workers + sweep->running[BUDGET_MANUAL] > 0 && sweep->now_us > to_us) {
         Bucket *bucket = current_bucket(sweep);
         int64_t step_us = sweep->now_us - (bucket->start_us > to_us ? bucket->start_us : to_us);
         double step_s = (double)step_us / US_PER_SECOND;
@@ -116,8 +121,8 @@ static void go_back_to(Sweep *sweep, int64_t to_us)
         bucket->saturated_s += workers > 0 && workers >= sweep->max_workers ? step_s : 0;
         bucket->peak_workers = workers > bucket->peak_workers ? workers : bucket->peak_workers;
         bucket->uncounted |= sweep->running_uncounted > 0;
-        for (size_t pool = 0; pool < POOL_COUNT; pool++)
-            bucket->cost[pool] += sweep->cost_per_us[pool] * (double)step_us;
+        for (size_t kind = 0; kind < BUDGET_KIND_COUNT; kind++)
+            bucket->cost[kind] += sweep->cost_per_us[kind] * (double)step_us;
         sweep->share_us += balanced > 0 ? (double)step_us / (double)balanced : 0;
         sweep->now_us -= step_us;
     }
@@ -127,20 +132,20 @@ static void go_back_to(Sweep *sweep, int64_t to_us)
 /* `change` is 1 on entering the span and -1 on leaving it. */
 static void count_span(Sweep *sweep, const Span *span, int change)
 {
-    sweep->running[span->pool] += change;
+    sweep->running[span->budget_kind] += change;
     if (isnan(span->cost))
         sweep->running_uncounted += change;
     else
-        sweep->cost_per_us[span->pool] += change * span->cost / (double)span->length_us;
+        sweep->cost_per_us[span->budget_kind] += change * span->cost / (double)span->length_us;
     /* Sheds the rounding that adding and subtracting has left. */
-    if (sweep->running[span->pool] == 0)
-        sweep->cost_per_us[span->pool] = 0;
+    if (sweep->running[span->budget_kind] == 0)
+        sweep->cost_per_us[span->budget_kind] = 0;
 }
 
 static void enter_span(Sweep *sweep, uint32_t slot)
 {
     OpenSpan *open = &sweep->slots[slot];
-    if (sweep->running[POOL_BALANCED] == 0)
+    if (sweep->running[BUDGET_SHARED] == 0)
         sweep->share_us = 0;
     open->share_us_at_entry = sweep->share_us;
     sweep->max_workers = open->span.max_workers;
@@ -155,7 +160,7 @@ static void leave_span(Sweep *sweep, uint32_t slot)
     count_span(sweep, &open->span, -1);
     double share = (sweep->share_us - open->share_us_at_entry) / (double)open->span.length_us;
     sweep->listener.span_done(sweep->listener.context, open->span.ticket,
-                              open->span.pool == POOL_BALANCED ? fmin(share, 1) : 1);
+                              open->span.budget_kind == BUDGET_SHARED ? fmin(share, 1) : 1);
     open->next_free = sweep->first_free;
     sweep->first_free = slot;
 }
@@ -184,18 +189,17 @@ static uint32_t take_slot(Sweep *sweep)
     return (uint32_t)sweep->slot_count++;
 }
 
-/* A worker does one thing at a time, so an overlap with itself comes from the stamps' precision. */
-static int64_t place_end(Sweep *sweep, const Span *span)
+static int64_t likely_end_us(const Span *span)
 {
-    int64_t end_us = span->stamp_us + span->tick_us / 2;
+    return span->stamp_us + span->tick_us / 2;
+}
+
+int64_t sweep_fit_end(const Sweep *sweep, const Span *span)
+{
     size_t at = (size_t)span->pid % PID_SLOTS;
-    int64_t overlap_us = end_us - sweep->later_span[at].start_us;
-    if (span->pid != 0 && sweep->later_span[at].pid == span->pid && overlap_us > 0 &&
-        overlap_us <= 2 * span->tick_us + 2000)
-        end_us -= overlap_us;
-    sweep->later_span[at].pid = span->pid;
-    sweep->later_span[at].start_us = end_us - span->length_us;
-    return end_us;
+    int64_t overlap_us = likely_end_us(span) - sweep->later_span[at].start_us;
+    bool is_slight = overlap_us > 0 && overlap_us <= 2 * span->tick_us + 2000;
+    return span->pid != 0 && sweep->later_span[at].pid == span->pid && is_slight ? overlap_us : 0;
 }
 
 void sweep_add(Sweep *sweep, const Span *span)
@@ -206,7 +210,11 @@ void sweep_add(Sweep *sweep, const Span *span)
     Span *kept = &sweep->slots[slot].span;
     *kept = *span;
     kept->length_us = span->length_us > 0 ? span->length_us : 1;
-    push_edge(sweep, (Edge){place_end(sweep, kept), slot, true});
+    int64_t end_us = likely_end_us(span) - span->end_shift_us;
+    size_t at = (size_t)span->pid % PID_SLOTS;
+    sweep->later_span[at].pid = span->pid;
+    sweep->later_span[at].start_us = end_us - kept->length_us;
+    push_edge(sweep, (Edge){end_us, slot, true});
 }
 
 void sweep_finish(Sweep *sweep)

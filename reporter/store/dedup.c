@@ -74,7 +74,7 @@ bool dedup_resume(Dedup *dedup, Error *error)
     free(sql);
     if (!ok)
         return false;
-    if (rows_next(rows) && rows->values[0].integer != dedup->last_id) {
+    if (rows_next(rows)) {
         const Value *row = rows->values;
         dedup->last_id = row[0].integer;
         dedup->second = UNKNOWN;
@@ -84,11 +84,6 @@ bool dedup_resume(Dedup *dedup, Error *error)
                   (Extent){row[1].integer / US_PER_SECOND, row[2].integer / US_PER_SECOND, false});
     }
     return rows_close(rows, error);
-}
-
-int64_t dedup_last_id(const Dedup *dedup)
-{
-    return dedup->last_id;
 }
 
 void dedup_start_pass(Dedup *dedup)

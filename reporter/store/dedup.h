@@ -14,7 +14,7 @@ typedef struct Dedup Dedup;
 NEVER_NULL Dedup *dedup_new(Store *store, const char *table, int64_t server_id);
 void dedup_free(Dedup *dedup);
 
-/* Call at the start of each transaction, since another process may have written meanwhile. */
+/* Call before the first check, and whenever another program has written to the file. */
 bool dedup_resume(Dedup *dedup, Error *error);
 
 /* Starts a new pass. The rows of the former one must have been inserted. */
@@ -28,8 +28,5 @@ typedef enum Novelty {
 
 bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error);
 
-/* The highest id in the table. */
-int64_t dedup_last_id(const Dedup *dedup);
-
-/* UNKNOWN if the time is certain. */
+/* What to find a message by if its time is unknown or a guess. UNKNOWN if the time is certain. */
 int64_t dedup_loose_key(const Origin *origin);

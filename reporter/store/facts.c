@@ -1,5 +1,7 @@
 #include "store/facts.h"
 
+#include <inttypes.h>
+
 #include "base/timestamp.h"
 #include "store/dedup.h"
 #include "store/internal.h"
@@ -12,12 +14,14 @@ struct FactWriter {
     Store *store;
     const char *server;
     const SettingList *settings;
-    int64_t server_id, source_id;
+    int64_t server_id, source_id; /* 0 until they are known */
+    char *source_path;
+    int64_t data_version; /* SQLite's count of other programs' commits, when we last looked */
     Relations *relations;
     ReportInsert *reports;
     sqlite3_stmt *add_event;
     Dedup *report_dedup, *event_dedup;
-    bool in_transaction, changed;
+    bool in_transaction;
     FactCounts counts, committed;
 };
 
@@ -40,7 +44,60 @@ void fact_writer_free(FactWriter *writer)
     if (writer->in_transaction)
         store_end(writer->store, false, NULL);
     report_insert_free(writer->reports);
+    free(writer->source_path);
     free(writer);
+}
+
+/* A file that was read before keeps its row. */
+static bool store_source(FactWriter *writer, bool is_known_by_path, Error *error)
+{
+    Value id;
+    if (!store_query_number(writer->store,
+                            "UPDATE source SET ingested_us = :now"
+                            " WHERE :by_path AND server_id = :server AND path = :path;"
+                            "INSERT INTO source (server_id, path, ingested_us)"
+                            " SELECT :server, :path, :now WHERE changes() = 0;"
+                            "SELECT max(id) FROM source WHERE server_id = :server AND path = :path",
+                            PARAMS({"server", value_integer(writer->server_id)},
+                                   {"path", value_text(writer->source_path)},
+                                   {"by_path", value_integer(is_known_by_path)},
+                                   {"now", value_integer(timestamp_now_us())}),
+                            &id, error))
+        return false;
+    writer->source_id = id.integer;
+    return !writer->settings ||
+           store_source_settings(writer->store, writer->source_id, writer->settings, error);
+}
+
+/*
+ * Between two of our transactions another program may remove our source or our server, and the ids
+ * of servers, tables and reports may then go to new ones. A source's id is never used again.
+ */
+static bool find_ids_again(FactWriter *writer, Error *error)
+{
+    int64_t former_server_id = writer->server_id;
+    Value source = NULL_VALUE;
+    relations_forget(writer->relations);
+    if (!store_server_id(writer->store, writer->server, &writer->server_id, error) ||
+        !store_query_number(writer->store, "SELECT id FROM source WHERE id = :source",
+                            PARAMS({"source", value_integer(writer->source_id)}), &source, error))
+        return false;
+    bool source_was_removed = writer->source_id != 0 && source.type == VALUE_NULL;
+    if (source_was_removed || writer->server_id != former_server_id) {
+        dedup_free(writer->report_dedup);
+        dedup_free(writer->event_dedup);
+        writer->report_dedup = dedup_new(writer->store, "report", writer->server_id);
+        writer->event_dedup = dedup_new(writer->store, "event", writer->server_id);
+    }
+    if (!source_was_removed)
+        return true;
+    if (!store_source(writer, false, error))
+        return false;
+    notify(writer->store->notifier, NOTICE_WARNING,
+           "\"%s\": what had been stored of it was removed meanwhile; the rest is stored as source "
+           "%" PRId64,
+           writer->source_path, writer->source_id);
+    return true;
 }
 
 static bool join_transaction(FactWriter *writer, Error *error)
@@ -48,15 +105,20 @@ static bool join_transaction(FactWriter *writer, Error *error)
     if (writer->in_transaction)
         return true;
     writer->in_transaction = store_begin(writer->store, error);
-    if (!writer->in_transaction)
+    Value version;
+    if (!writer->in_transaction ||
+        !store_query_number(writer->store, "PRAGMA data_version", NULL, &version, error))
         return false;
-    if (!writer->report_dedup) {
-        if (!store_server_id(writer->store, writer->server, &writer->server_id, error))
-            return false;
-        writer->report_dedup = dedup_new(writer->store, "report", writer->server_id);
-        writer->event_dedup = dedup_new(writer->store, "event", writer->server_id);
-    }
-    return dedup_resume(writer->report_dedup, error) && dedup_resume(writer->event_dedup, error);
+    bool others_wrote = writer->server_id == 0 || version.integer != writer->data_version;
+    writer->data_version = version.integer;
+    return !others_wrote ||
+           (find_ids_again(writer, error) && dedup_resume(writer->report_dedup, error) &&
+            dedup_resume(writer->event_dedup, error));
+}
+
+static ServerChanges *server_changes(FactWriter *writer)
+{
+    return changes_of_server(&writer->store->changes, writer->server_id);
 }
 
 bool fact_writer_flush(FactWriter *writer, Error *error)
@@ -74,23 +136,12 @@ bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error)
 
 bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file, Error *error)
 {
-    Value id;
-    if (!fact_writer_rewind(writer, REWOUND_REPORTS, error) ||
-        !fact_writer_rewind(writer, REWOUND_EVENTS, error) ||
-        !store_query_number(writer->store,
-                            "UPDATE source SET ingested_us = :now"
-                            " WHERE :is_file AND server_id = :server AND path = :path;"
-                            "INSERT INTO source (server_id, path, ingested_us)"
-                            " SELECT :server, :path, :now WHERE changes() = 0;"
-                            "SELECT max(id) FROM source WHERE server_id = :server AND path = :path",
-                            PARAMS({"server", value_integer(writer->server_id)},
-                                   {"path", value_text(path)}, {"is_file", value_integer(is_file)},
-                                   {"now", value_integer(timestamp_now_us())}),
-                            &id, error))
-        return false;
-    writer->source_id = id.integer;
-    return !writer->settings || writer->settings->count == 0 ||
-           store_source_settings(writer->store, writer->source_id, writer->settings, error);
+    free(writer->source_path);
+    writer->source_path = xstrdup(path);
+    writer->source_id = 0;
+    return fact_writer_rewind(writer, REWOUND_REPORTS, error) &&
+           fact_writer_rewind(writer, REWOUND_EVENTS, error) &&
+           store_source(writer, is_file, error);
 }
 
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error)
@@ -108,7 +159,7 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
     if (!join_transaction(writer, error) ||
         !dedup_check(writer->report_dedup, &report->origin, &novelty, error))
         return false;
-    writer->changed |= novelty != NOVELTY_KNOWN;
+    server_changes(writer)->everything |= novelty == NOVELTY_RETIMED;
     writer->counts.retimed_reports += novelty == NOVELTY_RETIMED;
     if (novelty != NOVELTY_NEW) {
         writer->counts.known_reports++;
@@ -118,6 +169,9 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
     if (!relations_id(writer->relations, report->relation, &row.relation_id, error))
         return false;
     report_insert_add(writer->reports, row);
+    const LogTime *logged = &report->origin.logged;
+    changes_add_report(server_changes(writer), writer->source_id, report->majors,
+                       logged->basis == LOG_TIME_UNKNOWN ? UNKNOWN : logged->us);
     writer->counts.new_reports++;
     return true;
 }
@@ -156,45 +210,31 @@ static bool insert_event(FactWriter *writer, const Event *event, Error *error)
     return store_step(writer->store, writer->add_event, error);
 }
 
+static bool tells_of_settings(const Event *event)
+{
+    return strcmp(event->kind, "setting") == 0 || strcmp(event->kind, "version") == 0 ||
+           strcmp(event->kind, "start") == 0;
+}
+
 bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
 {
     Novelty novelty;
     if (!join_transaction(writer, error) ||
         !dedup_check(writer->event_dedup, &event->origin, &novelty, error))
         return false;
-    writer->changed |= novelty != NOVELTY_KNOWN;
+    server_changes(writer)->settings |= novelty != NOVELTY_KNOWN && tells_of_settings(event);
     return novelty != NOVELTY_NEW || insert_event(writer, event, error);
-}
-
-static bool end_transaction(FactWriter *writer, bool refresh, Error *error)
-{
-    Store *store = writer->store;
-    bool ok =
-        fact_writer_flush(writer, error) &&
-        (!writer->changed || store_run(store, "UPDATE server SET stale = 1 WHERE id = :id",
-                                       PARAMS({"id", value_integer(writer->server_id)}), error)) &&
-        (!refresh || store_refresh(store, error));
-    writer->in_transaction = writer->changed = false;
-    if (!store_end(store, ok, error))
-        return false;
-    writer->committed = writer->counts;
-    return true;
 }
 
 bool fact_writer_commit(FactWriter *writer, Error *error)
 {
-    return !writer->in_transaction || end_transaction(writer, false, error);
-}
-
-/* A small refresh shares the last commit. A large one needs the rows committed to use two cores. */
-bool fact_writer_finish(FactWriter *writer, Error *error)
-{
-    enum {
-        MANY_REPORTS = 20000
-    };
-    if (writer->in_transaction && dedup_last_id(writer->report_dedup) < MANY_REPORTS)
-        return end_transaction(writer, true, error);
-    return fact_writer_commit(writer, error) && store_refresh(writer->store, error);
+    if (!writer->in_transaction)
+        return true;
+    writer->in_transaction = false;
+    if (!store_end(writer->store, fact_writer_flush(writer, error), error))
+        return false;
+    writer->committed = writer->counts;
+    return true;
 }
 
 FactCounts fact_writer_counts(const FactWriter *writer)

@@ -31,11 +31,11 @@ bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error);
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error);
 bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error);
 
+/* Inserts the reports added so far, after which their memory may be used again. */
 bool fact_writer_flush(FactWriter *writer, Error *error);
-bool fact_writer_commit(FactWriter *writer, Error *error);
 
-/* Commits, and refreshes the store. */
-bool fact_writer_finish(FactWriter *writer, Error *error);
+/* Makes what was added visible to other programs, with its figures, and releases the lock. */
+bool fact_writer_commit(FactWriter *writer, Error *error);
 
 /* Of what has been committed. */
 FactCounts fact_writer_counts(const FactWriter *writer);

@@ -3,12 +3,18 @@
 
 #include <sqlite3.h>
 
+#include "store/refresh/changes.h"
 #include "store/store.h"
 
 struct Store {
     sqlite3 *db; /* without a mutex: one thread at a time */
     char *path;
+    const Notifier *notifier;
     int transaction_depth;
+    Changes changes;     /* that the next refresh must take in */
+    const char *refusal; /* what the last refused statement tried to do */
+    double waiting_since_s;
+    bool told_of_wait;
 };
 
 /* Describes SQLite's last error, with its remedy. Returns false. */
@@ -19,19 +25,29 @@ bool store_prepare(Store *store, const char *sql, sqlite3_stmt **statement, Erro
 /* Steps a statement that gives no rows, and resets it for the next use. */
 bool store_step(Store *store, sqlite3_stmt *statement, Error *error);
 
+/* Binds the values to the statement's parameters in order, and steps it likewise. */
+bool store_step_with(Store *store, sqlite3_stmt *statement, const Value *values, size_t count,
+                     Error *error);
+
+/* INSERT OR REPLACE of that many whole rows, with a parameter for each column of each. */
+bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
+                          sqlite3_stmt **statement, Error *error);
+
+/* From now on, no statement can end the open transaction or write outside it. */
+void store_forbid_commits(Store *store);
+
 /* Copies text. Returns SQLite's status. */
 int store_bind(sqlite3_stmt *statement, int index, Value value);
 
 typedef enum SchemaState {
-    SCHEMA_EMPTY,
-    SCHEMA_OUTDATED,
+    SCHEMA_OUTDATED, /* or the file is empty */
     SCHEMA_CURRENT,
 } SchemaState;
 
 /* Fails for a file that is not ours or is newer than the program. */
 bool schema_inspect(Store *store, SchemaState *state, Error *error);
 
-/* Creates or migrates the tables, and recreates the views. */
+/* Creates or migrates the tables, and makes the views and caches anew, in one transaction. */
 bool schema_upgrade(Store *store, Error *error);
 
 /* Adds the SQL functions that queries, but never stored views, may call. */

@@ -1,6 +1,8 @@
 /* Statements, and their results as Rows. */
 #include "store/internal.h"
 
+#include "base/buffer.h"
+
 typedef struct QueryRows {
     Rows rows;
     Store *store;
@@ -35,6 +37,28 @@ int store_bind(sqlite3_stmt *statement, int index, Value value)
     if (value.type == VALUE_REAL)
         return sqlite3_bind_double(statement, index, value.real);
     return sqlite3_bind_null(statement, index);
+}
+
+bool store_step_with(Store *store, sqlite3_stmt *statement, const Value *values, size_t count,
+                     Error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (store_bind(statement, (int)i + 1, values[i]) != SQLITE_OK)
+            return store_fail(store, error);
+    return store_step(store, statement, error);
+}
+
+bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
+                          sqlite3_stmt **statement, Error *error)
+{
+    Buffer sql = {0};
+    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES (?", table);
+    for (size_t i = 1; i < row_count * column_count; i++)
+        buffer_append_string(&sql, i % column_count == 0 ? "),(?" : ",?");
+    buffer_append_char(&sql, ')');
+    bool ok = store_prepare(store, buffer_string(&sql), statement, error);
+    buffer_free(&sql);
+    return ok;
 }
 
 static bool bind_params(Store *store, sqlite3_stmt *statement, const Param *params, Error *error)
@@ -97,7 +121,8 @@ static Value column_value(sqlite3_stmt *statement, int column, const char *name)
         return value_real(sqlite3_column_double(statement, column));
     default: {
         const char *text = (const char *)sqlite3_column_text(statement, column);
-        return strcmp(name, "params") == 0 ? value_json(text) : value_text(text);
+        return strcmp(name, "params") == 0 || strcmp(name, "figures") == 0 ? value_json(text)
+                                                                           : value_text(text);
     }
     }
 }

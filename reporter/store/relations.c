@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "model/relation_name.h"
 #include "store/internal.h"
 
 enum {
@@ -18,6 +19,7 @@ typedef struct Slot {
 struct Relations {
     Store *store;
     sqlite3_stmt *add, *find;
+    bool any_known;
     Slot slots[SLOT_COUNT + NEIGHBOURS];
 };
 
@@ -37,15 +39,29 @@ void relations_free(Relations *relations)
     free(relations);
 }
 
+void relations_forget(Relations *relations)
+{
+    if (relations->any_known)
+        memset(relations->slots, 0, sizeof relations->slots);
+    relations->any_known = false;
+}
+
 static bool look_up(Relations *relations, Slice name, int64_t *id, Error *error)
 {
     Store *store = relations->store;
     if (!relations->find &&
-        !(store_prepare(store, "INSERT OR IGNORE INTO relation (name) VALUES (?)", &relations->add,
-                        error) &&
+        !(store_prepare(
+              store,
+              "INSERT OR IGNORE INTO relation (name, database_name, schema_name, table_name)"
+              " VALUES (?, ?, ?, ?)",
+              &relations->add, error) &&
           store_prepare(store, "SELECT id FROM relation WHERE name = ?", &relations->find, error)))
         return false;
-    sqlite3_bind_text(relations->add, 1, name.data, (int)name.length, SQLITE_STATIC);
+    RelationName parts = relation_name_split(name);
+    const Slice texts[] = {name, parts.database, parts.schema, parts.table};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        sqlite3_bind_text(relations->add, (int)i + 1, texts[i].data, (int)texts[i].length,
+                          SQLITE_STATIC);
     if (!store_step(store, relations->add, error))
         return false;
     *id = sqlite3_last_insert_rowid(store->db);
@@ -70,5 +86,6 @@ bool relations_id(Relations *relations, Slice name, int64_t *id, Error *error)
     if (!look_up(relations, name, id, error))
         return false;
     *slot = (Slot){hash, *id};
+    relations->any_known = true;
     return true;
 }

@@ -5,8 +5,8 @@
 #include "store/internal.h"
 
 #include <stdio.h>
-#include <xxhash.h>
 
+#include "base/buffer.h"
 #include "base/embedded.h"
 
 /* "avrp" */
@@ -29,15 +29,9 @@ static int64_t latest_version(void)
     return version;
 }
 
-/* Covers the SQL that fills the caches too. */
 static Value views_hash(void)
 {
-    static const char *const folders[] = {VIEWS_FOLDER, "schemas/refresh/"};
-    XXH64_hash_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        for (const EmbeddedFile *file = NULL; (file = embedded_next(folders[i], file));)
-            hash = XXH3_64bits_withSeed(file->text, file->size, hash);
-    return value_integer((int64_t)(hash >> 1));
+    return value_integer(embedded_cache_checksum);
 }
 
 static bool refuse_foreign(Store *store, Error *error)
@@ -79,10 +73,13 @@ bool schema_inspect(Store *store, SchemaState *state, Error *error)
     Value current = NULL_VALUE;
     if (!read_version(store, &version, error) ||
         (version == latest_version() &&
-         !store_query_number(store, "SELECT views_hash = :hash FROM schema_state",
-                             PARAMS({"hash", views_hash()}), &current, error)))
+         !store_query_number(
+             store,
+             "SELECT views_hash = :hash AND NOT EXISTS (SELECT * FROM server WHERE stale)"
+             " FROM schema_state",
+             PARAMS({"hash", views_hash()}), &current, error)))
         return false;
-    *state = version == 0 ? SCHEMA_EMPTY : current.integer ? SCHEMA_CURRENT : SCHEMA_OUTDATED;
+    *state = current.integer ? SCHEMA_CURRENT : SCHEMA_OUTDATED;
     return true;
 }
 
@@ -99,32 +96,38 @@ static bool migrate(Store *store, int64_t version, Error *error)
     return ok;
 }
 
-/* Drops only what `script` creates, so that a user's own views and tables survive. */
-static bool drop_created(Store *store, const char *script, const char *kind, Error *error)
+/* A user's own views and tables are not listed in derived_object, and so survive. */
+static bool drop_views_and_caches(Store *store, Error *error)
 {
-    char *opening = xasprintf("CREATE %s ", kind);
-    bool ok = true;
-    while (ok && (script = strstr(script, opening))) {
-        script += strlen(opening);
-        char *drop =
-            xasprintf("DROP %s IF EXISTS %.*s", kind, (int)strcspn(script, " (\n"), script);
-        ok = store_run(store, drop, NULL, error);
-        free(drop);
-    }
-    free(opening);
+    Rows *rows;
+    if (!store_query(store,
+                     "SELECT format('DROP %s \"%w\";', type, name) FROM sqlite_schema"
+                     " WHERE type IN ('table', 'view') AND name IN derived_object",
+                     NULL, &rows, error))
+        return false;
+    Buffer drops = {0};
+    while (rows_next(rows))
+        buffer_append_string(&drops, rows->values[0].text);
+    bool ok = rows_close(rows, error) && store_run(store, buffer_string(&drops), NULL, error);
+    buffer_free(&drops);
     return ok;
 }
 
-static bool recreate_views(Store *store, bool any_exist, Error *error)
+static bool create_views_and_caches(Store *store, Error *error)
 {
+    Value last_object;
+    if (!store_query_number(store, "SELECT max(rowid) FROM sqlite_schema", NULL, &last_object,
+                            error))
+        return false;
     for (const EmbeddedFile *file = NULL; (file = embedded_next(VIEWS_FOLDER, file));)
-        if ((any_exist && !(drop_created(store, file->text, "VIEW", error) &&
-                            drop_created(store, file->text, "TABLE", error))) ||
-            !store_run(store, file->text, NULL, error))
+        if (!store_run(store, file->text, NULL, error))
             return false;
-    return store_run(store,
-                     "UPDATE schema_state SET views_hash = :hash; UPDATE server SET stale = 1",
-                     PARAMS({"hash", views_hash()}), error);
+    return store_run(
+        store,
+        "DELETE FROM derived_object;"
+        "INSERT INTO derived_object SELECT name FROM sqlite_schema WHERE rowid > :last;"
+        "UPDATE schema_state SET views_hash = :hash; UPDATE server SET stale = 1",
+        PARAMS({"last", last_object}, {"hash", views_hash()}), error);
 }
 
 bool schema_upgrade(Store *store, Error *error)
@@ -134,6 +137,9 @@ bool schema_upgrade(Store *store, Error *error)
     /* Read under the lock: another process may have been first. */
     int64_t version = 0;
     bool ok = read_version(store, &version, error) && migrate(store, version, error) &&
-              recreate_views(store, version > 0, error);
+              drop_views_and_caches(store, error) && create_views_and_caches(store, error);
+    if (!ok && strstr(error->message, "already"))
+        error_hint(error, "This version needs that name, and the file was left as it was. Give "
+                          "your own object another name in the sqlite3 shell, and try again.");
     return store_end(store, ok, error);
 }

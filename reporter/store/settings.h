@@ -1,4 +1,4 @@
-/* The settings that a user or a bench run gave for a server. Call store_refresh afterwards. */
+/* The settings that a user or a bench run gave for a server. */
 #pragma once
 
 #include "model/setting.h"

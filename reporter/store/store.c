@@ -5,15 +5,23 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/timestamp.h"
 
 enum {
     BUSY_PAUSE_MS = 10,
-    BUSY_LIMIT_MINUTES = 10
+    BUSY_NOTICE_S = 2,
+    BUSY_LIMIT_S = 10 * 60,
+    OLDEST_SQLITE = 3040000 /* 3.40.0; debian/control and the Makefile say so too */
 };
 
 bool store_fail(Store *store, Error *error)
 {
     int status = sqlite3_errcode(store->db);
+    if (status == SQLITE_AUTH) {
+        error_set(error, "a report or a chart may not %s", store->refusal);
+        error_hint(error, "Take that statement out. Whatever the others change is rolled back.");
+        return false;
+    }
     int cause = sqlite3_system_errno(store->db);
     bool from_system = (status == SQLITE_IOERR || status == SQLITE_CANTOPEN) && cause != 0;
     error_set(error, "results file \"%s\": %s%s%s", store->path, sqlite3_errmsg(store->db),
@@ -26,30 +34,56 @@ bool store_fail(Store *store, Error *error)
     else if (status == SQLITE_CORRUPT)
         error_hint(error, "Restore it, try `.recover` in the sqlite3 shell, or start a new file "
                           "with --results.");
+    else if (sqlite3_extended_errcode(store->db) == SQLITE_READONLY_ROLLBACK)
+        error_hint(error, "A command was killed while it wrote. Someone who may write to the file "
+                          "must run `avreport list` once, which undoes the unfinished change.");
     else if (status == SQLITE_READONLY || status == SQLITE_CANTOPEN)
         error_hint(error, "Check that its folder exists and that you may use both, or name "
                           "another file with --results.");
     return false;
 }
 
-static int wait_for_lock(void *unused, int attempts)
+/* SQLite calls this while another program has the file locked. Returning 0 gives up. */
+static int wait_for_lock(void *context, int attempts)
 {
-    (void)unused;
-    int limit_ms = interrupt_signal() != 0 ? 2000 : BUSY_LIMIT_MINUTES * 60 * 1000;
-    if (attempts * BUSY_PAUSE_MS >= limit_ms)
+    Store *store = context;
+    if (attempts == 0) {
+        store->waiting_since_s = timestamp_monotonic_s();
+        store->told_of_wait = false;
+    }
+    double waited_s = timestamp_monotonic_s() - store->waiting_since_s;
+    if (waited_s >= (interrupt_signal() != 0 ? BUSY_NOTICE_S : BUSY_LIMIT_S))
         return 0;
+    if (waited_s >= BUSY_NOTICE_S && !store->told_of_wait) {
+        store->told_of_wait = true;
+        notify(store->notifier, NOTICE_INFO,
+               "Waiting for another program to release its lock on %s, for up to %d minutes.",
+               store->path, BUSY_LIMIT_S / 60);
+    }
     sqlite3_sleep(BUSY_PAUSE_MS);
     return 1;
+}
+
+/* The library that is loaded may be older than the one that the program was built with. */
+static bool check_library(Error *error)
+{
+    if (sqlite3_libversion_number() >= OLDEST_SQLITE)
+        return true;
+    error_set(error, "the SQLite library here is version %s, and avreport needs %d.%d or later",
+              sqlite3_libversion(), OLDEST_SQLITE / 1000000, OLDEST_SQLITE / 1000 % 1000);
+    error_hint(error, "Upgrade the library (libsqlite3-0 on Debian).");
+    return false;
 }
 
 static bool connect_to(Store *store, const char *name, int flags, Error *error)
 {
     /* Counting allocations costs a global lock. After the first call this has no effect. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    /* Even a reader asks for write access: it may have to undo a killed writer's half-done work. */
     if (sqlite3_open_v2(name, &store->db, flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                         NULL) != SQLITE_OK)
         return store_fail(store, error);
-    sqlite3_busy_handler(store->db, wait_for_lock, NULL);
+    sqlite3_busy_handler(store->db, wait_for_lock, store);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     /* Large pages take a million reports in far fewer writes. This bears only on a new file. */
@@ -77,11 +111,6 @@ static bool check_path(const char *path, StoreMode mode, Error *error)
     return false;
 }
 
-static bool bring_up_to_date(Store *store, SchemaState state, Error *error)
-{
-    return (state == SCHEMA_CURRENT || schema_upgrade(store, error)) && store_refresh(store, error);
-}
-
 static bool switch_to_private_copy(Store *store, Error *error)
 {
     sqlite3 *original = store->db;
@@ -95,36 +124,59 @@ static bool switch_to_private_copy(Store *store, Error *error)
     return ok;
 }
 
-/* Only trying tells whether a file can be written: its folder must take the journal too. */
-static bool prepare_for_reading(Store *store, SchemaState state, Error *error)
+static bool upgrade_private_copy(Store *store, Error *error)
 {
-    if (state != SCHEMA_EMPTY && bring_up_to_date(store, state, error))
-        return true;
-    *error = (Error){0};
-    return switch_to_private_copy(store, error) && bring_up_to_date(store, state, error);
+    double started_s = timestamp_monotonic_s();
+    if (!switch_to_private_copy(store, error) || !schema_upgrade(store, error))
+        return false;
+    if (timestamp_monotonic_s() - started_s >= 1)
+        notify(store->notifier, NOTICE_INFO,
+               "%s is from another version of avreport, so it is read through a converted copy. "
+               "`avreport upgrade` converts it once and for all.",
+               store->path);
+    return true;
 }
 
-bool store_open(const char *path, StoreMode mode, Store **store, Error *error)
+static bool prepare_for_reading(Store *store, Error *error)
+{
+    SchemaState state;
+    if (!store_run(store, "BEGIN", NULL, error) || !schema_inspect(store, &state, error) ||
+        (state != SCHEMA_CURRENT &&
+         !(upgrade_private_copy(store, error) && store_run(store, "BEGIN", NULL, error))))
+        return false;
+    store->transaction_depth = 1;
+    store_forbid_commits(store);
+    return true;
+}
+
+static bool prepare_for_writing(Store *store, StoreMode mode, Error *error)
+{
+    SchemaState state;
+    if (!schema_inspect(store, &state, error))
+        return false;
+    if (sqlite3_db_readonly(store->db, "main")) {
+        error_set(error, "results file \"%s\" is read-only", store->path);
+        error_hint(error, "Make it writable, or name another file with --results.");
+        return false;
+    }
+    return (state == SCHEMA_CURRENT && mode != STORE_REBUILD) || schema_upgrade(store, error);
+}
+
+bool store_open(const char *path, StoreMode mode, const Notifier *notifier, Store **store,
+                Error *error)
 {
     *store = NULL;
-    if (!check_path(path, mode, error))
+    if (!check_library(error) || !check_path(path, mode, error))
         return false;
     Store *opened = xcalloc(1, sizeof *opened);
     opened->path = xstrdup(path);
+    opened->notifier = notifier;
     /* With ./ in front, SQLite gives no meaning to ":memory:" or "file:". */
     char *name = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
-    SchemaState state = SCHEMA_EMPTY;
     bool ok = connect_to(opened, name, mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0, error) &&
-              schema_inspect(opened, &state, error);
+              (mode == STORE_READ ? prepare_for_reading(opened, error)
+                                  : prepare_for_writing(opened, mode, error));
     free(name);
-    if (ok && mode == STORE_READ) {
-        ok = prepare_for_reading(opened, state, error);
-    } else if (ok && sqlite3_db_readonly(opened->db, "main")) {
-        ok = FAIL(error, "results file \"%s\" is read-only", path);
-        error_hint(error, "Make it writable, or name another file with --results.");
-    } else if (ok && state != SCHEMA_CURRENT) {
-        ok = schema_upgrade(opened, error);
-    }
     if (ok)
         *store = opened;
     else
@@ -137,6 +189,7 @@ void store_close(Store *store)
     if (!store)
         return;
     sqlite3_close_v2(store->db);
+    changes_clear(&store->changes);
     free(store->path);
     free(store);
 }
@@ -161,8 +214,14 @@ bool store_begin(Store *store, Error *error)
 bool store_end(Store *store, bool ok, Error *error)
 {
     bool nested = --store->transaction_depth > 0;
-    if (ok && store_run(store, nested ? "RELEASE nested" : "COMMIT", NULL, error))
+    if (ok && (nested ? store_run(store, "RELEASE nested", NULL, error)
+                      : store_refresh(store, error) && store_run(store, "COMMIT", NULL, error)))
         return true;
+    /* Which of the noted changes are undone is not known. */
+    for (size_t i = 0; i < store->changes.count; i++)
+        store->changes.servers[i].everything = true;
+    if (!nested)
+        changes_clear(&store->changes);
     /* After some errors, such as a full disk, SQLite has rolled back already. */
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, nested ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK", NULL,

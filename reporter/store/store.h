@@ -1,21 +1,29 @@
-/* The results file. */
+/* The results file. docs/views.md describes it for users. */
 #pragma once
 
+#include "base/notice.h"
 #include "base/rows.h"
 
 typedef struct Store Store;
 
+/* All but STORE_CREATE need a file that exists. */
 typedef enum StoreMode {
-    STORE_READ,   /* it must exist, and may be read-only */
-    STORE_UPDATE, /* it must exist */
+    /*
+     * Sees the file as it was when opened, and can never change it: whatever SQL writes is rolled
+     * back at the end. A file that needs an upgrade is read through a temporary copy.
+     */
+    STORE_READ,
+    STORE_UPDATE,
     STORE_CREATE,
+    STORE_REBUILD, /* as STORE_UPDATE, and makes the views and caches anew */
 } StoreMode;
 
 /*
- * Refuses, untouched, a file that is not ours or is newer than the program. For reading, what an
- * interrupted command left stale is refreshed first, in a private copy if the file is read-only.
+ * Refuses, untouched, a file that is not ours or is newer than the program. The notifier, which may
+ * be NULL, is told of long waits for a lock for as long as the store is open.
  */
-bool store_open(const char *path, StoreMode mode, Store **store, Error *error);
+bool store_open(const char *path, StoreMode mode, const Notifier *notifier, Store **store,
+                Error *error);
 
 /* Rolls back an open transaction. Close all rows first. */
 void store_close(Store *store);
@@ -33,7 +41,7 @@ typedef struct Param {
 /* Runs every statement of `sql`. `params` may be NULL. */
 bool store_run(Store *store, const char *sql, const Param *params, Error *error);
 
-/* Runs all statements but the last, whose rows it returns. A column named `params` is JSON. */
+/* Runs all statements but the last, whose rows it returns. `params` and `figures` are JSON. */
 bool store_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error);
 
 /* The number in the first column of the first row; NULL_VALUE if there is none. */
@@ -43,8 +51,11 @@ bool store_query_number(Store *store, const char *sql, const Param *params, Valu
 /* Waits for other writers. Transactions nest. */
 bool store_begin(Store *store, Error *error);
 
-/* Commits if `ok`, else rolls back and leaves `error` as it is. True if it committed. */
+/*
+ * Commits if `ok`, else rolls back and leaves `error` as it is. True if it committed. The outermost
+ * commit refreshes first, so no reader ever sees facts without their figures.
+ */
 bool store_end(Store *store, bool ok, Error *error);
 
-/* Brings the cached settings, metrics and timeline of every stale server up to date. */
+/* Brings the cached figures up to date, for a transaction that must read them before it ends. */
 bool store_refresh(Store *store, Error *error);

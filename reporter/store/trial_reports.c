@@ -39,6 +39,7 @@ bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCount
                                  Error *error)
 {
     return store_run(store,
+                     "UPDATE server SET stale = 1 WHERE id = :server;"
                      "UPDATE report SET statement_hits = :hits, statement_misses = :misses,"
                      " statement_dirtied = :dirtied, statement_ms = :ms WHERE server_id = :server"
                      " AND (SELECT count(*) FROM report WHERE server_id = :server) = 1",

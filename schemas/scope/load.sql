@@ -24,11 +24,11 @@ joined AS (
     SELECT g.server_id, g.server, g.id AS period_id, g.major, g.version_assumed,
            iif(g.version_assumed, (SELECT major_min FROM settings_group WHERE id = g.group_id), g.major)
                AS oldest_major,
-           g.auto_limit, g.auto_delay_ms, 1000.0 * g.auto_limit / nullif(g.auto_delay_ms, 0) AS budget_per_s,
-           g.auto_assumed > 0 AS budget_assumed, g.manual_limit, g.manual_delay_ms,
-           g.manual_assumed > 0 AS manual_assumed,
-           (SELECT words FROM assumption WHERE bits = g.auto_assumed) AS auto_assumption,
-           (SELECT words FROM assumption WHERE bits = g.manual_assumed) AS manual_assumption,
+           g.auto_limit, g.auto_delay_ms, g.auto_budget_per_s AS budget_per_s,
+           g.auto_limit_assumed OR g.auto_delay_assumed AS budget_assumed, g.manual_limit, g.manual_delay_ms,
+           g.manual_limit_assumed OR g.manual_delay_assumed AS manual_assumed,
+           (SELECT words FROM assumption WHERE bits = g.auto_limit_assumed + 2 * g.auto_delay_assumed) AS auto_assumption,
+           (SELECT words FROM assumption WHERE bits = g.manual_limit_assumed + 2 * g.manual_delay_assumed) AS manual_assumption,
            g.max_workers, s.workers_assumed, s.naptime_s,
            s.min_duration_ms,
            iif(EXISTS (SELECT * FROM report WHERE server_id = g.server_id AND logged_us >= f.until_us)

@@ -7,7 +7,7 @@ WITH held AS (
            coalesce(b.delay_ms, l.auto_delay_ms) AS delay_ms,
            iif(b.pool = 0, l.manual_assumed,
                l.budget_assumed AND (b.pool = 1 OR b.cost_limit IS NULL OR b.delay_ms IS NULL)) AS assumed,
-           g.auto_assumed & 1 AS limit_assumed, g.auto_assumed & 2 AS delay_assumed,
+           g.auto_limit_assumed AS limit_assumed, g.auto_delay_assumed AS delay_assumed,
            CASE b.pool WHEN 0 THEN l.manual_assumption WHEN 1 THEN l.auto_assumption
                        ELSE '; what it inherits is assumed' END AS assumption,
            sum(t.reports) AS runs, count(DISTINCT t.relation_id) AS tables,

@@ -4,7 +4,7 @@ SELECT DISTINCT printf('server_version is %d, but reports are worded like %d%s; 
                        iif(f.major_min < f.major_max, ' to ' || f.major_max, ''))
 FROM settings_period g JOIN settings_group f ON f.id = g.group_id
 WHERE g.server_id = :server AND g.major NOT BETWEEN f.major_min AND f.major_max
-  AND NOT (g.major > f.major_max AND f.major_max = (SELECT max(major_min) FROM setting_defaults))
+  AND NOT (g.major > f.major_max AND f.major_max = :newest_major)
 UNION ALL
 SELECT printf('no report is about "%s", so its options change no figure', name)
 FROM relation

@@ -19,15 +19,23 @@ DELETE FROM period_setting WHERE period_id IN (SELECT id FROM settings_period WH
 DELETE FROM settings_period WHERE server_id IN removed_server;
 DELETE FROM table_budget WHERE server_id IN removed_server;
 DELETE FROM timeline_bucket WHERE server_id IN removed_server;
+DELETE FROM timeline_state WHERE server_id IN removed_server;
 
 DELETE FROM report WHERE id IN removed_report;
 DELETE FROM event WHERE source_id IN removed_source;
 DELETE FROM given_setting WHERE source_id IN removed_source OR server_id IN removed_server;
 DELETE FROM source WHERE id IN removed_source;
+DELETE FROM progress_sample WHERE sample_id IN (SELECT id FROM server_sample WHERE server_id IN removed_server);
+DELETE FROM horizon_sample WHERE sample_id IN (SELECT id FROM server_sample WHERE server_id IN removed_server);
+DELETE FROM relation_sample WHERE server_id IN removed_server;
+DELETE FROM database_sample WHERE server_id IN removed_server;
+DELETE FROM server_sample WHERE server_id IN removed_server;
 DELETE FROM server WHERE id IN removed_server;
 
 DELETE FROM measurement WHERE trial_id IN removed_trial;
 DELETE FROM trial_fact WHERE trial_id IN removed_trial;
+DELETE FROM trial_round WHERE trial_id IN removed_trial;
+DELETE FROM trial_file WHERE trial_id IN removed_trial;
 DELETE FROM trial WHERE id IN removed_trial;
 DELETE FROM run_variant WHERE run_id = :run;
 DELETE FROM run_option WHERE run_id = :run;

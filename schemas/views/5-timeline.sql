@@ -13,8 +13,8 @@ FROM (SELECT *, iif(budget_changed, NULL, budget_per_s) AS steady_budget_per_s
                    b.balanced_cost / b.width_s AS cost_per_s,
                    b.own_cost / b.width_s AS own_cost_per_s,
                    b.manual_cost / b.width_s AS manual_cost_per_s,
-                   b.uncounted, 1000.0 * g.auto_limit / nullif(g.auto_delay_ms, 0) AS budget_per_s,
-                   g.auto_assumed > 0 AS budget_assumed,
+                   b.uncounted, g.auto_budget_per_s AS budget_per_s,
+                   g.auto_limit_assumed OR g.auto_delay_assumed AS budget_assumed,
                    coalesce(g.auto_since_us > b.start_us, 0) AS budget_changed,
                    b.server_id, b.start_us
             FROM timeline_bucket b

@@ -13,6 +13,18 @@ avreport() {
   "$AVREPORT" "$@"
 }
 
+# as_reader ARGUMENT...: avreport on a copy of results.db, in a folder that it may only read.
+as_reader() {
+  local folder status=0 as_user=(env)
+  folder=$(mktemp -d /tmp/avreport-test.XXXXXX)
+  cp "$AVREPORT" results.db* "$folder"
+  chmod a=rX -R "$folder"
+  [ "$(id -u)" != 0 ] || as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+  "${as_user[@]}" "$folder/avreport" "$@" --results "$folder/results.db" || status=$?
+  chmod u+w -R "$folder" && rm -r "$folder"
+  return $status
+}
+
 # sql QUERY: asks results.db through the plain sqlite3 shell.
 sql() {
   sqlite3 -nullvalue NULL results.db "$1"

@@ -111,15 +111,3 @@ NULL|NULL"
   ingest_known --server west log
   equals "$(sql 'SELECT DISTINCT round(share_ratio, 2), ratio_caveat FROM reports')" '1.0|NULL'
 }
-
-@test "a log large enough to be refreshed on two threads gets the views' own figures" {
-  TEMPLATE=$(vacuum '%02d:%02d:%02d.000' %d orders %d 1.99 | sed 's/% of/%% of/') awk 'BEGIN {
-    for (s = 0; s < 36000; s++)
-      printf ENVIRON["TEMPLATE"] "\n", s / 3600, s / 60 % 60, s % 60, 10 + s % 2, 9000 + s % 2000
-  }' >log
-  reload 05:00:00.500 autovacuum_vacuum_cost_limit 400 >>log
-  ingest_known log
-  equals "$(sql 'SELECT count(*), sum(abs(share - 0.5) > 0.01), count(DISTINCT budget_per_s)
-    FROM report_costs JOIN report_cache USING (duration_ms, cost, budget_per_s, period_id)
-    WHERE report_id = id')" '36000|2|2'
-}

@@ -40,19 +40,11 @@ tables() {
   equals "$(ls)" ''
 }
 
-@test "a read-only file is read, even one that an interrupted command left stale" {
-  folder=$(mktemp -d /tmp/avreport-test.XXXXXX)
+@test "a read-only file is read, even one whose figures must be worked out again" {
   vacuum 10:00:10.000 11 orders 100000 9.99 >log
   avreport ingest log
   sql 'DELETE FROM report_cache; UPDATE server SET stale = 1'
-  cp "$AVREPORT" results.db "$folder"
-  chmod a=rX -R "$folder"
-  as_user=(env)
-  [ "$(id -u)" != 0 ] || as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
-  run "${as_user[@]}" "$folder/avreport" export --results "$folder/results.db" --format json
-  cmp results.db "$folder/results.db"
-  chmod u+w -R "$folder" && rm -r "$folder"
-  equals "$(grep -v profiling: <<<"$output" | jq '.[0].cost')" 100000
+  equals "$(as_reader export --format json | jq '.[0].cost')" 100000
 }
 
 @test "views from another version of the program are made anew, and a user's own survive" {
@@ -60,6 +52,8 @@ tables() {
   sql 'DROP VIEW reports; CREATE VIEW reports AS SELECT 1; UPDATE schema_state SET views_hash = 0;
     CREATE VIEW mine AS SELECT server, relation FROM reports'
   equals "$(tables mine --server east)" 'order_lines orders'
+  equals "$(sql 'SELECT * FROM reports')" 1
+  avreport upgrade
   equals "$(sql 'SELECT sum(cost) FROM reports')" 300000
 }
 
@@ -132,4 +126,48 @@ tables() {
   equals "$(rows runs --since '1 hour ago')" 1
   equals "$(rows measurements --since '1 hour ago')" 2
   equals "$(rows measurements --since 2026-03-01 --until 2026-03-01)" 0
+}
+
+@test "commands that only read leave the file's bytes as they are" {
+  two_servers
+  sql 'UPDATE server SET stale = 1; DELETE FROM report_cache'
+  sum=$(cksum results.db)
+  for command in export report advise list settings 'plot cost-ratio' 'report --format html'; do
+    # shellcheck disable=SC2086 # some have an operand
+    avreport $command >/dev/null
+  done
+  equals "$(cksum results.db)" "$sum"
+  equals "$(avreport export --format json | jq '[.[].cost] | add')" 300000
+}
+
+@test "a user's report or chart can change nothing" {
+  two_servers
+  sum=$(cksum results.db)
+  for statement in COMMIT END ROLLBACK "ATTACH 'other.db' AS other" "VACUUM INTO 'other.db'" \
+    'PRAGMA journal_mode = MEMORY' "INSERT OR ROLLBACK INTO server (name) VALUES ('east')"; do
+    echo "$statement; DELETE FROM report; SELECT 1;" >mine.sql
+    run -1 avreport report mine.sql
+    contains "$output" mine.sql
+    printf '%s\n' '#: sql' "#   $statement; DELETE FROM report;" 'plot x' >mine.gp
+    run -1 avreport plot mine.gp
+  done
+  echo 'COMMIT; SELECT 1' >mine.sql
+  run -1 avreport report mine.sql
+  contains "$output" 'may not begin or end a transaction'
+  printf '%s\n' '#: sql' '#   RELEASE chart; DELETE FROM report; SAVEPOINT chart;' 'plot x' >mine.gp
+  avreport plot mine.gp
+  echo 'DELETE FROM report; CREATE TABLE mine AS SELECT count(*) AS n FROM report; SELECT * FROM mine' >mine.sql
+  equals "$(avreport report mine.sql --format json | jq '.[0].n')" 0
+  equals "$(cksum results.db)" "$sum"
+  [ ! -e other.db ] && [ ! -e results.db-journal ]
+}
+
+@test "export names every documented view" {
+  two_servers
+  run -2 avreport export nothing_like_it
+  hint=$output
+  # shellcheck disable=SC2016 # Markdown's backticks
+  for view in $(sed -n '/^| View/,/^$/p' "$ROOT/docs/views.md" | cut -d'|' -f2 | grep -o '`[a-z_]*`' | tr -d '`'); do
+    contains "$hint" "$view"
+  done
 }

@@ -3,9 +3,9 @@
 load common
 
 @test "includes point one way, and folders of one rank keep apart" {
-  declare -A rank=([base]=0 [model]=1 [stats]=1 [autovacuum]=1 [input]=2 [parse]=2 [store]=2
-    [output]=2 [pg]=2 [settings]=2 [ingest]=3 [compare]=3 [script]=3 [advise]=4 [bench]=4 [chart]=5
-    [report]=6 [cli]=7)
+  declare -A rank=([base]=0 [autovacuum]=1 [model]=2 [stats]=2 [input]=3 [parse]=3 [store]=3
+    [output]=3 [pg]=3 [settings]=3 [ingest]=4 [compare]=4 [script]=4 [advise]=5 [bench]=5 [chart]=6
+    [report]=7 [cli]=8)
   cd "$ROOT/reporter"
   checked=0
   while read -r file from to; do

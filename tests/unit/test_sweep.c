@@ -24,7 +24,7 @@ static void hear_span(void *context, size_t ticket, double share)
 static void hear_bucket(void *context, const Bucket *bucket)
 {
     Heard *heard = context;
-    heard->cost += bucket->cost[POOL_BALANCED];
+    heard->cost += bucket->cost[BUDGET_SHARED];
     heard->worker_s += bucket->worker_s;
     if (bucket->peak_workers > heard->peak_workers)
         heard->peak_workers = bucket->peak_workers;
@@ -34,8 +34,11 @@ static Heard sweep_all(const Span *spans, size_t count)
 {
     Heard heard = {0};
     Sweep *sweep = sweep_new(250000, (SweepListener){hear_span, hear_bucket, &heard});
-    for (size_t i = 0; i < count; i++)
-        sweep_add(sweep, &spans[i]);
+    for (size_t i = 0; i < count; i++) {
+        Span span = spans[i];
+        span.end_shift_us = sweep_fit_end(sweep, &span);
+        sweep_add(sweep, &span);
+    }
     sweep_finish(sweep);
     return heard;
 }
@@ -49,17 +52,17 @@ static void check_against_counting(unsigned seed)
     for (size_t i = 0; i < SPANS; i++) {
         end_ms -= rand_r(&seed) % 60;
         int length_ms = 1 + rand_r(&seed) % (i % 7 == 0 ? 1200 : 100);
-        Pool pool = (Pool)(rand_r(&seed) % POOL_COUNT);
+        BudgetKind kind = (BudgetKind)(rand_r(&seed) % BUDGET_KIND_COUNT);
         spans[i] = (Span){.stamp_us = end_ms * INT64_C(1000),
                           .tick_us = 1,
-                          .pool = pool,
+                          .budget_kind = kind,
                           .length_us = length_ms * INT64_C(1000),
                           .cost = (double)i,
                           .ticket = i};
         for (int ms = end_ms - length_ms; ms < end_ms; ms++)
-            balanced_at[ms] += pool == POOL_BALANCED;
-        cost += pool == POOL_BALANCED ? (double)i : 0;
-        worker_s += pool == POOL_MANUAL ? 0 : length_ms / 1000.0;
+            balanced_at[ms] += kind == BUDGET_SHARED;
+        cost += kind == BUDGET_SHARED ? (double)i : 0;
+        worker_s += kind == BUDGET_MANUAL ? 0 : length_ms / 1000.0;
     }
 
     Heard heard = sweep_all(spans, SPANS);
@@ -68,7 +71,7 @@ static void check_against_counting(unsigned seed)
         double share_us = 0;
         for (int64_t us = 1000; us <= spans[i].length_us; us += 1000) {
             int sharers = balanced_at[(spans[i].stamp_us - us) / 1000];
-            share_us += 1000.0 / (spans[i].pool == POOL_BALANCED ? sharers : 1);
+            share_us += 1000.0 / (spans[i].budget_kind == BUDGET_SHARED ? sharers : 1);
         }
         assert_true(fabs(heard.shares[i] - share_us / (double)spans[i].length_us) < 1e-9);
     }
@@ -90,7 +93,7 @@ static void one_worker_never_overlaps_itself_within_a_coarse_stamp(void **state)
                           .tick_us = 1000000,
                           .length_us = 150000,
                           .pid = 7,
-                          .pool = POOL_BALANCED,
+                          .budget_kind = BUDGET_SHARED,
                           .ticket = i};
     Heard heard = sweep_all(spans, 5);
     assert_int_equal(heard.peak_workers, 1);

@@ -22,8 +22,8 @@ FROM (SELECT *,
              1000 * (cpu_user_s + cpu_system_s) AS cpu_ms,
              coalesce(io_read_ms + io_write_ms, io_read_ms, io_write_ms) AS io_ms,
              -- A short run of little cost may never have reached the limit.
-             CASE WHEN no_ratio IS NULL OR (no_ratio = 4 AND duration_ms >= 1000)
+             CASE WHEN no_ratio IS NULL OR (no_ratio_reason = 'small' AND duration_ms >= 1000)
                   THEN 1000.0 * cost / budget_per_s / coalesce(share, 1)
-                  WHEN no_ratio IN (1, 3) THEN 0
+                  WHEN no_ratio_reason IN ('failsafe', 'no delay') THEN 0
              END AS owed_ms
       FROM report_details);

@@ -1,0 +1,12 @@
+/* A table's name as a log gives it: database.schema.table, with none of the parts quoted. */
+#pragma once
+
+#include "base/slice.h"
+
+/* A part without data is unknown. VERBOSE before 15 leaves the database out. */
+typedef struct RelationName {
+    Slice database, schema, table;
+} RelationName;
+
+/* All parts are unknown if a dot may belong to one of them, as in a.b.c.d, or if there is none. */
+RelationName relation_name_split(Slice logged);

@@ -1,0 +1,316 @@
+#include "store/refresh/run_costs.h"
+
+#include <math.h>
+
+#include "store/internal.h"
+
+#define SELECT_RUNS                                                                                \
+    "SELECT id, source_id, relation_id, operation, automatic, logged_us, logged_digits, pid,"      \
+    " major_min, major_max, elapsed_s, coalesce(statement_hits, buffer_hits), buffer_misses,"      \
+    " buffer_dirtied, read_mb_s, write_mb_s, statement_misses, statement_dirtied, statement_ms,"   \
+    " failsafe, index_count, workers_launched > 0 AND statement_hits IS NULL, pages_removed"       \
+    " FROM report WHERE server_id = ?1 AND "
+
+/* The gap to the previous report is used only for a run that is shorter than this. */
+#define LONGEST_GAP_RUN_S 1.0
+
+typedef struct Run {
+    int64_t id, source_id, relation_id, logged_us, logged_digits, pid;
+    MajorRange wording;
+    bool analyze, automatic, failsafe, has_uncounted_workers;
+    double elapsed_s, statement_ms, moved_pages, rate_mb_s, index_count, pages_removed;
+    PageCosts pages;
+    int64_t same_stamp;  /* the reports of its pid that have its stamp, itself included */
+    bool first_of_stamp; /* among those */
+} Run;
+
+/* A run with one stamp, for sorting those by pid. */
+typedef struct PidPosition {
+    int64_t pid;
+    size_t position;
+} PidPosition;
+
+/* A run's duration can depend on earlier reports, so `runs` holds some that were read ahead. */
+struct RunCostsReader {
+    Store *store;
+    const RunSettings *settings;
+    sqlite3_stmt *select;
+    int status; /* SQLITE_ROW while there may be more */
+    bool lacks_settings;
+    Run *runs;
+    size_t next, stamp_end, count, capacity;
+    PidPosition *by_pid;
+    size_t by_pid_capacity;
+};
+
+int64_t run_costs_reach_us(void)
+{
+    return duration_longest_gap_us(LONGEST_GAP_RUN_S);
+}
+
+static RunCostsReader *open_reader(Store *store, int64_t server_id, const RunSettings *settings,
+                                   const char *sql, int64_t bound, Error *error)
+{
+    sqlite3_stmt *select;
+    if (!store_prepare(store, sql, &select, error))
+        return NULL;
+    sqlite3_bind_int64(select, 1, server_id);
+    sqlite3_bind_int64(select, 2, bound);
+    RunCostsReader *reader = xmalloc(sizeof *reader);
+    *reader = (RunCostsReader){store, settings, select, .status = SQLITE_ROW};
+    return reader;
+}
+
+RunCostsReader *run_costs_open(Store *store, int64_t server_id, const RunSettings *settings,
+                               int64_t last_us, Error *error)
+{
+    return open_reader(store, server_id, settings,
+                       SELECT_RUNS "logged_us <= ?2 ORDER BY logged_us DESC, id DESC", last_us,
+                       error);
+}
+
+RunCostsReader *run_costs_open_untimed(Store *store, int64_t server_id, const RunSettings *settings,
+                                       int64_t first_id, Error *error)
+{
+    return open_reader(store, server_id, settings, SELECT_RUNS "logged_us IS NULL AND id >= ?2",
+                       first_id, error);
+}
+
+/* The next two take the next column of the row. */
+static int64_t take_integer(sqlite3_stmt *row, int *column)
+{
+    sqlite3_value *value = sqlite3_column_value(row, (*column)++);
+    return sqlite3_value_type(value) == SQLITE_NULL ? UNKNOWN : sqlite3_value_int64(value);
+}
+
+static double take_real(sqlite3_stmt *row, int *column)
+{
+    sqlite3_value *value = sqlite3_column_value(row, (*column)++);
+    return sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+}
+
+static double larger_if_both_known(double a, double b)
+{
+    return a >= b ? a : b > a ? b : NAN;
+}
+
+static double first_known(double a, double b)
+{
+    return isnan(a) ? b : a;
+}
+
+static void read_run(sqlite3_stmt *row, Run *run)
+{
+    int column = 0;
+    run->id = take_integer(row, &column);
+    run->source_id = take_integer(row, &column);
+    run->relation_id = take_integer(row, &column);
+    run->analyze = take_integer(row, &column) == OPERATION_ANALYZE;
+    run->automatic = take_integer(row, &column) > 0;
+    run->logged_us = take_integer(row, &column);
+    run->logged_digits = take_integer(row, &column);
+    run->pid = take_integer(row, &column);
+    run->wording.min = (int)take_integer(row, &column);
+    run->wording.max = (int)take_integer(row, &column);
+    run->elapsed_s = take_real(row, &column);
+    run->pages.hit = take_real(row, &column);
+    double misses = take_real(row, &column), dirtied = take_real(row, &column);
+    double read_mb_s = take_real(row, &column), write_mb_s = take_real(row, &column);
+    /* The larger count has the larger rate, and so the smaller rounding error. */
+    run->moved_pages = larger_if_both_known(misses, dirtied);
+    run->rate_mb_s = larger_if_both_known(read_mb_s, write_mb_s);
+    run->pages.miss = first_known(take_real(row, &column), misses);
+    run->pages.dirty = first_known(take_real(row, &column), dirtied);
+    run->statement_ms = take_real(row, &column);
+    run->failsafe = take_integer(row, &column) > 0;
+    run->index_count = take_real(row, &column);
+    run->has_uncounted_workers = take_integer(row, &column) > 0;
+    run->pages_removed = take_real(row, &column);
+    run->same_stamp = 1;
+    run->first_of_stamp = true;
+}
+
+/* Whether there is a run at this position, which it reads up to if need be. */
+static bool has_run(RunCostsReader *reader, size_t position)
+{
+    while (position >= reader->count && reader->status == SQLITE_ROW &&
+           (reader->status = sqlite3_step(reader->select)) == SQLITE_ROW) {
+        if (reader->count == reader->capacity)
+            reader->runs = xgrow(reader->runs, &reader->capacity, reader->count + 1, sizeof(Run));
+        read_run(reader->select, &reader->runs[reader->count++]);
+    }
+    return position < reader->count;
+}
+
+/*
+ * Where a log was cut in two within one stamp, ids tell only which file was ingested first. The
+ * file that also has the stamp before is the earlier one, so its runs go last here.
+ */
+static void order_by_file(Run *runs, size_t count, int64_t earlier_source_id)
+{
+    size_t of_earlier = 0;
+    for (size_t i = 0; i < count; i++)
+        of_earlier += runs[i].source_id == earlier_source_id;
+    if (of_earlier == 0 || of_earlier == count)
+        return;
+    Run *ordered = xmalloc(count * sizeof *ordered);
+    for (size_t i = 0, later = 0, earlier = count - of_earlier; i < count; i++)
+        ordered[runs[i].source_id == earlier_source_id ? earlier++ : later++] = runs[i];
+    memcpy(runs, ordered, count * sizeof *runs);
+    free(ordered);
+}
+
+static int by_pid(const void *left, const void *right)
+{
+    const PidPosition *a = left, *b = right;
+    return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid)
+                            : (a->position > b->position) - (a->position < b->position);
+}
+
+static void count_by_pid(RunCostsReader *reader, Run *runs, size_t count)
+{
+    PidPosition *sorted = reader->by_pid =
+        xgrow(reader->by_pid, &reader->by_pid_capacity, count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (PidPosition){runs[i].pid, i};
+    qsort(sorted, count, sizeof *sorted, by_pid);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sorted[end].pid == sorted[first].pid)
+            end++;
+        for (size_t i = first; i < end; i++) {
+            runs[sorted[i].position].same_stamp = (int64_t)(end - first);
+            runs[sorted[i].position].first_of_stamp = i == end - 1;
+        }
+    }
+}
+
+/* Reads all the runs that have the next stamp. False if there is none. */
+static bool begin_stamp(RunCostsReader *reader)
+{
+    if (reader->next > 64 && reader->next > reader->count / 2) {
+        reader->count -= reader->next;
+        memmove(reader->runs, reader->runs + reader->next, reader->count * sizeof(Run));
+        reader->next = reader->stamp_end = 0;
+    }
+    if (!has_run(reader, reader->next))
+        return false;
+    int64_t stamp_us = reader->runs[reader->next].logged_us;
+    size_t end = reader->next + 1;
+    while (stamp_us != UNKNOWN && has_run(reader, end) && reader->runs[end].logged_us == stamp_us)
+        end++;
+    reader->stamp_end = end;
+    if (end - reader->next > 1) {
+        if (has_run(reader, end))
+            order_by_file(reader->runs + reader->next, end - reader->next,
+                          reader->runs[end].source_id);
+        count_by_pid(reader, reader->runs + reader->next, end - reader->next);
+    }
+    return true;
+}
+
+/* A worker goes straight from one table to the next, but a table may have gone unlogged between. */
+static double gap_duration_ms(RunCostsReader *reader, const Run *run, const PeriodSettings *period)
+{
+    if (!run->automatic || run->pid == UNKNOWN || run->logged_digits < SERVER_DIGITS ||
+        !(run->elapsed_s < LONGEST_GAP_RUN_S) ||
+        !(period->logging_known ? period->logs_every_run : run->elapsed_s == 0))
+        return NAN;
+    if (!run->first_of_stamp)
+        return duration_from_gap(run->elapsed_s, 0, run->same_stamp);
+    int64_t earliest_us = run->logged_us - duration_longest_gap_us(run->elapsed_s);
+    for (size_t i = reader->stamp_end;
+         has_run(reader, i) && reader->runs[i].logged_us >= earliest_us; i++)
+        if (reader->runs[i].pid == run->pid)
+            return duration_from_gap(run->elapsed_s, run->logged_us - reader->runs[i].logged_us,
+                                     run->same_stamp);
+    return NAN;
+}
+
+static double duration_ms(RunCostsReader *reader, const Run *run, const PeriodSettings *period)
+{
+    double ms = first_known(run->statement_ms,
+                            duration_from_rates(run->elapsed_s, run->moved_pages * period->block_mb,
+                                                run->rate_mb_s, run->analyze));
+    if (isnan(ms))
+        ms = gap_duration_ms(reader, run, period);
+    return first_known(ms, duration_from_elapsed(run->elapsed_s));
+}
+
+static NoRatio no_ratio(const Run *run, const RunCosts *costs, Budget budget)
+{
+    int64_t since_us = budget.limit.since_us > budget.delay_ms.since_us ? budget.limit.since_us
+                                                                        : budget.delay_ms.since_us;
+    if (run->failsafe)
+        return NO_RATIO_FAILSAFE;
+    if (since_us != 0 && run->logged_us != UNKNOWN &&
+        (double)run->logged_us - run->elapsed_s * 1e6 < (double)since_us)
+        return NO_RATIO_RELOAD;
+    if (budget.delay_ms.value == 0)
+        return NO_RATIO_NO_DELAY;
+    return cost_is_too_small_to_judge(costs->cost, budget.limit.value, run->index_count,
+                                      run->pages_removed, costs->period->charges)
+               ? NO_RATIO_SMALL
+               : RATIO_IS_MEANINGFUL;
+}
+
+static int doubts(const Run *run, const PeriodSettings *period, Budget budget)
+{
+    WorkerBuffers buffers =
+        run->has_uncounted_workers ? period->worker_buffers : WORKER_BUFFERS_COUNTED;
+    return (budget.limit.assumed ? DOUBT_LIMIT_ASSUMED : 0) |
+           (budget.delay_ms.assumed ? DOUBT_DELAY_ASSUMED : 0) |
+           (buffers == WORKER_BUFFERS_LEFT_OUT ? DOUBT_LEADER_ONLY : 0) |
+           (buffers == WORKER_BUFFERS_UNKNOWN ? DOUBT_PERHAPS_LEADER_ONLY : 0) |
+           (cost_limit_is_not_kept(budget.limit.value) ? DOUBT_LIMIT_NOT_KEPT : 0) |
+           (period->untimed_reload ? DOUBT_UNTIMED_RELOAD : 0);
+}
+
+bool run_costs_next(RunCostsReader *reader, RunCosts *costs)
+{
+    if (reader->next == reader->stamp_end && !begin_stamp(reader))
+        return false;
+    /* A copy, since reading ahead may move the array. */
+    const Run run = reader->runs[reader->next++];
+    const PeriodSettings *period =
+        run_settings_period(reader->settings, run.source_id, run.wording, run.logged_us);
+    reader->lacks_settings = !period;
+    if (!period)
+        return false;
+    const TableBudget *own =
+        run.automatic ? run_settings_table(reader->settings, run.relation_id) : NULL;
+    Budget budget = !run.automatic ? period->manual
+                    : own          ? budget_of_table(own->limit, own->delay_ms, period->automatic)
+                                   : period->automatic;
+    *costs = (RunCosts){
+        run.id,
+        run.logged_us,
+        run.logged_digits,
+        run.pid,
+        period,
+        .duration_ms = duration_ms(reader, &run, period),
+        .cost = cost_of_pages(run.pages, period->charges),
+        .budget_per_s = budget_per_s(budget.limit.value, budget.delay_ms.value),
+        .budget_kind = !run.automatic                                      ? BUDGET_MANUAL
+                       : own || run.failsafe || budget.delay_ms.value == 0 ? BUDGET_OWN
+                                                                           : BUDGET_SHARED,
+        .doubts = doubts(&run, period, budget),
+    };
+    costs->no_ratio = no_ratio(&run, costs, budget);
+    return true;
+}
+
+bool run_costs_close(RunCostsReader *reader, Error *error)
+{
+    bool ok = reader->status == SQLITE_ROW || reader->status == SQLITE_DONE ||
+              store_fail(reader->store, error);
+    if (ok && reader->lacks_settings) {
+        ok = FAIL(error, "results file \"%s\" has reports that its caches do not know",
+                  store_path(reader->store));
+        error_hint(error, "Another program has changed it. `avreport upgrade` rebuilds them.");
+    }
+    sqlite3_finalize(reader->select);
+    free(reader->runs);
+    free(reader->by_pid);
+    free(reader);
+    return ok;
+}

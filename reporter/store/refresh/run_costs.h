@@ -1,0 +1,53 @@
+/* Reads a server's reports, latest first, and works out each one's duration, cost and budget. */
+#pragma once
+
+#include "store/refresh/changes.h"
+#include "store/refresh/run_settings.h"
+
+/* The values of these two enums are cached, and the view report_decoded gives them names. */
+
+/* Why a run's cost ratio would mean nothing. */
+typedef enum NoRatio {
+    RATIO_IS_MEANINGFUL,
+    NO_RATIO_FAILSAFE,
+    NO_RATIO_RELOAD, /* the budget changed while it ran */
+    NO_RATIO_NO_DELAY,
+    NO_RATIO_SMALL,
+} NoRatio;
+
+/* Why the ratio is only a bound. Several can hold at once. */
+typedef enum Doubt {
+    DOUBT_LIMIT_ASSUMED = 1,
+    DOUBT_DELAY_ASSUMED = 2,
+    DOUBT_LEADER_ONLY = 4,
+    DOUBT_PERHAPS_LEADER_ONLY = 8,
+    DOUBT_LIMIT_NOT_KEPT = 16,
+    DOUBT_UNTIMED_RELOAD = 32,
+} Doubt;
+
+/* An unknown double is NaN, and an unknown integer is UNKNOWN. */
+typedef struct RunCosts {
+    int64_t report_id, logged_us, logged_digits, pid;
+    const PeriodSettings *period;
+    double duration_ms, cost, budget_per_s;
+    BudgetKind budget_kind;
+    NoRatio no_ratio;
+    int doubts;
+} RunCosts;
+
+typedef struct RunCostsReader RunCostsReader;
+
+/* Both return NULL on failure. */
+RunCostsReader *run_costs_open(Store *store, int64_t server_id, const RunSettings *settings,
+                               int64_t last_us, Error *error);
+RunCostsReader *run_costs_open_untimed(Store *store, int64_t server_id, const RunSettings *settings,
+                                       int64_t first_id, Error *error);
+
+/* False at the end, and on a failure, which run_costs_close reports. */
+bool run_costs_next(RunCostsReader *reader, RunCosts *costs);
+
+/* `error` is left alone unless reading failed. */
+bool run_costs_close(RunCostsReader *reader, Error *error);
+
+/* How far back in time a report's duration can depend on other reports. */
+int64_t run_costs_reach_us(void);
