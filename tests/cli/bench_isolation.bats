@@ -19,6 +19,7 @@ teardown_file() {
 }
 
 teardown() {
+  [ -z "${BENCH_PID-}" ] || { kill "$BENCH_PID" && wait "$BENCH_PID"; } || true
   stop_pooler
   [ ! -e "$SERVER/standby/postmaster.pid" ] ||
     as_server "$BINDIR/pg_ctl" -D "$SERVER/standby" -s -m immediate stop
@@ -175,5 +176,15 @@ reroute_after_setup() {
   run -1 avreport bench ./queue --db "$DB dbname='dbname=shop'"
   contains "$output" search_path
   [ ! -e ran-setup ]
+  is_as_found
+}
+
+@test "after the server restarts in mid-trial, a new session cleans up" {
+  write_workload
+  start_bench ./queue --duration 30 --db "$DB"
+  eventually test -e ran-script
+  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w -m fast restart 3>&-
+  finish_bench 1
+  lacks "$(cat said)" 'could not remove'
   is_as_found
 }
