@@ -18,7 +18,7 @@ commands() {
 
 # The program's file holds every message, with the C literals joined and the SQL and charts built in.
 @test "every command that a message names exists" {
-  prose='avreport|knows|prints|reads|results|the'
+  prose='avreport|knows|needs|prints|reads|results|the'
   named=$({
     grep -aoP '`avreport \K[a-z][a-z-]*' "$AVREPORT"
     grep -aoP 'avreport \K[a-z][a-z-]*' "$AVREPORT" | grep -vxE "$prose"
