@@ -57,6 +57,14 @@ void buffer_printf(Buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
+Buffer buffer_copy(const Buffer *buffer)
+{
+    Buffer copy = {0};
+    if (buffer->length > 0)
+        buffer_append(&copy, buffer_slice(buffer));
+    return copy;
+}
+
 char *buffer_take(Buffer *buffer)
 {
     char *text = buffer->data ? buffer->data : xcalloc(1, 1);

@@ -26,6 +26,9 @@ PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void buffer_vprintf(Buffer *buffer, const char *format,
                                                           va_list arguments);
 
+/* A buffer of its own with the same bytes. */
+Buffer buffer_copy(const Buffer *buffer);
+
 /* Hands the text to the caller, who frees it, and leaves the buffer empty. */
 NEVER_NULL char *buffer_take(Buffer *buffer);
 void buffer_free(Buffer *buffer);

@@ -40,6 +40,12 @@ char *xstrndup(const char *text, size_t length)
     return checked(strndup(length ? text : "", length));
 }
 
+void *xmemdup(const void *bytes, size_t size)
+{
+    void *copy = xmalloc(size);
+    return size > 0 ? memcpy(copy, bytes, size) : copy;
+}
+
 char *xstrdup(const char *text)
 {
     return text ? checked(strdup(text)) : NULL;

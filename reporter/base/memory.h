@@ -18,6 +18,9 @@ NEVER_NULL void *xrealloc(void *old, size_t size);
 NEVER_NULL char *xstrndup(const char *text, size_t length);
 NEVER_NULL PRINTF_LIKE(1) char *xasprintf(const char *format, ...);
 
+/* A copy of `size` bytes, which may be 0. */
+NEVER_NULL void *xmemdup(const void *bytes, size_t size);
+
 /* Returns NULL for NULL. */
 char *xstrdup(const char *text);
 

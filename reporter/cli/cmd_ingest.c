@@ -4,6 +4,7 @@
 #include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "base/units.h"
@@ -92,7 +93,7 @@ static void print_summary(const IngestSummary *summary, const IngestOptions *giv
         buffer_printf(&text, " in %s, server \"%s\"", given->results_path, given->server);
     print_row("Stored", &text);
     buffer_free(&text);
-    if (stored->new_reports + stored->known_reports == 0)
+    if (stored->new_reports + stored->known_reports == 0 && interrupt_signal() == 0)
         puts("The server reports only autovacuums that take at least log_autovacuum_min_duration, "
              "which\nis 10min or off by default. Set it to 0 and reload to have them all.");
 }
@@ -124,6 +125,15 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     return timezone_check_zone(given->timezone, error);
 }
 
+static bool fail_as_interrupted(const IngestSummary *summary, Error *error)
+{
+    if (summary->stored.new_reports + summary->stored.known_reports == 0)
+        return FAIL(error, "interrupted before any report was read; no report was stored");
+    error_set(error, "interrupted; the reports read until then are stored");
+    error_hint(error, "Ingest the same log again to add the rest. No report is stored twice.");
+    return false;
+}
+
 static ExitStatus run(const Args *args, Error *error)
 {
     SettingList settings = {0};
@@ -135,10 +145,14 @@ static ExitStatus run(const Args *args, Error *error)
         .notifier = &console_notifier,
         .on_failure = print_failure,
     };
-    bool ok = read_options(args, &given, error) && settings_from_args(args, &settings, error) &&
-              ingest_paths(&given, args->operands, args->operand_count, &summary, error);
-    if (ok && (summary.logs > 0 || summary.failures == 0))
+    bool ok = read_options(args, &given, error) && settings_from_args(args, &settings, error);
+    interrupt_defer();
+    ok = ok && ingest_paths(&given, args->operands, args->operand_count, &summary, error);
+    bool interrupted = interrupt_signal() != 0;
+    if (ok && (summary.logs > 0 || (summary.failures == 0 && !interrupted)))
         print_summary(&summary, &given);
+    if (ok && interrupted)
+        ok = fail_as_interrupted(&summary, error);
     if (ok && summary.warnings > 0 && args_get(args, "strict")) {
         ok = FAIL(error, "there were warnings, and --strict makes them a failure");
         error_hint(error, "The complete reports are stored.");

@@ -321,7 +321,8 @@ static bool read_lines(ResultsReader *reader, int fd, Error *error)
     Fault fault = {0};
     atomic_uint_fast64_t consumed = 0;
     Buffer encoding = {0};
-    Window *window = transcode(window_open(source_of_descriptor(fd, &consumed, &fault)), &encoding);
+    Window *window = window_open(source_of_descriptor(fd, &consumed, &fault));
+    transcode(&window, &encoding);
     Slice line;
     for (bool cut; window_take_line(window, &line, &cut);) {
         reader->line++;

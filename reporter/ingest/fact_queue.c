@@ -1,6 +1,7 @@
 #include "ingest/fact_queue.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,10 +22,14 @@ enum {
     YIELD_MS = 15, /* lets another writer, which polls, take its turn */
 };
 
+#define COMMIT_AFTER_PREVIEW_S 0.3
+
 typedef enum QueueItemKind {
     ITEM_BEGIN_FILE,
     ITEM_BEGIN_STREAM,
     ITEM_END_SOURCE,
+    ITEM_BEGIN_PREVIEW,
+    ITEM_END_PREVIEW,
     ITEM_REWIND,
     ITEM_REPORT,
     ITEM_EVENT,
@@ -34,7 +39,7 @@ typedef struct QueueItem {
     QueueItemKind kind;
     union {
         const char *text;
-        Rewound rewound;
+        LogFactKind fact_kind;
         Report report;
         Event event;
     };
@@ -57,6 +62,7 @@ struct FactQueue {
     Store *own_store;
     int own_fd; /* closed last, since closing it drops the process's locks on the file */
     size_t written;
+    double commit_due_s;
     FactWriter *writer;
     Error error;
 
@@ -71,7 +77,12 @@ static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
     case ITEM_EVENT:
         return fact_writer_add_event(writer, &item->event, error);
     case ITEM_REWIND:
-        return fact_writer_rewind(writer, item->rewound, error);
+        return fact_writer_rewind(writer, item->fact_kind, error);
+    case ITEM_BEGIN_PREVIEW:
+        fact_writer_begin_preview(writer);
+        return true;
+    case ITEM_END_PREVIEW:
+        return fact_writer_end_preview(writer, error);
     case ITEM_END_SOURCE:
         return fact_writer_end_source(writer, item->text, error);
     default:
@@ -96,29 +107,33 @@ static bool write_batch(FactQueue *queue, const FactBatch *batch)
             return false;
     if (queue->own_fd >= 0 && ++queue->written % WRITEBACK_BATCHES == 0)
         writeback_start(queue->own_fd);
+    if (batch->items[batch->count - 1].kind == ITEM_END_PREVIEW)
+        queue->commit_due_s =
+            fmin(queue->commit_due_s, timestamp_monotonic_s() + COMMIT_AFTER_PREVIEW_S);
     return fact_writer_flush(queue->writer, &queue->error);
 }
 
-static bool commit_when_due(FactQueue *queue, double *due_s)
+static bool commit_when_due(FactQueue *queue)
 {
-    if (timestamp_monotonic_s() < *due_s && !channel_stays_idle(&queue->channel, IDLE_MS))
+    if (timestamp_monotonic_s() < queue->commit_due_s &&
+        !channel_stays_idle(&queue->channel, IDLE_MS))
         return true;
     if (!fact_writer_commit(queue->writer, &queue->error))
         return false;
     nanosleep(&(struct timespec){.tv_nsec = YIELD_MS * 1000000L}, NULL);
-    *due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
+    queue->commit_due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
     return true;
 }
 
 static void *write_batches(void *context)
 {
     FactQueue *queue = context;
-    double due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
+    queue->commit_due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
     bool ok = true;
     for (size_t slot; ok && channel_await_filled(&queue->channel, &slot);) {
         ok = write_batch(queue, &queue->batches[slot]);
         channel_mark_emptied(&queue->channel);
-        ok = ok && commit_when_due(queue, &due_s);
+        ok = ok && commit_when_due(queue);
     }
     atomic_store(&queue->failed, !ok);
     channel_close(&queue->channel);
@@ -188,13 +203,26 @@ void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file)
 void fact_queue_end_source(FactQueue *queue, const char *format)
 {
     add_string(queue, ITEM_END_SOURCE, format);
+    /* At once, since the next input may be a pipe that stays silent. */
+    fact_queue_submit(queue);
 }
 
-void fact_queue_rewind(FactQueue *queue, Rewound rewound)
+void fact_queue_begin_preview(FactQueue *queue)
+{
+    next_item(queue, ITEM_BEGIN_PREVIEW, 0);
+}
+
+void fact_queue_end_preview(FactQueue *queue)
+{
+    next_item(queue, ITEM_END_PREVIEW, 0);
+    fact_queue_submit(queue);
+}
+
+void fact_queue_rewind(FactQueue *queue, LogFactKind fact_kind)
 {
     QueueItem *item = next_item(queue, ITEM_REWIND, 0);
     if (item)
-        item->rewound = rewound;
+        item->fact_kind = fact_kind;
 }
 
 void fact_queue_add_report(FactQueue *queue, const Report *report)

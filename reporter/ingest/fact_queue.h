@@ -14,7 +14,9 @@ NEVER_NULL FactQueue *fact_queue_start(const IngestOptions *options);
  */
 void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file);
 void fact_queue_end_source(FactQueue *queue, const char *format);
-void fact_queue_rewind(FactQueue *queue, Rewound rewound);
+void fact_queue_begin_preview(FactQueue *queue);
+void fact_queue_end_preview(FactQueue *queue); /* also has the rows committed soon */
+void fact_queue_rewind(FactQueue *queue, LogFactKind fact_kind);
 void fact_queue_add_report(FactQueue *queue, const Report *report);
 void fact_queue_add_event(FactQueue *queue, const Event *event);
 

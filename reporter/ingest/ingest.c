@@ -33,18 +33,22 @@ static void take_fault(void *context, const StreamInfo *info, const Error *cause
     ingest_run_fail(context, &error);
 }
 
+static void read_source(IngestRun *run, Source *source, const char *name, int64_t modified_us)
+{
+    run->path = name;
+    unpack(source, (StreamInfo){.name = name, .packing = "", .modified_us = modified_us},
+           &(UnpackVisitor){ingest_run_read_stream, take_fault, ingest_run_idle, run});
+}
+
 static void read_descriptor(IngestRun *run, int fd, const char *name, const struct stat *status)
 {
     bool regular = S_ISREG(status->st_mode);
-    run->path = name;
     run->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
     run->size = regular ? (uint64_t)status->st_size : 0;
     atomic_store(&run->consumed, 0);
-    int64_t modified_us = regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us();
     Fault *fault = xcalloc(1, sizeof *fault);
-    unpack(source_of_descriptor(fd, &run->consumed, fault),
-           (StreamInfo){.name = name, .packing = "", .modified_us = modified_us},
-           &(UnpackVisitor){ingest_run_read_stream, take_fault, run});
+    read_source(run, source_of_descriptor(fd, &run->consumed, fault), name,
+                regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us());
     run->summary->bytes += atomic_load(&run->consumed);
     free(fault);
     free(run->real_path);
@@ -132,7 +136,8 @@ static void read_folder(IngestRun *run, const char *path)
 static void read_path(IngestRun *run, const char *path)
 {
     bool piped = strcmp(path, "-") == 0;
-    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    /* Without O_NONBLOCK, opening a FIFO would wait for its writer, perhaps past a signal. */
+    int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0)
         fail_on_path(run, "open", path);
@@ -174,7 +179,7 @@ void ingest_add_usual_locales(StringList *folders)
             string_list_adopt(folders, xstrndup(folder.data, folder.length));
 }
 
-static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_count, Error *error)
+static bool begin_run(IngestRun *run, Error *error)
 {
     const IngestOptions *options = run->options;
     *run->summary = (IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN};
@@ -184,8 +189,12 @@ static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_cou
     for (size_t i = 0; i < options->locale_folders.count; i++)
         lexicon_load_folder(run->lexicon, options->locale_folders.items[i]);
     run->queue = fact_queue_start(options);
-    for (size_t i = 0; i < path_count && ingest_run_may_proceed(run); i++)
-        read_operand(run, paths[i]);
+    return true;
+}
+
+static bool finish_run(IngestRun *run, Error *error)
+{
+    const IngestOptions *options = run->options;
     if (run->next_progress_s > 0)
         notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
     bool ok = fact_queue_finish(run->queue, &run->summary->stored, error);
@@ -193,7 +202,28 @@ static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_cou
     string_list_free(&run->warnings_given);
     lexicon_free(run->lexicon);
     timezone_close(run->zones);
-    return ok && interrupt_check(error);
+    return ok;
+}
+
+static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_count, Error *error)
+{
+    if (!begin_run(run, error))
+        return false;
+    for (size_t i = 0; i < path_count && ingest_run_may_proceed(run); i++)
+        read_operand(run, paths[i]);
+    return finish_run(run, error);
+}
+
+bool ingest_source(const IngestOptions *options, Source *source, const char *name,
+                   IngestSummary *summary, Error *error)
+{
+    IngestRun run = {.options = options, .summary = summary};
+    if (!begin_run(&run, error)) {
+        source->close(source);
+        return false;
+    }
+    read_source(&run, source, name, timestamp_now_us());
+    return finish_run(&run, error);
 }
 
 bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
@@ -216,7 +246,7 @@ bool ingest_file(Store *store, const char *server, const char *path, size_t *rep
     ingest_add_usual_locales(&options.locale_folders);
     IngestSummary summary;
     IngestRun run = {.options = &options, .summary = &summary, .skip_other_files = true};
-    bool ok = run_ingest(&run, &path, 1, error) && summary.failures == 0;
+    bool ok = run_ingest(&run, &path, 1, error) && interrupt_check(error) && summary.failures == 0;
     if (report_count)
         *report_count = summary.stored.new_reports + summary.stored.known_reports;
     string_list_free(&summary.formats);

@@ -3,6 +3,7 @@
 
 #include "base/notice.h"
 #include "base/string_list.h"
+#include "input/bytes/source.h"
 #include "store/facts.h"
 
 /*
@@ -39,9 +40,16 @@ typedef struct IngestSummary {
     FactCounts stored;
 } IngestSummary;
 
-/* Paths are files, folders or "-". Fails only if nothing more can be stored. */
+/*
+ * Paths are files, folders or "-". Fails only if nothing more can be stored. A deferred signal
+ * (base/interrupt.h) stops the reading and is no failure: what was read until then is stored.
+ */
 bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
                   IngestSummary *summary, Error *error);
+
+/* The same for any source of bytes, such as a live one, which it takes over. */
+bool ingest_source(const IngestOptions *options, Source *source, const char *name,
+                   IngestSummary *summary, Error *error);
 
 /* Adds the folders that AVREPORT_LOCALE_PATH lists, or else those that servers install into. */
 void ingest_add_usual_locales(StringList *folders);

@@ -6,6 +6,8 @@
 #include "input/reader.h"
 #include "parse/parser.h"
 
+typedef struct LogIngest LogIngest;
+
 typedef struct IngestRun {
     const IngestOptions *options;
     IngestSummary *summary;
@@ -21,21 +23,27 @@ typedef struct IngestRun {
     uint64_t size;                 /* 0 if unknown */
     atomic_uint_fast64_t consumed; /* bytes read so far, perhaps by another thread */
     double next_progress_s;
+    LogIngest *log; /* the one being read, or NULL */
 } IngestRun;
 
 /* The state of reading one log: a plain file, or one member of an archive. */
-typedef struct LogIngest {
+struct LogIngest {
     IngestRun *run;
     const StreamInfo *info;
+    LogReader *reader;
     Parser *parser;
-    bool begun; /* the store has been told of the source */
+    bool previewing; /* the facts now being queued are provisional */
+    bool begun;      /* the store has been told of the source */
     size_t reports, events;
     ReadStats read;
     ParseStats parsed;
-} LogIngest;
+};
 
 /* UnpackVisitor.stream: reads one log into the queue. `context` is the IngestRun. */
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);
+
+/* UnpackVisitor.idle: has the reports read so far stored. */
+bool ingest_run_idle(void *context, bool fresh);
 
 /* False after a signal, or once storing has failed. */
 bool ingest_run_may_proceed(const IngestRun *run);

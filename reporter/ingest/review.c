@@ -39,7 +39,7 @@ static const char *plural(size_t count)
 
 static void review_times(const LogIngest *log)
 {
-    const TimeAssumptions *assumed = timezone_assumptions(log->run->zones);
+    const TimeAssumptions *assumed = &log->read.assumed;
     if (assumed->contradicts)
         warn(log, ONCE, "--timezone %s is not called %s at these times; assumed %s instead",
              log->run->options->timezone, assumed->zone,

@@ -24,6 +24,21 @@ static FactQueue *queue_of(LogIngest *log)
     return run->queue;
 }
 
+static FactQueue *preview_queue_of(LogIngest *log)
+{
+    FactQueue *queue = queue_of(log);
+    if (!log->previewing)
+        fact_queue_begin_preview(queue);
+    log->previewing = true;
+    return queue;
+}
+
+/* A signal ends the input at any byte, so the facts that come after one are provisional. */
+static FactQueue *final_queue_of(LogIngest *log)
+{
+    return interrupt_signal() != 0 ? preview_queue_of(log) : queue_of(log);
+}
+
 static void take_report(void *context, const Report *report)
 {
     LogIngest *log = context;
@@ -37,7 +52,7 @@ static void take_report(void *context, const Report *report)
         if (logged->us > summary->last_us)
             summary->last_us = logged->us;
     }
-    fact_queue_add_report(queue_of(log), report);
+    fact_queue_add_report(final_queue_of(log), report);
 }
 
 static void take_event(void *context, const Event *event)
@@ -46,17 +61,64 @@ static void take_event(void *context, const Event *event)
     log->events++;
     log->run->summary->events++;
     log->run->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
-    fact_queue_add_event(queue_of(log), event);
+    fact_queue_add_event(final_queue_of(log), event);
 }
 
-static void take_rewind(void *context, Rewound rewound)
+static void take_rewind(void *context, LogFactKind fact_kind)
 {
-    fact_queue_rewind(queue_of(context), rewound);
+    fact_queue_rewind(final_queue_of(context), fact_kind);
 }
 
 static void take_entry(void *context, const Entry *entry)
 {
     parser_take(((LogIngest *)context)->parser, entry);
+}
+
+static void preview_report(void *log, const Report *report)
+{
+    fact_queue_add_report(preview_queue_of(log), report);
+}
+
+static void preview_event(void *log, const Event *event)
+{
+    fact_queue_add_event(preview_queue_of(log), event);
+}
+
+static void preview_rewind(void *log, LogFactKind fact_kind)
+{
+    fact_queue_rewind(preview_queue_of(log), fact_kind);
+}
+
+static void preview_entry(void *parser, const Entry *entry)
+{
+    parser_take(parser, entry);
+}
+
+/*
+ * Each stage holds back what later bytes could change, and cannot know that none will come. So
+ * copies of the reader and the parser are run to an end here, and their facts stored as
+ * provisional.
+ */
+static void preview(LogIngest *log)
+{
+    Parser *parser =
+        parser_copy(log->parser, (FactSink){preview_report, preview_event, preview_rewind, log});
+    log_reader_preview(log->reader, (EntrySink){.entry = preview_entry, .context = parser});
+    parser_finish(parser);
+    if (log->begun)
+        fact_queue_end_preview(preview_queue_of(log));
+    log->previewing = false;
+}
+
+bool ingest_run_idle(void *context, bool fresh)
+{
+    IngestRun *run = context;
+    /* A pipe may stay open into the next year. */
+    if (run->log && !run->log->info->in_archive)
+        timezone_set_log_date(run->zones, timestamp_now_us());
+    if (run->log && fresh && interrupt_signal() == 0)
+        preview(run->log);
+    return !fact_queue_failed(run->queue);
 }
 
 static void show_progress(const IngestRun *run)
@@ -87,7 +149,8 @@ static bool proceed(void *context)
         }
         run->next_progress_s = now_s + PROGRESS_EVERY_S;
     }
-    return ingest_run_may_proceed(run);
+    /* A signal ends the source instead, so that the bytes already read are still parsed. */
+    return !fact_queue_failed(run->queue);
 }
 
 static void record_log(LogIngest *log)
@@ -142,9 +205,12 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
     const Fault *fault = window->source->fault;
     LogIngest log = {.run = run, .info = info};
     log.parser = parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &log});
-    timezone_begin(run->zones, info->modified_us);
-    read_log(window, lexicon_vocabulary(run->lexicon), run->zones,
-             (EntrySink){take_entry, proceed, &log}, &log.read);
+    timezone_set_log_date(run->zones, info->modified_us);
+    log.reader = log_reader_open(window, lexicon_vocabulary(run->lexicon), run->zones, &log.read);
+    run->log = &log;
+    log_reader_run(log.reader, (EntrySink){take_entry, proceed, &log});
+    run->log = NULL;
+    log_reader_close(log.reader);
     log.parsed = parser_finish(log.parser);
 
     if (is_log(&log))

@@ -6,16 +6,24 @@
 #include "input/formats/frame.h"
 #include "input/wrappers/wrappers.h"
 
-typedef struct LogReader {
+/* How far the reader has come. A preview starts again at the beginning of this step. */
+typedef enum ReadingStep {
+    STEP_TRANSCODE,
+    STEP_UNWRAP,
+    STEP_SCAN,
+} ReadingStep;
+
+struct LogReader {
     Window *window;
-    Timezone *zones;
+    ReadingStep step;
+    const Timezone *zones;
     EntrySink sink;
     Framing framing;
     unsigned formats; /* the Format bits of all that were met */
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
     bool in_csvlog, in_quotes;
     uint64_t next_detection; /* the offset for another try, while no format is known */
-} LogReader;
+};
 
 const char *frame_line_start(const Frame *frame, const char *position)
 {
@@ -78,7 +86,7 @@ static void deliver(LogReader *reader, Frame *frame)
 {
     Envelope wrapper = window_envelope_at(reader->window, reader->window->offset);
     const Stamp *stamp = frame->envelope.stamp.present ? &frame->envelope.stamp : &wrapper.stamp;
-    frame->entry.logged = timezone_resolve(reader->zones, stamp);
+    frame->entry.logged = timezone_resolve(reader->zones, stamp, &reader->framing.stats->assumed);
     frame->entry.pid = wrapper.pid != UNKNOWN ? wrapper.pid : frame->envelope.pid;
     reader->sink.entry(reader->sink.context, &frame->entry);
 }
@@ -159,26 +167,56 @@ static void name_formats(unsigned formats, Buffer *out)
         }
 }
 
-void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink sink,
-              ReadStats *stats)
+LogReader *log_reader_open(Window *window, Vocabulary *vocabulary, const Timezone *zones,
+                           ReadStats *stats)
 {
     /* A message may start with an SQLSTATE or a position; see without_message_tags. */
     for (const char *first = " [0123456789"; *first; first++)
         vocabulary_add_opening(vocabulary, (Slice){first, 1});
-    window = transcode(window, &stats->format);
-    stats->empty = slice_trim(window_sample(window, DETECTION_SAMPLE_SIZE)).length == 0;
-    LogReader reader = {
-        .window = unwrap(window, vocabulary, stats),
-        .zones = zones,
-        .sink = sink,
-        .framing = {.vocabulary = vocabulary, .stats = stats},
-    };
-    scan(&reader);
-    window_close(reader.window);
-    name_formats(reader.formats, &stats->format);
-    if (reader.framing.tokener)
-        json_tokener_free(reader.framing.tokener);
-    buffer_free(&reader.framing.message);
-    buffer_free(&reader.framing.detail);
-    buffer_free(&reader.framing.context);
+    LogReader *reader = xmalloc(sizeof *reader);
+    *reader = (LogReader){
+        .window = window, .zones = zones, .framing = {.vocabulary = vocabulary, .stats = stats}};
+    return reader;
+}
+
+void log_reader_run(LogReader *reader, EntrySink sink)
+{
+    ReadStats *stats = reader->framing.stats;
+    reader->sink = sink;
+    if (reader->step == STEP_TRANSCODE) {
+        transcode(&reader->window, &stats->format);
+        reader->step = STEP_UNWRAP;
+    }
+    if (reader->step == STEP_UNWRAP) {
+        stats->empty = slice_trim(window_sample(reader->window, DETECTION_SAMPLE_SIZE)).length == 0;
+        unwrap(&reader->window, reader->framing.vocabulary, stats);
+        reader->step = STEP_SCAN;
+    }
+    scan(reader);
+}
+
+void log_reader_preview(const LogReader *reader, EntrySink sink)
+{
+    SnapshotNotes notes = {0};
+    LogReader *copy = xmemdup(reader, sizeof *reader);
+    copy->window = window_snapshot(reader->window, &notes);
+    copy->framing = (Framing){.vocabulary = reader->framing.vocabulary,
+                              .detected = reader->framing.detected,
+                              .stats = &notes.stats};
+    log_reader_run(copy, sink);
+    log_reader_close(copy);
+    buffer_free(&notes.stats.format);
+}
+
+void log_reader_close(LogReader *reader)
+{
+    Framing *framing = &reader->framing;
+    window_close(reader->window);
+    name_formats(reader->formats, &framing->stats->format);
+    if (framing->tokener)
+        json_tokener_free(framing->tokener);
+    buffer_free(&framing->message);
+    buffer_free(&framing->detail);
+    buffer_free(&framing->context);
+    free(reader);
 }

@@ -4,28 +4,29 @@
  */
 #pragma once
 
-#include "base/buffer.h"
 #include "input/bytes/window.h"
-#include "input/timezone.h"
 #include "model/entry.h"
 
 typedef struct EntrySink {
     void (*entry)(void *context, const Entry *entry); /* valid during the call */
-    /* asked after each block; false stops. May be NULL */
-    bool (*proceed)(void *context);
+    bool (*proceed)(void *context); /* asked after each block; false stops. May be NULL */
     void *context;
 } EntrySink;
 
-/* What reading noticed, for the summary and the warnings. */
-typedef struct ReadStats {
-    Buffer format;         /* such as "Docker, stderr"; empty if it is no PostgreSQL log */
-    bool empty;            /* nothing but white space */
-    bool foreign_words;    /* it seems to be translated */
-    size_t broken_records; /* of a JSON wrapper */
-    size_t deep_records;   /* refused: past JSON_DEPTH_LIMIT */
-    size_t large_records;  /* refused: past JSON_RECORD_LIMIT_MB */
-} ReadStats;
+typedef struct LogReader LogReader;
 
-/* Takes over the window. `stats` starts as `{0}`; free its format afterwards. */
-void read_log(Window *window, Vocabulary *vocabulary, Timezone *zones, EntrySink sink,
-              ReadStats *stats);
+/* Takes over the window, and borrows the rest. `stats` starts as `{0}`. Reads nothing yet. */
+NEVER_NULL LogReader *log_reader_open(Window *window, Vocabulary *vocabulary, const Timezone *zones,
+                                      ReadStats *stats);
+
+/* Reads to the end of the log. The sink gets an entry once no further byte can change it. */
+void log_reader_run(LogReader *reader, EntrySink sink);
+
+/*
+ * For an IdleListener, while log_reader_run waits for input: gives `sink` the entries that the run
+ * would still give if the input ended now. The reader itself does not change.
+ */
+void log_reader_preview(const LogReader *reader, EntrySink sink);
+
+/* Completes the stats' format, which the caller then frees. */
+void log_reader_close(LogReader *reader);

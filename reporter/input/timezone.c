@@ -74,7 +74,6 @@ struct Timezone {
     int64_t fixed_offset_s;
     char *former_zone;
     int64_t modified_us;
-    TimeAssumptions assumptions;
 };
 
 static bool parse_offset(const char *zone, int64_t *offset_s)
@@ -143,15 +142,9 @@ void timezone_close(Timezone *zones)
     free(zones);
 }
 
-void timezone_begin(Timezone *zones, int64_t modified_us)
+void timezone_set_log_date(Timezone *zones, int64_t modified_us)
 {
     zones->modified_us = modified_us;
-    zones->assumptions = (TimeAssumptions){0};
-}
-
-const TimeAssumptions *timezone_assumptions(const Timezone *zones)
-{
-    return &zones->assumptions;
 }
 
 static CivilTime civil_of(int64_t us)
@@ -163,7 +156,7 @@ static CivilTime civil_of(int64_t us)
 }
 
 /* The latest year that does not put the time after the file's last change, whatever the zone. */
-static int64_t add_year(Timezone *zones, int64_t wall_us)
+static int64_t add_year(const Timezone *zones, int64_t wall_us, TimeAssumptions *assumed)
 {
     enum {
         MOST_TO_LEAP_YEAR = 9
@@ -173,7 +166,7 @@ static int64_t add_year(Timezone *zones, int64_t wall_us)
     time.year = civil_of(latest_us).year;
     for (int i = 0; i < MOST_TO_LEAP_YEAR; i++, time.year--)
         if (timestamp_from_civil(time, &us) && us <= latest_us) {
-            zones->assumptions.year = time.year;
+            assumed->year = time.year;
             return us + wall_us % US_PER_SECOND;
         }
     return wall_us;
@@ -209,8 +202,8 @@ static const Abbreviation *find_abbreviation(const char *name)
     return NULL;
 }
 
-static LogTimeBasis settle_zone(Timezone *zones, const char *zone, int64_t wall_us,
-                                int64_t *offset_s)
+static LogTimeBasis settle_zone(const Timezone *zones, const char *zone, int64_t wall_us,
+                                int64_t *offset_s, TimeAssumptions *assumed)
 {
     const Abbreviation *known = find_abbreviation(zone);
     *offset_s = known ? known->offset_s : 0;
@@ -220,17 +213,16 @@ static LogTimeBasis settle_zone(Timezone *zones, const char *zone, int64_t wall_
         *offset_s = zones->fixed_offset_s;
     if (zones->fixed || (zones->named && offset_in_named_zone(wall_us, zone, offset_s)))
         return LOG_TIME_IN_GIVEN_ZONE;
-    TimeAssumptions *assumptions = &zones->assumptions;
-    assumptions->zoneless |= !*zone;
+    assumed->zoneless |= !*zone;
     if (*zone) {
-        snprintf(assumptions->zone, sizeof assumptions->zone, "%s", zone);
-        assumptions->meaning = known ? known->likeliest : NULL;
-        assumptions->contradicts = zones->named;
+        snprintf(assumed->zone, sizeof assumed->zone, "%s", zone);
+        assumed->meaning = known ? known->likeliest : NULL;
+        assumed->contradicts = zones->named;
     }
     return LOG_TIME_ASSUMED;
 }
 
-LogTime timezone_resolve(Timezone *zones, const Stamp *stamp)
+LogTime timezone_resolve(const Timezone *zones, const Stamp *stamp, TimeAssumptions *assumed)
 {
     if (!stamp->present)
         return (LogTime){.basis = LOG_TIME_UNKNOWN};
@@ -239,9 +231,9 @@ LogTime timezone_resolve(Timezone *zones, const Stamp *stamp)
     if (stamp->exact)
         return logged;
     if (stamp->yearless)
-        logged.us = add_year(zones, logged.us);
+        logged.us = add_year(zones, logged.us, assumed);
     int64_t offset_s;
-    logged.basis = settle_zone(zones, stamp->zone, logged.us, &offset_s);
+    logged.basis = settle_zone(zones, stamp->zone, logged.us, &offset_s, assumed);
     logged.us -= offset_s * US_PER_SECOND;
     return logged;
 }

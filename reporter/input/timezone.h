@@ -24,8 +24,8 @@ void timezone_close(Timezone *zones);
 /* Fails as timezone_open would. */
 bool timezone_check_zone(const char *zone, Error *error);
 
-/* Starts on a log that was last written at this time, and forgets the former assumptions. */
-void timezone_begin(Timezone *zones, int64_t modified_us);
+/* When the log was last written. A time without a year gets the last year that fits this. */
+void timezone_set_log_date(Timezone *zones, int64_t modified_us);
 
-LogTime timezone_resolve(Timezone *zones, const Stamp *stamp);
-const TimeAssumptions *timezone_assumptions(const Timezone *zones);
+/* Adds to `assumed`, which starts as `{0}`, whatever it had to assume. */
+LogTime timezone_resolve(const Timezone *zones, const Stamp *stamp, TimeAssumptions *assumed);

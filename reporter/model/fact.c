@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/memory.h"
+#include "base/timestamp.h"
 
 const FieldInfo field_info[FIELD_COUNT] = {
 #define FIELD(name, column, kind) {#column, KIND_##kind},
@@ -40,4 +41,41 @@ uint64_t event_identity(const Event *event)
     if (strcmp(event->kind, "cancelled") == 0)
         return hash;
     return hash_text(event->value, hash_text(event->name, hash_text(event->relation, hash)));
+}
+
+/* The time as printed, so that the key does not depend on --timezone. */
+static uint64_t origin_key(const Origin *origin)
+{
+    const int64_t time[] = {origin->logged.wall_s, origin->logged.us % US_PER_SECOND};
+    return XXH3_64bits_withSeed(time, sizeof time, origin->identity);
+}
+
+static uint64_t hash_origin(const Origin *origin)
+{
+    const LogTime *logged = &origin->logged;
+    const int64_t parts[] = {logged->basis, logged->digits, logged->us, origin->pid};
+    return XXH3_64bits_withSeed(parts, sizeof parts, origin->identity);
+}
+
+uint64_t report_key(const Report *report)
+{
+    return report->first_key != 0 ? report->first_key : origin_key(&report->origin);
+}
+
+FactHashes report_hashes(const Report *report)
+{
+    const int kind[] = {(int)report->operation, report->automatic, report->majors.min,
+                        report->majors.max};
+    uint64_t hash = XXH3_64bits_withSeed(kind, sizeof kind, hash_origin(&report->origin));
+    hash = XXH3_64bits_withSeed(report->figures, sizeof report->figures, hash);
+    hash = hash_text(report->indexes, hash_text(report->relation, hash));
+    return (FactHashes){report_key(report), report->replaced_key,
+                        hash_text(report->unknown_lines, hash)};
+}
+
+FactHashes event_hashes(const Event *event)
+{
+    uint64_t hash = hash_text(event->relation, hash_origin(&event->origin));
+    return (FactHashes){origin_key(&event->origin), 0,
+                        hash_text(event->value, hash_text(event->name, hash))};
 }

@@ -79,8 +79,11 @@ typedef struct Report {
     bool automatic;
     MajorRange majors; /* the versions that print this wording */
     Slice relation;
-    Slice indexes;                /* JSON, as the table `report` describes it; may be empty */
-    Slice unknown_lines;          /* may be empty */
+    Slice indexes;       /* JSON, as the table `report` describes it; may be empty */
+    Slice unknown_lines; /* may be empty */
+    /* Keys of earlier forms of a VERBOSE report (see FactHashes), or 0. */
+    uint64_t first_key;           /* its own, before a later message moved its time */
+    uint64_t replaced_key;        /* of a shorter report that this one supersedes */
     int64_t figures[FIELD_COUNT]; /* UNKNOWN where the log has none */
 } Report;
 
@@ -94,10 +97,11 @@ typedef struct Event {
     Slice relation, name, value;
 } Event;
 
-typedef enum Rewound {
-    REWOUND_REPORTS,
-    REWOUND_EVENTS,
-} Rewound;
+typedef enum LogFactKind {
+    LOG_FACT_REPORT,
+    LOG_FACT_EVENT,
+    LOG_FACT_KIND_COUNT
+} LogFactKind;
 
 /*
  * Receives reports in the log's order, and events in the log's order, but a report may come after a
@@ -107,10 +111,26 @@ typedef struct FactSink {
     void (*report)(void *context, const Report *report);
     void (*event)(void *context, const Event *event);
     /* The log has jumped back in time, so what follows may be a second copy of what came before. */
-    void (*rewind)(void *context, Rewound rewound);
+    void (*rewind)(void *context, LogFactKind fact_kind);
     void *context;
 } FactSink;
 
 /* The hashes for Origin.identity. They are stored, so what they cover must never change. */
 uint64_t report_identity(const Report *report);
 uint64_t event_identity(const Event *event);
+
+/*
+ * A fact at the very end of what has been read may be incomplete: 13 prints a WAL line last, and
+ * "truncated" follows a summary. These tell whether a fact is an earlier form of another.
+ */
+typedef struct FactHashes {
+    uint64_t key;          /* stays the same when later lines amend the fact */
+    uint64_t replaced_key; /* the key of another fact that this one supersedes, or 0 */
+    uint64_t content;      /* of all that is stored of it */
+} FactHashes;
+
+FactHashes report_hashes(const Report *report);
+FactHashes event_hashes(const Event *event);
+
+/* FactHashes.key alone. */
+uint64_t report_key(const Report *report);

@@ -31,7 +31,7 @@ static void receive_session(void *context, VerboseSession *session)
     if (session->verbose)
         verbose_conclude(session);
     if (session->is_rewind)
-        parser->sink.rewind(parser->sink.context, REWOUND_REPORTS);
+        parser->sink.rewind(parser->sink.context, LOG_FACT_REPORT);
     else
         hand_over(parser, &session->builder);
 }
@@ -43,6 +43,18 @@ Parser *parser_new(Lexicon *lexicon, FactSink sink)
     parser->sink = sink;
     parser->sessions = verbose_sessions_new(receive_session, parser);
     return parser;
+}
+
+Parser *parser_copy(const Parser *parser, FactSink sink)
+{
+    Parser *copy = xmemdup(parser, sizeof *parser);
+    copy->sink = sink;
+    copy->sessions = verbose_sessions_copy(parser->sessions, copy);
+    copy->builder = (ReportBuilder){0};
+    copy->name = copy->value = (Buffer){0};
+    for (size_t i = 0; i < MOST_FAILSAFES; i++)
+        copy->failsafes[i].relation = buffer_copy(&parser->failsafes[i].relation);
+    return copy;
 }
 
 ParseStats parser_finish(Parser *parser)
@@ -200,7 +212,7 @@ static void detect_rewind(Parser *parser, LogTime logged)
     bool rewound = logged.us < parser->newest_us - slack_us;
     if (rewound) {
         verbose_sessions_queue_rewind(parser->sessions);
-        parser->sink.rewind(parser->sink.context, REWOUND_EVENTS);
+        parser->sink.rewind(parser->sink.context, LOG_FACT_EVENT);
     }
     if (rewound || logged.us > parser->newest_us)
         parser->newest_us = logged.us;

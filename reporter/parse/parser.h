@@ -23,6 +23,9 @@ typedef struct Parser Parser;
 /* The lexicon must outlive the parser. */
 NEVER_NULL Parser *parser_new(Lexicon *lexicon, FactSink sink);
 
+/* A parser that goes on from the same state, but gives its facts to another sink. */
+NEVER_NULL Parser *parser_copy(const Parser *parser, FactSink sink);
+
 /* Parses one entry. A report may reach the sink much later: see verbose_sessions.h. */
 void parser_take(Parser *parser, const Entry *entry);
 

@@ -14,6 +14,7 @@ void report_builder_reset(ReportBuilder *builder)
     Report *report = &builder->report;
     report->operation = OPERATION_VACUUM;
     report->automatic = false;
+    report->first_key = report->replaced_key = 0;
     report->majors = (MajorRange){OLDEST_MAJOR, NEWEST_MAJOR};
     forget(report->figures, FIELD_COUNT);
     forget(builder->index, INDEX_FIGURE_COUNT);
@@ -27,6 +28,15 @@ void report_builder_free(ReportBuilder *builder)
     buffer_free(&builder->relation);
     buffer_free(&builder->indexes);
     buffer_free(&builder->unknown_lines);
+}
+
+ReportBuilder report_builder_copy(const ReportBuilder *builder)
+{
+    ReportBuilder copy = *builder;
+    copy.relation = buffer_copy(&builder->relation);
+    copy.indexes = buffer_copy(&builder->indexes);
+    copy.unknown_lines = buffer_copy(&builder->unknown_lines);
+    return copy;
 }
 
 void figure_add(int64_t *total, int64_t amount)

@@ -19,6 +19,9 @@ typedef struct ReportBuilder {
 void report_builder_reset(ReportBuilder *builder);
 void report_builder_free(ReportBuilder *builder);
 
+/* A builder with the same content and memory of its own. */
+ReportBuilder report_builder_copy(const ReportBuilder *builder);
+
 /* Takes in the match's figures, and narrows the versions to those that print its wording. */
 void report_builder_apply(ReportBuilder *builder, const Match *match);
 

@@ -64,6 +64,13 @@ static void finish_vacuum(Parser *parser, const Entry *entry, const Match *match
 static const Field sample_fields[] = {FIELD_PAGES_SCANNED, FIELD_PAGES_TOTAL, FIELD_LIVE_ROWS,
                                       FIELD_DEAD_ROWS,     FIELD_SAMPLE_ROWS, FIELD_ESTIMATED_ROWS};
 
+/* A report has the time of its last message. */
+static void move_time(Report *report, LogTime logged)
+{
+    report->first_key = report_key(report);
+    report->origin.logged = logged;
+}
+
 static void add_sample(ReportBuilder *to, const ReportBuilder *from)
 {
     for (size_t i = 0; i < COUNT_OF(sample_fields); i++)
@@ -86,8 +93,10 @@ static void finish_analyze(Parser *parser, const Entry *entry, const Match *matc
         sampled->discarded = true;
     if (!parser_read_report(parser, entry, match))
         return;
-    if (sampled)
+    if (sampled) {
         add_sample(&parser->builder, &sampled->builder);
+        parser->builder.report.replaced_key = report_key(&sampled->builder.report);
+    }
     verbose_sessions_queue(parser->sessions, &parser->builder);
 }
 
@@ -108,7 +117,7 @@ static void take_sample(Parser *parser, const Entry *entry, const Match *match)
         report_builder_reset(&parser->builder);
         report_builder_apply(&parser->builder, match);
         add_sample(&session->builder, &parser->builder);
-        session->builder.report.origin.logged = entry->logged;
+        move_time(&session->builder.report, entry->logged);
     }
 }
 
@@ -252,7 +261,7 @@ static void take_truncation(Parser *parser, const Entry *entry, const Match *mat
     Report *report = &session->builder.report;
     figure_add(&report->figures[FIELD_PAGES_REMOVED], before - after);
     report->figures[FIELD_PAGES_REMAIN] = after;
-    report->origin.logged = entry->logged;
+    move_time(report, entry->logged);
 }
 
 void verbose_take(Parser *parser, const Entry *entry, const Match *match)

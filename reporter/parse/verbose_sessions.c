@@ -49,6 +49,26 @@ void verbose_sessions_free(VerboseSessions *sessions)
     free(sessions);
 }
 
+static VerboseSession *session_copy(const VerboseSession *session)
+{
+    VerboseSession *copy = xmemdup(session, sizeof *session);
+    copy->builder = report_builder_copy(&session->builder);
+    return copy;
+}
+
+VerboseSessions *verbose_sessions_copy(const VerboseSessions *sessions, void *context)
+{
+    VerboseSessions *copy = xmemdup(sessions, sizeof *sessions);
+    copy->context = context;
+    for (size_t i = 0; i < copy->open_count; i++)
+        copy->open[i] = session_copy(copy->open[i]);
+    for (size_t i = 0; i < copy->closed_count; i++) {
+        VerboseSession **slot = &copy->closed[(copy->closed_first + i) % MOST_CLOSED];
+        *slot = session_copy(*slot);
+    }
+    return copy;
+}
+
 bool names_agree(Slice a, Slice b)
 {
     Slice longer = a.length > b.length ? a : b, shorter = a.length > b.length ? b : a;

@@ -35,6 +35,9 @@ typedef void VerboseReceiver(void *context, VerboseSession *session);
 NEVER_NULL VerboseSessions *verbose_sessions_new(VerboseReceiver *receive, void *context);
 void verbose_sessions_free(VerboseSessions *sessions);
 
+/* A deep copy, which calls the same receiver with another context. */
+NEVER_NULL VerboseSessions *verbose_sessions_copy(const VerboseSessions *sessions, void *context);
+
 /* Opens a session. A backend runs one at a time, so one that `pid` had open is abandoned. */
 NEVER_NULL VerboseSession *verbose_sessions_open(VerboseSessions *sessions, int64_t pid,
                                                  bool analyze, Slice name);

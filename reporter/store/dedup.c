@@ -23,6 +23,7 @@ struct Dedup {
     int64_t server_id;
     int64_t last_id; /* in the table, counting rows that the caller has yet to insert */
     Extent before, added;
+    int64_t checked_id;
 
     /* A bit for each id that this pass has inserted or matched. */
     uint64_t *claims;
@@ -97,6 +98,19 @@ static bool is_claimed(const Dedup *dedup, int64_t id)
 {
     size_t word = (size_t)id / 64 - dedup->first_claimed_word;
     return word < dedup->claim_words && (dedup->claims[word] >> ((size_t)id % 64) & 1);
+}
+
+void dedup_release(Dedup *dedup, int64_t id)
+{
+    if (is_claimed(dedup, id))
+        dedup->claims[(size_t)id / 64 - dedup->first_claimed_word] &=
+            ~(UINT64_C(1) << ((size_t)id % 64));
+    dedup->second = UNKNOWN;
+}
+
+int64_t dedup_checked_id(const Dedup *dedup)
+{
+    return dedup->checked_id;
 }
 
 /* The bits cover only the ids from the lowest claimed to the highest. */
@@ -247,7 +261,8 @@ bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *er
         *novelty = NOVELTY_RETIMED;
     else
         *novelty = NOVELTY_KNOWN;
-    claim(dedup, found.id == UNKNOWN ? ++dedup->last_id : found.id);
+    dedup->checked_id = found.id == UNKNOWN ? ++dedup->last_id : found.id;
+    claim(dedup, dedup->checked_id);
     if (*novelty != NOVELTY_KNOWN)
         widen(&dedup->added,
               timed ? (Extent){second, second, loose} : (Extent){INT64_MAX, INT64_MIN, true});

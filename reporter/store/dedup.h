@@ -24,9 +24,16 @@ typedef enum Novelty {
     NOVELTY_NEW, /* the caller must insert it next, leaving its id to SQLite */
     NOVELTY_KNOWN,
     NOVELTY_RETIMED, /* known, and its guessed time has now been corrected */
+    NOVELTY_COUNT
 } Novelty;
 
 bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error);
+
+/* The row that the last dedup_check matched, or that its caller is to insert. */
+int64_t dedup_checked_id(const Dedup *dedup);
+
+/* Lets the row stand for another message. After deleting rows, call dedup_resume too. */
+void dedup_release(Dedup *dedup, int64_t id);
 
 /* What to find a message by if its time is unknown or a guess. UNKNOWN if the time is certain. */
 int64_t dedup_loose_key(const Origin *origin);

@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 #include "store/dedup.h"
 #include "store/internal.h"
+#include "store/provisional.h"
 #include "store/relations.h"
 #include "store/report_insert.h"
 #include "store/servers.h"
@@ -21,7 +22,8 @@ struct FactWriter {
     ReportInsert *reports;
     sqlite3_stmt *add_event;
     Dedup *report_dedup, *event_dedup;
-    bool in_transaction;
+    Provisional *provisional[LOG_FACT_KIND_COUNT];
+    bool in_transaction, previewing;
     FactCounts counts, committed;
 };
 
@@ -30,6 +32,8 @@ FactWriter *fact_writer_new(Store *store, const char *server, const SettingList 
     FactWriter *writer = xmalloc(sizeof *writer);
     *writer = (FactWriter){store, server, settings, .relations = relations_new(store),
                            .reports = report_insert_new(store)};
+    writer->provisional[LOG_FACT_REPORT] = provisional_new(store, "report");
+    writer->provisional[LOG_FACT_EVENT] = provisional_new(store, "event");
     return writer;
 }
 
@@ -39,6 +43,8 @@ void fact_writer_free(FactWriter *writer)
         return;
     relations_free(writer->relations);
     sqlite3_finalize(writer->add_event);
+    for (size_t kind = 0; kind < LOG_FACT_KIND_COUNT; kind++)
+        provisional_free(writer->provisional[kind]);
     dedup_free(writer->report_dedup);
     dedup_free(writer->event_dedup);
     if (writer->in_transaction)
@@ -46,6 +52,11 @@ void fact_writer_free(FactWriter *writer)
     report_insert_free(writer->reports);
     free(writer->source_path);
     free(writer);
+}
+
+static Dedup *dedup_of(const FactWriter *writer, LogFactKind kind)
+{
+    return kind == LOG_FACT_REPORT ? writer->report_dedup : writer->event_dedup;
 }
 
 /* A file that was read before keeps its row. */
@@ -88,6 +99,10 @@ static bool find_ids_again(FactWriter *writer, Error *error)
         dedup_free(writer->event_dedup);
         writer->report_dedup = dedup_new(writer->store, "report", writer->server_id);
         writer->event_dedup = dedup_new(writer->store, "event", writer->server_id);
+        for (LogFactKind kind = 0; kind < LOG_FACT_KIND_COUNT; kind++)
+            if (!provisional_attach(writer->provisional[kind], dedup_of(writer, kind),
+                                    writer->server_id, error))
+                return false;
     }
     if (!source_was_removed)
         return true;
@@ -126,11 +141,76 @@ bool fact_writer_flush(FactWriter *writer, Error *error)
     return report_insert_flush(writer->reports, error);
 }
 
-bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error)
+/* Takes back the provisional facts that have not come again, and any earlier form of `next`. */
+static bool retract(FactWriter *writer, LogFactKind kind, const FactHashes *next, Error *error)
 {
-    if (!join_transaction(writer, error) || !fact_writer_flush(writer, error))
+    Provisional *provisional = writer->provisional[kind];
+    if (!provisional_is_outdated(provisional, next))
+        return true;
+    Retracted retracted = {0};
+    if (!fact_writer_flush(writer, error) || !provisional_retract(provisional, &retracted, error) ||
+        (next && !provisional_replace_leftover(provisional, *next, &retracted, error)))
         return false;
-    dedup_start_pass(rewound == REWOUND_REPORTS ? writer->report_dedup : writer->event_dedup);
+    if (kind == LOG_FACT_EVENT) {
+        server_changes(writer)->settings |= retracted.deleted_rows;
+        return true;
+    }
+    /* The row may have been the only one of its wording, which bears on the server's version. */
+    server_changes(writer)->everything |= retracted.deleted_rows;
+    const size_t *count = retracted.by_novelty;
+    writer->counts.new_reports -= count[NOVELTY_NEW];
+    writer->counts.known_reports -= count[NOVELTY_KNOWN] + count[NOVELTY_RETIMED];
+    return true;
+}
+
+/* For a provisional fact that comes again unchanged. Only its becoming final is written. */
+static bool pass(FactWriter *writer, Provisional *provisional, Error *error)
+{
+    return (writer->previewing || join_transaction(writer, error)) &&
+           provisional_pass(provisional, error);
+}
+
+/* dedup_check, for a fact that is not the provisional one that was due. */
+static bool check_among_provisional(FactWriter *writer, LogFactKind kind, const Origin *origin,
+                                    FactHashes hashes, Novelty *novelty, Error *error)
+{
+    return retract(writer, kind, &hashes, error) &&
+           dedup_check(dedup_of(writer, kind), origin, novelty, error) &&
+           (!writer->previewing ||
+            provisional_add(writer->provisional[kind], writer->source_id, hashes, *novelty, error));
+}
+
+void fact_writer_begin_preview(FactWriter *writer)
+{
+    writer->previewing = true;
+    for (size_t kind = 0; kind < LOG_FACT_KIND_COUNT; kind++)
+        provisional_begin_preview(writer->provisional[kind]);
+}
+
+bool fact_writer_end_preview(FactWriter *writer, Error *error)
+{
+    writer->previewing = false;
+    for (LogFactKind kind = 0; kind < LOG_FACT_KIND_COUNT; kind++) {
+        /* A preview that changes nothing takes no lock. */
+        if (provisional_is_outdated(writer->provisional[kind], NULL) &&
+            !(join_transaction(writer, error) && retract(writer, kind, NULL, error)))
+            return false;
+        provisional_end_preview(writer->provisional[kind]);
+    }
+    return true;
+}
+
+bool fact_writer_rewind(FactWriter *writer, LogFactKind fact_kind, Error *error)
+{
+    Provisional *provisional = writer->provisional[fact_kind];
+    if (provisional_is_due(provisional, PROVISIONAL_REWIND))
+        return pass(writer, provisional, error);
+    if (!join_transaction(writer, error) || !retract(writer, fact_kind, NULL, error) ||
+        !fact_writer_flush(writer, error))
+        return false;
+    dedup_start_pass(dedup_of(writer, fact_kind));
+    if (writer->previewing)
+        provisional_add_rewind(provisional);
     return true;
 }
 
@@ -139,26 +219,38 @@ bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file
     free(writer->source_path);
     writer->source_path = xstrdup(path);
     writer->source_id = 0;
-    return fact_writer_rewind(writer, REWOUND_REPORTS, error) &&
-           fact_writer_rewind(writer, REWOUND_EVENTS, error) &&
+    return fact_writer_rewind(writer, LOG_FACT_REPORT, error) &&
+           fact_writer_rewind(writer, LOG_FACT_EVENT, error) &&
            store_source(writer, is_file, error);
 }
 
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error)
 {
-    return join_transaction(writer, error) &&
-           store_run(
-               writer->store, "UPDATE source SET format = :format WHERE id = :id",
-               PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)}),
-               error);
+    if (!join_transaction(writer, error) || !fact_writer_end_preview(writer, error))
+        return false;
+    for (size_t kind = 0; kind < LOG_FACT_KIND_COUNT; kind++)
+        provisional_abandon(writer->provisional[kind]);
+    return store_run(
+        writer->store, "UPDATE source SET format = :format WHERE id = :id",
+        PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)}), error);
 }
 
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error)
 {
     Novelty novelty;
-    if (!join_transaction(writer, error) ||
-        !dedup_check(writer->report_dedup, &report->origin, &novelty, error))
+    Provisional *provisional = writer->provisional[LOG_FACT_REPORT];
+    if (provisional_any(provisional)) {
+        FactHashes hashes = report_hashes(report);
+        if (provisional_is_due(provisional, hashes.content))
+            return pass(writer, provisional, error);
+        if (!join_transaction(writer, error) ||
+            !check_among_provisional(writer, LOG_FACT_REPORT, &report->origin, hashes, &novelty,
+                                     error))
+            return false;
+    } else if (!join_transaction(writer, error) ||
+               !dedup_check(writer->report_dedup, &report->origin, &novelty, error)) {
         return false;
+    }
     server_changes(writer)->everything |= novelty == NOVELTY_RETIMED;
     writer->counts.retimed_reports += novelty == NOVELTY_RETIMED;
     if (novelty != NOVELTY_NEW) {
@@ -219,9 +311,19 @@ static bool tells_of_settings(const Event *event)
 bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
 {
     Novelty novelty;
-    if (!join_transaction(writer, error) ||
-        !dedup_check(writer->event_dedup, &event->origin, &novelty, error))
+    Provisional *provisional = writer->provisional[LOG_FACT_EVENT];
+    if (provisional_any(provisional)) {
+        FactHashes hashes = event_hashes(event);
+        if (provisional_is_due(provisional, hashes.content))
+            return pass(writer, provisional, error);
+        if (!join_transaction(writer, error) ||
+            !check_among_provisional(writer, LOG_FACT_EVENT, &event->origin, hashes, &novelty,
+                                     error))
+            return false;
+    } else if (!join_transaction(writer, error) ||
+               !dedup_check(writer->event_dedup, &event->origin, &novelty, error)) {
         return false;
+    }
     server_changes(writer)->settings |= novelty != NOVELTY_KNOWN && tells_of_settings(event);
     return novelty != NOVELTY_NEW || insert_event(writer, event, error);
 }

@@ -24,8 +24,16 @@ void fact_writer_free(FactWriter *writer);
 bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file, Error *error);
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error);
 
+/*
+ * The facts between these two are provisional: what the source would still give if it ended now.
+ * They are stored like any other, and corrected if the next preview or the final facts differ.
+ * A source that ends inside a preview leaves those rows for a later ingest to correct.
+ */
+void fact_writer_begin_preview(FactWriter *writer);
+bool fact_writer_end_preview(FactWriter *writer, Error *error);
+
 /* See FactSink. */
-bool fact_writer_rewind(FactWriter *writer, Rewound rewound, Error *error);
+bool fact_writer_rewind(FactWriter *writer, LogFactKind fact_kind, Error *error);
 
 /* The report must stay as it is until the next flush or commit. */
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error);

@@ -23,6 +23,7 @@ DELETE FROM timeline_state WHERE server_id IN removed_server;
 
 DELETE FROM report WHERE id IN removed_report;
 DELETE FROM event WHERE source_id IN removed_source;
+DELETE FROM provisional_fact WHERE source_id IN removed_source;
 DELETE FROM given_setting WHERE source_id IN removed_source OR server_id IN removed_server;
 DELETE FROM source WHERE id IN removed_source;
 DELETE FROM progress_sample WHERE sample_id IN (SELECT id FROM server_sample WHERE server_id IN removed_server);

@@ -1,6 +1,7 @@
 /*
  * Reaches every reader of logs, from archives to the lines of a report; its seeds decide which.
- * Besides surviving, the rows must not depend on how the log is cut into reads.
+ * Besides surviving, the rows must not depend on how the log is cut into reads, and a preview must
+ * run on whatever state the readers are in.
  */
 #include "fuzz.h"
 
@@ -22,6 +23,10 @@ static void require_same_rows(Lexicon *lexicon, Slice log, uint32_t seed)
         abort();
     if (!text_is_utf8(buffer_slice(&whole.text)))
         abort();
+    LogRows paused = log_rows_at_pause(lexicon, log);
+    if (!text_is_utf8(buffer_slice(&paused.text)))
+        abort();
+    buffer_free(&paused.text);
     buffer_free(&whole.text);
     buffer_free(&pieces.text);
 }

@@ -11,16 +11,16 @@ uint32_t next_random(uint32_t *state)
     return *state >> 8;
 }
 
-typedef struct MemorySource {
-    Source source;
-    Slice rest;
-    uint32_t seed;
-    size_t longest;
-} MemorySource;
-
 static size_t read_memory(Source *source, char *to, size_t room)
 {
     MemorySource *self = (MemorySource *)source;
+    if (self->idle_next) {
+        self->idle_next = false;
+        return SOURCE_IDLE;
+    }
+    self->idle_next = source->live;
+    if (self->rest.length == 0 && self->at_end)
+        self->at_end();
     size_t count = self->longest > 0 ? 1 + next_random(&self->seed) % self->longest : room;
     count = count < room ? count : room;
     count = count < self->rest.length ? count : self->rest.length;
@@ -32,6 +32,12 @@ static size_t read_memory(Source *source, char *to, size_t room)
 static void close_memory(Source *source)
 {
     (void)source;
+}
+
+MemorySource memory_source(Slice log, uint32_t seed, size_t longest, bool live, Fault *fault)
+{
+    return (MemorySource){
+        {read_memory, close_memory, .fault = fault, .live = live}, log, seed, .longest = longest};
 }
 
 static void print_origin(Buffer *out, const Origin *origin)
@@ -76,9 +82,9 @@ static void print_event(void *context, const Event *event)
     buffer_append_char(out, '\n');
 }
 
-static void ignore_rewind(void *context, Rewound rewound)
+static void ignore_rewind(void *context, LogFactKind fact_kind)
 {
-    (void)context, (void)rewound;
+    (void)context, (void)fact_kind;
 }
 
 static void take_entry(void *parser, const Entry *entry)
@@ -89,19 +95,28 @@ static void take_entry(void *parser, const Entry *entry)
 typedef struct Run {
     Lexicon *lexicon;
     Timezone *zones;
-    LogRows rows;
+    MemorySource source;
+    LogReader *reader;
+    Parser *parser;
+    LogRows rows, at_pause;
 } Run;
+
+static FactSink sink_of(LogRows *rows)
+{
+    return (FactSink){print_report, print_event, ignore_rewind, rows};
+}
 
 static bool read_stream(void *context, const StreamInfo *info, Window *window)
 {
     Run *run = context;
-    Parser *parser =
-        parser_new(run->lexicon, (FactSink){print_report, print_event, ignore_rewind, &run->rows});
     ReadStats stats = {0};
-    timezone_begin(run->zones, info->modified_us);
-    read_log(window, lexicon_vocabulary(run->lexicon), run->zones,
-             (EntrySink){.entry = take_entry, .context = parser}, &stats);
-    run->rows.stats = parser_finish(parser);
+    timezone_set_log_date(run->zones, info->modified_us);
+    run->parser = parser_new(run->lexicon, sink_of(&run->rows));
+    run->reader = log_reader_open(window, lexicon_vocabulary(run->lexicon), run->zones, &stats);
+    log_reader_run(run->reader, (EntrySink){.entry = take_entry, .context = run->parser});
+    log_reader_close(run->reader);
+    run->reader = NULL;
+    run->rows.stats = parser_finish(run->parser);
     buffer_free(&stats.format);
     return true;
 }
@@ -112,22 +127,48 @@ static void count_fault(void *context, const StreamInfo *info, const Error *erro
     ((Run *)context)->rows.faults++;
 }
 
+static bool preview_after_last_byte(void *context, bool fresh)
+{
+    Run *run = context;
+    if (!fresh || run->source.rest.length > 0)
+        return true;
+    run->at_pause = run->rows;
+    run->at_pause.text = buffer_copy(&run->rows.text);
+    if (run->reader) {
+        Parser *parser = parser_copy(run->parser, sink_of(&run->at_pause));
+        log_reader_preview(run->reader, (EntrySink){.entry = take_entry, .context = parser});
+        parser_finish(parser);
+    }
+    return false;
+}
+
+static void read_source(Run *run)
+{
+    const int64_t new_year_2027_us = 1798761600 * US_PER_SECOND;
+    timezone_open(NULL, &run->zones, &(Error){0});
+    unpack(&run->source.source,
+           (StreamInfo){.name = "log", .packing = "", .modified_us = new_year_2027_us},
+           &(UnpackVisitor){read_stream, count_fault, preview_after_last_byte, run});
+    timezone_close(run->zones);
+}
+
 LogRows log_rows_read(Lexicon *lexicon, Slice log, uint32_t seed)
 {
     static const size_t longest_reads[] = {7, 100, 5000, 1};
-    const int64_t new_year_2027_us = 1798761600 * US_PER_SECOND;
-    Run run = {.lexicon = lexicon};
+    size_t longest = seed ? longest_reads[seed % COUNT_OF(longest_reads)] : 0;
     Fault fault = {0};
-    timezone_open(NULL, &run.zones, &fault.error);
-    MemorySource source = {{read_memory, close_memory, NULL, &fault},
-                           log,
-                           seed,
-                           seed ? longest_reads[seed % COUNT_OF(longest_reads)] : 0};
-    unpack(&source.source,
-           (StreamInfo){.name = "log", .packing = "", .modified_us = new_year_2027_us},
-           &(UnpackVisitor){read_stream, count_fault, &run});
-    timezone_close(run.zones);
+    Run run = {.lexicon = lexicon, .source = memory_source(log, seed, longest, false, &fault)};
+    read_source(&run);
     return run.rows;
+}
+
+LogRows log_rows_at_pause(Lexicon *lexicon, Slice log)
+{
+    Fault fault = {0};
+    Run run = {.lexicon = lexicon, .source = memory_source(log, 0, 0, true, &fault)};
+    read_source(&run);
+    buffer_free(&run.rows.text);
+    return run.at_pause;
 }
 
 Lexicon *log_rows_lexicon(void)

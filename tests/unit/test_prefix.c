@@ -8,7 +8,7 @@
 
 static void assert_moment(Timezone *zones, const Stamp *stamp, const char *expected)
 {
-    LogTime moment = timezone_resolve(zones, stamp);
+    LogTime moment = timezone_resolve(zones, stamp, &(TimeAssumptions){0});
     assert_string_equal(moment.basis == LOG_TIME_UNKNOWN ? "" : timestamp_format(moment.us).text,
                         expected);
 }
@@ -71,10 +71,10 @@ static void assert_zone(const char *zone, const char *text, const char *utc, Log
     Stamp stamp;
     Slice rest = slice_of(text);
     assert_true(timezone_open(zone, &zones, &(Error){0}));
-    timezone_begin(zones, INT64_C(1767312000) * US_PER_SECOND); /* 2026-01-02 */
+    timezone_set_log_date(zones, INT64_C(1767312000) * US_PER_SECOND); /* 2026-01-02 */
     assert_true(stamp_take_date(&rest, &stamp) || stamp_take_bsd(&rest, &stamp));
     assert_moment(zones, &stamp, utc);
-    assert_int_equal(timezone_resolve(zones, &stamp).basis, basis);
+    assert_int_equal(timezone_resolve(zones, &stamp, &(TimeAssumptions){0}).basis, basis);
     timezone_close(zones);
 }
 

@@ -93,6 +93,35 @@ static void a_cut_log_gives_only_rows_of_the_whole(void **state)
     for_each_log("tests/corpus/made-up/cnpg.json", check_cuts);
 }
 
+static void assert_pause_is_like_end(Slice log)
+{
+    LogRows ended = log_rows_read(lexicon, log, 0), paused = log_rows_at_pause(lexicon, log);
+    assert_string_equal(buffer_string(&paused.text), buffer_string(&ended.text));
+    buffer_free(&ended.text);
+    buffer_free(&paused.text);
+}
+
+static void check_pauses(Slice log, uint32_t seed)
+{
+    const size_t shortest = 128; /* less than any report, and enough to rule out a tar file */
+    Buffer repeated = {0};
+    append_repeated(&repeated, log);
+    assert_pause_is_like_end(log);
+    for (int trial = 0; trial < 10; trial++)
+        assert_pause_is_like_end(
+            (Slice){log.data, shortest + next_random(&seed) % (log.length - shortest)});
+    for (int trial = 0; trial < 2; trial++)
+        assert_pause_is_like_end(
+            (Slice){repeated.data, repeated.length - next_random(&seed) % log.length});
+    buffer_free(&repeated);
+}
+
+static void a_pause_shows_the_rows_that_an_end_would(void **state)
+{
+    (void)state;
+    for_each_log("tests/corpus/*/*", check_pauses);
+}
+
 static void vector_and_portable_filters_agree(void **state)
 {
     (void)state;
@@ -122,6 +151,7 @@ int main(void)
         cmocka_unit_test(rows_do_not_depend_on_read_blocks),
         cmocka_unit_test(what_the_fuzzer_found_stays_mended),
         cmocka_unit_test(a_cut_log_gives_only_rows_of_the_whole),
+        cmocka_unit_test(a_pause_shows_the_rows_that_an_end_would),
         cmocka_unit_test(vector_and_portable_filters_agree),
     };
     lexicon = log_rows_lexicon();

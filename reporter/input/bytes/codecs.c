@@ -211,6 +211,7 @@ typedef struct Decoder {
     Window *compressed;
     CodecState state;
     bool in_member, ended;
+    bool drained; /* the last step gave nothing, so the next needs more input */
 } Decoder;
 
 static void fail(Decoder *self, const char *state, const char *problem)
@@ -246,17 +247,20 @@ static size_t read_decoded(Source *source, char *to, size_t room)
     Decoder *self = (Decoder *)source;
     size_t given = 0;
     while (given == 0 && !self->ended && (self->in_member || start_member(self))) {
-        Slice in = window_peek(self->compressed, 1);
+        /* Never wait for input while the library may still hold output. */
+        bool needs_input = self->drained;
+        Slice in = window_peek(self->compressed, needs_input ? 1 : 0);
         CodecBuffers buffers = {.in = in.data, .in_left = in.length, .out = to, .out_left = room};
         self->codec->step(&self->state, &buffers);
         window_skip(self->compressed, in.length - buffers.in_left);
         given = room - buffers.out_left;
+        self->drained = given == 0;
         if (buffers.problem) {
             fail(self, "corrupt: ", buffers.problem);
         } else if (buffers.member_ended) {
             self->codec->stop(&self->state);
             self->in_member = false;
-        } else if (given == 0 && in.length == 0) {
+        } else if (given == 0 && needs_input && in.length == 0) {
             fail(self, "truncated", "");
         }
     }
@@ -275,7 +279,7 @@ static void close_decoded(Source *source)
 Source *codec_open(const Codec *codec, Window *compressed)
 {
     Decoder *self = xcalloc(1, sizeof *self);
-    self->source = (Source){read_decoded, close_decoded, NULL, compressed->source->fault};
+    self->source = (Source){read_decoded, close_decoded, .fault = compressed->source->fault};
     self->codec = codec;
     self->compressed = compressed;
     return &self->source;

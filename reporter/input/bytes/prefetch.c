@@ -70,7 +70,7 @@ static void close_prefetched(Source *source)
 Source *source_prefetch(Source *inner)
 {
     Prefetch *self = xmalloc(sizeof *self);
-    self->source = (Source){read_prefetched, close_prefetched, NULL, inner->fault};
+    self->source = (Source){read_prefetched, close_prefetched, .fault = inner->fault};
     self->inner = inner;
     self->unread = (Slice){0};
     channel_init(&self->channel, BLOCK_COUNT);

@@ -2,11 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/interrupt.h"
+#include "base/timestamp.h"
+#include "model/limits.h"
+
+#define IDLE_EVERY_S 0.4
+#define LARGEST_PIPE MEGABYTE /* Linux's limit on a pipe's buffer */
 
 void fault_raise(Fault *fault, const char *hint, const char *format, ...)
 {
@@ -26,25 +33,55 @@ typedef struct DescriptorSource {
     Source source;
     int fd;
     atomic_uint_fast64_t *consumed;
+    double idle_due_s;
+    size_t read_since_signal;
 } DescriptorSource;
+
+typedef enum Readiness {
+    READY,
+    NOT_READY,
+    STOPPED, /* by a signal */
+} Readiness;
+
+/* The wait is short, since the signal may go to another thread and so not interrupt it. */
+static Readiness await_input(DescriptorSource *self)
+{
+    bool signalled = interrupt_signal() != 0;
+    if (!self->source.live)
+        return signalled ? STOPPED : READY;
+    struct pollfd input = {.fd = self->fd, .events = POLLIN};
+    /* What is in the pipe has left its writer, and would be lost. */
+    if (signalled)
+        return self->read_since_signal < LARGEST_PIPE && poll(&input, 1, 0) > 0 ? READY : STOPPED;
+    double left_s = self->idle_due_s - timestamp_monotonic_s();
+    if (left_s > 0 && poll(&input, 1, (int)(left_s * 1000) + 1) > 0)
+        return READY;
+    self->idle_due_s = timestamp_monotonic_s() + IDLE_EVERY_S;
+    return NOT_READY;
+}
 
 static size_t read_descriptor(Source *source, char *to, size_t room)
 {
     DescriptorSource *self = (DescriptorSource *)source;
     ssize_t count;
-    do
+    do {
+        Readiness readiness = await_input(self);
+        if (readiness != READY)
+            return readiness == STOPPED ? 0 : SOURCE_IDLE;
         count = read(self->fd, to, room);
-    while (count < 0 && errno == EINTR && interrupt_signal() == 0);
+    } while (count < 0 && (errno == EINTR || (errno == EAGAIN && source->live)));
     if (count < 0) {
         fault_raise(source->fault, "Check the file and its disk, then run the command again.",
                     "reading failed: %s", strerror(errno));
         return 0;
     }
+    if (interrupt_signal() != 0)
+        self->read_since_signal += (size_t)count;
     atomic_fetch_add(self->consumed, (uint_fast64_t)count);
     return (size_t)count;
 }
 
-static void close_descriptor(Source *source)
+static void free_source(Source *source)
 {
     free(source);
 }
@@ -52,7 +89,28 @@ static void close_descriptor(Source *source)
 Source *source_of_descriptor(int fd, atomic_uint_fast64_t *consumed, Fault *fault)
 {
     posix_fadvise(fd, 0, 0, POSIX_FADV_SEQUENTIAL);
+    struct stat status;
+    bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     DescriptorSource *self = xmalloc(sizeof *self);
-    *self = (DescriptorSource){{read_descriptor, close_descriptor, NULL, fault}, fd, consumed};
+    *self = (DescriptorSource){
+        .source = {read_descriptor, free_source, .fault = fault, .live = !regular},
+        .fd = fd,
+        .consumed = consumed,
+        .idle_due_s = timestamp_monotonic_s() + IDLE_EVERY_S,
+    };
     return &self->source;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type of Source.read */
+static size_t read_nothing(Source *source, char *to, size_t room)
+{
+    (void)source, (void)to, (void)room;
+    return 0;
+}
+
+Source *source_empty(Fault *fault)
+{
+    Source *source = xmalloc(sizeof *source);
+    *source = (Source){read_nothing, free_source, .fault = fault};
+    return source;
 }

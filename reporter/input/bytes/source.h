@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "input/stamp.h"
+#include "input/read_stats.h"
 
 /* Why a stream ended early. Sources that are stacked on one another share one Fault. */
 typedef struct Fault {
@@ -24,6 +24,15 @@ typedef struct Envelope {
 
 #define NO_ENVELOPE ((Envelope){.pid = UNKNOWN})
 
+/* What a live source's read returns for "nothing for now". */
+#define SOURCE_IDLE SIZE_MAX
+
+/* Where a snapshot puts its faults and its counts, in place of its original's. */
+typedef struct SnapshotNotes {
+    Fault fault;
+    ReadStats stats;
+} SnapshotNotes;
+
 typedef struct Source Source;
 struct Source {
     /* Gives at least one byte, or 0 at the end. A fault is an end too. */
@@ -35,11 +44,29 @@ struct Source {
      * to be in a Window still. NULL if the source is not a wrapper.
      */
     Envelope (*envelope_at)(Source *source, uint64_t offset);
+    /*
+     * A new source of what this one would still give if the input under it ended now. NULL if it
+     * holds nothing back. It is called while `read` waits in a Window, so whenever `read` peeks,
+     * the struct must be in a state from which a new call of `read` goes on correctly.
+     */
+    Source *(*snapshot)(const Source *source, SnapshotNotes *notes);
     Fault *fault;
+    /*
+     * It may wait for more input without end, as a pipe does. Its `read` must then return
+     * SOURCE_IDLE a few times a second, whether or not bytes keep coming: that is when the reports
+     * read so far get stored. Only the bottom source of a stack can be live.
+     */
+    bool live;
 };
 
-/* Reads a descriptor, which it leaves open, and adds to `consumed`. */
+/*
+ * Reads a descriptor, which it leaves open, and adds to `consumed`. It is live unless it is a
+ * regular file. A deferred signal (base/interrupt.h) ends it, after what a pipe already holds.
+ */
 NEVER_NULL Source *source_of_descriptor(int fd, atomic_uint_fast64_t *consumed, Fault *fault);
 
-/* Reads `inner` ahead in a thread of its own. */
+/* A source that is at its end. */
+NEVER_NULL Source *source_empty(Fault *fault);
+
+/* Reads `inner` ahead in a thread of its own. Nothing under it may be live. */
 NEVER_NULL Source *source_prefetch(Source *inner);

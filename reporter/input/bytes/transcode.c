@@ -13,7 +13,8 @@ enum {
 typedef struct Transcoder {
     Source source;
     Window *in;
-    iconv_t converter; /* from UTF-16; if NULL, each `wrong` is replaced by `right` */
+    const char *encoding; /* a UTF-16; if NULL, each `wrong` is replaced by `right` */
+    iconv_t converter;
     Slice wrong;
     char right;
 } Transcoder;
@@ -53,20 +54,41 @@ static size_t read_replacing(Source *source, char *to, size_t room)
 static void close_transcoder(Source *source)
 {
     Transcoder *self = (Transcoder *)source;
-    if (self->converter)
+    if (self->encoding)
         iconv_close(self->converter);
     window_close(self->in);
     free(self);
 }
 
-static Window *stack(Window *in, Transcoder how)
+static Source *snapshot_transcoder(const Source *source, SnapshotNotes *notes);
+
+/* NULL, leaving `in` alone, if iconv lacks the encoding. */
+static Source *open_transcoder(Window *in, Transcoder how)
 {
-    Transcoder *self = xmalloc(sizeof *self);
-    *self = how;
+    if (how.encoding && (intptr_t)(how.converter = iconv_open("UTF-8", how.encoding)) == -1)
+        return NULL;
+    Transcoder *self = xmemdup(&how, sizeof how);
     self->in = in;
-    self->source = (Source){how.converter ? read_utf16 : read_replacing, close_transcoder, NULL,
-                            in->source->fault};
-    return window_open(&self->source);
+    self->source = (Source){how.encoding ? read_utf16 : read_replacing, close_transcoder,
+                            .snapshot = snapshot_transcoder, .fault = in->source->fault};
+    return &self->source;
+}
+
+static Source *snapshot_transcoder(const Source *source, SnapshotNotes *notes)
+{
+    const Transcoder *self = (const Transcoder *)source;
+    Source *copy = open_transcoder(window_snapshot(self->in, notes), *self);
+    if (!copy)
+        memory_exhausted(); /* iconv has opened this encoding before */
+    return copy;
+}
+
+static bool stack(Window **window, Transcoder how)
+{
+    Source *source = open_transcoder(*window, how);
+    if (source)
+        *window = window_open(source);
+    return source != NULL;
 }
 
 /* NULL unless it is UTF-16. Without a byte order mark, every other byte being NUL shows it. */
@@ -85,23 +107,19 @@ static const char *utf16_order(Slice sample)
     return 2 * little > units ? "UTF-16LE" : 2 * big > units ? "UTF-16BE" : NULL;
 }
 
-Window *transcode(Window *window, Buffer *layers)
+void transcode(Window **window, Buffer *layers)
 {
-    const char *order = utf16_order(window_sample(window, SAMPLE_SIZE));
-    iconv_t converter = order ? iconv_open("UTF-8", order) : NULL;
-    if (converter && (intptr_t)converter != -1) {
-        window = stack(window, (Transcoder){.converter = converter});
+    const char *order = utf16_order(window_sample(*window, SAMPLE_SIZE));
+    if (order && stack(window, (Transcoder){.encoding = order}))
         buffer_append_string(layers, "UTF-16, ");
-    }
-    window_skip_nuls(window);
-    if (slice_starts_with(window_sample(window, SAMPLE_SIZE), UTF8_BOM))
-        window_skip(window, UTF8_BOM.length);
-    Slice sample = window_sample(window, SAMPLE_SIZE);
+    window_skip_nuls(*window);
+    if (slice_starts_with(window_sample(*window, SAMPLE_SIZE), UTF8_BOM))
+        window_skip(*window, UTF8_BOM.length);
+    Slice sample = window_sample(*window, SAMPLE_SIZE);
     if (!memchr(sample.data, '\n', sample.length) && memchr(sample.data, '\r', sample.length))
-        return stack(window, (Transcoder){.wrong = SLICE("\r"), .right = '\n'});
-    if (ascii_find(sample, SLICE(":" NO_BREAK_SPACE " ")) ||
-        ascii_find(sample, SLICE(": " NO_BREAK_SPACE)) ||
-        ascii_find(sample, SLICE(":" NO_BREAK_SPACE NO_BREAK_SPACE)))
-        return stack(window, (Transcoder){.wrong = SLICE(NO_BREAK_SPACE), .right = ' '});
-    return window;
+        stack(window, (Transcoder){.wrong = SLICE("\r"), .right = '\n'});
+    else if (ascii_find(sample, SLICE(":" NO_BREAK_SPACE " ")) ||
+             ascii_find(sample, SLICE(": " NO_BREAK_SPACE)) ||
+             ascii_find(sample, SLICE(":" NO_BREAK_SPACE NO_BREAK_SPACE)))
+        stack(window, (Transcoder){.wrong = SLICE(NO_BREAK_SPACE), .right = ' '});
 }

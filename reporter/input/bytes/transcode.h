@@ -7,7 +7,10 @@
 #include "base/buffer.h"
 #include "input/bytes/window.h"
 
-/* Takes over the window, and gives one on plain bytes. Appends "UTF-16, " to `layers` if it was. */
-NEVER_NULL Window *transcode(Window *window, Buffer *layers);
+/*
+ * Replaces `*window` by one on plain bytes, which takes over the old one. Appends "UTF-16, " to
+ * `layers` if it was. `*window` is the top of the stack at every moment, for a snapshot's sake.
+ */
+void transcode(Window **window, Buffer *layers);
 
 #define UTF8_BOM SLICE("\xef\xbb\xbf")

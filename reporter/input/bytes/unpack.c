@@ -4,20 +4,34 @@
 #include <archive_entry.h>
 #include <locale.h>
 
+#include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/timestamp.h"
 #include "input/bytes/codecs.h"
 
 enum {
+    TAR_MODE_AT = 100,
+    TAR_MODE_END = 108,
     TAR_MAGIC_AT = 257,
-    HEAD_SIZE = 512
+    TAR_HEADER_SIZE = 512
 };
+
+/* Waits for a whole tar header only if the start looks like one: a pipe's first report is shorter.
+ */
+static Slice peek_head(Window *window)
+{
+    Slice head = window_sample(window, TAR_MODE_END);
+    for (size_t i = TAR_MODE_AT; i < head.length; i++)
+        if (head.data[i] != '\0' && !ascii_is_one_of(head.data[i], "01234567 "))
+            return head;
+    return window_sample(window, TAR_HEADER_SIZE);
+}
 
 static const char *archive_kind(Slice head)
 {
     if (slice_starts_with(head, SLICE("PK\3\4")))
         return "zip";
-    if (head.length < HEAD_SIZE || !memchr(head.data, '\0', TAR_MAGIC_AT))
+    if (head.length < TAR_HEADER_SIZE || !memchr(head.data, '\0', TAR_MAGIC_AT))
         return NULL;
     return slice_starts_with(slice_skip(head, TAR_MAGIC_AT), SLICE("ustar")) ? "tar" : NULL;
 }
@@ -96,7 +110,8 @@ static bool visit_member(Archive *archive, struct archive_entry *entry, StreamIn
     if (modified_s > 0 && modified_s < UINT32_MAX)
         info.modified_us = modified_s * US_PER_SECOND;
     Fault *fault = xcalloc(1, sizeof *fault);
-    ArchiveMember member = {.source = {read_member, close_member, NULL, fault}, .archive = archive};
+    ArchiveMember member = {.source = {read_member, close_member, .fault = fault},
+                            .archive = archive};
     bool go_on = unpack(&member.source, info, visitor);
     free(fault);
     free(name);
@@ -145,9 +160,16 @@ static bool walk_archive(Window *window, const char *kind, StreamInfo info,
     return go_on;
 }
 
+/* A live stream is decompressed in the reader's own thread, which is where it must be idle. */
+static Window *open_decompressed(const Codec *codec, Window *window, bool live)
+{
+    Source *decoder = codec_open(codec, window);
+    return window_open(live ? decoder : source_prefetch(decoder));
+}
+
 static bool walk(Window *window, StreamInfo info, const UnpackVisitor *visitor)
 {
-    Slice head = window_sample(window, HEAD_SIZE);
+    Slice head = peek_head(window);
     const char *kind = archive_kind(head);
     const Codec *codec = kind ? NULL : codec_detect(head);
     if (!kind && !codec)
@@ -161,9 +183,8 @@ static bool walk(Window *window, StreamInfo info, const UnpackVisitor *visitor)
     }
     char *packing = xasprintf("%s%s, ", info.packing, kind ? kind : codec_name(codec));
     info.packing = packing;
-    bool go_on = kind
-                     ? walk_archive(window, kind, info, visitor)
-                     : walk(window_open(source_prefetch(codec_open(codec, window))), info, visitor);
+    bool go_on = kind ? walk_archive(window, kind, info, visitor)
+                      : walk(open_decompressed(codec, window, info.live), info, visitor);
     free(packing);
     return go_on;
 }
@@ -171,7 +192,10 @@ static bool walk(Window *window, StreamInfo info, const UnpackVisitor *visitor)
 bool unpack(Source *source, StreamInfo info, const UnpackVisitor *visitor)
 {
     Fault *fault = source->fault;
-    bool go_on = walk(window_open(source), info, visitor);
+    Window *window = window_open(source);
+    window->listener = (IdleListener){visitor->idle, visitor->context};
+    info.live |= source->live;
+    bool go_on = walk(window, info, visitor);
     if (go_on && atomic_load(&fault->raised))
         visitor->fault(visitor->context, &info, &fault->error);
     return go_on;

@@ -9,6 +9,7 @@ typedef struct StreamInfo {
     int64_t modified_us; /* of the file or the member; it dates times that have no year */
     int depth;           /* layers of packing around it */
     bool in_archive;
+    bool live; /* it comes from a live source; unpack sets this */
 } StreamInfo;
 
 typedef struct UnpackVisitor {
@@ -16,6 +17,8 @@ typedef struct UnpackVisitor {
     bool (*stream)(void *context, const StreamInfo *info, Window *window);
     /* Called after the streams that the fault cut short. */
     void (*fault)(void *context, const StreamInfo *info, const Error *error);
+    /* IdleListener.idle, for a live source. May be NULL. */
+    bool (*idle)(void *context, bool fresh);
     void *context;
 } UnpackVisitor;
 

@@ -21,6 +21,33 @@ void window_close(Window *window)
     free(window);
 }
 
+Window *window_snapshot(const Window *window, SnapshotNotes *notes)
+{
+    const Source *source = window->source;
+    Window *copy = xmemdup(window, sizeof *window);
+    copy->source = source->snapshot ? source->snapshot(source, notes) : source_empty(&notes->fault);
+    copy->buffer = xmalloc(window->capacity);
+    memcpy(copy->buffer, window->buffer, window->end);
+    memset(copy->buffer + window->end, 0, WINDOW_MARGIN);
+    return copy;
+}
+
+/* Waits through a live source's idle spells. Returns 0 at the end. */
+static size_t read_block(Window *window)
+{
+    Source *source = window->source;
+    const IdleListener *listener = &window->listener;
+    size_t count;
+    while ((count = source->read(source, window->buffer + window->end, WINDOW_BLOCK)) ==
+           SOURCE_IDLE) {
+        if (listener->idle && !listener->idle(listener->context, window->fresh))
+            return 0;
+        window->fresh = false;
+    }
+    window->fresh = true;
+    return count;
+}
+
 /* Drops what has been read, so that the buffer stays small enough for the processor's cache. */
 static void make_room(Window *window, size_t wanted)
 {
@@ -37,18 +64,22 @@ static void make_room(Window *window, size_t wanted)
     }
 }
 
+/* Out of line, so that a peek at bytes already in view stays a few instructions. */
+__attribute__((noinline)) static void fill(Window *window, size_t wanted)
+{
+    make_room(window, wanted);
+    while (window->end - window->at < wanted && !window->ended) {
+        size_t count = read_block(window);
+        window->end += count;
+        window->ended = count == 0;
+    }
+    memset(window->buffer + window->end, 0, WINDOW_MARGIN);
+}
+
 Slice window_peek(Window *window, size_t wanted)
 {
-    if (window->end - window->at < wanted && !window->ended) {
-        make_room(window, wanted);
-        while (window->end - window->at < wanted && !window->ended) {
-            size_t count =
-                window->source->read(window->source, window->buffer + window->end, WINDOW_BLOCK);
-            window->end += count;
-            window->ended = count == 0;
-        }
-        memset(window->buffer + window->end, 0, WINDOW_MARGIN);
-    }
+    if (window->end - window->at < wanted && !window->ended)
+        fill(window, wanted);
     return (Slice){window->buffer + window->at, window->end - window->at};
 }
 

@@ -12,8 +12,17 @@
 #define WINDOW_MOST_AHEAD (2 * REPORT_LIMIT)
 #define WINDOW_BLOCK ((size_t)128 * 1024)
 
+/* Told each time that a live source is idle, from inside the window_peek that waits for it. */
+typedef struct IdleListener {
+    /* `fresh`: bytes have come since the last call. Returning false ends the stream. */
+    bool (*idle)(void *context, bool fresh);
+    void *context;
+} IdleListener;
+
 typedef struct Window {
     Source *source;
+    IdleListener listener; /* optional */
+    bool fresh;
     char *buffer;
     size_t capacity;
     size_t at, end;  /* in the buffer */
@@ -24,6 +33,9 @@ typedef struct Window {
 /* The window takes over the source. */
 NEVER_NULL Window *window_open(Source *source);
 void window_close(Window *window);
+
+/* A window at the same position, whose stream ends with the input so far. See Source.snapshot. */
+NEVER_NULL Window *window_snapshot(const Window *window, SnapshotNotes *notes);
 
 /* The bytes ahead, valid until the next peek: at least `wanted`, unless the stream ends first. */
 Slice window_peek(Window *window, size_t wanted);

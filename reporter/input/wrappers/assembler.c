@@ -69,7 +69,7 @@ static bool follows_cut(size_t previous_length, Slice text)
 static void write_chunk(Assembler *self, const Message *message, size_t index)
 {
     const Chunk *chunk = &message->chunks[index];
-    Slice text = {message->text.data + chunk->offset, chunk->length};
+    Slice text = {buffer_string(&message->text) + chunk->offset, chunk->length};
     if (index > 0 && (!message->numbered || ascii_first(text) == '\t' ||
                       starts_further_part(self->vocabulary, text))) {
         buffer_append_char(&self->output, '\n');
@@ -252,10 +252,29 @@ static void close_assembler(Source *source)
     free(self);
 }
 
+static Source *snapshot_assembler(const Source *source, SnapshotNotes *notes)
+{
+    const Assembler *self = (const Assembler *)source;
+    Assembler *copy = xmemdup(self, sizeof *self);
+    copy->source.fault = &notes->fault;
+    copy->unwrapper.context = self->unwrapper.snapshot(self->unwrapper.context, notes);
+    for (size_t i = 0; i < MOST_MESSAGES; i++) {
+        Message *message = &copy->messages[i];
+        message->text = buffer_copy(&message->text);
+        message->chunks = xmemdup(message->chunks, message->chunk_count * sizeof(Chunk));
+        message->chunk_capacity = message->chunk_count;
+    }
+    copy->output = buffer_copy(&self->output);
+    copy->spans = xmemdup(self->spans, self->span_count * sizeof(MessageSpan));
+    copy->span_capacity = self->span_count;
+    return &copy->source;
+}
+
 Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault)
 {
     Assembler *self = xcalloc(1, sizeof *self);
-    self->source = (Source){read_assembled, close_assembler, envelope_at, fault};
+    self->source =
+        (Source){read_assembled, close_assembler, envelope_at, snapshot_assembler, .fault = fault};
     self->unwrapper = unwrapper;
     self->vocabulary = vocabulary;
     return &self->source;

@@ -23,12 +23,16 @@ typedef struct Assembler Assembler;
 typedef struct Unwrapper {
     /* Reads on, and calls assembler_add for any pieces that it finds. False at the end. */
     bool (*pull)(void *context, Assembler *assembler);
+    /* A copy of the context, on a snapshot of its input. Source.snapshot's rule holds for `pull`.
+     */
+    void *(*snapshot)(const void *context, SnapshotNotes *notes);
     void (*close)(void *context);
     void *context;
 } Unwrapper;
 
 /* Takes over the unwrapper. */
 NEVER_NULL Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault);
+
 /* Copies the piece. */
 void assembler_add(Assembler *self, const Piece *piece);
 

@@ -124,12 +124,14 @@ bool json_splitter_next(JsonSplitter *splitter, Slice *record)
     enum {
         LONGEST_ESCAPE = 6
     };
-    if (splitter->in_string)
-        splitter->record.length = splitter->string_start; /* after a portion */
+    if (splitter->gave_portion)
+        splitter->record.length = splitter->string_start;
+    splitter->gave_portion = false;
     for (Slice ahead; (ahead = window_peek(splitter->window, LONGEST_ESCAPE)).length > 0;) {
         if (splitter->in_string && ends_portion(splitter, ahead)) {
             window_skip(splitter->window, strlen("\\n"));
             buffer_append(&splitter->record, SLICE("\\n\"}"));
+            splitter->gave_portion = true;
             *record = buffer_slice(&splitter->record);
             return true;
         }

@@ -16,6 +16,7 @@ typedef struct JsonSplitter {
     bool refused;        /* the current record is over a limit, and is being skipped */
     size_t string_start; /* in `record` */
     bool holds_log;      /* the string is a whole log, of any length */
+    bool gave_portion;   /* of such a string, in the last call */
 } JsonSplitter;
 
 /* The next object, without white space and with overlong strings cut. Valid until the next call. */

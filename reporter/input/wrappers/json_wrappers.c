@@ -239,6 +239,20 @@ static bool pull_record(void *context, Assembler *assembler)
     return true;
 }
 
+static void *snapshot_records(const void *context, SnapshotNotes *notes)
+{
+    JsonUnwrapper *copy = xmemdup(context, sizeof *copy);
+    copy->splitter.window = window_snapshot(copy->splitter.window, notes);
+    copy->splitter.stats = &notes->stats;
+    copy->splitter.record = buffer_copy(&copy->splitter.record);
+    copy->tokener = NULL;
+    copy->bytes = copy->text = (Buffer){0};
+    copy->held = xmemdup(copy->held, copy->held_count * sizeof(HeldPiece));
+    copy->held_capacity = copy->held_count;
+    copy->held_text = buffer_copy(&copy->held_text);
+    return copy;
+}
+
 static void close_records(void *context)
 {
     JsonUnwrapper *unwrapper = context;
@@ -258,6 +272,6 @@ Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *sta
     JsonUnwrapper *unwrapper = xmalloc(sizeof *unwrapper);
     *unwrapper =
         (JsonUnwrapper){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
-    return assembler_open((Unwrapper){pull_record, close_records, unwrapper}, vocabulary,
-                          window->source->fault);
+    return assembler_open((Unwrapper){pull_record, snapshot_records, close_records, unwrapper},
+                          vocabulary, window->source->fault);
 }

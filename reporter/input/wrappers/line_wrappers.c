@@ -290,6 +290,8 @@ static bool pull_line(void *context, Assembler *assembler)
     LineUnwrapper *unwrapper = context;
     if (unwrapper->cut)
         window_skip_line(unwrapper->window);
+    unwrapper->cut = false;
+    window_peek(unwrapper->window, 1); /* a line has no envelope until it has been read */
     Envelope outer = window_envelope_at(unwrapper->window, unwrapper->window->offset);
     Slice line;
     if (!window_take_line(unwrapper->window, &line, &unwrapper->cut))
@@ -309,6 +311,14 @@ static bool pull_line(void *context, Assembler *assembler)
     return true;
 }
 
+static void *snapshot_lines(const void *context, SnapshotNotes *notes)
+{
+    LineUnwrapper *copy = xmemdup(context, sizeof *copy);
+    copy->window = window_snapshot(copy->window, notes);
+    copy->decoded = (Buffer){0};
+    return copy;
+}
+
 static void close_lines(void *context)
 {
     LineUnwrapper *unwrapper = context;
@@ -326,6 +336,6 @@ Source *line_wrapper_open(const LineWrapper *wrapper, Window *window, Vocabulary
     unwrapper->unsplit = has_unsplit_message(vocabulary, sample);
     unwrapper->relayed = numbers_only_first_lines(vocabulary, sample);
     buffer_printf(&stats->format, "%s, ", wrapper->name);
-    return assembler_open((Unwrapper){pull_line, close_lines, unwrapper}, vocabulary,
-                          window->source->fault);
+    return assembler_open((Unwrapper){pull_line, snapshot_lines, close_lines, unwrapper},
+                          vocabulary, window->source->fault);
 }

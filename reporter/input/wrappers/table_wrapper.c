@@ -94,6 +94,17 @@ static bool pull_row(void *context, Assembler *assembler)
     return true;
 }
 
+static void *snapshot_table(const void *context, SnapshotNotes *notes)
+{
+    const TableUnwrapper *unwrapper = context;
+    TableUnwrapper *copy = xmalloc(sizeof *copy);
+    *copy = (TableUnwrapper){.window = window_snapshot(unwrapper->window, notes),
+                             .separator = unwrapper->separator};
+    for (size_t i = 0; i < unwrapper->names.count; i++)
+        string_list_add(&copy->names, unwrapper->names.items[i]);
+    return copy;
+}
+
 static void close_table(void *context)
 {
     TableUnwrapper *unwrapper = context;
@@ -115,6 +126,6 @@ Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabular
                           xstrndup(header.fields[i].data, header.fields[i].length));
     skip_record(window);
     buffer_append_string(&stats->format, "CSV export, ");
-    return assembler_open((Unwrapper){pull_row, close_table, unwrapper}, vocabulary,
+    return assembler_open((Unwrapper){pull_row, snapshot_table, close_table, unwrapper}, vocabulary,
                           window->source->fault);
 }

@@ -33,25 +33,25 @@ static LineCounts count_lines(Slice sample, const LineWrapper *wrapper, Vocabula
     return counts;
 }
 
-Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats)
+void unwrap(Window **window, Vocabulary *vocabulary, ReadStats *stats)
 {
-    char separator = table_wrapper_detect(window_sample(window, PREFIX_LIMIT));
+    char separator = table_wrapper_detect(window_sample(*window, PREFIX_LIMIT));
     if (separator)
-        window = window_open(table_wrapper_open(separator, window, vocabulary, stats));
+        *window = window_open(table_wrapper_open(separator, *window, vocabulary, stats));
     for (int depth = 0;; depth++) {
-        Slice sample = window_sample(window, DETECTION_SAMPLE_SIZE);
+        Slice sample = window_sample(*window, DETECTION_SAMPLE_SIZE);
         const LineWrapper *wrapper = line_wrapper_detect(sample);
         LineCounts counts = count_lines(sample, wrapper, vocabulary);
         bool by_lines = counts.wrapped > counts.bare && counts.wrapped >= counts.json;
         if (!by_lines && (counts.json == 0 || counts.bare > 0))
-            return window;
+            return;
         if (depth == WRAPPER_DEPTH_LIMIT) {
-            fault_raise(window->source->fault,
+            fault_raise((*window)->source->fault,
                         "Remove the outer wrappers, then run the command again.",
                         "wrappers are nested deeper than the limit of %d", WRAPPER_DEPTH_LIMIT);
-            return window;
+            return;
         }
-        window = window_open(by_lines ? line_wrapper_open(wrapper, window, vocabulary, stats)
-                                      : json_wrapper_open(window, vocabulary, stats));
+        *window = window_open(by_lines ? line_wrapper_open(wrapper, *window, vocabulary, stats)
+                                       : json_wrapper_open(*window, vocabulary, stats));
     }
 }

@@ -4,8 +4,11 @@
 #include "input/reader.h"
 #include "input/wrappers/assembler.h"
 
-/* Takes over the window, and gives one on the log inside. Names each wrapper in the stats. */
-NEVER_NULL Window *unwrap(Window *window, Vocabulary *vocabulary, ReadStats *stats);
+/*
+ * Replaces `*window` by one on the log inside, which takes over the old one. Names each wrapper in
+ * the stats. `*window` is the top of the stack at every moment, for a snapshot's sake.
+ */
+void unwrap(Window **window, Vocabulary *vocabulary, ReadStats *stats);
 
 /* A wrapper that puts something before each line. */
 typedef struct LineWrapper LineWrapper;
