@@ -28,6 +28,7 @@ typedef enum QueueItemKind {
     ITEM_BEGIN_FILE,
     ITEM_BEGIN_STREAM,
     ITEM_END_SOURCE,
+    ITEM_BOOKMARK,
     ITEM_BEGIN_PREVIEW,
     ITEM_END_PREVIEW,
     ITEM_REWIND,
@@ -40,6 +41,10 @@ typedef struct QueueItem {
     union {
         const char *text;
         LogFactKind fact_kind;
+        struct {
+            uint64_t key;
+            Slice bytes;
+        } bookmark;
         Report report;
         Event event;
     };
@@ -78,6 +83,8 @@ static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
         return fact_writer_add_event(writer, &item->event, error);
     case ITEM_REWIND:
         return fact_writer_rewind(writer, item->fact_kind, error);
+    case ITEM_BOOKMARK:
+        return fact_writer_save_bookmark(writer, item->bookmark.key, item->bookmark.bytes, error);
     case ITEM_BEGIN_PREVIEW:
         fact_writer_begin_preview(writer);
         return true;
@@ -94,8 +101,9 @@ static bool write_batch(FactQueue *queue, const FactBatch *batch)
 {
     const IngestOptions *options = queue->options;
     if (!queue->writer) {
-        if (!options->store && !store_open(options->results_path, STORE_CREATE, options->notifier,
-                                           &queue->own_store, &queue->error))
+        if (!options->store && !queue->own_store &&
+            !store_open(options->results_path, STORE_CREATE, options->notifier, &queue->own_store,
+                        &queue->error))
             return false;
         if (queue->own_store)
             queue->own_fd = open(options->results_path, O_RDONLY | O_CLOEXEC);
@@ -151,6 +159,18 @@ FactQueue *fact_queue_start(const IngestOptions *options)
     return queue;
 }
 
+/* A failure is left for the thread to meet and report, if there turns out to be anything to store.
+ */
+void fact_queue_load_bookmarks(FactQueue *queue, StoredBookmarks *list)
+{
+    const IngestOptions *options = queue->options;
+    Error ignored;
+    if (options->store || store_open(options->results_path, STORE_UPDATE, options->notifier,
+                                     &queue->own_store, &ignored))
+        stored_bookmarks_load(options->store ? options->store : queue->own_store, options->server,
+                              list, &ignored);
+}
+
 void fact_queue_submit(FactQueue *queue)
 {
     if (queue->filling)
@@ -204,6 +224,16 @@ void fact_queue_end_source(FactQueue *queue, const char *format)
 {
     add_string(queue, ITEM_END_SOURCE, format);
     /* At once, since the next input may be a pipe that stays silent. */
+    fact_queue_submit(queue);
+}
+
+void fact_queue_save_bookmark(FactQueue *queue, uint64_t key, Slice bytes)
+{
+    QueueItem *item = next_item(queue, ITEM_BOOKMARK, bytes.length);
+    if (!item)
+        return;
+    item->bookmark.key = key;
+    item->bookmark.bytes = keep_text(queue, bytes);
     fact_queue_submit(queue);
 }
 

@@ -2,11 +2,15 @@
 #pragma once
 
 #include "ingest/ingest.h"
+#include "store/bookmarks.h"
 
 typedef struct FactQueue FactQueue;
 
 /* Starts the thread. The options are borrowed; nobody else may use their store until the finish. */
 NEVER_NULL FactQueue *fact_queue_start(const IngestOptions *options);
+
+/* Before anything is queued: adds the server's bookmarks, if there is a results file to be read. */
+void fact_queue_load_bookmarks(FactQueue *queue, StoredBookmarks *list);
 
 /*
  * These call the fact_writer functions of the same names in the thread. They copy their arguments,
@@ -14,6 +18,7 @@ NEVER_NULL FactQueue *fact_queue_start(const IngestOptions *options);
  */
 void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file);
 void fact_queue_end_source(FactQueue *queue, const char *format);
+void fact_queue_save_bookmark(FactQueue *queue, uint64_t key, Slice bytes);
 void fact_queue_begin_preview(FactQueue *queue);
 void fact_queue_end_preview(FactQueue *queue); /* also has the rows committed soon */
 void fact_queue_rewind(FactQueue *queue, LogFactKind fact_kind);

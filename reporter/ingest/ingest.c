@@ -43,13 +43,30 @@ static void read_source(IngestRun *run, Source *source, const char *name, int64_
 static void read_descriptor(IngestRun *run, int fd, const char *name, const struct stat *status)
 {
     bool regular = S_ISREG(status->st_mode);
+    run->path = name;
     run->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
     run->size = regular ? (uint64_t)status->st_size : 0;
-    atomic_store(&run->consumed, 0);
+    Bookmark bookmark;
+    bool bookmarked = run->resumes && run->real_path &&
+                      bookmark_open(&bookmark, &run->stored_bookmarks, run->reading_hash, fd,
+                                    run->real_path, status);
+    run->bookmark = bookmarked ? &bookmark : NULL;
+
     Fault *fault = xcalloc(1, sizeof *fault);
-    read_source(run, source_of_descriptor(fd, &run->consumed, fault), name,
-                regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us());
-    run->summary->bytes += atomic_load(&run->consumed);
+    bool unchanged = bookmarked && bookmark.outcome.valid;
+    atomic_store(&run->consumed, unchanged ? run->size : 0);
+    if (unchanged)
+        ingest_run_repeat_outcome(run, name);
+    else
+        read_source(run, source_of_descriptor(fd, &run->consumed, fault), name,
+                    regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us());
+    uint64_t consumed = atomic_load(&run->consumed);
+    run->summary->bytes += consumed;
+    if (bookmarked && (bookmark.checkpoint.valid || bookmark.outcome.valid) &&
+        !atomic_load(&fault->raised) && bookmark_seal(&bookmark, fd, consumed))
+        fact_queue_save_bookmark(run->queue, bookmark.key,
+                                 (Slice){(const char *)&bookmark, sizeof bookmark});
+    run->bookmark = NULL;
     free(fault);
     free(run->real_path);
 }
@@ -189,6 +206,10 @@ static bool begin_run(IngestRun *run, Error *error)
     for (size_t i = 0; i < options->locale_folders.count; i++)
         lexicon_load_folder(run->lexicon, options->locale_folders.items[i]);
     run->queue = fact_queue_start(options);
+    if (run->resumes) {
+        run->reading_hash = bookmark_reading_hash(options->timezone, run->lexicon);
+        fact_queue_load_bookmarks(run->queue, &run->stored_bookmarks);
+    }
     return true;
 }
 
@@ -199,6 +220,8 @@ static bool finish_run(IngestRun *run, Error *error)
         notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
     bool ok = fact_queue_finish(run->queue, &run->summary->stored, error);
     notify(options->notifier, NOTICE_PROGRESS, "%s", "");
+    run->summary->stored.known_reports += run->reports_not_reread;
+    stored_bookmarks_free(&run->stored_bookmarks);
     string_list_free(&run->warnings_given);
     lexicon_free(run->lexicon);
     timezone_close(run->zones);
@@ -229,8 +252,8 @@ bool ingest_source(const IngestOptions *options, Source *source, const char *nam
 bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t path_count,
                   IngestSummary *summary, Error *error)
 {
-    return run_ingest(&(IngestRun){.options = options, .summary = summary}, paths, path_count,
-                      error);
+    return run_ingest(&(IngestRun){.options = options, .summary = summary, .resumes = true}, paths,
+                      path_count, error);
 }
 
 static void keep_failure(void *context, const Error *error)

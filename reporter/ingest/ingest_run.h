@@ -1,6 +1,7 @@
 /* The state of one ingest, private to the files of ingest/. */
 #pragma once
 
+#include "ingest/bookmark.h"
 #include "ingest/fact_queue.h"
 #include "input/bytes/unpack.h"
 #include "input/reader.h"
@@ -17,11 +18,17 @@ typedef struct IngestRun {
     StringList warnings_given; /* so that a warning for the whole run is given once */
     bool skip_other_files;     /* a file that is not a log is skipped, not an error */
 
+    bool resumes; /* files that were read before are taken up at their bookmarks */
+    StoredBookmarks stored_bookmarks;
+    uint64_t reading_hash;
+    size_t reports_not_reread;
+
     /* The file being read. */
     const char *path;
     char *real_path;               /* NULL for a stream */
     uint64_t size;                 /* 0 if unknown */
     atomic_uint_fast64_t consumed; /* bytes read so far, perhaps by another thread */
+    Bookmark *bookmark;            /* NULL if it gets none */
     double next_progress_s;
     LogIngest *log; /* the one being read, or NULL */
 } IngestRun;
@@ -32,15 +39,19 @@ struct LogIngest {
     const StreamInfo *info;
     LogReader *reader;
     Parser *parser;
-    bool previewing; /* the facts now being queued are provisional */
-    bool begun;      /* the store has been told of the source */
-    size_t reports, events;
+    bool previewing;  /* the facts now being queued are provisional */
+    bool begun;       /* the store has been told of the source */
+    bool any_untimed; /* a fact had no time */
+    LogTally tally;
     ReadStats read;
     ParseStats parsed;
 };
 
 /* UnpackVisitor.stream: reads one log into the queue. `context` is the IngestRun. */
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);
+
+/* In place of that, for an unchanged file: counts and reviews it from its bookmark. */
+void ingest_run_repeat_outcome(IngestRun *run, const char *name);
 
 /* UnpackVisitor.idle: has the reports read so far stored. */
 bool ingest_run_idle(void *context, bool fresh);

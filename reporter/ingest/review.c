@@ -43,13 +43,13 @@ static void review_times(const LogIngest *log)
     if (assumed->contradicts)
         warn(log, ONCE, "--timezone %s is not called %s at these times; assumed %s instead",
              log->run->options->timezone, assumed->zone,
-             assumed->meaning ? assumed->meaning : "UTC");
+             *assumed->meaning ? assumed->meaning : "UTC");
     else if (*assumed->zone)
         warn(log, ONCE,
              "the time zone %s is %s; assumed %s. If that is wrong, run this again with --timezone "
              "ZONE, which corrects the stored times",
-             assumed->zone, assumed->meaning ? "ambiguous" : "unknown",
-             assumed->meaning ? assumed->meaning : "UTC");
+             assumed->zone, *assumed->meaning ? "ambiguous" : "unknown",
+             *assumed->meaning ? assumed->meaning : "UTC");
     if (assumed->zoneless)
         warn(log, ONCE,
              "its times have no zone; assumed UTC. If that is wrong, run this again with "
@@ -122,7 +122,7 @@ static void refuse(const LogIngest *log, size_t count, const char *what, const c
 
 void ingest_run_review(const LogIngest *log)
 {
-    if (log->reports + log->events > 0)
+    if (log_tally_reports(&log->tally) + log->tally.events > 0)
         review_times(log);
     review_losses(log);
     review_text(log);

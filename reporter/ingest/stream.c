@@ -1,6 +1,8 @@
 /* Reads one unpacked log: connects the reader, the parser and the queue, and counts what passes. */
 #include "ingest/ingest_run.h"
 
+#include <stdio.h>
+
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -39,28 +41,32 @@ static FactQueue *final_queue_of(LogIngest *log)
     return interrupt_signal() != 0 ? preview_queue_of(log) : queue_of(log);
 }
 
+/* UNKNOWN is less than any time. */
+static void widen_span(int64_t *first_us, int64_t *last_us, int64_t us)
+{
+    if (us != UNKNOWN && (*first_us == UNKNOWN || us < *first_us))
+        *first_us = us;
+    if (us > *last_us)
+        *last_us = us;
+}
+
 static void take_report(void *context, const Report *report)
 {
     LogIngest *log = context;
-    IngestSummary *summary = log->run->summary;
-    log->reports++;
-    summary->reports[report->operation]++;
-    const LogTime *logged = &report->origin.logged;
-    if (logged->basis != LOG_TIME_UNKNOWN) {
-        if (summary->first_us == UNKNOWN || logged->us < summary->first_us)
-            summary->first_us = logged->us;
-        if (logged->us > summary->last_us)
-            summary->last_us = logged->us;
-    }
+    log->tally.reports[report->operation]++;
+    if (report->origin.logged.basis == LOG_TIME_UNKNOWN)
+        log->any_untimed = true;
+    else
+        widen_span(&log->tally.first_us, &log->tally.last_us, report->origin.logged.us);
     fact_queue_add_report(final_queue_of(log), report);
 }
 
 static void take_event(void *context, const Event *event)
 {
     LogIngest *log = context;
-    log->events++;
-    log->run->summary->events++;
-    log->run->summary->cancellations += strcmp(event->kind, "cancelled") == 0;
+    log->tally.events++;
+    log->tally.cancellations += strcmp(event->kind, "cancelled") == 0;
+    log->any_untimed |= event->origin.logged.basis == LOG_TIME_UNKNOWN;
     fact_queue_add_event(final_queue_of(log), event);
 }
 
@@ -124,7 +130,8 @@ bool ingest_run_idle(void *context, bool fresh)
 static void show_progress(const IngestRun *run)
 {
     const IngestSummary *summary = run->summary;
-    double done = (double)atomic_load(&run->consumed), reports = 0;
+    double done = (double)atomic_load(&run->consumed);
+    double reports = (double)log_tally_reports(&run->log->tally);
     for (size_t i = 0; i < OPERATION_COUNT; i++)
         reports += (double)summary->reports[i];
     notify(run->options->notifier, NOTICE_PROGRESS, "%s%s%s, %s reports: %s",
@@ -138,9 +145,21 @@ bool ingest_run_may_proceed(const IngestRun *run)
     return interrupt_signal() == 0 && !fact_queue_failed(run->queue);
 }
 
+/* Equal facts without a time are told apart only by counting them from the log's start. */
+static void note_checkpoint(const LogIngest *log, Checkpoint *last)
+{
+    Checkpoint here = {.valid = true, .tally = log->tally};
+    if (!log->any_untimed && interrupt_signal() == 0 && parser_tell(log->parser, &here.parser) &&
+        log_reader_tell(log->reader, &here.reader))
+        *last = here;
+}
+
 static bool proceed(void *context)
 {
-    IngestRun *run = ((LogIngest *)context)->run;
+    LogIngest *log = context;
+    IngestRun *run = log->run;
+    if (run->bookmark)
+        note_checkpoint(log, &run->bookmark->checkpoint);
     double now_s = timestamp_monotonic_s();
     if (now_s >= run->next_progress_s) {
         if (run->next_progress_s > 0) {
@@ -159,6 +178,12 @@ static void record_log(LogIngest *log)
     char *format = xasprintf("%s%s", log->info->packing, buffer_string(&log->read.format));
     fact_queue_end_source(queue_of(log), format);
     summary->logs++;
+    for (size_t i = 0; i < OPERATION_COUNT; i++)
+        summary->reports[i] += log->tally.reports[i];
+    summary->events += log->tally.events;
+    summary->cancellations += log->tally.cancellations;
+    widen_span(&summary->first_us, &summary->last_us, log->tally.first_us);
+    widen_span(&summary->first_us, &summary->last_us, log->tally.last_us);
     if (!string_list_contains(&summary->formats, format))
         string_list_add(&summary->formats, format);
     free(format);
@@ -199,14 +224,48 @@ static void report_outcome(const LogIngest *log, bool faulted)
     }
 }
 
+static void resume(LogIngest *log, const Checkpoint *checkpoint)
+{
+    log_reader_resume(log->reader, &checkpoint->reader);
+    parser_resume(log->parser, &checkpoint->parser);
+    log->tally = checkpoint->tally;
+    log->run->reports_not_reread += log_tally_reports(&log->tally);
+}
+
+static void note_outcome(const LogIngest *log, LogOutcome *outcome)
+{
+    *outcome = (LogOutcome){.read = log->read, .parsed = log->parsed, .tally = log->tally};
+    outcome->read.format = (Buffer){0};
+    int length = snprintf(outcome->format, sizeof outcome->format, "%s%s", log->info->packing,
+                          buffer_string(&log->read.format));
+    outcome->valid = (size_t)length < sizeof outcome->format;
+}
+
+void ingest_run_repeat_outcome(IngestRun *run, const char *name)
+{
+    const LogOutcome *outcome = &run->bookmark->outcome;
+    LogIngest log = {.run = run,
+                     .info = &(StreamInfo){.name = name, .packing = ""},
+                     .tally = outcome->tally,
+                     .read = outcome->read,
+                     .parsed = outcome->parsed};
+    buffer_append_string(&log.read.format, outcome->format);
+    run->reports_not_reread += log_tally_reports(&log.tally);
+    record_log(&log);
+    ingest_run_review(&log);
+    buffer_free(&log.read.format);
+}
+
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window)
 {
     IngestRun *run = context;
     const Fault *fault = window->source->fault;
-    LogIngest log = {.run = run, .info = info};
+    LogIngest log = {.run = run, .info = info, .tally = {.first_us = UNKNOWN, .last_us = UNKNOWN}};
     log.parser = parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &log});
     timezone_set_log_date(run->zones, info->modified_us);
     log.reader = log_reader_open(window, lexicon_vocabulary(run->lexicon), run->zones, &log.read);
+    if (run->bookmark && run->bookmark->checkpoint.valid)
+        resume(&log, &run->bookmark->checkpoint);
     run->log = &log;
     log_reader_run(log.reader, (EntrySink){take_entry, proceed, &log});
     run->log = NULL;
@@ -218,6 +277,9 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
     /* Warnings about a log that was only partly read would mislead. */
     if (ingest_run_may_proceed(run))
         report_outcome(&log, atomic_load(&fault->raised));
+    /* An archive holds several logs, and a bookmark is for one. */
+    if (run->bookmark && !info->in_archive && is_log(&log) && ingest_run_may_proceed(run))
+        note_outcome(&log, &run->bookmark->outcome);
     buffer_free(&log.read.format);
     return ingest_run_may_proceed(run);
 }

@@ -16,6 +16,7 @@ typedef enum ReadingStep {
 struct LogReader {
     Window *window;
     ReadingStep step;
+    const ReaderPosition *start; /* or NULL */
     const Timezone *zones;
     EntrySink sink;
     Framing framing;
@@ -179,6 +180,42 @@ LogReader *log_reader_open(Window *window, Vocabulary *vocabulary, const Timezon
     return reader;
 }
 
+/* The seek is to PREFIX_LIMIT before the position, since framing looks that far back. */
+bool log_reader_tell(const LogReader *reader, ReaderPosition *position)
+{
+    const ReadStats *stats = reader->framing.stats;
+    uint64_t offset = reader->window->offset;
+    *position = (ReaderPosition){.offset = offset,
+                                 .detected = reader->framing.detected,
+                                 .formats = reader->formats,
+                                 .in_csvlog = reader->in_csvlog,
+                                 .in_quotes = reader->in_quotes,
+                                 .foreign_words = stats->foreign_words,
+                                 .assumed = stats->assumed};
+    /* A wrapper counts these ahead of the position, so they would be counted twice. */
+    size_t bad_records = stats->broken_records + stats->deep_records + stats->large_records;
+    return reader->formats != 0 && bad_records == 0 && offset >= PREFIX_LIMIT &&
+           window_locate(reader->window, offset - PREFIX_LIMIT, position->points);
+}
+
+void log_reader_resume(LogReader *reader, const ReaderPosition *position)
+{
+    reader->start = position;
+}
+
+static void seek_to(LogReader *reader, const ReaderPosition *position)
+{
+    window_seek(reader->window, position->offset - PREFIX_LIMIT, position->points);
+    window_skip_to(reader->window, position->offset);
+    reader->framing.detected = position->detected;
+    reader->formats = position->formats;
+    reader->in_csvlog = position->in_csvlog;
+    reader->in_quotes = position->in_quotes;
+    reader->framing.stats->empty = false;
+    reader->framing.stats->foreign_words = position->foreign_words;
+    reader->framing.stats->assumed = position->assumed;
+}
+
 void log_reader_run(LogReader *reader, EntrySink sink)
 {
     ReadStats *stats = reader->framing.stats;
@@ -191,6 +228,8 @@ void log_reader_run(LogReader *reader, EntrySink sink)
         stats->empty = slice_trim(window_sample(reader->window, DETECTION_SAMPLE_SIZE)).length == 0;
         unwrap(&reader->window, reader->framing.vocabulary, stats);
         reader->step = STEP_SCAN;
+        if (reader->start)
+            seek_to(reader, reader->start);
     }
     scan(reader);
 }

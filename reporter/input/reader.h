@@ -5,6 +5,7 @@
 #pragma once
 
 #include "input/bytes/window.h"
+#include "input/formats/detect_format.h"
 #include "model/entry.h"
 
 typedef struct EntrySink {
@@ -27,6 +28,22 @@ void log_reader_run(LogReader *reader, EntrySink sink);
  * would still give if the input ended now. The reader itself does not change.
  */
 void log_reader_preview(const LogReader *reader, EntrySink sink);
+
+/* Where a reader stands, and what it has learned until there. It holds no pointer. */
+typedef struct ReaderPosition {
+    uint64_t offset; /* in the unwrapped log */
+    SeekPoint points[MOST_SEEK_POINTS];
+    DetectedFormat detected;
+    unsigned formats;
+    bool in_csvlog, in_quotes, foreign_words;
+    TimeAssumptions assumed;
+} ReaderPosition;
+
+/* For EntrySink.proceed. False if no reader could go on from here, as in a compressed file. */
+bool log_reader_tell(const LogReader *reader, ReaderPosition *position);
+
+/* Before log_reader_run: has it start at a position in the same log, which may have grown. */
+void log_reader_resume(LogReader *reader, const ReaderPosition *position);
 
 /* Completes the stats' format, which the caller then frees. */
 void log_reader_close(LogReader *reader);

@@ -216,7 +216,7 @@ static LogTimeBasis settle_zone(const Timezone *zones, const char *zone, int64_t
     assumed->zoneless |= !*zone;
     if (*zone) {
         snprintf(assumed->zone, sizeof assumed->zone, "%s", zone);
-        assumed->meaning = known ? known->likeliest : NULL;
+        snprintf(assumed->meaning, sizeof assumed->meaning, "%s", known ? known->likeliest : "");
         assumed->contradicts = zones->named;
     }
     return LOG_TIME_ASSUMED;

@@ -5,11 +5,11 @@
 #include "input/stamp.h"
 
 typedef struct TimeAssumptions {
-    char zone[8];        /* the abbreviation that was in doubt, or empty */
-    const char *meaning; /* the zone that was assumed for it; NULL for UTC */
-    bool contradicts;    /* --timezone has another abbreviation at that time */
-    bool zoneless;       /* times without a zone were taken for UTC */
-    int year;            /* given to the last time without one, or 0 */
+    char zone[8];     /* the abbreviation that was in doubt, or empty */
+    char meaning[24]; /* the zone that was assumed for it; empty for UTC */
+    bool contradicts; /* --timezone has another abbreviation at that time */
+    bool zoneless;    /* times without a zone were taken for UTC */
+    int year;         /* given to the last time without one, or 0 */
 } TimeAssumptions;
 
 typedef struct Timezone Timezone;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/string_list.h"
 #include "parse/encoding.h"
@@ -293,6 +294,20 @@ void lexicon_free(Lexicon *lexicon)
     vocabulary_free(&lexicon->vocabulary);
     string_list_free(&lexicon->catalog_paths);
     free(lexicon);
+}
+
+uint64_t lexicon_catalogs_hash(const Lexicon *lexicon)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < lexicon->catalog_paths.count; i++) {
+        const char *path = lexicon->catalog_paths.items[i];
+        struct stat status = {0};
+        stat(path, &status);
+        const int64_t version[] = {status.st_size, status.st_mtime};
+        hash = XXH3_64bits_withSeed(version, sizeof version,
+                                    XXH3_64bits_withSeed(path, strlen(path), hash));
+    }
+    return hash;
 }
 
 Vocabulary *lexicon_vocabulary(Lexicon *lexicon)

@@ -21,6 +21,9 @@ size_t lexicon_load_folder(Lexicon *lexicon, const char *folder);
 /* Adds one catalog, given as the bytes of its .mo file, in UTF-8 only. */
 void lexicon_load_catalog(Lexicon *lexicon, Slice catalog);
 
+/* Changes when a catalog under the loaded folders is added, removed or replaced. */
+uint64_t lexicon_catalogs_hash(const Lexicon *lexicon);
+
 /* The part that input/ uses. The lexicon owns it. */
 Vocabulary *lexicon_vocabulary(Lexicon *lexicon);
 

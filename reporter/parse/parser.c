@@ -57,11 +57,30 @@ Parser *parser_copy(const Parser *parser, FactSink sink)
     return copy;
 }
 
+bool parser_tell(const Parser *parser, ParserState *state)
+{
+    *state = (ParserState){parser->stats, parser->newest_us, parser->expects_wal_last,
+                           parser->expects_detail};
+    state->stats.unfinished += verbose_sessions_unfinished(parser->sessions);
+    for (size_t i = 0; i < MOST_FAILSAFES; i++)
+        if (parser->failsafes[i].relation.length > 0)
+            return false;
+    return verbose_sessions_empty(parser->sessions);
+}
+
+void parser_resume(Parser *parser, const ParserState *state)
+{
+    parser->stats = state->stats;
+    parser->newest_us = state->newest_us;
+    parser->expects_wal_last = state->expects_wal_last;
+    parser->expects_detail = state->expects_detail;
+}
+
 ParseStats parser_finish(Parser *parser)
 {
     verbose_sessions_release(parser->sessions);
     ParseStats stats = parser->stats;
-    stats.unfinished = verbose_sessions_unfinished(parser->sessions);
+    stats.unfinished += verbose_sessions_unfinished(parser->sessions);
     verbose_sessions_free(parser->sessions);
     report_builder_free(&parser->builder);
     buffer_free(&parser->name);

@@ -26,6 +26,19 @@ NEVER_NULL Parser *parser_new(Lexicon *lexicon, FactSink sink);
 /* A parser that goes on from the same state, but gives its facts to another sink. */
 NEVER_NULL Parser *parser_copy(const Parser *parser, FactSink sink);
 
+/* All that a parser knows while it holds nothing back. It holds no pointer. */
+typedef struct ParserState {
+    ParseStats stats;
+    int64_t newest_us;
+    bool expects_wal_last, expects_detail;
+} ParserState;
+
+/* False while a VERBOSE session or a failsafe warning is held. */
+bool parser_tell(const Parser *parser, ParserState *state);
+
+/* Has a new parser go on from that state. */
+void parser_resume(Parser *parser, const ParserState *state);
+
 /* Parses one entry. A report may reach the sink much later: see verbose_sessions.h. */
 void parser_take(Parser *parser, const Entry *entry);
 

@@ -212,6 +212,11 @@ bool verbose_sessions_waiting(const VerboseSessions *sessions)
     return sessions->closed_count > 0;
 }
 
+bool verbose_sessions_empty(const VerboseSessions *sessions)
+{
+    return sessions->open_count + sessions->closed_count == 0;
+}
+
 void verbose_sessions_queue(VerboseSessions *sessions, ReportBuilder *builder)
 {
     VerboseSession *session = xmalloc(sizeof *session);

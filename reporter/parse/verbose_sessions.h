@@ -61,6 +61,9 @@ void verbose_sessions_abandon(VerboseSessions *sessions, VerboseSession *session
 /* Whether sessions are queued, so that a new report must go through verbose_sessions_queue. */
 bool verbose_sessions_waiting(const VerboseSessions *sessions);
 
+/* Whether none is open or queued. */
+bool verbose_sessions_empty(const VerboseSessions *sessions);
+
 /* Queues a whole report behind them. Takes the builder's memory: reset it before its next use. */
 void verbose_sessions_queue(VerboseSessions *sessions, ReportBuilder *builder);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/timestamp.h"
+#include "store/bookmarks.h"
 #include "store/dedup.h"
 #include "store/internal.h"
 #include "store/provisional.h"
@@ -221,7 +222,8 @@ bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file
     writer->source_id = 0;
     return fact_writer_rewind(writer, LOG_FACT_REPORT, error) &&
            fact_writer_rewind(writer, LOG_FACT_EVENT, error) &&
-           store_source(writer, is_file, error);
+           store_source(writer, is_file, error) &&
+           (!is_file || stored_bookmark_reserve(writer->store, writer->source_id, error));
 }
 
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error)
@@ -233,6 +235,12 @@ bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error
     return store_run(
         writer->store, "UPDATE source SET format = :format WHERE id = :id",
         PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)}), error);
+}
+
+bool fact_writer_save_bookmark(FactWriter *writer, uint64_t key, Slice bytes, Error *error)
+{
+    return join_transaction(writer, error) &&
+           stored_bookmark_save(writer->store, writer->source_id, key, bytes, error);
 }
 
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error)

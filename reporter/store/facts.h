@@ -24,6 +24,9 @@ void fact_writer_free(FactWriter *writer);
 bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file, Error *error);
 bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error);
 
+/* For the source that has just ended: see store/bookmarks.h. */
+bool fact_writer_save_bookmark(FactWriter *writer, uint64_t key, Slice bytes, Error *error);
+
 /*
  * The facts between these two are provisional: what the source would still give if it ended now.
  * They are stored like any other, and corrected if the next preview or the final facts differ.

@@ -25,6 +25,8 @@ DELETE FROM report WHERE id IN removed_report;
 DELETE FROM event WHERE source_id IN removed_source;
 DELETE FROM provisional_fact WHERE source_id IN removed_source;
 DELETE FROM given_setting WHERE source_id IN removed_source OR server_id IN removed_server;
+-- Other files may hold the removed reports too, and must be read whole to store them again.
+UPDATE source SET bookmark = NULL WHERE server_id = (SELECT server_id FROM source WHERE id = :source);
 DELETE FROM source WHERE id IN removed_source;
 DELETE FROM progress_sample WHERE sample_id IN (SELECT id FROM server_sample WHERE server_id IN removed_server);
 DELETE FROM horizon_sample WHERE sample_id IN (SELECT id FROM server_sample WHERE server_id IN removed_server);

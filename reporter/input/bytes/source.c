@@ -10,7 +10,6 @@
 #include "base/buffer.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
-#include "model/limits.h"
 
 #define IDLE_EVERY_S 0.4
 #define LARGEST_PIPE MEGABYTE /* Linux's limit on a pipe's buffer */
@@ -60,6 +59,12 @@ static Readiness await_input(DescriptorSource *self)
     return NOT_READY;
 }
 
+static void raise_errno(Fault *fault)
+{
+    fault_raise(fault, "Check the file and its disk, then run the command again.",
+                "reading failed: %s", strerror(errno));
+}
+
 static size_t read_descriptor(Source *source, char *to, size_t room)
 {
     DescriptorSource *self = (DescriptorSource *)source;
@@ -71,14 +76,30 @@ static size_t read_descriptor(Source *source, char *to, size_t room)
         count = read(self->fd, to, room);
     } while (count < 0 && (errno == EINTR || (errno == EAGAIN && source->live)));
     if (count < 0) {
-        fault_raise(source->fault, "Check the file and its disk, then run the command again.",
-                    "reading failed: %s", strerror(errno));
+        raise_errno(source->fault);
         return 0;
     }
     if (interrupt_signal() != 0)
         self->read_since_signal += (size_t)count;
     atomic_fetch_add(self->consumed, (uint_fast64_t)count);
     return (size_t)count;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type of Source.locate */
+static bool locate_in_file(const Source *source, uint64_t offset, SeekPoint *points)
+{
+    (void)offset, (void)points;
+    return !source->live;
+}
+
+static uint64_t seek_in_file(Source *source, uint64_t offset, const SeekPoint *points)
+{
+    (void)points;
+    DescriptorSource *self = (DescriptorSource *)source;
+    if (lseek(self->fd, (off_t)offset, SEEK_SET) < 0)
+        raise_errno(source->fault);
+    atomic_store(self->consumed, offset);
+    return offset;
 }
 
 static void free_source(Source *source)
@@ -93,7 +114,8 @@ Source *source_of_descriptor(int fd, atomic_uint_fast64_t *consumed, Fault *faul
     bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     DescriptorSource *self = xmalloc(sizeof *self);
     *self = (DescriptorSource){
-        .source = {read_descriptor, free_source, .fault = fault, .live = !regular},
+        .source = {read_descriptor, free_source, .locate = locate_in_file, .seek = seek_in_file,
+                   .fault = fault, .live = !regular},
         .fd = fd,
         .consumed = consumed,
         .idle_due_s = timestamp_monotonic_s() + IDLE_EVERY_S,

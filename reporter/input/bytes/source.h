@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "input/read_stats.h"
+#include "model/limits.h"
 
 /* Why a stream ended early. Sources that are stacked on one another share one Fault. */
 typedef struct Fault {
@@ -33,6 +34,14 @@ typedef struct SnapshotNotes {
     ReadStats stats;
 } SnapshotNotes;
 
+/* Where one wrapper can start afresh: from this byte of its input, it gives this byte of output. */
+typedef struct SeekPoint {
+    uint64_t input, output;
+} SeekPoint;
+
+/* One for each wrapper of a stack, the top one first. A CSV export is a wrapper more. */
+#define MOST_SEEK_POINTS (WRAPPER_DEPTH_LIMIT + 1)
+
 typedef struct Source Source;
 struct Source {
     /* Gives at least one byte, or 0 at the end. A fault is an end too. */
@@ -50,6 +59,13 @@ struct Source {
      * the struct must be in a state from which a new call of `read` goes on correctly.
      */
     Source *(*snapshot)(const Source *source, SnapshotNotes *notes);
+    /*
+     * Both are NULL if it cannot seek. `locate` finds how to come back to a recent `offset` of the
+     * output, or returns false. Given those points, `seek` goes there in the same or a longer
+     * input, or to a little before; it returns the offset that it has reached.
+     */
+    bool (*locate)(const Source *source, uint64_t offset, SeekPoint *points);
+    uint64_t (*seek)(Source *source, uint64_t offset, const SeekPoint *points);
     Fault *fault;
     /*
      * It may wait for more input without end, as a pipe does. Its `read` must then return
@@ -60,8 +76,9 @@ struct Source {
 };
 
 /*
- * Reads a descriptor, which it leaves open, and adds to `consumed`. It is live unless it is a
- * regular file. A deferred signal (base/interrupt.h) ends it, after what a pipe already holds.
+ * Reads a descriptor, which it leaves open, and keeps its position in `consumed`. It is live
+ * unless it is a regular file. A deferred signal (base/interrupt.h) ends it, after what a pipe
+ * already holds.
  */
 NEVER_NULL Source *source_of_descriptor(int fd, atomic_uint_fast64_t *consumed, Fault *fault);
 

@@ -97,7 +97,7 @@ void window_skip(Window *window, size_t count)
 
 Slice window_behind(const Window *window)
 {
-    size_t length = window->offset < PREFIX_LIMIT ? (size_t)window->offset : PREFIX_LIMIT;
+    size_t held = window->at - WINDOW_MARGIN, length = held < PREFIX_LIMIT ? held : PREFIX_LIMIT;
     return (Slice){window->buffer + window->at - length, length};
 }
 
@@ -147,4 +147,27 @@ Envelope window_envelope_at(const Window *window, uint64_t offset)
 {
     Source *source = window->source;
     return source->envelope_at ? source->envelope_at(source, offset) : NO_ENVELOPE;
+}
+
+bool window_locate(const Window *window, uint64_t offset, SeekPoint *points)
+{
+    const Source *source = window->source;
+    return !window->ended && source->locate && source->locate(source, offset, points);
+}
+
+void window_seek(Window *window, uint64_t offset, const SeekPoint *points)
+{
+    if (window->source->seek) {
+        window->offset = window->source->seek(window->source, offset, points);
+        window->at = window->end = WINDOW_MARGIN;
+        window->ended = false;
+    }
+    window_skip_to(window, offset);
+}
+
+void window_skip_to(Window *window, uint64_t offset)
+{
+    for (size_t count; window->offset < offset && (count = window_peek(window, 1).length) > 0;)
+        window_skip(window,
+                    count < offset - window->offset ? count : (size_t)(offset - window->offset));
 }

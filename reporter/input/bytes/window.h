@@ -63,3 +63,13 @@ void window_skip_nuls(Window *window);
 
 /* See Source.envelope_at. NO_ENVELOPE if the source is not a wrapper. */
 Envelope window_envelope_at(const Window *window, uint64_t offset);
+
+/* See Source.locate. False too once the end has been seen, since it may have cut something short.
+ */
+bool window_locate(const Window *window, uint64_t offset, SeekPoint *points);
+
+/* Moves to an offset that window_locate gave these points for. Little may be in view behind it. */
+void window_seek(Window *window, uint64_t offset, const SeekPoint *points);
+
+/* Moves on to this offset, or to the end if that comes first. */
+void window_skip_to(Window *window, uint64_t offset);

@@ -23,6 +23,7 @@ typedef struct Chunk {
 typedef struct Message {
     int64_t sequence, last_chunk;
     Envelope envelope;
+    uint64_t first_input, last_input; /* offsets of the pulls that gave its first and last piece */
     bool numbered, partial;
     Buffer text;
     Chunk *chunks; /* in the order of their numbers */
@@ -33,13 +34,17 @@ typedef struct Message {
 typedef struct MessageSpan {
     uint64_t start, end;
     Envelope envelope;
+    uint64_t input; /* its first_input, if no earlier message has a piece after that; else 0 */
 } MessageSpan;
 
 struct Assembler {
     Source source;
     Unwrapper unwrapper;
     Vocabulary *vocabulary;
-    bool ended;
+    Window *input;
+    uint64_t pull_input;    /* the input's offset when this pull began */
+    uint64_t written_input; /* the highest last_input of the messages written out */
+    bool ended, seeks;
     Message messages[MOST_MESSAGES]; /* a ring */
     int64_t writers[MOST_MESSAGES];  /* of each; apart, to be searched quickly */
     size_t first, count, held_bytes;
@@ -107,8 +112,12 @@ static void write_oldest(Assembler *self)
         write_chunk(self, message, i);
     buffer_append_char(&self->output, '\n');
     if (self->output.length - start >= SHORTEST_SPAN)
-        add_span(self, (MessageSpan){self->output_start + start,
-                                     self->output_start + self->output.length, message->envelope});
+        add_span(self, (MessageSpan){
+                           self->output_start + start, self->output_start + self->output.length,
+                           message->envelope,
+                           message->first_input > self->written_input ? message->first_input : 0});
+    if (message->last_input > self->written_input)
+        self->written_input = message->last_input;
     self->held_bytes -= message->text.length + message->chunk_count * sizeof(Chunk);
     if (message->text.capacity > PREFIX_LIMIT || message->chunk_capacity > 64) {
         buffer_free(&message->text);
@@ -126,6 +135,7 @@ static Message *start_message(Assembler *self, const Piece *piece)
     size_t slot = (self->first + self->count++) % MOST_MESSAGES;
     Message *message = &self->messages[slot];
     self->writers[slot] = piece->writer;
+    message->first_input = self->pull_input;
     message->sequence = piece->sequence;
     message->envelope = piece->envelope;
     message->numbered = piece->chunk > 0;
@@ -201,8 +211,16 @@ void assembler_add(Assembler *self, const Piece *piece)
     }
     message->partial = piece->partial;
     message->last_chunk = piece->chunk;
+    message->last_input = self->pull_input;
     while (self->held_bytes > MOST_HELD && self->count > 1)
         write_oldest(self);
+}
+
+static void pull(Assembler *self)
+{
+    if (self->seeks)
+        self->pull_input = self->input->offset;
+    self->ended = !self->unwrapper.pull(self->unwrapper.context, self);
 }
 
 static size_t read_assembled(Source *source, char *to, size_t room)
@@ -215,7 +233,7 @@ static size_t read_assembled(Source *source, char *to, size_t room)
             if (self->ended)
                 write_oldest(self);
             else
-                self->ended = !self->unwrapper.pull(self->unwrapper.context, self);
+                pull(self);
     }
     size_t count = self->output.length - self->output_read;
     count = count < room ? count : room;
@@ -224,9 +242,9 @@ static size_t read_assembled(Source *source, char *to, size_t room)
     return count;
 }
 
-static Envelope envelope_at(Source *source, uint64_t offset)
+/* The first span that ends after the offset, or span_count. */
+static size_t find_span(const Assembler *self, uint64_t offset)
 {
-    const Assembler *self = (Assembler *)source;
     size_t low = 0, high = self->span_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -235,8 +253,45 @@ static Envelope envelope_at(Source *source, uint64_t offset)
         else
             high = middle;
     }
-    bool inside = low < self->span_count && self->spans[low].start <= offset;
-    return inside ? self->spans[low].envelope : NO_ENVELOPE;
+    return low;
+}
+
+static Envelope envelope_at(Source *source, uint64_t offset)
+{
+    const Assembler *self = (Assembler *)source;
+    size_t at = find_span(self, offset);
+    bool inside = at < self->span_count && self->spans[at].start <= offset;
+    return inside ? self->spans[at].envelope : NO_ENVELOPE;
+}
+
+void assembler_forbid_seeking(Assembler *self)
+{
+    self->seeks = false;
+}
+
+static bool locate_assembled(const Source *source, uint64_t offset, SeekPoint *points)
+{
+    const Assembler *self = (const Assembler *)source;
+    for (size_t at = self->seeks ? find_span(self, offset) : 0; at-- > 0;) {
+        const MessageSpan *span = &self->spans[at];
+        if (span->input > 0) {
+            points[0] = (SeekPoint){span->input, span->start};
+            return window_locate(self->input, span->input, points + 1);
+        }
+    }
+    return false;
+}
+
+static uint64_t seek_assembled(Source *source, uint64_t offset, const SeekPoint *points)
+{
+    (void)offset;
+    Assembler *self = (Assembler *)source;
+    window_seek(self->input, points[0].input, points + 1);
+    self->count = self->held_bytes = self->span_count = self->output.length = self->output_read = 0;
+    self->written_input = 0;
+    self->ended = false;
+    self->output_start = points[0].output;
+    return self->output_start;
 }
 
 static void close_assembler(Source *source)
@@ -257,6 +312,8 @@ static Source *snapshot_assembler(const Source *source, SnapshotNotes *notes)
     const Assembler *self = (const Assembler *)source;
     Assembler *copy = xmemdup(self, sizeof *self);
     copy->source.fault = &notes->fault;
+    copy->input = NULL;
+    copy->seeks = false;
     copy->unwrapper.context = self->unwrapper.snapshot(self->unwrapper.context, notes);
     for (size_t i = 0; i < MOST_MESSAGES; i++) {
         Message *message = &copy->messages[i];
@@ -270,11 +327,18 @@ static Source *snapshot_assembler(const Source *source, SnapshotNotes *notes)
     return &copy->source;
 }
 
-Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault)
+Source *assembler_open(Unwrapper unwrapper, Window *input, Vocabulary *vocabulary)
 {
     Assembler *self = xcalloc(1, sizeof *self);
-    self->source =
-        (Source){read_assembled, close_assembler, envelope_at, snapshot_assembler, .fault = fault};
+    self->source = (Source){read_assembled,
+                            close_assembler,
+                            envelope_at,
+                            snapshot_assembler,
+                            locate_assembled,
+                            seek_assembled,
+                            .fault = input->source->fault};
+    self->input = input;
+    self->seeks = true;
     self->unwrapper = unwrapper;
     self->vocabulary = vocabulary;
     return &self->source;

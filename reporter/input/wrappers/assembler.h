@@ -30,11 +30,17 @@ typedef struct Unwrapper {
     void *context;
 } Unwrapper;
 
-/* Takes over the unwrapper. */
-NEVER_NULL Source *assembler_open(Unwrapper unwrapper, Vocabulary *vocabulary, Fault *fault);
+/* Takes over the unwrapper. `input` is the window that the unwrapper reads and owns. */
+NEVER_NULL Source *assembler_open(Unwrapper unwrapper, Window *input, Vocabulary *vocabulary);
 
 /* Copies the piece. */
 void assembler_add(Assembler *self, const Piece *piece);
+
+/*
+ * Seeking assumes that a `pull` can start at any offset where an earlier one did. An unwrapper that
+ * carries something over from one pull to the next calls this, and the source stops seeking.
+ */
+void assembler_forbid_seeking(Assembler *self);
 
 /* Whether the line is a DETAIL or the like, which belongs to a message but has its own prefix. */
 bool starts_further_part(Vocabulary *vocabulary, Slice line);

@@ -101,6 +101,7 @@ static void release_held(JsonUnwrapper *unwrapper, Assembler *assembler)
  */
 static void hold(JsonUnwrapper *unwrapper, Assembler *assembler, const Piece *piece, uint64_t hash)
 {
+    assembler_forbid_seeking(assembler);
     unwrapper->held = xgrow(unwrapper->held, &unwrapper->held_capacity, unwrapper->held_count + 1,
                             sizeof(HeldPiece));
     unwrapper->held[unwrapper->held_count++] =
@@ -216,6 +217,8 @@ static bool pull_record(void *context, Assembler *assembler)
         release_held(unwrapper, assembler);
         return false;
     }
+    if (unwrapper->splitter.gave_portion)
+        assembler_forbid_seeking(assembler);
     Envelope outer = window_envelope_at(window, window->offset - 1);
     if (ascii_find(text, SLICE("\"error_severity\":\""))) {
         /* The server's own record, which only needed to be put on one line. */
@@ -273,5 +276,5 @@ Source *json_wrapper_open(Window *window, Vocabulary *vocabulary, ReadStats *sta
     *unwrapper =
         (JsonUnwrapper){.splitter = {.window = window, .stats = stats}, .vocabulary = vocabulary};
     return assembler_open((Unwrapper){pull_record, snapshot_records, close_records, unwrapper},
-                          vocabulary, window->source->fault);
+                          window, vocabulary);
 }

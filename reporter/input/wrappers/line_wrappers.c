@@ -299,6 +299,7 @@ static bool pull_line(void *context, Assembler *assembler)
     line = without_bom(line);
     line.length -= slice_ends_with(line, SLICE("\r"));
     Piece piece = {.text = line, .envelope = outer};
+    bool was_unsplit = unwrapper->unsplit;
     if (!unwrapper->wrapper->take_header(&piece.text, &piece)) {
         piece = (Piece){restore_tab(line, &unwrapper->decoded), outer, .writer = UNKNOWN};
         if (ascii_first(piece.text) == '\t')
@@ -307,6 +308,8 @@ static bool pull_line(void *context, Assembler *assembler)
         read_syslog_message(unwrapper, &piece);
     }
     unwrapper->last_writer = piece.writer;
+    if (unwrapper->cut || unwrapper->unsplit != was_unsplit)
+        assembler_forbid_seeking(assembler);
     assembler_add(assembler, &piece);
     return true;
 }
@@ -336,6 +339,6 @@ Source *line_wrapper_open(const LineWrapper *wrapper, Window *window, Vocabulary
     unwrapper->unsplit = has_unsplit_message(vocabulary, sample);
     unwrapper->relayed = numbers_only_first_lines(vocabulary, sample);
     buffer_printf(&stats->format, "%s, ", wrapper->name);
-    return assembler_open((Unwrapper){pull_line, snapshot_lines, close_lines, unwrapper},
-                          vocabulary, window->source->fault);
+    return assembler_open((Unwrapper){pull_line, snapshot_lines, close_lines, unwrapper}, window,
+                          vocabulary);
 }

@@ -126,6 +126,6 @@ Source *table_wrapper_open(char separator, Window *window, Vocabulary *vocabular
                           xstrndup(header.fields[i].data, header.fields[i].length));
     skip_record(window);
     buffer_append_string(&stats->format, "CSV export, ");
-    return assembler_open((Unwrapper){pull_row, snapshot_table, close_table, unwrapper}, vocabulary,
-                          window->source->fault);
+    return assembler_open((Unwrapper){pull_row, snapshot_table, close_table, unwrapper}, window,
+                          vocabulary);
 }

@@ -17,10 +17,10 @@ SET (database_name, schema_name, table_name) = (
                  substr(name, 1, instr(name, '.') - 1) AS first, substr(name, instr(name, '.') + 1) AS rest))
 WHERE name GLOB '*.*' AND name NOT GLOB '*.*.*.*' AND instr('.' || name || '.', '..') = 0;
 
--- How to know a file again, and where to go on reading it. NULL where that is not possible.
-ALTER TABLE source ADD COLUMN head_bytes INTEGER;
-ALTER TABLE source ADD COLUMN head_hash INTEGER;   -- of the file's first head_bytes
-ALTER TABLE source ADD COLUMN read_offset INTEGER; -- every report before this byte is stored
+-- Where to go on reading a file (reporter/ingest/bookmark.h). NULL or empty: from its start.
+-- Whatever deletes reports or events must set it to NULL for all of the server's sources.
+ALTER TABLE source ADD COLUMN bookmark_key INTEGER; -- a hash of its start and how it was read
+ALTER TABLE source ADD COLUMN bookmark BLOB;
 CREATE INDEX source_by_path ON source (server_id, path);
 
 -- For an event that is a WARNING or an ERROR of the server.

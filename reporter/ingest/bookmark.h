@@ -1,0 +1,64 @@
+/* Remembers how far a regular file has been read, so that the next ingest can go on from there. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "input/reader.h"
+#include "parse/parser.h"
+#include "store/bookmarks.h"
+
+/* What a log gave, for the summary. */
+typedef struct LogTally {
+    size_t reports[OPERATION_COUNT];
+    size_t events, cancellations;
+    int64_t first_us, last_us; /* of the reports; UNKNOWN if none has a time */
+} LogTally;
+
+static inline size_t log_tally_reports(const LogTally *tally)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < OPERATION_COUNT; i++)
+        count += tally->reports[i];
+    return count;
+}
+
+/* A point with no report and no VERBOSE session open, and all that reading must know there. */
+typedef struct Checkpoint {
+    bool valid;
+    ReaderPosition reader;
+    ParserState parser;
+    LogTally tally;
+} Checkpoint;
+
+/* What reading the whole file gave, to be said again if the file has not changed. */
+typedef struct LogOutcome {
+    bool valid;
+    char format[128];
+    ReadStats read; /* without its format */
+    ParseStats parsed;
+    LogTally tally;
+} LogOutcome;
+
+/* Stored as its bytes, so it holds no pointer. Only the program that wrote it can use it. */
+typedef struct Bookmark {
+    uint64_t key; /* a hash of the file's start and of what it was read with */
+    uint64_t inode, size, tail_hash;
+    int64_t modified_ns;
+    Checkpoint checkpoint;
+    LogOutcome outcome;
+    uint64_t checksum;
+} Bookmark;
+
+/* A hash of all that decides what a log's bytes give, apart from those bytes. */
+uint64_t bookmark_reading_hash(const char *timezone, const Lexicon *lexicon);
+
+/*
+ * Starts a bookmark for an open file. If one of `stored` is for this file, its checkpoint is taken
+ * over if the file has grown, and its outcome too if the file is unchanged. False if the file is
+ * too small to be worth a bookmark.
+ */
+bool bookmark_open(Bookmark *bookmark, const StoredBookmarks *stored, uint64_t reading_hash, int fd,
+                   const char *path, const struct stat *status);
+
+/* Makes it ready to be stored, after `size` bytes have been read. False if the file has shrunk. */
+bool bookmark_seal(Bookmark *bookmark, int fd, uint64_t size);
