@@ -16,7 +16,9 @@ WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),
                FROM mine JOIN measurement ON trial_id = id GROUP BY params, variant, metric)
 SELECT min(id) AS position, count(*) AS trials, count(value) AS measured,
        coalesce(nullif(trim(
-           coalesce((SELECT group_concat(key || '=' || value, ' ') FROM json_each(params)
+           coalesce((SELECT group_concat(key || '=' || value, ' ') OVER (ORDER BY param.id
+                                ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+                     FROM json_each(params) AS param
                      WHERE key IN varying
                        AND ((SELECT count(*) FROM varying) <= 2 OR (key, value) NOT IN usual)), '')
            || iif((SELECT count(DISTINCT variant) FROM mine) > 1, ' ' || variant, '')), ''),

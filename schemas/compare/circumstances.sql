@@ -1,5 +1,6 @@
 -- The notes that `compare` prints under its figures for run :run_id: warnings, builds, machine,
 -- settings and what was not measured. Each row is a topic and one line of text.
+-- Lists are joined by window functions, because only there does group_concat have a defined order.
 WITH this AS (
     SELECT * FROM run WHERE id = :run_id
 ), tried AS (
@@ -7,8 +8,8 @@ WITH this AS (
     FROM trial JOIN run_variant ON run_variant.run_id = trial.run_id AND name = variant
     WHERE trial.run_id = :run_id
 ), fact AS (
-    SELECT trial_id, workload, variant, position, kind, name, value
-    FROM tried JOIN trial_fact ON trial_id = id ORDER BY trial_id, trial_fact.rowid
+    SELECT trial_id, trial_fact.rowid AS fact_id, workload, variant, position, kind, name, value
+    FROM tried JOIN trial_fact ON trial_id = id
 ), size AS (
     SELECT count(*) AS trials, count(DISTINCT variant) AS variants,
            count(DISTINCT workload) AS workloads
@@ -24,30 +25,49 @@ word(name, original, text, rest) AS (
     SELECT name, original, substr(rest, 1, instr(rest, ' ') - 1), substr(rest, instr(rest, ' ') + 1)
     FROM word WHERE rest <> ''
 ), flags AS (
-    SELECT name, original, group_concat(text, ' ') AS trimmed
+    SELECT DISTINCT name, original, group_concat(text, ' ') OVER in_order AS trimmed
     FROM word
     WHERE text NOT GLOB '*/*'
       AND iif(name = 'cflags', text GLOB '-[^W]*' AND text <> '-isystem',
               text GLOB '--*' OR text GLOB '-D*' OR text GLOB '*=-D*' OR text GLOB 'CC=*')
-    GROUP BY name, original
+    WINDOW in_order AS (PARTITION BY name, original ORDER BY length(rest) DESC
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ), stated AS (
-    SELECT DISTINCT iif(kind = 'setting', workload, NULL) AS workload, kind, fact.name, variant,
+    SELECT iif(kind = 'setting', workload, NULL) AS workload, kind, fact.name, variant,
            position, iif(kind = 'build' AND fact.name <> 'version', coalesce(trimmed, '(no flags)'),
-                         value) AS value
+                         value) AS value, min(fact_id) AS fact_id
     FROM fact LEFT JOIN flags ON flags.name = fact.name AND original = value
     WHERE kind IN ('build', 'setting')
+    GROUP BY 1, 2, 3, 4, 5, 6
 ),
 
 -- `valued` joins a variant's values with |, since a setting that follows a parameter has several.
 -- `agreed` merges the variants that have the same value; `only` names them, or is NULL for all.
 valued AS (
-    SELECT workload, kind, name, variant, position, group_concat(value, '|') AS value
+    SELECT DISTINCT workload, kind, name, variant, position,
+           group_concat(value, '|') OVER in_order AS value
     FROM stated
-    GROUP BY workload, kind, name, position
+    WINDOW in_order AS (PARTITION BY workload, kind, name, position ORDER BY fact_id
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ), agreed AS (
-    SELECT workload, kind, name, value, min(position) AS position,
-           iif(count(*) < variants, group_concat(variant, ', '), NULL) AS only
-    FROM valued, size GROUP BY workload, kind, name, value ORDER BY name
+    SELECT DISTINCT workload, kind, name, value, min(position) OVER in_order AS position,
+           iif(count(*) OVER in_order < variants, group_concat(variant, ', ') OVER in_order,
+               NULL) AS only
+    FROM valued, size
+    WINDOW in_order AS (PARTITION BY workload, kind, name, value ORDER BY position
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+), warned AS (
+    SELECT DISTINCT value, min(min(trial_id)) OVER in_order AS first_trial_id,
+           sum(count(DISTINCT trial_id)) OVER in_order AS warned_trials,
+           group_concat(variant, ', ') OVER in_order AS warned_variants
+    FROM fact WHERE kind = 'warning' GROUP BY value, position
+    WINDOW in_order AS (PARTITION BY value ORDER BY position
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+), metric_note AS (
+    SELECT DISTINCT kind, group_concat(name, ', ') OVER in_order || ': ' || value AS text
+    FROM fact WHERE kind IN ('meter', 'unmeasured') GROUP BY kind, value, name
+    WINDOW in_order AS (PARTITION BY kind, value ORDER BY min(fact_id)
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ), paired AS (
     SELECT baseline_trial_id FROM pairs WHERE run_id = :run_id
     UNION SELECT variant_trial_id FROM pairs WHERE run_id = :run_id
@@ -62,11 +82,10 @@ line(rank, position, topic, text) AS (
                                     count(*), trials)
     FROM tried, size WHERE id NOT IN paired HAVING count(*) > 0
     UNION ALL
-    SELECT 1, 1 + min(trial_id), 'Warnings',
-           value || iif(count(DISTINCT trial_id) = trials OR this.kind = 'import', '',
-                        printf(' (%d of %d trials: %s)', count(DISTINCT trial_id), trials,
-                               replace(group_concat(DISTINCT variant), ',', ', ')))
-    FROM fact, size, this WHERE fact.kind = 'warning' GROUP BY value
+    SELECT 1, 1 + first_trial_id, 'Warnings',
+           value || iif(warned_trials = trials OR this.kind = 'import', '',
+                        printf(' (%d of %d trials: %s)', warned_trials, trials, warned_variants))
+    FROM warned, size, this
     UNION ALL
     SELECT 1, 1 + min(id), 'Warnings', caveat FROM tried WHERE caveat IS NOT NULL GROUP BY caveat
 
@@ -88,18 +107,18 @@ line(rank, position, topic, text) AS (
     FROM cases WHERE run_id = :run_id AND shared_params <> ''
 
     UNION ALL
-    SELECT 5, iif(only IS NULL, -1, min(position)), 'Settings that are not the default',
+    SELECT DISTINCT 5, iif(only IS NULL, -1, position), 'Settings that are not the default',
            workload || coalesce(', only ' || only, '') || ': '
-               || group_concat(name || '=' || value, ' ')
-    FROM agreed WHERE kind = 'setting' GROUP BY workload, only
+               || group_concat(name || '=' || value, ' ') OVER in_order
+    FROM agreed WHERE kind = 'setting'
+    WINDOW in_order AS (PARTITION BY workload, only ORDER BY name
+                        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 
     UNION ALL
-    SELECT 6, 0, 'Meters', replace(group_concat(DISTINCT name), ',', ', ') || ': ' || value
-    FROM fact WHERE kind = 'meter' GROUP BY value
+    SELECT 6, 0, 'Meters', text FROM metric_note WHERE kind = 'meter'
 
     UNION ALL
-    SELECT 7, 0, 'Not measured', replace(group_concat(DISTINCT name), ',', ', ') || ': ' || value
-    FROM fact WHERE kind = 'unmeasured' GROUP BY value
+    SELECT 7, 0, 'Not measured', text FROM metric_note WHERE kind = 'unmeasured'
     UNION ALL
     SELECT 7, 1, 'Not measured',
            iif(kind = 'import',

@@ -5,15 +5,20 @@ WITH line AS (
 ), parameter AS (
     SELECT key, count(DISTINCT value) AS different FROM line, json_each(params) GROUP BY key
 )
-SELECT 'Variants: ' || group_concat(name || iif(position = 0, ' (the baseline)', ''), ', ') AS text,
+SELECT DISTINCT 'Variants: ' || group_concat(name || iif(position = 0, ' (the baseline)', ''), ', ')
+           OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS text,
        0 AS warning
 FROM run_variant WHERE run_id = :run_id
 UNION ALL
-SELECT 'Metrics: ' || group_concat(metric || iif(main, ' (the main one)', ''), ', '), 0
+SELECT DISTINCT 'Metrics: ' || group_concat(metric || iif(main, ' (the main one)', ''), ', ')
+           OVER (ORDER BY metric ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING), 0
 FROM (SELECT metric, max(metric IS main_metric) AS main
       FROM line JOIN measurement ON trial_id = id GROUP BY metric)
 UNION ALL
-SELECT 'Parameters: ' || coalesce(group_concat(key, ', '), 'none'), 0 FROM parameter
+SELECT 'Parameters: ' || coalesce(
+           (SELECT group_concat(key, ', ')
+                OVER (ORDER BY key ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+            FROM parameter), 'none'), 0
 UNION ALL
 SELECT printf('%s has %d values in %d lines, too many for a parameter: lines pair only where it is '
               || 'equal. Import again with --metric %s or --ignore %s.', key, different, lines, key, key), 1

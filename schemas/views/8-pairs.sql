@@ -1,21 +1,22 @@
 -- One row for each set of parameters at which a run tried a workload. The label holds only the
--- parameters that tell it from the other sets, and is empty if there is just one.
+-- parameters that tell it from the other sets, and is empty if there is just one. group_concat has
+-- a defined order only as a window function.
 CREATE VIEW cases AS
 WITH tried AS (
     SELECT run_id, workload, params, min(id) AS first_trial_id,
            count(*) OVER (PARTITION BY run_id, workload) AS siblings
     FROM trial GROUP BY run_id, workload, params
 ), param AS (
-    SELECT first_trial_id, key || '=' || value AS text,
+    SELECT first_trial_id, json_each.id AS position, key || '=' || value AS text,
            count(*) OVER (PARTITION BY run_id, workload, key, value) = siblings AS shared
     FROM tried, json_each(tried.params)
-    ORDER BY first_trial_id, json_each.id
 )
-SELECT run_id, workload, params, first_trial_id,
-       coalesce(group_concat(text, ' ') FILTER (WHERE NOT shared), '') AS label,
-       coalesce(group_concat(text, ' ') FILTER (WHERE shared), '') AS shared_params
+SELECT DISTINCT run_id, workload, params, first_trial_id,
+       coalesce(group_concat(text, ' ') FILTER (WHERE NOT shared) OVER in_order, '') AS label,
+       coalesce(group_concat(text, ' ') FILTER (WHERE shared) OVER in_order, '') AS shared_params
 FROM tried LEFT JOIN param USING (first_trial_id)
-GROUP BY first_trial_id;
+WINDOW in_order AS (PARTITION BY run_id, first_trial_id ORDER BY position
+                    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING);
 
 -- One row for each metric that a variant's trial and the baseline's trial of the same repetition
 -- both have. The joins are ordered, or SQLite would match every measurement with every other.
