@@ -1,4 +1,5 @@
 #: summary what vacuum spent over time, against autovacuum's cost budget
+#: needs scope_load
 
 #: include parts/timeline
 

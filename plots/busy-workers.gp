@@ -1,4 +1,5 @@
 #: summary how many autovacuum workers were busy over time
+#: needs scope_load scope_settings
 
 #: include parts/timeline
 

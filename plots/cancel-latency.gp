@@ -1,5 +1,6 @@
 #: summary how long a throttled VACUUM takes to stop once it is cancelled
 #: runs cancel_ms
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP TABLE chart_trial AS
@@ -12,7 +13,7 @@
 #                                       WHEN 'before-sleep' THEN 'Cancelled just before a cost sleep'
 #                END || coalesce(', cost_delay ' || (params ->> 'cost_delay') || ' ms', '') AS section,
 #                trim(coalesce('PARALLEL ' || (params ->> 'parallel'), '') || coalesce(' ' || (
-#                    SELECT group_concat(key || '=' || value, ' ') FROM json_each(params)
+#                    SELECT join_in_order(key || '=' || value, ' ', id) FROM json_each(params)
 #                    WHERE instr(' ' || label, ' ' || key || '=') AND key NOT IN ('parallel', 'when')
 #                ), '')) AS label,
 #                iif((SELECT count(DISTINCT series) FROM chart_trial) > 1, variant, NULL) AS sublabel,

@@ -1,5 +1,6 @@
 #: summary each variant's change against the baseline, with its 95% interval
 #: runs
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP TABLE chart_trial AS SELECT * FROM scope_run;

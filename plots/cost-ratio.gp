@@ -1,6 +1,7 @@
 #: summary cost spent against the budget, by bench case or for each logged vacuum
 #: runs cost_ratio
 #: logs
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP TABLE chart_trial AS

@@ -1,5 +1,6 @@
 #: summary whose CPU it was: autovacuum's, the workload's and the rest of the server's
 #: runs autovacuum_cpu_s
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP VIEW chart_part(part, metric, name) AS

@@ -1,6 +1,7 @@
 #: summary what one vacuum takes: CPU and time by bench variant, or each logged duration
 #: runs autovacuum_cpu_ms_per_vacuum cpu_ms_per_vacuum wall_ms_per_vacuum
 #: logs
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP VIEW chart_metric(place, metric, name) AS

@@ -1,4 +1,5 @@
 #: summary the tables that take most of vacuum's cost and time
+#: needs scope_tables scope_whole
 
 #: include parts/log
 

@@ -1,4 +1,5 @@
 #: summary one table's dead tuples and vacuum durations over time; --table picks it
+#: needs scope_tables
 
 #: include parts/log
 
@@ -11,7 +12,7 @@
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT logged_us / 1e6 AS logged_s, tuples_removed, tuples_dead, duration_ms
 #   FROM scope_reports
-#   WHERE operation <> 1 AND relation_id = (SELECT relation_id FROM chart_table)
+#   WHERE NOT is_analyze AND relation_id = (SELECT relation_id FROM chart_table)
 #     AND +server_id = (SELECT server_id FROM chart_table);
 #
 #   CREATE TEMP TABLE chart_frame AS

@@ -10,7 +10,7 @@
 #          iif(balanced, 0, relation_id) << 40 | period_id << 16 | doubts << 6
 #              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99,
 #                  2) AS kind
-#   FROM scope_reports WHERE operation = 0;
+#   FROM scope_reports WHERE is_vacuum;
 #
 #   CREATE TEMP VIEW chart_wording AS SELECT id, ratio_caveat AS remark FROM report_details;
 #   CREATE TEMP VIEW chart_figure AS SELECT 'cost ratio' AS name, 'ratio' AS unit;

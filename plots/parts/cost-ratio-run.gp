@@ -1,4 +1,5 @@
 # cost-ratio for a run: a section for each budget, and a bar for each case and variant.
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP TABLE chart_case AS
@@ -7,7 +8,7 @@
 #              'cost_delay %s ms, cost_limit %s', params ->> 'cost_delay', params ->> 'cost_limit'
 #          ) AS budget,
 #          params ->> 'cost_delay' NOT NULL AND params ->> 'cost_limit' NOT NULL AS has_budget,
-#          (SELECT group_concat(key || '=' || value, ' ') FROM json_each(params)
+#          (SELECT join_in_order(key || '=' || value, ' ', id) FROM json_each(params)
 #           WHERE instr(' ' || label, ' ' || key || '=') AND key <> 'parallel'
 #             AND key || '=' || value NOT IN ('mode=manual', 'signals=off')
 #             -- The table's size is named only where nothing else sets the case apart.

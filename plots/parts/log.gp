@@ -1,4 +1,5 @@
 # What the charts of logged vacuums share: a stop if there are none, and their source.
+#: needs scope_settings
 
 #: empty
 #   SELECT 'no vacuum report is stored' || iif(EXISTS (SELECT * FROM report), ' for these filters', ''),

@@ -1,4 +1,5 @@
 # ms-per-vacuum for a run: bars for one variant, and the pairs for several.
+#: needs scope_run
 
 #: sql
 #   CREATE TEMP TABLE chart_trial AS SELECT * FROM scope_run WHERE id IN (SELECT id FROM chart_value);

@@ -1,4 +1,5 @@
 # Cuts the timelines of the busiest servers into slices wide enough to see.
+#: needs scope_timeline
 
 #: include parts/log
 

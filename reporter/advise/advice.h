@@ -1,11 +1,8 @@
-/* Diagnoses: each is a SQL file of schemas/diagnoses. See docs/diagnoses.md. */
+/* What `avreport advise` prints. */
 #pragma once
 
 #include "output/document.h"
 #include "store/store.h"
-
-/* Fills scope_findings for the store's present scope, unless that has been done. */
-bool advice_diagnose(Store *store, Error *error);
 
 /*
  * Writes the findings with their remedies, most urgent first. For people, the document's limit is

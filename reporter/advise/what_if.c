@@ -2,12 +2,11 @@
 
 #include <math.h>
 
-#include "base/embedded.h"
+#include "script/scope_tables.h"
 #include "script/sections.h"
 #include "stats/replay.h"
-#include "store/scope.h"
 
-#define WHAT_IF_SQL(name) embedded_text("schemas/what-if/" name ".sql")
+#define WHAT_IF_SQL(name) "schemas/what-if/" name ".sql"
 
 /* A table is listed if one of its runs takes, or would take, this long. */
 #define SLOW_S 1.0
@@ -30,7 +29,7 @@ typedef struct Run {
     bool recent; /* it ran under the settings in force now */
     bool was_balanced;
     double logged_s;
-    ReplayVacuum job;
+    ReplayVacuum replayed;
     double work_s[SCENARIOS], sleep_s[SCENARIOS], duration_s[SCENARIOS];
 } Run;
 
@@ -50,14 +49,14 @@ static Run read_run(const Rows *row)
         .recent = rows_get(row, "recent").integer,
         .was_balanced = rows_get(row, "was_balanced").integer,
         .logged_s = duration_s,
-        .job = {.start_s = value_is_number(end_s) ? end_s.real - duration_s : NAN,
-                .end_s = end_s.real,
-                .pid = rows_get(row, "pid").integer,
-                .table = (size_t)rows_get(row, "relation_id").integer,
-                .database = rows_get(row, "database_id").integer,
-                .manual = rows_get(row, "manual").integer,
-                .balanced = rows_get(row, "balanced").integer,
-                .io_bytes = rows_get(row, "io_bytes").real},
+        .replayed = {.start_s = value_is_number(end_s) ? end_s.real - duration_s : NAN,
+                     .end_s = end_s.real,
+                     .pid = rows_get(row, "pid").integer,
+                     .table = (size_t)rows_get(row, "relation_id").integer,
+                     .database = rows_get(row, "database_id").integer,
+                     .manual = rows_get(row, "manual").integer,
+                     .balanced = rows_get(row, "balanced").integer,
+                     .io_bytes = rows_get(row, "io_bytes").real},
         .work_s = {rows_get(row, "work_s").real, rows_get(row, "work_s").real,
                    rows_get(row, "low_work_s").real, rows_get(row, "high_work_s").real},
         .sleep_s = {rows_get(row, "former_sleep_s").real, rows_get(row, "sleep_s").real,
@@ -69,8 +68,8 @@ static int compare_starts(const void *left, const void *right)
 {
     const Run *a = left;
     const Run *b = right;
-    if (a->job.start_s != b->job.start_s)
-        return a->job.start_s < b->job.start_s ? -1 : 1;
+    if (a->replayed.start_s != b->replayed.start_s)
+        return a->replayed.start_s < b->replayed.start_s ? -1 : 1;
     return (a->report_id > b->report_id) - (a->report_id < b->report_id);
 }
 
@@ -80,11 +79,11 @@ static void place_in_time(Forecast *forecast)
     double start_s = 0;
     for (size_t i = 0; i < forecast->count; i++) {
         Run *run = &forecast->runs[i];
-        if (!isnan(run->job.start_s))
+        if (!isnan(run->replayed.start_s))
             continue;
         start_s -= run->logged_s + run->work_s[HIGH] + run->sleep_s[HIGH] + 2;
-        run->job.start_s = start_s;
-        run->job.end_s = start_s + run->logged_s;
+        run->replayed.start_s = start_s;
+        run->replayed.end_s = start_s + run->logged_s;
     }
     qsort(forecast->runs, forecast->count, sizeof *forecast->runs, compare_starts);
 }
@@ -92,10 +91,10 @@ static void place_in_time(Forecast *forecast)
 static bool read_runs(Forecast *forecast, Error *error)
 {
     Rows *rows;
-    if (!scope_query(forecast->store, WHAT_IF_SQL("jobs"),
-                     PARAMS({"server", value_integer(forecast->server_id)},
-                            {"most", value_integer(MOST_RUNS)}),
-                     &rows, error))
+    if (!scope_tables_query(forecast->store, WHAT_IF_SQL("runs"),
+                            PARAMS({"server", value_integer(forecast->server_id)},
+                                   {"most", value_integer(MOST_RUNS)}),
+                            &rows, error))
         return false;
     while (rows_next(rows)) {
         forecast->runs =
@@ -107,18 +106,18 @@ static bool read_runs(Forecast *forecast, Error *error)
 
 static ReplayTotals play(Forecast *forecast, Scenario scenario, ReplayWorkers workers)
 {
-    ReplayVacuum *jobs = xcalloc(forecast->count, sizeof *jobs);
+    ReplayVacuum *vacuums = xcalloc(forecast->count, sizeof *vacuums);
     for (size_t i = 0; i < forecast->count; i++) {
-        jobs[i] = forecast->runs[i].job;
-        jobs[i].work_s = forecast->runs[i].work_s[scenario];
-        jobs[i].sleep_s = forecast->runs[i].sleep_s[scenario];
+        vacuums[i] = forecast->runs[i].replayed;
+        vacuums[i].work_s = forecast->runs[i].work_s[scenario];
+        vacuums[i].sleep_s = forecast->runs[i].sleep_s[scenario];
         if (scenario == OBSERVED)
-            jobs[i].balanced = forecast->runs[i].was_balanced;
+            vacuums[i].balanced = forecast->runs[i].was_balanced;
     }
-    ReplayTotals totals = replay_run(jobs, forecast->count, workers);
+    ReplayTotals totals = replay_run(vacuums, forecast->count, workers);
     for (size_t i = 0; i < forecast->count; i++)
-        forecast->runs[i].duration_s[scenario] = jobs[i].duration_s;
-    free(jobs);
+        forecast->runs[i].duration_s[scenario] = vacuums[i].duration_s;
+    free(vacuums);
     return totals;
 }
 
@@ -131,8 +130,8 @@ static ReplayTotals observe(Forecast *forecast, ReplayWorkers workers)
     for (size_t i = 0; i < forecast->count; i++) {
         Run *run = &forecast->runs[i];
         run->duration_s[OBSERVED] = run->logged_s;
-        totals.worker_s += run->job.manual ? 0 : run->logged_s;
-        totals.end_s = fmax(totals.end_s, run->job.end_s);
+        totals.worker_s += run->replayed.manual ? 0 : run->logged_s;
+        totals.end_s = fmax(totals.end_s, run->replayed.end_s);
     }
     return totals;
 }
@@ -149,7 +148,7 @@ static bool keep(const Forecast *forecast, const char *sql, Value subject,
                             {"likely", value_real(figures[LIKELY])}, {"low", value_real(low)},
                             {"high", value_real(high)},
                             {"runs", value_integer((int64_t)forecast->count)},
-                            {"first_s", value_real(forecast->runs[0].job.start_s)},
+                            {"first_s", value_real(forecast->runs[0].replayed.start_s)},
                             {"cut", value_integer(forecast->count == MOST_RUNS)}),
                      error);
 }
@@ -181,7 +180,7 @@ static double length_s(const Run *run)
 
 static bool same_subject(const Run *a, const Run *b)
 {
-    return a->job.table == b->job.table && a->job.manual == b->job.manual;
+    return a->replayed.table == b->replayed.table && a->replayed.manual == b->replayed.manual;
 }
 
 /* By table. First comes its longest slow run under the present settings, or else its longest. */
@@ -189,10 +188,10 @@ static int compare_prominence(const void *left, const void *right)
 {
     const Run *a = left;
     const Run *b = right;
-    if (a->job.table != b->job.table)
-        return a->job.table < b->job.table ? -1 : 1;
-    if (a->job.manual != b->job.manual)
-        return a->job.manual - b->job.manual;
+    if (a->replayed.table != b->replayed.table)
+        return a->replayed.table < b->replayed.table ? -1 : 1;
+    if (a->replayed.manual != b->replayed.manual)
+        return a->replayed.manual - b->replayed.manual;
     int preference = (b->recent && length_s(b) >= SLOW_S) - (a->recent && length_s(a) >= SLOW_S);
     return preference != 0 ? preference : (length_s(a) < length_s(b)) - (length_s(a) > length_s(b));
 }
@@ -227,19 +226,14 @@ static bool predict_server(Store *store, const Rows *server, Error *error)
     return ok;
 }
 
-static bool run_sql(Store *store, const char *sql, Error *error)
-{
-    return scope_prepare(store, sql, error) && store_run(store, sql, NULL, error);
-}
-
 static bool predict(Store *store, Error *error)
 {
     Rows *servers;
-    bool ok = scope_query(store, WHAT_IF_SQL("servers"), NULL, &servers, error);
+    bool ok = scope_tables_query(store, WHAT_IF_SQL("servers"), NULL, &servers, error);
     while (ok && rows_next(servers))
         ok = predict_server(store, servers, error);
     return rows_close(servers, ok ? error : NULL) && ok &&
-           run_sql(store, WHAT_IF_SQL("predictions"), error);
+           scope_tables_run(store, WHAT_IF_SQL("predictions"), NULL, error);
 }
 
 bool what_if_check(const SettingList *changes, Error *error)
@@ -279,16 +273,20 @@ static bool add_change(Store *store, const Setting *change, Error *error)
 
 bool what_if_write(Store *store, const SettingList *changes, Document *document, Error *error)
 {
-    bool ok = run_sql(store, WHAT_IF_SQL("plan"), error);
+    bool ok = scope_tables_run(store, WHAT_IF_SQL("plan"), NULL, error);
     for (size_t i = 0; ok && i < changes->count; i++)
         ok = add_change(store, &changes->items[i], error);
-    return ok && run_sql(store, WHAT_IF_SQL("apply-changes"), error) && predict(store, error) &&
-           sections_write(store, WHAT_IF_SQL("report"), NULL, document, error);
+    Script report = script_built_in(WHAT_IF_SQL("report"));
+    ok = ok && scope_tables_run(store, WHAT_IF_SQL("apply-changes"), NULL, error) &&
+         predict(store, error) && scope_tables_prepare(store, &report, error) &&
+         sections_write(store, &report, NULL, document, error);
+    script_free(&report);
+    return ok;
 }
 
 bool what_if_annotate(Store *store, Error *error)
 {
-    return run_sql(store, WHAT_IF_SQL("plan"), error) &&
-           run_sql(store, WHAT_IF_SQL("apply-remedies"), error) && predict(store, error) &&
-           run_sql(store, WHAT_IF_SQL("annotate"), error);
+    return scope_tables_run(store, WHAT_IF_SQL("plan"), NULL, error) &&
+           scope_tables_run(store, WHAT_IF_SQL("apply-remedies"), NULL, error) &&
+           predict(store, error) && scope_tables_run(store, WHAT_IF_SQL("annotate"), NULL, error);
 }

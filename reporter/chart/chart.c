@@ -21,33 +21,41 @@ enum {
     NOTE_COLUMNS = 162
 };
 
-/* The files without a summary are parts for charts to include. */
+/* The files in parts/ are for charts to include. */
 void chart_names(StringList *names)
 {
-    Slice summary;
-    for (const EmbeddedFile *file = NULL; (file = embedded_next(FOLDER "/", file));)
-        if (chart_script_find(slice_of(file->text), "summary", &summary))
-            string_list_adopt(names, xstrndup(file->path + strlen(FOLDER "/"),
-                                              strlen(file->path) - strlen(FOLDER "/" EXTENSION)));
+    for (const EmbeddedFile *file = NULL; (file = embedded_next(FOLDER "/", file));) {
+        const char *name = file->path + strlen(FOLDER "/");
+        if (!strchr(name, '/'))
+            string_list_adopt(names, xstrndup(name, strlen(name) - strlen(EXTENSION)));
+    }
 }
 
-static Slice built_in_text(const char *name)
+static Script built_in_chart(const char *name)
 {
     char *path = xasprintf(FOLDER "/%s" EXTENSION, name);
-    const char *text = embedded_text(path);
+    Script chart = script_built_in(path);
     free(path);
-    return slice_of(text);
+    return chart;
 }
 
-static bool read_chart(const char *name, Buffer *text, Error *error)
+/* Always free the chart. */
+static bool read_chart(const char *name, Script *chart, Error *error)
 {
-    if (strchr(name, '/') || slice_ends_with(slice_of(name), SLICE(EXTENSION)))
-        return file_read(name, text, error);
+    *chart = (Script){0};
+    if (strchr(name, '/') || slice_ends_with(slice_of(name), SLICE(EXTENSION))) {
+        Buffer text = {0};
+        bool ok = file_read(name, &text, error);
+        if (ok)
+            *chart = script_of_user(buffer_slice(&text), SCRIPT_GNUPLOT);
+        buffer_free(&text);
+        return ok;
+    }
     StringList names = {0};
     chart_names(&names);
     bool known = string_list_contains(&names, name);
     if (known)
-        buffer_append(text, built_in_text(name));
+        *chart = built_in_chart(name);
     else
         suggest_unknown(error, "chart", name, &names);
     string_list_free(&names);
@@ -60,43 +68,40 @@ bool chart_check(const char *name, const char *path, Error *error)
     if (path && stat(name, &source) == 0 && stat(path, &target) == 0 &&
         source.st_dev == target.st_dev && source.st_ino == target.st_ino)
         return FAIL_USAGE(error, "the output \"%s\" would overwrite the chart's own file", path);
-    Buffer text = {0};
-    bool found = read_chart(name, &text, error);
-    buffer_free(&text);
+    Script chart;
+    bool found = read_chart(name, &chart, error);
+    script_free(&chart);
     return found;
 }
 
 bool chart_choose_run(Store *store, const char *name, Scope *scope, Error *error)
 {
-    Buffer text = {0};
-    Slice metrics, unused;
-    bool ok = read_chart(name, &text, error);
-    bool draws_logs = chart_script_find(buffer_slice(&text), "logs", &unused);
+    Script chart;
+    bool ok = read_chart(name, &chart, error);
+    const ScriptPart *runs = script_find(&chart, "runs");
+    bool draws_logs = script_find(&chart, "logs") != NULL;
     bool narrowed =
         scope->table || value_is_number(scope->since_us) || value_is_number(scope->until_us);
-    if (ok && !scope->server && !value_is_number(scope->run_id) && !(draws_logs && narrowed) &&
-        chart_script_find(buffer_slice(&text), "runs", &metrics)) {
-        char *list = xstrndup(metrics.data, metrics.length);
+    if (runs && !scope->server && !value_is_number(scope->run_id) && !(draws_logs && narrowed))
         ok = store_query_number(
             store, embedded_text("schemas/store/chart-run.sql"),
-            PARAMS({"metrics", value_text(list)}, {"logs", value_integer(draws_logs)}),
+            PARAMS({"metrics", value_text(runs->argument)}, {"logs", value_integer(draws_logs)}),
             &scope->run_id, error);
-        free(list);
-    }
-    buffer_free(&text);
+    script_free(&chart);
     return ok;
 }
 
 /* The savepoint takes the chart's temporary tables away again, so the next may reuse the names. */
-static ChartOutcome build_script(Store *store, const char *name, Slice text, ChartScript *script,
-                                 Error *error)
+static ChartOutcome build_script(Store *store, const char *name, const Script *chart,
+                                 ChartScript *script, Error *error)
 {
     if (!store_run(store, "SAVEPOINT chart", NULL, error))
         return CHART_FAILED;
-    ChartOutcome outcome =
-        chart_script_add(script, store, THEME, slice_of(embedded_text(THEME)), error);
+    Script theme = script_built_in(THEME);
+    ChartOutcome outcome = chart_script_add(script, store, THEME, &theme, error);
+    script_free(&theme);
     if (outcome == CHART_DRAWN)
-        outcome = chart_script_add(script, store, name, text, error);
+        outcome = chart_script_add(script, store, name, chart, error);
     Error ignored;
     if (!store_run(store, "ROLLBACK TO chart; RELEASE chart", NULL,
                    outcome == CHART_FAILED ? &ignored : error))
@@ -178,17 +183,17 @@ static bool draw_script(const ChartScript *script, ChartRequest request, Buffer 
 
 ChartOutcome chart_draw(Store *store, ChartRequest request, Buffer *drawing, Error *error)
 {
-    Buffer text = {0};
+    Script chart;
     ChartScript script = {0};
     ChartOutcome outcome = CHART_FAILED;
-    if (read_chart(request.name, &text, error))
-        outcome = build_script(store, request.name, buffer_slice(&text), &script, error);
+    if (read_chart(request.name, &chart, error))
+        outcome = build_script(store, request.name, &chart, &script, error);
     if (outcome == CHART_DRAWN && !draw_script(&script, request, drawing, error)) {
         error_context(error, "%s", request.name);
         outcome = CHART_FAILED;
     }
     chart_script_free(&script);
-    buffer_free(&text);
+    script_free(&chart);
     return outcome;
 }
 
@@ -216,8 +221,10 @@ bool chart_draw_for_run(Store *store, StringList *paths, Error *error)
     chart_names(&names);
     bool sound = true;
     for (size_t i = 0; sound && i < names.count; i++) {
-        Slice argument;
-        if (!chart_script_find(built_in_text(names.items[i]), "runs", &argument))
+        Script chart = built_in_chart(names.items[i]);
+        bool draws_runs = script_find(&chart, "runs") != NULL;
+        script_free(&chart);
+        if (!draws_runs)
             continue;
         Buffer svg = {0};
         ChartOutcome outcome =
@@ -237,11 +244,11 @@ Rows *chart_list(void)
     StringList names = {0};
     chart_names(&names);
     for (size_t i = 0; i < names.count; i++) {
-        Slice summary = {"", 0};
-        chart_script_find(built_in_text(names.items[i]), "summary", &summary);
-        char *text = xstrndup(summary.data, summary.length);
-        row_set_add(list, (Value[]){value_text(names.items[i]), value_text(text)});
-        free(text);
+        Script chart = built_in_chart(names.items[i]);
+        const ScriptPart *summary = script_find(&chart, "summary");
+        row_set_add(list, (Value[]){value_text(names.items[i]),
+                                    value_text(summary ? summary->argument : NULL)});
+        script_free(&chart);
     }
     string_list_free(&names);
     return &list->rows;

@@ -1,10 +1,8 @@
 #include "chart/chart_script.h"
 
+#include "advise/findings.h"
 #include "base/embedded.h"
 #include "output/gnuplot.h"
-
-#define DIRECTIVE_MARK SLICE("#: ")
-#define SQL_MARK SLICE("#  ")
 
 typedef struct DirectiveReader {
     ChartScript *script;
@@ -114,15 +112,17 @@ static bool include_file(DirectiveReader *reader, const char *name, Rows *condit
 {
     if (condition && !(rows_next(condition) && condition->values[0].real != 0))
         return true;
-    /* Users' charts may write _rows for parts/rows. */
+    /* _rows is an alias of parts/rows: see schemas/aliases.sql. */
     char *path =
         name[0] == '_' ? xasprintf("plots/parts/%s.gp", name + 1) : xasprintf("plots/%s.gp", name);
     const EmbeddedFile *file = embedded_find(path);
     free(path);
     if (!file)
         return FAIL(reader->error, "there is no built-in \"%s\" to include", name);
-    ChartOutcome outcome = chart_script_add(reader->script, reader->store, file->path,
-                                            slice_of(file->text), reader->error);
+    Script included = script_built_in(file->path);
+    ChartOutcome outcome =
+        chart_script_add(reader->script, reader->store, file->path, &included, reader->error);
+    script_free(&included);
     reader->empty = outcome == CHART_EMPTY;
     return outcome == CHART_DRAWN;
 }
@@ -143,100 +143,54 @@ static const Directive DIRECTIVES[] = {
     {"draw", begin_draw, false},
 };
 
-static const Directive *find_directive(Slice name, Error *error)
+static const Directive *find_directive(const char *name, Error *error)
 {
     for (size_t i = 0; i < COUNT_OF(DIRECTIVES); i++)
-        if (slice_equals(name, slice_of(DIRECTIVES[i].name)))
+        if (strcmp(name, DIRECTIVES[i].name) == 0)
             return &DIRECTIVES[i];
-    error_set(error, "unknown directive \"%.*s\"", SLICE_ARGS(name));
+    error_set(error, "unknown directive \"%s\"", name);
     error_hint(error, "docs/charts.md lists the directives.");
     return NULL;
 }
 
-static bool apply(DirectiveReader *reader, const Directive *directive, const char *argument,
-                  const Buffer *sql)
+static bool run_directive(DirectiveReader *reader, const ScriptPart *part)
 {
-    if (sql->length == 0 && directive->needs_sql) {
+    const Directive *directive = find_directive(part->name, reader->error);
+    if (!directive)
+        return false;
+    if (part->sql[0] == '\0' && directive->needs_sql) {
         error_set(reader->error, "`#: %s` has no SQL", directive->name);
         error_hint(reader->error,
                    "Put it on the next lines, each after `#` and two spaces or more.");
         return false;
     }
-    if (sql->length == 0)
-        return directive->action(reader, argument, NULL);
-    if (!scope_prepare(reader->store, sql->data, reader->error))
-        return false;
+    if (part->sql[0] == '\0')
+        return directive->action(reader, part->argument, NULL);
     if (!directive->action)
-        return store_run(reader->store, sql->data, NULL, reader->error);
-
+        return store_run(reader->store, part->sql, NULL, reader->error);
     Rows *rows;
-    if (!store_query(reader->store, sql->data, NULL, &rows, reader->error))
+    if (!store_query(reader->store, part->sql, NULL, &rows, reader->error))
         return false;
-    bool applied = directive->action(reader, argument, rows);
+    bool applied = directive->action(reader, part->argument, rows);
     return rows_close(rows, applied ? reader->error : NULL) && applied;
 }
 
-/* Splits a directive's line into its name, which is returned, and its argument. */
-static Slice split_directive(Slice line, Slice *argument)
-{
-    Slice name = {"", 0};
-    *argument = slice_trim(slice_skip(line, DIRECTIVE_MARK.length));
-    slice_split(argument, ' ', &name);
-    *argument = slice_trim(*argument);
-    return name;
-}
-
-/* A bare # may part its statements. */
-static void take_sql(Slice *rest, Buffer *sql)
-{
-    for (Slice after = *rest, line; slice_split(&after, '\n', &line); *rest = after)
-        if (slice_consume(&line, SQL_MARK))
-            buffer_printf(sql, "%.*s\n", SLICE_ARGS(line));
-        else if (!slice_equals(slice_trim(line), SLICE("#")))
-            return;
-}
-
-/* Runs the directive on `line`, and moves `rest` past its SQL. */
-static bool run_directive(DirectiveReader *reader, Slice line, Slice *rest)
-{
-    Slice argument;
-    const Directive *directive = find_directive(split_directive(line, &argument), reader->error);
-    if (!directive)
-        return false;
-
-    Buffer sql = {0};
-    take_sql(rest, &sql);
-    char *text = xstrndup(argument.data, argument.length);
-    bool applied = apply(reader, directive, text, &sql);
-    free(text);
-    buffer_free(&sql);
-    return applied;
-}
-
-static size_t line_number(Slice text, const char *position)
-{
-    size_t number = 1;
-    for (const char *c = text.data; c < position; c++)
-        number += *c == '\n';
-    return number;
-}
-
-ChartOutcome chart_script_add(ChartScript *script, Store *store, const char *label, Slice text,
-                              Error *error)
+ChartOutcome chart_script_add(ChartScript *script, Store *store, const char *label,
+                              const Script *file, Error *error)
 {
     DirectiveReader reader = {
         .script = script, .store = store, .section = &script->draw, .error = error};
-    slice_consume(&text, SLICE("\xef\xbb\xbf"));
-    for (Slice rest = text, line; slice_split(&rest, '\n', &line);) {
-        if (!slice_starts_with(line, DIRECTIVE_MARK)) {
-            line.length -= slice_ends_with(line, SLICE("\r"));
-            buffer_printf(reader.section, "%.*s\n", SLICE_ARGS(line));
-        } else if (!run_directive(&reader, line, &rest)) {
+    if (!findings_prepare(store, file, error))
+        return CHART_FAILED;
+    for (size_t i = 0; i < file->part_count; i++) {
+        const ScriptPart *part = &file->parts[i];
+        if (i > 0 && !run_directive(&reader, part)) {
             if (reader.empty)
                 return CHART_EMPTY;
-            error_context(error, "%s, line %zu", label, line_number(text, line.data));
+            error_context(error, "%s, line %zu", label, part->line);
             return CHART_FAILED;
         }
+        buffer_append_string(reader.section, part->commands);
     }
     return CHART_DRAWN;
 }
@@ -248,13 +202,4 @@ void chart_script_free(ChartScript *script)
     buffer_free(&script->draw);
     string_list_free(&script->titles);
     string_list_free(&script->notes);
-}
-
-bool chart_script_find(Slice text, const char *name, Slice *argument)
-{
-    for (Slice line; slice_split(&text, '\n', &line);)
-        if (slice_starts_with(line, DIRECTIVE_MARK) &&
-            slice_equals(split_directive(line, argument), slice_of(name)))
-            return true;
-    return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chart/chart.h"
+#include "script/script.h"
 
 typedef struct ChartScript {
     Buffer data;       /* variables, arrays and datablocks */
@@ -15,10 +16,7 @@ typedef struct ChartScript {
  * Adds the file's contents to `script`, which starts as {0}. `label` names the file in errors.
  * CHART_DRAWN here means only that there is something to draw. The SQL may leave temporary tables.
  */
-ChartOutcome chart_script_add(ChartScript *script, Store *store, const char *label, Slice text,
-                              Error *error);
+ChartOutcome chart_script_add(ChartScript *script, Store *store, const char *label,
+                              const Script *file, Error *error);
 
 void chart_script_free(ChartScript *script);
-
-/* Finds the directive `#: NAME ARGUMENT` in a chart's file. */
-bool chart_script_find(Slice text, const char *name, Slice *argument);

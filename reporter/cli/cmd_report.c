@@ -23,7 +23,7 @@ static const Option options[] = {
 typedef struct ReportRequest {
     const char *name; /* NULL if none was given */
     const char *path; /* NULL for standard output */
-    Buffer script;
+    Script script;
     Value split_us;
     TableStyle style;
     Error chart_error;
@@ -35,7 +35,7 @@ static bool read_split(const Args *args, ReportRequest *request, Error *error)
     TypedTime moment;
     if (!text)
         return true;
-    if (!strstr(buffer_string(&request->script), ":split_us"))
+    if (!script_needs(&request->script, "split_us"))
         return FAIL_USAGE(error, "--split is for `avreport report periods`");
     if (!typed_time_parse(text, timestamp_now_us(), &moment, error)) {
         error_context(error, "--split");
@@ -67,8 +67,7 @@ static bool write_report(Store *store, ReportRequest *request, FILE *out, Error 
     document_begin(&document, "PostgreSQL vacuum report");
     bool ok = document.format == TABLE_HTML && !request->name
                   ? report_write_page(store, &document, &request->chart_error, error)
-                  : report_write(store, buffer_string(&request->script), request->split_us,
-                                 &document, error);
+                  : report_write(store, &request->script, request->split_us, &document, error);
     if (ok)
         document_end(&document);
     else if (request->name)
@@ -109,7 +108,7 @@ static ExitStatus run(const Args *args, Error *error)
         ok = false;
     }
     store_close(store);
-    buffer_free(&request.script);
+    script_free(&request.script);
     return command_status(ok);
 }
 

@@ -105,6 +105,22 @@ static void append_json_value(Buffer *out, Value value)
     buffer_free(&valid);
 }
 
+void records_append_json_object(Buffer *out, const Rows *row, bool (*wanted)(const char *column))
+{
+    const char *separator = "";
+    buffer_append_char(out, '{');
+    for (size_t i = 0; i < row->column_count; i++) {
+        if (!wanted(row->names[i]))
+            continue;
+        buffer_append_string(out, separator);
+        append_json_value(out, value_text(row->names[i]));
+        buffer_append_char(out, ':');
+        append_json_value(out, row->values[i]);
+        separator = ",";
+    }
+    buffer_append_char(out, '}');
+}
+
 void records_write_json(FILE *out, Rows *rows, size_t limit)
 {
     Buffer line = {0};

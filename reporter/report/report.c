@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "advise/advice.h"
+#include "advise/findings.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/suggest.h"
@@ -38,15 +39,22 @@ void report_names(StringList *names)
     embedded_names(REPORT_FOLDER, ".sql", names);
 }
 
-bool report_load(const char *name, Buffer *script, Error *error)
+bool report_load(const char *name, Script *script, Error *error)
 {
-    if (slice_ends_with(slice_of(name), SLICE(".sql")))
-        return file_read(name, script, error);
+    *script = (Script){0};
+    if (slice_ends_with(slice_of(name), SLICE(".sql"))) {
+        Buffer text = {0};
+        bool ok = file_read(name, &text, error);
+        if (ok)
+            *script = script_of_user(buffer_slice(&text), SCRIPT_SQL);
+        buffer_free(&text);
+        return ok;
+    }
     char *path = xasprintf(REPORT_FOLDER "%s.sql", name);
     const EmbeddedFile *file = embedded_find(path);
     free(path);
     if (file) {
-        buffer_append_string(script, file->text);
+        *script = script_built_in(file->path);
         return true;
     }
     StringList names = {0};
@@ -56,21 +64,21 @@ bool report_load(const char *name, Buffer *script, Error *error)
     return false;
 }
 
-bool report_write(Store *store, const char *script, Value split_us, Document *document,
+bool report_write(Store *store, const Script *script, Value split_us, Document *document,
                   Error *error)
 {
     Value limit = value_integer(document->limit > 0 ? (int64_t)document->limit : -1);
-    return (!strstr(script, "scope_findings") || advice_diagnose(store, error)) &&
+    return findings_prepare(store, script, error) &&
            sections_write(store, script, PARAMS({"limit", limit}, {"split_us", split_us}), document,
                           error);
 }
 
 static bool write_built_in(Store *store, const char *name, Document *document, Error *error)
 {
-    Buffer script = {0};
+    Script script;
     bool ok = report_load(name, &script, error) &&
-              report_write(store, buffer_string(&script), NULL_VALUE, document, error);
-    buffer_free(&script);
+              report_write(store, &script, NULL_VALUE, document, error);
+    script_free(&script);
     return ok;
 }
 

@@ -3,17 +3,18 @@
 
 #include "base/string_list.h"
 #include "output/document.h"
+#include "script/script.h"
 #include "store/store.h"
 
 #define SUMMARY_REPORT "summary"
 
 void report_names(StringList *names);
 
-/* Appends the text of a built-in report, or of a user's file if `name` ends in .sql. */
-bool report_load(const char *name, Buffer *script, Error *error);
+/* A built-in report, or a user's file if `name` ends in .sql. Always free the script. */
+bool report_load(const char *name, Script *script, Error *error);
 
 /* The script may use :limit, the most rows wanted or -1, and :split_us, which may be NULL. */
-bool report_write(Store *store, const char *script, Value split_us, Document *document,
+bool report_write(Store *store, const Script *script, Value split_us, Document *document,
                   Error *error);
 
 /*

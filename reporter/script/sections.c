@@ -1,18 +1,11 @@
 #include "script/sections.h"
 
 #include "base/row_set.h"
-#include "store/scope.h"
-
-#define MARK "-- @"
 
 /* A longer result is not held in memory, and keeps all its columns. */
 enum {
     HELD_ROWS = 5000
 };
-
-typedef struct Section {
-    char *kind, *title, *sql;
-} Section;
 
 /* The rows held, and then the rest of the query, with only some of their columns. */
 typedef struct Shown {
@@ -46,7 +39,7 @@ static bool shown_open(Shown *shown, Store *store, const char *sql, const Param 
     *shown = (Shown){.rows.advance = advance};
     Value servers;
     if (!store_query_number(store, "SELECT count(*) FROM scope_servers", NULL, &servers, error) ||
-        !scope_query(store, sql, params, &shown->query, error))
+        !store_query(store, sql, params, &shown->query, error))
         return false;
     size_t count = shown->query->column_count;
     shown->held = row_set_read(shown->query, HELD_ROWS);
@@ -73,39 +66,6 @@ static bool shown_close(Shown *shown, Error *error)
     return rows_close(shown->query, error);
 }
 
-static Slice take_until_mark(Slice *script)
-{
-    const char *next = strstr(script->data, "\n" MARK);
-    Slice part = {script->data, next ? (size_t)(next + 1 - script->data) : script->length};
-    *script = slice_skip(*script, part.length);
-    return part;
-}
-
-static void section_free(Section *section)
-{
-    free(section->kind);
-    free(section->title);
-    free(section->sql);
-    *section = (Section){0};
-}
-
-/* Replaces `section` with the next one of `script`, which starts at a mark or is empty. */
-static bool section_next(Slice *script, Section *section)
-{
-    section_free(section);
-    if (!slice_consume(script, SLICE(MARK)))
-        return false;
-    Slice sql = take_until_mark(script);
-    Slice title = SLICE("");
-    Slice kind = SLICE("");
-    slice_split(&sql, '\n', &title);
-    title = slice_trim(title);
-    slice_split(&title, ' ', &kind);
-    *section = (Section){xstrndup(kind.data, kind.length), xstrndup(title.data, title.length),
-                         xstrndup(sql.data, sql.length)};
-    return true;
-}
-
 static void write_prose(Document *document, Rows *rows)
 {
     while (rows_next(rows))
@@ -114,14 +74,14 @@ static void write_prose(Document *document, Rows *rows)
                 document_paragraph(document, rows->values[i].text);
 }
 
-static bool write_section(Store *store, const Section *section, const Param *params,
+static bool write_section(Store *store, const ScriptPart *section, const Param *params,
                           Document *document, Error *error)
 {
-    bool prose = strcmp(section->kind, "prose") == 0;
-    if (strcmp(section->kind, "records") == 0)
+    bool prose = strcmp(section->name, "prose") == 0;
+    if (strcmp(section->name, "records") == 0)
         return true;
-    if (!prose && strcmp(section->kind, "table") != 0) {
-        error_set(error, "unknown section \"" MARK "%s\"", section->kind);
+    if (!prose && strcmp(section->name, "table") != 0) {
+        error_set(error, "unknown section \"-- @%s\"", section->name);
         error_hint(error, "A section is @prose, @table or @records.");
         return false;
     }
@@ -129,8 +89,8 @@ static bool write_section(Store *store, const Section *section, const Param *par
     if (!shown_open(&shown, store, section->sql, params, true, error))
         return false;
     if (shown.held->count > 0 && shown.rows.column_count > 0) {
-        if (section->title[0] != '\0')
-            document_heading(document, section->title);
+        if (section->argument[0] != '\0')
+            document_heading(document, section->argument);
         if (prose)
             write_prose(document, &shown.rows);
         else
@@ -139,49 +99,49 @@ static bool write_section(Store *store, const Section *section, const Param *par
     return shown_close(&shown, error);
 }
 
-static bool write_records(Store *store, Slice script, const Param *params, Document *document,
-                          Error *error)
+/* Writes the rows unless there are none and `even_if_empty` is false. */
+static bool write_rows(Store *store, const char *sql, const Param *params, bool even_if_empty,
+                       Document *document, bool *written, Error *error)
 {
-    const char *wanted = strstr(script.data, MARK "records") ? "records" : "table";
-    Section section = {0};
-    bool ok = true;
-    bool written = false;
-    while (ok && !written && section_next(&script, &section)) {
-        Shown shown;
-        if (strcmp(section.kind, wanted) != 0)
-            continue;
-        ok = shown_open(&shown, store, section.sql, params, false, error);
-        if (!ok)
-            break;
-        written = shown.held->count > 0 || !strstr(script.data, MARK "records");
-        if (written)
-            table_write(document->out, &shown.rows,
-                        (TableStyle){.format = document->format, .limit = document->limit});
-        ok = shown_close(&shown, error);
-    }
-    section_free(&section);
+    Shown shown;
+    if (!shown_open(&shown, store, sql, params, false, error))
+        return false;
+    *written = shown.held->count > 0 || even_if_empty;
+    if (*written)
+        table_write(document->out, &shown.rows,
+                    (TableStyle){.format = document->format, .limit = document->limit});
+    return shown_close(&shown, error);
+}
+
+static bool write_records(Store *store, const ScriptPart *sections, size_t count,
+                          const Param *params, Document *document, Error *error)
+{
+    const ScriptPart *last_records = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(sections[i].name, "records") == 0)
+            last_records = &sections[i];
+    bool ok = true, written = false;
+    for (size_t i = 0; ok && !written && i < count; i++)
+        if (strcmp(sections[i].name, last_records ? "records" : "table") == 0)
+            ok = write_rows(store, sections[i].sql, params,
+                            !last_records || last_records == &sections[i], document, &written,
+                            error);
     return ok && (written || FAIL(error, "it has no @table or @records section to give as rows"));
 }
 
-bool sections_write(Store *store, const char *script, const Param *params, Document *document,
+bool sections_write(Store *store, const Script *script, const Param *params, Document *document,
                     Error *error)
 {
-    /* A file without marks is one table. */
-    bool marked = slice_starts_with(slice_of(script), SLICE(MARK)) || strstr(script, "\n" MARK);
-    char *whole = xasprintf("\n%s%s", marked ? "" : MARK "table\n", script);
-    Slice rest = slice_of(whole);
-    Slice before = take_until_mark(&rest);
-    char *preamble = xstrndup(before.data, before.length);
-    bool ok = scope_prepare(store, preamble, error) && store_run(store, preamble, params, error);
-    if (document_is_for_people(document)) {
-        Section section = {0};
-        while (ok && section_next(&rest, &section))
-            ok = write_section(store, &section, params, document, error);
-        section_free(&section);
-    } else {
-        ok = ok && write_records(store, rest, params, document, error);
-    }
-    free(preamble);
-    free(whole);
+    /* A file without sections is one table. */
+    char table[] = "table", no_title[] = "";
+    const ScriptPart whole = {table, no_title, .sql = script->parts[0].sql};
+    bool has_sections = script->part_count > 1;
+    const ScriptPart *sections = has_sections ? script->parts + 1 : &whole;
+    size_t count = has_sections ? script->part_count - 1 : 1;
+    bool ok = !has_sections || store_run(store, script->parts[0].sql, params, error);
+    if (!document_is_for_people(document))
+        return ok && write_records(store, sections, count, params, document, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = write_section(store, &sections[i], params, document, error);
     return ok;
 }

@@ -10,8 +10,9 @@
 #pragma once
 
 #include "output/document.h"
+#include "script/script.h"
 #include "store/store.h"
 
-/* Writes in the document's format, which may also be CSV or JSON. */
-bool sections_write(Store *store, const char *script, const Param *params, Document *document,
+/* Writes in the document's format, which may also be CSV or JSON. What it needs must exist. */
+bool sections_write(Store *store, const Script *script, const Param *params, Document *document,
                     Error *error);

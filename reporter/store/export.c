@@ -101,7 +101,7 @@ bool export_query(Store *store, const char *view, const Scope *scope, Rows **row
     sqlite3_free(select);
     bool ok = check_view(store, view, error) &&
               append_conditions(store, view, scope, &sql, error) &&
-              scope_query(store, buffer_string(&sql), NULL, rows, error);
+              store_query(store, buffer_string(&sql), NULL, rows, error);
     buffer_free(&sql);
     return ok;
 }

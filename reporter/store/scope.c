@@ -1,6 +1,5 @@
 #include "store/scope.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/buffer.h"
@@ -8,41 +7,6 @@
 #include "base/suggest.h"
 
 #define SCOPE_PREFIX "scope_"
-
-static bool prepare_one(Store *store, Slice name, Error *error)
-{
-    char *path = xasprintf("schemas/scope/%.*s.sql", SLICE_ARGS(name));
-    const EmbeddedFile *file = embedded_find(path);
-    Value is_new = NULL_VALUE;
-    bool ok = !file || store_query_number(store,
-                                          "INSERT OR IGNORE INTO temp.scope_made VALUES (:path);"
-                                          "SELECT changes()",
-                                          PARAMS({"path", value_text(path)}), &is_new, error);
-    free(path);
-    if (!ok || !file || !is_new.integer)
-        return ok;
-    return scope_prepare(store, file->text, error) && store_run(store, file->text, NULL, error);
-}
-
-bool scope_prepare(Store *store, const char *sql, Error *error)
-{
-    while (*sql != '\0') {
-        Slice word = {sql, 0};
-        while (isalnum((unsigned char)sql[word.length]) || sql[word.length] == '_')
-            word.length++;
-        bool comment = sql[0] == '-' && sql[1] == '-';
-        sql += comment ? strcspn(sql, "\n") : word.length > 0 ? word.length : 1;
-        if (slice_consume(&word, SLICE(SCOPE_PREFIX)) && !prepare_one(store, word, error))
-            return false;
-    }
-    return true;
-}
-
-bool scope_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error)
-{
-    *rows = NULL;
-    return scope_prepare(store, sql, error) && store_query(store, sql, params, rows, error);
-}
 
 static bool read_texts(Store *store, const char *sql, StringList *texts, Error *error)
 {

@@ -1,7 +1,7 @@
 /*
  * The part of a results file that a command looks at. Queries see it through temporary views and
- * tables called scope_NAME. schemas/scope/NAME.sql defines each, and is run when a query first
- * names it.
+ * tables called scope_NAME: the few of schemas/store/scope.sql, and those that
+ * script/scope_tables.h makes from them on demand.
  */
 #pragma once
 
@@ -22,7 +22,3 @@ typedef struct Scope {
 
 /* Replaces the former scope. A filter that matches nothing fails, and says what is there. */
 bool scope_apply(Store *store, const Scope *scope, const Notifier *notifier, Error *error);
-
-/* Makes the scope_NAME that `sql` names. scope_query does this first. */
-bool scope_prepare(Store *store, const char *sql, Error *error);
-bool scope_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error);

@@ -1,4 +1,5 @@
 -- The findings as people read them: at most :limit of one kind on one server, or all at 0.
+-- @needs scope_findings
 SELECT severity, relation, evidence, action, prediction, statements,
        format('%s%s: %s', id, iif((SELECT count(*) FROM scope_servers) > 1, ' on ' || server, ''), headline)
            AS title,

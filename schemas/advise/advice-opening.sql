@@ -1,4 +1,5 @@
 -- How `advise` begins, and all that it gives as CSV or JSON.
+-- @needs scope_findings scope_totals
 
 -- @prose
 SELECT CASE WHEN NOT EXISTS (SELECT * FROM scope_servers)
@@ -12,4 +13,4 @@ FROM (SELECT sum(reports) AS reports FROM scope_totals),
      (SELECT total(severity <> 'info') AS alarms, total(severity = 'info') AS hints FROM scope_found);
 
 -- @records
-SELECT id, severity, server, relation, evidence, remedy FROM scope_findings ORDER BY rank;
+SELECT id, severity, server, relation, evidence, remedy, figures FROM scope_findings ORDER BY rank;

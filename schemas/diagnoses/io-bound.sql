@@ -1,51 +1,66 @@
 -- Slow vacuums that the throttle does not explain: over half of the time is I/O, or the indexes are
 -- larger than the table, or parallel workers were lacking.
+-- @needs scope_candidates scope_load scope_settings
+-- @threshold slow_ms 1000
+-- @threshold io_share 0.5        of a run's time
+-- @threshold sleep_share 0.25    a run that sleeps more is the throttle's too
+-- @threshold warning_share 0.3   of the time of workers that are all busy
+-- @threshold ring_factor 8
+-- @threshold least_ring_kb 16384
+-- @threshold most_ring_kb 16777216
+
+-- @candidates
+duration_ms >= :slow_ms
+AND (io_ms > :io_share * duration_ms OR workers_launched < workers_planned
+     OR (index_pages > pages_remain AND index_scans > 0))
+
+-- @figures
 WITH slow AS (
     SELECT r.server_id, r.relation_id, count(*) AS runs, sum(r.duration_ms) AS duration_ms,
-           sum(r.io_ms) AS io_ms, sum(r.cost) AS cost, sum(r.sleep_ms) AS sleep_ms,
+           sum(r.io_ms) AS io_ms, sum(r.sleep_ms) AS sleep_ms,
            max(r.brake = 'io') AS waits, max(r.budget_assumed AND r.delay_ms IS NULL) AS assumed,
            max(r.index_pages) FILTER (WHERE r.index_pages > r.pages_remain AND r.index_scans > 0) AS index_pages,
-           max(r.pages_remain) AS pages, max(r.workers_planned - r.workers_launched) AS lacking,
+           max(r.pages_remain) AS pages, nullif(max(max(r.workers_planned - r.workers_launched), 0), 0) AS lacking,
            max(r.workers_planned) AS planned
-    FROM scope_candidates s CROSS JOIN report_times r ON r.id = s.id
-    WHERE s.duration_ms >= 1000
-      AND (s.io_ms > s.duration_ms / 2 OR s.workers_launched < s.workers_planned
-           OR (s.index_pages > s.pages_remain AND s.index_scans > 0))
-      AND (r.brake IN ('io', 'cpu') OR (r.brake = 'mixed' AND r.sleep_ms < s.duration_ms / 4))
-    GROUP BY r.server_id, r.relation_id),
-sized AS (
-    SELECT slow.*, l.saturated, l.worker_s, r.name AS relation,
-           (SELECT min(max(8 * value, 16384), 16777216) FROM scope_settings s
-            WHERE s.server_id = slow.server_id AND name = 'vacuum_buffer_usage_limit' AND value > 0
-              AND l.oldest_major >= 16 AND waits) AS new_ring_kb,
-           (SELECT value + lacking FROM scope_settings s
-            WHERE s.server_id = slow.server_id AND name = 'max_parallel_workers' AND lacking > 0) AS new_workers,
-           l.oldest_major
-    FROM slow JOIN scope_load l USING (server_id) JOIN relation r ON r.id = relation_id)
-SELECT iif(saturated AND duration_ms > 300 * worker_s, 'warning', 'info') AS severity,
-       server_id, relation_id, duration_ms AS weight,
-       format('a table''s vacuum is limited by %s, not by the budget',
-              CASE WHEN waits THEN 'I/O' WHEN index_pages THEN 'its indexes' ELSE 'a lack of workers' END)
-           AS headline,
-       format('%s took %s%s%s.', counted(runs, 'slow vacuum'), readable(duration_ms, 'ms'),
-              ', ' || readable(100 * io_ms / duration_ms, 'pct') || ' of it in I/O',
-              ', and slept for ' || readable(100 * sleep_ms / duration_ms, 'pct')
-              || iif(assumed, ' (at the assumed budget)', ''))
-       || iif(index_pages, format(' The indexes have %s pages, the table %s.', readable(index_pages),
-                                  readable(pages)), '')
-       || iif(lacking > 0, format(' Up to %d of %d planned parallel workers did not start.', lacking, planned), '')
-           AS evidence,
-       'A higher cost limit will not help.'
-       || iif(index_pages, ' Drop unused indexes, and rebuild bloated ones.', '')
-       || iif(new_ring_kb, ' A larger buffer ring spares vacuum some writes and WAL flushes.', '')
-       || iif(new_workers, ' Allow more parallel workers; max_worker_processes must have room for them.', '')
-       || iif(coalesce(index_pages, new_ring_kb, new_workers) IS NULL,
-              ' It takes faster storage, or fewer indexes: these are never scanned.', '') AS action,
-       CASE WHEN coalesce(new_ring_kb, new_workers) NOT NULL
-            THEN coalesce(alter_system('vacuum_buffer_usage_limit', new_ring_kb), '')
-                 || coalesce(alter_system('max_parallel_workers', new_workers), '') || 'SELECT pg_reload_conf();'
-            WHEN index_pages AND oldest_major >= 12 AND relation NOT GLOB '*pg_catalog.*'
-            THEN on_table('REINDEX TABLE CONCURRENTLY', relation)
+    FROM own_candidates s CROSS JOIN report_times r ON r.id = s.id
+    WHERE r.brake IN ('io', 'cpu') OR (r.brake = 'mixed' AND r.sleep_ms < :sleep_share * s.duration_ms)
+    GROUP BY r.server_id, r.relation_id)
+SELECT iif(saturated AND duration_ms / 1000 > :warning_share * worker_s, 'warning', 'info') AS severity,
+       server_id, relation_id, r.name AS relation, duration_ms AS weight,
+       CASE WHEN waits THEN 'io' WHEN index_pages THEN 'indexes' ELSE 'workers' END AS cause,
+       runs, duration_ms, 100 * io_ms / duration_ms AS io_pct, 100 * sleep_ms / duration_ms AS sleep_pct,
+       assumed AS budget_assumed, index_pages, pages AS table_pages, lacking AS workers_lacking,
+       planned AS workers_planned,
+       (SELECT min(max(:ring_factor * value, :least_ring_kb), :most_ring_kb) FROM scope_settings s
+        WHERE s.server_id = slow.server_id AND name = 'vacuum_buffer_usage_limit' AND value > 0
+          AND has_setting(name, oldest_major) AND waits) AS new_buffer_usage_limit_kb,
+       (SELECT value + lacking FROM scope_settings s
+        WHERE s.server_id = slow.server_id AND name = 'max_parallel_workers') AS new_max_parallel_workers,
+       has_feature('reindex concurrently', oldest_major) AND r.name NOT GLOB '*pg_catalog.*' AS can_reindex
+FROM slow JOIN scope_load USING (server_id) JOIN relation r ON r.id = relation_id;
+
+-- @headline
+-- a table's vacuum is limited by [{?cause io}I/O|{?cause indexes}its indexes|a lack of workers], not by the budget
+
+-- @evidence
+-- {runs slow vacuum} took {duration_ms}[, {io_pct} of it in I/O][, and slept for {sleep_pct}[{?budget_assumed} (at
+-- the assumed budget)]].
+-- [The indexes have {index_pages} pages, the table {table_pages}.]
+-- [Up to {workers_lacking} of {workers_planned} planned parallel workers did not start.]
+
+-- @action
+-- A higher cost limit will not help.
+-- [{?index_pages}Drop unused indexes, and rebuild bloated ones.]
+-- [{?new_buffer_usage_limit_kb}A larger buffer ring spares vacuum some writes and WAL flushes.]
+-- [{?new_max_parallel_workers}Allow more parallel workers; max_worker_processes must have room for them.]
+-- [{!index_pages}{!new_buffer_usage_limit_kb}{!new_max_parallel_workers}It takes faster storage, or fewer indexes:
+-- these are never scanned.]
+
+-- @statements
+SELECT CASE WHEN coalesce(:new_buffer_usage_limit_kb, :new_max_parallel_workers) NOT NULL
+            THEN coalesce(alter_system('vacuum_buffer_usage_limit', :new_buffer_usage_limit_kb), '')
+                 || coalesce(alter_system('max_parallel_workers', :new_max_parallel_workers), '')
+                 || 'SELECT pg_reload_conf();'
+            WHEN :index_pages AND :can_reindex THEN on_table('REINDEX TABLE CONCURRENTLY', :relation)
             ELSE 'SELECT indexrelid::regclass FROM pg_stat_user_indexes WHERE idx_scan = 0;'
-       END AS statements
-FROM sized;
+       END;

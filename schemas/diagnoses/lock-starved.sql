@@ -1,20 +1,29 @@
--- Locks defeat three attempts on a table with no finished run between.
-SELECT 'warning' AS severity, server_id, relation_id, streak AS weight,
+-- Locks defeat several attempts on a table with no finished run between.
+-- @needs scope_lock_failures
+-- @threshold least_in_a_row 3
+
+-- @figures
+SELECT 'warning' AS severity, server_id, relation_id, relation, streak AS weight,
        iif(finished_us > last_us, NULL, 'behind') AS tag,
-       'locks keep autovacuum from finishing a table' AS headline,
-       format('%d attempts in a row came to nothing. In all: %s%s. ', streak,
-              substr(iif(cancelled > 0, format(', %s cancelled', readable(cancelled)), '')
-                     || iif(skipped > 0, format(', %s skipped for want of a lock', readable(skipped)), '')
-                     || iif(missed > 0, format(', %s kept from most dead rows by pinned pages', readable(missed)), ''),
-                     3),
-              ', the last at ' || datetime(last_us / 1000000, 'unixepoch') || ' UTC')
-       || CASE WHEN finished_us > last_us THEN 'A vacuum has finished since.'
-               ELSE 'The log shows no finished vacuum since.'
-          END AS evidence,
-       iif(cancelled + skipped > 0,
-           'Move the job that locks the table (DDL, LOCK TABLE or ANALYZE), or vacuum it by hand: a manual'
-           || ' VACUUM is not cancelled, so that job will wait for it.',
-           'Close the cursors or long queries that stay on its pages, then vacuum it.') AS action,
-       on_table('VACUUM (ANALYZE)', relation) AS statements
+       streak AS in_a_row, cancelled, skipped, missed AS hindered, utc(last_us) AS last_failed_at,
+       coalesce(finished_us > last_us, 0) AS ended
 FROM scope_lock_failures
-WHERE streak >= 3;
+WHERE streak >= :least_in_a_row;
+
+-- @headline
+-- locks keep autovacuum from finishing a table
+
+-- @evidence
+-- {in_a_row} attempts in a row came to nothing. In all:
+-- [{?cancelled}{cancelled} cancelled][{?skipped}[{?cancelled},] {skipped} skipped for want of a
+-- lock][{?hindered}[{?cancelled},|{?skipped},] {hindered} kept from most dead rows by pinned
+-- pages][, the last at {last_failed_at} UTC].
+-- [{?ended}A vacuum has finished since.|The log shows no finished vacuum since.]
+
+-- @action
+-- [{!cancelled}{!skipped}Close the cursors or long queries that stay on its pages, then vacuum it.
+-- |Move the job that locks the table (DDL, LOCK TABLE or ANALYZE), or vacuum it by hand: a manual VACUUM is not
+-- cancelled, so that job will wait for it.]
+
+-- @statements
+SELECT on_table('VACUUM (ANALYZE)', :relation);

@@ -1,39 +1,48 @@
--- Vacuum spends its time asleep in the cost delay. The tag is the budget's pool, by which
--- the prediction is added afterwards.
-SELECT 'warning' AS severity, server_id, iif(pool = 1, NULL, slowest_id) AS relation_id, pool AS tag,
-       duration_ms AS weight,
-       CASE pool WHEN 0 THEN 'manual vacuums are held back by vacuum_cost_delay'
-                 WHEN 1 THEN 'autovacuum is held back by its cost budget'
-                 ELSE 'a table is held back by its own cost options'
-       END AS headline,
-       format('%s on %s%s took %s, and slept for %s%s of that. ',
-              iif(runs = 1, 'A run', format('%s on %s spent %s mostly asleep. The longest,', counted(runs, 'slow run'),
-                                            counted(tables, 'table'), readable(duration_ms, 'ms'))),
-              (SELECT name FROM relation WHERE id = slowest_id), iif(runs = 1, '', ','), readable(longest_ms, 'ms'),
-              iif(sleep_estimated, 'an estimated ', ''), readable(100 * sleep_ms / longest_ms, 'pct'))
-       || iif(measured_per_s NOT NULL,
-              format('The logged delay time implies a budget of about %s cost units a second, so the'
-                     || ' cost settings are not the defaults that were assumed.', readable(measured_per_s)),
-              format('It spent %s %s budget of %s cost units a second (limit %d, delay %g ms%s).',
-                     readable(owed_ms / longest_ms, 'ratio'),
-                     CASE pool WHEN 0 THEN 'the' WHEN 1 THEN 'its share of the' ELSE 'its own' END,
-                     readable(budget_per_s), cost_limit, delay_ms, iif(assumed, assumption, '')))
-           AS evidence,
-       format('Raise %s budget from %s to %s a second, if the disks have room for the I/O.',
-              iif(pool = 2, 'the table''s', 'the'), readable(budget_per_s),
-              readable(1000.0 * new_limit / new_delay_ms))
-       || iif(pool = 2 OR (pool = 1 AND oldest_major < 16),
-              ' A vacuum that is already running keeps its old settings.', '') AS action,
-       CASE pool
-       WHEN 0 THEN format('SET vacuum_cost_limit = %d;%sSET vacuum_cost_delay = ''%gms'';',
-                          new_limit, char(10), new_delay_ms)
-       WHEN 1 THEN iif(new_limit <> cost_limit OR limit_assumed,
-                       alter_system('autovacuum_vacuum_cost_limit', new_limit), '')
-                   || iif(new_delay_ms <> delay_ms OR delay_assumed,
-                          alter_system('autovacuum_vacuum_cost_delay', new_delay_ms), '')
-                   || 'SELECT pg_reload_conf();'
-       ELSE set_options((SELECT name FROM relation WHERE id = relation_id),
-                        format('autovacuum_vacuum_cost_limit = %d, autovacuum_vacuum_cost_delay = %g',
-                               new_limit, new_delay_ms))
-       END AS statements
+-- Vacuum spends its time asleep in the cost delay. scope_throttles has the thresholds, since the
+-- prediction and other diagnoses use its new settings too.
+-- @needs scope_throttles
+
+-- @figures
+SELECT 'warning' AS severity, server_id, iif(budget_kind = 'shared', NULL, slowest_id) AS relation_id,
+       duration_ms AS weight, budget_kind, runs, runs > 1 AS several_runs, tables, duration_ms,
+       (SELECT name FROM relation WHERE id = slowest_id) AS slowest_relation, longest_ms,
+       100 * sleep_ms / longest_ms AS sleep_pct, sleep_estimated, owed_ms / longest_ms AS share_ratio,
+       budget_per_s, measured_per_s NOT NULL AS budget_measured, cost_limit, delay_ms AS cost_delay_ms,
+       limit_assumed, delay_assumed, new_limit AS new_cost_limit, new_delay_ms AS new_cost_delay_ms,
+       budget_per_s(new_limit, new_delay_ms) AS new_budget_per_s,
+       budget_kind = 'own' OR (budget_kind = 'shared' AND NOT has_feature('running vacuum follows reload', oldest_major))
+           AS running_vacuum_unchanged
 FROM scope_throttles;
+
+-- @headline
+-- [{?budget_kind manual}manual vacuums are held back by vacuum_cost_delay
+-- |{?budget_kind shared}autovacuum is held back by its cost budget
+-- |a table is held back by its own cost options]
+
+-- @evidence
+-- [{?several_runs}{runs slow run} on {tables table} spent {duration_ms} mostly asleep. The longest, on
+-- {slowest_relation},|A run on {slowest_relation}] took {longest_ms}, and slept for [{?sleep_estimated}an estimated]
+-- {sleep_pct} of that.
+-- [{?budget_measured}The logged delay time implies a budget of about {budget_per_s} cost units a second, so the cost
+-- settings are not the defaults that were assumed.
+-- |[It spent {share_ratio} [{?budget_kind manual}the|{?budget_kind shared}its share of the|its own] budget of
+-- |The budget is] {budget_per_s} cost units a second (limit {=cost_limit}, delay {=cost_delay_ms}
+-- ms[{?limit_assumed}{?delay_assumed}; both assumed|{?limit_assumed}; the limit is assumed
+-- |{?delay_assumed}; the delay is assumed]).]
+
+-- @action
+-- Raise [{?budget_kind own}the table's|the] budget from {budget_per_s} to {new_budget_per_s} a second, if the disks
+-- have room for the I/O. [{?running_vacuum_unchanged}A vacuum that is already running keeps its old settings.]
+
+-- @statements
+SELECT CASE :budget_kind
+       WHEN 'manual' THEN format('SET vacuum_cost_limit = %d;%sSET vacuum_cost_delay = ''%gms'';',
+                                 :new_cost_limit, char(10), :new_cost_delay_ms)
+       WHEN 'shared' THEN iif(:new_cost_limit <> :cost_limit OR :limit_assumed,
+                              alter_system('autovacuum_vacuum_cost_limit', :new_cost_limit), '')
+                          || iif(:new_cost_delay_ms <> :cost_delay_ms OR :delay_assumed,
+                                 alter_system('autovacuum_vacuum_cost_delay', :new_cost_delay_ms), '')
+                          || 'SELECT pg_reload_conf();'
+       ELSE set_options(:slowest_relation, format('autovacuum_vacuum_cost_limit = %d, autovacuum_vacuum_cost_delay = %g',
+                                                  :new_cost_limit, :new_cost_delay_ms))
+       END;

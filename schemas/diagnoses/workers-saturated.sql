@@ -1,26 +1,40 @@
--- Every worker is busy for over half of the time. More of them alone would split the same budget.
-WITH doubled AS (
-    SELECT l.*, 2 * max_workers AS new_workers, t.new_delay_ms,
-           coalesce(t.new_limit, min(2 * auto_limit, 10000)) AS new_limit,
+-- Every worker is busy for much of the time, as scope_load judges it. More workers alone would
+-- split the same budget.
+-- @needs scope_load scope_throttles scope_settings
+-- @threshold growth 2
+
+-- @figures
+WITH grown AS (
+    SELECT l.*, :growth * max_workers AS new_workers, t.new_delay_ms,
+           coalesce(t.new_limit, min(:growth * auto_limit, max_cost_limit())) AS new_limit,
+           has_feature('max_workers follows reload', l.oldest_major) AS reloads,
            (SELECT value FROM scope_settings s
             WHERE s.server_id = l.server_id AND name = 'autovacuum_worker_slots') AS slots
-    FROM scope_load l LEFT JOIN scope_throttles t ON t.server_id = l.server_id AND t.pool = 1
+    FROM scope_load l LEFT JOIN scope_throttles t ON t.server_id = l.server_id AND t.budget_kind = 'shared'
     WHERE saturated)
 SELECT 'warning' AS severity, server_id, saturated_s AS weight, 'behind' AS tag,
-       'every autovacuum worker is busy, so tables wait their turn' AS headline,
-       format('With autovacuum_max_workers at %d%s, no worker was free for %s of %s (%s); on average %.1f'
-              || ' were busy. Runs that had not ended are not in the log, so these are lower bounds.',
-              max_workers, iif(workers_assumed, ' (assumed)', ''), readable(min(saturated_s, span_s), 's'),
-              readable(span_s, 's'), readable(100 * saturated_share, 'pct'), busy_workers) AS evidence,
-       format('Allow %d workers', new_workers)
-       || iif(budget_per_s IS NULL, '.', ' and raise the budget too, as they all share it.')
-       || ' Each may use autovacuum_work_mem.'
-       || iif(oldest_major < 18 OR new_workers > slots, ' The number of workers changes at the next restart.', '')
-           AS action,
-       alter_system('autovacuum_max_workers', new_workers)
-       || iif(oldest_major >= 18 AND new_workers > slots, alter_system('autovacuum_worker_slots', new_workers), '')
-       || iif(budget_per_s NOT NULL AND new_limit <> auto_limit,
-              alter_system('autovacuum_vacuum_cost_limit', new_limit), '')
-       || iif(new_delay_ms <> auto_delay_ms, alter_system('autovacuum_vacuum_cost_delay', new_delay_ms), '')
-       || 'SELECT pg_reload_conf();' AS statements
-FROM doubled;
+       max_workers, workers_assumed, min(saturated_s, span_s) AS saturated_s, span_s,
+       100 * saturated_share AS saturated_pct, round(busy_workers, 1) AS busy_workers, budget_per_s,
+       new_workers AS new_max_workers, iif(reloads AND new_workers > slots, new_workers, NULL) AS new_worker_slots,
+       iif(budget_per_s NOT NULL, nullif(new_limit, auto_limit), NULL) AS new_cost_limit,
+       nullif(new_delay_ms, auto_delay_ms) AS new_cost_delay_ms, NOT reloads OR new_workers > slots AS needs_restart
+FROM grown;
+
+-- @headline
+-- every autovacuum worker is busy, so tables wait their turn
+
+-- @evidence
+-- With autovacuum_max_workers at {max_workers}[{?workers_assumed} (assumed)], no worker was free for {saturated_s}
+-- of {span_s} ({saturated_pct}); on average {=busy_workers} were busy. Runs that had not ended are not in the log,
+-- so these are lower bounds.
+
+-- @action
+-- Allow {new_max_workers} workers[{?budget_per_s} and raise the budget too, as they all share it]. Each may use
+-- autovacuum_work_mem. [{?needs_restart}The number of workers changes at the next restart.]
+
+-- @statements
+SELECT alter_system('autovacuum_max_workers', :new_max_workers)
+       || coalesce(alter_system('autovacuum_worker_slots', :new_worker_slots), '')
+       || coalesce(alter_system('autovacuum_vacuum_cost_limit', :new_cost_limit), '')
+       || coalesce(alter_system('autovacuum_vacuum_cost_delay', :new_cost_delay_ms), '')
+       || 'SELECT pg_reload_conf();';

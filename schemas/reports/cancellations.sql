@@ -1,4 +1,5 @@
 -- The tables on which locks cancelled, skipped or hindered autovacuum.
+-- @needs scope_lock_failures
 
 CREATE TEMP TABLE nameless AS
 SELECT count(*) AS nameless,

@@ -1,4 +1,5 @@
 -- The runs of the tables that --table names, or else of the costliest, newest first.
+-- @needs scope_caveats scope_tables
 
 CREATE TEMP TABLE subject AS
 SELECT server_id, relation_id, relation FROM scope_tables ORDER BY cost DESC, duration_ms DESC

@@ -1,4 +1,5 @@
 -- Indexes by how much of them vacuum read. Each pass over the indexes reads all of every one.
+-- @needs scope_caveats
 
 CREATE TEMP TABLE index_line AS
 SELECT r.server_id, r.relation_id, i.index_name, coalesce(r.logged_us, r.id) AS moment, r.period_id,

@@ -1,12 +1,13 @@
 -- The time before :split_us against the time from then on. Without it, each server is split at the
 -- last reload that changed a setting while there are reports on both sides, or else in the middle.
+-- @needs scope_caveats scope_load scope_timeline split_us
 
 CREATE TEMP TABLE split AS
 SELECT server_id, server, first_us, last_us, coalesce(:split_us, changed_us, (first_us + last_us) / 2) AS at_us,
        CASE WHEN :split_us NOT NULL THEN ''
             WHEN changed_us IS NULL THEN ', the middle of the log; --split picks another time'
             ELSE ', when a reload set '
-                 || (SELECT group_concat(name || ' to ' || coalesce(value, 'its default'), ' and ')
+                 || (SELECT join_in_order(name || ' to ' || coalesce(value, 'its default'), ' and ', id)
                      FROM event WHERE server_id = l.server_id AND kind = 'setting'
                        AND logged_us BETWEEN changed_us - 1000000 AND changed_us)
        END AS reason
@@ -22,7 +23,7 @@ SELECT r.server_id, relation_id, logged_us >= at_us AS after, count(*) AS vacuum
        sum(duration_ms) AS duration_ms, max(duration_ms) AS longest_ms, sum(cost) AS cost,
        sum(tuples_removed) AS removed, total(iif(brake = 'throttle', duration_ms, 0)) AS throttled_ms
 FROM scope_reports r CROSS JOIN split USING (server_id)
-WHERE operation <> 1 AND logged_us NOT NULL
+WHERE NOT is_analyze AND logged_us NOT NULL
 GROUP BY r.server_id, relation_id, after;
 
 CREATE TEMP VIEW table_change AS

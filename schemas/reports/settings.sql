@@ -1,4 +1,5 @@
 -- The settings that the figures rest on, as they were at the last report.
+-- @needs scope_settings
 
 -- @table Settings in force
 SELECT server, name AS setting, text AS value, origin AS source,

@@ -1,4 +1,5 @@
 -- The slowest runs, and where their time went.
+-- @needs scope_caveats
 
 CREATE TEMP TABLE slowest AS
 SELECT * FROM report_times

@@ -1,9 +1,10 @@
 -- Is vacuum keeping up, what eats the budget, and what should change? For a bench run: its results.
+-- @needs scope_findings scope_load scope_tables scope_totals scope_whole
 
 CREATE TEMP TABLE verdict AS
 WITH totals AS (
-    SELECT server_id, sum(reports) AS reports, sum(iif(operation = 1, 0, reports)) AS vacuums,
-           sum(iif(operation = 1, reports, 0)) AS analyzes, sum(iif(pool = 0, reports, 0)) AS manual,
+    SELECT server_id, sum(reports) AS reports, sum(iif(is_analyze, 0, reports)) AS vacuums,
+           sum(iif(is_analyze, reports, 0)) AS analyzes, sum(iif(budget_kind = 'manual', reports, 0)) AS manual,
            count(DISTINCT relation_id) AS tables, sum(cost) AS cost, sum(duration_ms) AS duration_ms,
            max(longest_ms) AS longest_ms, sum(tuples_removed) AS tuples_removed
     FROM scope_totals GROUP BY server_id),
@@ -37,7 +38,7 @@ WITH run_trial AS (SELECT * FROM trial WHERE run_id = (SELECT run_id FROM scope_
 varied AS (
     SELECT workload, key FROM run_trial, json_each(params) GROUP BY workload, key HAVING count(DISTINCT atom) > 1)
 SELECT min(t.id) AS first_id, workload, variant, params, metric, metric = main_metric AS main,
-       (SELECT group_concat(key || '=' || atom, ' ') FROM json_each(params)
+       (SELECT join_in_order(key || '=' || atom, ' ', id) FROM json_each(params)
         WHERE (workload, key) IN varied) AS parameters,
        count(*) AS n, avg(value) AS mean, min(value) AS least, max(value) AS most, max(caveat) AS caveat
 FROM run_trial t JOIN measurement m ON m.trial_id = t.id

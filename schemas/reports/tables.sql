@@ -1,4 +1,5 @@
 -- Tables by their share of the cost and of the time.
+-- @needs scope_caveats scope_tables scope_whole
 
 -- @table Tables by cost
 SELECT server, relation AS "table", vacuums, reports - vacuums AS analyzes, t.cost,

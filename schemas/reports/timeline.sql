@@ -1,4 +1,5 @@
 -- Autovacuum's load in at most 25 periods of a round length. `export timeline` has finer ones.
+-- @needs scope_caveats scope_timeline
 
 CREATE TEMP TABLE period AS
 WITH extent AS (

@@ -1,4 +1,5 @@
 -- One row, with a sentence for each doubt that bears on a report's figures, or NULL.
+-- @needs scope_load
 CREATE TEMP VIEW scope_caveats AS
 SELECT iif(max(budget_assumed AND worker_s > 0) OR max(budget_assumed AND manual_assumed),
            'Figures that involve the budget rest on assumed settings; `avreport settings` shows and corrects them.',

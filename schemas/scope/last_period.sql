@@ -1,4 +1,4 @@
--- For each server, the settings_period of its last report in the period: see `settings_period` for the columns.
+-- For each server, the row of settings_period that its last report in the period falls in.
 -- first_us and last_us are the times of its first and last reports there, on any table.
 CREATE TEMP TABLE scope_last_period AS
 WITH period AS NOT MATERIALIZED (

@@ -5,9 +5,15 @@
 --   oldest_major  the oldest version that the server may be: a remedy must work there
 --   overspent     the balanced workers spent more than the budget can explain
 --   behind        the workers or the budget were used up over the period as a whole
+-- @needs scope_last_period scope_settings scope_timeline
+-- @threshold used_up_ratio 0.8      of the budget, or of the workers on average
+-- @threshold overrun_ratio 1.25     as in report_times
+-- @threshold saturated_share 0.5    of the period, with no worker free
+-- @threshold least_s 3              less time than this proves nothing
+-- @threshold least_span_s 5
 CREATE TEMP TABLE scope_load AS
-WITH assumption (bits, words) AS (
-    VALUES (0, ''), (1, '; the limit is assumed'), (2, '; the delay is assumed'), (3, '; both assumed')),
+WITH assumption (of_limit, of_delay, words) AS (
+    VALUES (0, 0, ''), (1, 0, '; the limit is assumed'), (0, 1, '; the delay is assumed'), (1, 1, '; both assumed')),
 buckets AS (
     SELECT server_id, min(start_us + 1e6 * max(width_s - worker_s, 0)) AS first_us,
            sum(inside * worker_s) AS worker_s, sum(inside * saturated_s) AS saturated_s,
@@ -27,8 +33,10 @@ joined AS (
            g.auto_limit, g.auto_delay_ms, g.auto_budget_per_s AS budget_per_s,
            g.auto_limit_assumed OR g.auto_delay_assumed AS budget_assumed, g.manual_limit, g.manual_delay_ms,
            g.manual_limit_assumed OR g.manual_delay_assumed AS manual_assumed,
-           (SELECT words FROM assumption WHERE bits = g.auto_limit_assumed + 2 * g.auto_delay_assumed) AS auto_assumption,
-           (SELECT words FROM assumption WHERE bits = g.manual_limit_assumed + 2 * g.manual_delay_assumed) AS manual_assumption,
+           (SELECT words FROM assumption WHERE (of_limit, of_delay) = (g.auto_limit_assumed, g.auto_delay_assumed))
+               AS auto_assumption,
+           (SELECT words FROM assumption WHERE (of_limit, of_delay) = (g.manual_limit_assumed, g.manual_delay_assumed))
+               AS manual_assumption,
            g.max_workers, s.workers_assumed, s.naptime_s,
            s.min_duration_ms,
            iif(EXISTS (SELECT * FROM report WHERE server_id = g.server_id AND logged_us >= f.until_us)
@@ -43,9 +51,11 @@ rates AS (
     SELECT *, worker_s / span_s AS busy_workers, min(saturated_s / span_s, 1) AS saturated_share,
            budget_s / span_s AS budget_ratio, budget_s / active_s AS active_ratio
     FROM (SELECT *, nullif((last_us - first_us) / 1e6, 0) AS span_s FROM joined))
-SELECT *, saturated OR coalesce(budget_ratio BETWEEN 0.8 AND 1.25 AND span_s >= 5, 0) AS behind,
-       coalesce(active_ratio > 1.25 AND active_s >= 3, 0) AS overspent
+SELECT *, saturated OR coalesce(budget_ratio BETWEEN :used_up_ratio AND :overrun_ratio
+                                AND span_s >= :least_span_s, 0) AS behind,
+       coalesce(active_ratio > :overrun_ratio AND active_s >= :least_s, 0) AS overspent
 -- More workers at once than the assumed maximum only show that the assumption is wrong.
-FROM (SELECT *, coalesce((saturated_share > 0.5 OR busy_workers >= 0.8 * max_workers) AND saturated_s >= 3
+FROM (SELECT *, coalesce((saturated_share > :saturated_share OR busy_workers >= :used_up_ratio * max_workers)
+                         AND saturated_s >= :least_s
                          AND NOT (workers_assumed AND peak_workers > max_workers), 0) AS saturated
       FROM rates);

@@ -1,5 +1,6 @@
 -- For each table, the attempts that locks defeated: cancelled, skipped, or finished with more dead
 -- rows missed on pinned pages than removed. `streak` is the most with no finished run between.
+-- @needs scope_candidates
 CREATE TEMP TABLE scope_lock_failures AS
 WITH
 -- A message about a skipped table gives its bare name, which may fit one logged table or several.
@@ -21,7 +22,7 @@ alias AS MATERIALIZED (
 attempt AS (
     SELECT * FROM failure
     UNION ALL
-    SELECT r.server_id, a.relation_id, r.operation = 1, r.logged_us, 'finished'
+    SELECT r.server_id, a.relation_id, r.is_analyze, r.logged_us, 'finished'
     FROM (SELECT 1 FROM failure LIMIT 1) CROSS JOIN scope_reports r
     CROSS JOIN alias a ON a.whole_id = r.relation_id
     WHERE +r.relation_id IN (SELECT whole_id FROM alias) AND NOT coalesce(r.tuples_missed > r.tuples_removed, 0)),
@@ -44,3 +45,6 @@ SELECT server_id, relation_id, (SELECT name FROM relation WHERE id = relation_id
 FROM streak
 GROUP BY server_id, relation_id
 HAVING sum(cancelled + skipped + missed) > 0;
+
+-- @candidates
+tuples_missed > tuples_removed

@@ -1,4 +1,5 @@
 -- The scale factor and the threshold that start a vacuum of each table: its own, else the server's.
+-- @needs scope_settings scope_tables
 CREATE TEMP VIEW scope_triggers AS
 SELECT t.*, coalesce(own_factor.value, factor.value) AS scale_factor,
        coalesce(own_threshold.value, threshold.value) AS threshold,

@@ -6,7 +6,8 @@
 -- Lets a large GROUP BY sort on a second core.
 PRAGMA threads = 2;
 
-CREATE TEMP TABLE scope_made (path TEXT PRIMARY KEY);
+-- What script/scope_tables.c has made.
+CREATE TEMP TABLE scope_made (name TEXT PRIMARY KEY);
 
 -- One row. run_id is the bench run or import in view; it is NULL for logs.
 CREATE TEMP TABLE scope_filter AS
@@ -33,6 +34,12 @@ SELECT s.id AS server_id, s.name AS server, t.id AS trial_id, t.run_id, t.worklo
 FROM server s LEFT JOIN trial t ON t.id = s.trial_id, scope_filter f
 WHERE (:server IS NULL OR s.name = :server) AND (f.run_id IS NULL OR t.run_id = f.run_id)
   AND NOT (f.logs_only AND t.id NOT NULL);
+
+-- The trials of the run in view, which may be an import, or of the server that was named.
+CREATE TEMP VIEW scope_trials AS
+SELECT t.* FROM trial t, scope_filter f
+WHERE (f.run_id IS NULL OR t.run_id = f.run_id) AND NOT f.logs_only
+  AND (f.server_filter IS NULL OR t.id IN (SELECT trial_id FROM scope_servers));
 
 -- The tables that --table names: by full name or last parts, else as a pattern.
 CREATE TEMP TABLE scope_relations (relation_id INTEGER PRIMARY KEY);

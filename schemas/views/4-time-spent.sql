@@ -9,7 +9,7 @@ SELECT *,
            AS sleep_ms,
        CASE WHEN delay_ms > duration_ms / 2 AND duration_ms >= 1000
             THEN iif(delay_ms > 1.25 * duration_ms, 'overrun', 'throttle')
-            WHEN cost_ratio > 1.25 THEN 'overrun'
+            WHEN over_budget THEN 'overrun'
             WHEN duration_ms IS NULL OR duration_ms < 1000 THEN NULL
             WHEN io_ms > duration_ms / 2 THEN 'io'
             WHEN cpu_ms > duration_ms / 2 THEN 'cpu'
@@ -18,7 +18,7 @@ SELECT *,
             THEN 'unexplained'
             ELSE 'mixed'
        END AS brake
-FROM (SELECT *,
+FROM (SELECT *, cost_ratio > 1.25 AS over_budget,
              1000 * (cpu_user_s + cpu_system_s) AS cpu_ms,
              coalesce(io_read_ms + io_write_ms, io_read_ms, io_write_ms) AS io_ms,
              -- A short run of little cost may never have reached the limit.

@@ -1,13 +1,18 @@
 -- Gives each `throttled` finding the prediction for its remedy.
+-- @needs scope_findings
+CREATE INDEX temp.prediction_by_table ON prediction (server_id, relation_id);
+
 UPDATE scope_found AS f
 SET prediction = (
-    SELECT words || iif(f.tag = 1, coalesce(' ' || (SELECT group_concat(words, ' ') FROM prediction
-                                                     WHERE server_id = f.server_id AND relation_id IS NULL), ''), '')
-           || ' ' || (SELECT assumes FROM premise WHERE server_id = f.server_id)
-    FROM prediction p
-    WHERE p.server_id = f.server_id AND p.automatic = (f.tag > 0)
-      AND iif(f.tag = 1, p.relation_id NOT IN (SELECT relation_id FROM plan
-                                                WHERE server_id = f.server_id AND pool = 2) AND p.relation_id NOT NULL,
-              p.relation_id = f.relation_id)
-    ORDER BY observed DESC LIMIT 1)
+    CASE figures ->> 'budget_kind'
+    WHEN 'shared'
+    THEN (SELECT words FROM prediction
+          WHERE server_id = f.server_id AND automatic AND relation_id NOT NULL
+            AND relation_id NOT IN (SELECT relation_id FROM plan WHERE server_id = f.server_id AND budget_kind = 'own')
+          ORDER BY observed DESC LIMIT 1)
+         || coalesce(' ' || (SELECT join_in_order(words, ' ', quantity) FROM prediction
+                             WHERE server_id = f.server_id AND relation_id IS NULL), '')
+    ELSE (SELECT words FROM prediction
+          WHERE (server_id, relation_id, automatic) = (f.server_id, f.relation_id, f.figures ->> 'budget_kind' = 'own'))
+    END) || ' ' || (SELECT assumes FROM premise WHERE server_id = f.server_id)
 WHERE id = 'throttled';

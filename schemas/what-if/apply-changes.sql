@@ -1,5 +1,6 @@
 -- Applies plan_change to the plan. At -1, autovacuum's limit or delay is that of a manual VACUUM,
 -- and a table's is autovacuum's.
+-- @needs scope_settings
 CREATE TEMP VIEW planned_setting AS
 SELECT server_id, name,
        coalesce((SELECT value FROM plan_change c WHERE c.relation IS NULL AND c.name = s.name
@@ -7,8 +8,8 @@ SELECT server_id, name,
 FROM scope_settings s;
 
 UPDATE plan
-SET cost_limit = iif(pool = 1 AND auto_limit > 0, auto_limit, manual_limit),
-    delay_ms = iif(pool = 1 AND auto_delay_ms >= 0, auto_delay_ms, manual_delay_ms),
+SET cost_limit = CAST(inherit_limit(iif(budget_kind = 'shared', auto_limit, NULL), manual_limit) AS INTEGER),
+    delay_ms = inherit_delay(iif(budget_kind = 'shared', auto_delay_ms, NULL), manual_delay_ms),
     workers = CAST(max_workers AS INTEGER)
 FROM (SELECT server_id AS id,
              max(value) FILTER (WHERE name = 'vacuum_cost_limit') AS manual_limit,
@@ -17,21 +18,22 @@ FROM (SELECT server_id AS id,
              max(value) FILTER (WHERE name = 'autovacuum_vacuum_cost_delay') AS auto_delay_ms,
              max(value) FILTER (WHERE name = 'autovacuum_max_workers') AS max_workers
       FROM planned_setting GROUP BY server_id)
-WHERE id = server_id AND pool < 2;
+WHERE id = server_id AND budget_kind <> 'own';
 
 CREATE TEMP VIEW planned_option AS
 SELECT server_id, r.id AS relation_id, c.name, c.value, max(c.rowid)
 FROM plan_change c JOIN relation r ON r.name = c.relation, scope_servers
 GROUP BY server_id, r.id, c.name;
 
-INSERT OR IGNORE INTO plan (server_id, pool, relation_id) SELECT server_id, 2, relation_id FROM planned_option;
+INSERT OR IGNORE INTO plan (server_id, budget_kind, relation_id)
+SELECT server_id, 'own', relation_id FROM planned_option;
 
-UPDATE plan SET cost_limit = iif(o.value > 0, o.value, NULL)
+UPDATE plan SET cost_limit = inherit_limit(o.value, NULL)
 FROM planned_option o
 WHERE (o.server_id, o.relation_id, o.name) = (plan.server_id, plan.relation_id, 'autovacuum_vacuum_cost_limit');
 
-UPDATE plan SET delay_ms = iif(o.value >= 0, o.value, NULL)
+UPDATE plan SET delay_ms = inherit_delay(o.value, NULL)
 FROM planned_option o
 WHERE (o.server_id, o.relation_id, o.name) = (plan.server_id, plan.relation_id, 'autovacuum_vacuum_cost_delay');
 
-DELETE FROM plan WHERE pool = 2 AND cost_limit IS NULL AND delay_ms IS NULL;
+DELETE FROM plan WHERE budget_kind = 'own' AND cost_limit IS NULL AND delay_ms IS NULL;

@@ -1,7 +1,8 @@
 -- The settings to predict for start as those in force. apply-changes.sql or apply-remedies.sql
--- alters them, jobs.sql lists the runs to replay, and the replay fills the last two tables.
+-- alters them, runs.sql lists the runs to replay, and the replay fills the last two tables.
+-- @needs scope_budgets
 CREATE TEMP TABLE plan AS SELECT * FROM scope_budgets;
-CREATE UNIQUE INDEX temp.plan_by_table ON plan (server_id, pool, relation_id);
+CREATE UNIQUE INDEX temp.plan_by_table ON plan (server_id, budget_kind, relation_id);
 
 -- Near enough: a database's name seldom has a dot.
 CREATE TEMP TABLE plan_database (relation_id INTEGER PRIMARY KEY, database_id);

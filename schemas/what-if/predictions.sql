@@ -1,4 +1,5 @@
 -- What the replay found, in figures and in words. `quantity` names the unit of the four figures.
+-- @needs scope_budgets scope_load
 CREATE TEMP TABLE prediction AS
 WITH extent AS (
     SELECT t.server_id, t.first_s, t.cut, l.max_workers, p.workers, l.peak_workers <= l.max_workers AS bounded,
@@ -7,7 +8,7 @@ WITH extent AS (
            iif(t.cut, e.observed - t.first_s, max(l.span_s, e.observed - t.first_s)) AS span_s,
            e.predicted - t.first_s AS predicted_s, e.low - t.first_s AS low_s, e.high - t.first_s AS high_s
     FROM predicted_total t JOIN predicted_total e USING (server_id) JOIN scope_load l USING (server_id)
-    JOIN plan p ON p.server_id = t.server_id AND p.pool = 1
+    JOIN plan p ON p.server_id = t.server_id AND p.budget_kind = 'shared'
     WHERE t.quantity = 'worker_s' AND e.quantity = 'end_s' AND t.observed > 0 AND l.span_s NOT NULL),
 load AS (
     SELECT server_id, max_workers, workers, bounded, (observed + short_s) / span_s AS observed,
@@ -17,9 +18,9 @@ load AS (
     FROM predicted_total JOIN extent USING (server_id) WHERE quantity = 'worker_s')
 SELECT p.server_id, r.relation_id, r.automatic, 'duration_s' AS quantity, observed, predicted, low, high,
        format('The longest %s of %s would take about %s (%s to %s) instead of %s.',
-              iif(r.operation = 1, 'analyze', 'vacuum'), (SELECT name FROM relation WHERE id = r.relation_id),
+              iif(r.is_analyze, 'analyze', 'vacuum'), (SELECT name FROM relation WHERE id = r.relation_id),
               readable(predicted, 's'), readable(low, 's'), readable(high, 's'), readable(observed, 's')) AS words
-FROM predicted_run p JOIN report r ON r.id = p.report_id
+FROM predicted_run p JOIN report_operations r ON r.id = p.report_id
 WHERE (SELECT table_filter IS NULL FROM scope_filter) OR r.relation_id IN scope_relations
 UNION ALL
 SELECT server_id, NULL, 1, 'busy_workers', observed, predicted, min(low, predicted, high), max(low, predicted, high),
@@ -39,35 +40,37 @@ FROM (SELECT server_id, observed, predicted, 0.8 * low AS low, 1.25 * high AS hi
 
 CREATE TEMP VIEW plan_difference AS
 WITH budgets AS (
-    SELECT b.*, 1000.0 * coalesce(b.cost_limit, shared.cost_limit) / coalesce(b.delay_ms, shared.delay_ms) AS per_s,
+    SELECT b.*, b.rowid AS place,
+           budget_per_s(coalesce(b.cost_limit, shared.cost_limit), coalesce(b.delay_ms, shared.delay_ms)) AS per_s,
            coalesce(b.cost_limit, shared.cost_limit) AS in_limit, coalesce(b.delay_ms, shared.delay_ms) AS in_delay_ms
-    FROM plan b JOIN plan shared ON shared.server_id = b.server_id AND shared.pool = 1)
-SELECT p.server_id,
+    FROM plan b JOIN plan shared ON shared.server_id = b.server_id AND shared.budget_kind = 'shared')
+SELECT p.server_id, p.place,
        format('%s would have %s%s.',
-              CASE p.pool WHEN 0 THEN 'A manual VACUUM' WHEN 1 THEN 'Autovacuum'
+              CASE p.budget_kind WHEN 'manual' THEN 'A manual VACUUM' WHEN 'shared' THEN 'Autovacuum'
                           ELSE (SELECT name FROM relation WHERE id = p.relation_id) || ', on its own,' END,
               iif(per_s IS NULL, 'no cost delay',
                   format('a budget of %s cost units a second (limit %d, delay %g ms)', readable(per_s),
                          in_limit, in_delay_ms)),
-              iif(p.pool = 2, '',
-                  ', instead of ' || coalesce(readable(1000.0 * old.cost_limit / old.delay_ms), 'no budget')
-                  || iif(iif(p.pool = 0, l.manual_assumed, l.budget_assumed), ' (assumed)', ''))) AS words
+              iif(p.budget_kind = 'own', '',
+                  ', instead of ' || coalesce(readable(budget_per_s(old.cost_limit, old.delay_ms)), 'no budget')
+                  || iif(iif(p.budget_kind = 'manual', l.manual_assumed, l.budget_assumed), ' (assumed)', ''))) AS words
 FROM budgets p JOIN scope_load l USING (server_id)
-LEFT JOIN scope_budgets old ON (old.server_id, old.pool) = (p.server_id, p.pool) AND old.relation_id IS p.relation_id
+LEFT JOIN scope_budgets old ON (old.server_id, old.budget_kind) = (p.server_id, p.budget_kind) AND old.relation_id IS p.relation_id
 WHERE (p.cost_limit, p.delay_ms) IS NOT (old.cost_limit, old.delay_ms) AND (per_s NOT NULL OR old.delay_ms IS NOT 0)
 UNION ALL
-SELECT server_id, format('There would be %s instead of %d%s.', counted(workers, 'worker'), max_workers,
+SELECT server_id, 1e9, format('There would be %s instead of %d%s.', counted(workers, 'worker'), max_workers,
                          iif(workers_assumed, ' (assumed)', ''))
-FROM plan JOIN scope_load USING (server_id) WHERE pool = 1 AND workers <> max_workers
+FROM plan JOIN scope_load USING (server_id) WHERE budget_kind = 'shared' AND workers <> max_workers
 UNION ALL
-SELECT server_id, (SELECT name FROM relation WHERE id = relation_id) || ' would share autovacuum''s budget.'
+SELECT server_id, 1e9 + relation_id,
+       (SELECT name FROM relation WHERE id = relation_id) || ' would share autovacuum''s budget.'
 FROM scope_budgets
-WHERE pool = 2 AND (server_id, relation_id) NOT IN (SELECT server_id, relation_id FROM plan WHERE pool = 2);
+WHERE budget_kind = 'own' AND (server_id, relation_id) NOT IN (SELECT server_id, relation_id FROM plan WHERE budget_kind = 'own');
 
 -- What each server's prediction is for, and what it rests on.
 CREATE TEMP TABLE premise AS
 SELECT l.server_id, l.server,
-       coalesce((SELECT group_concat(words, ' ') FROM plan_difference WHERE server_id = l.server_id),
+       coalesce((SELECT join_in_order(words, ' ', place) FROM plan_difference WHERE server_id = l.server_id),
                 'These settings change nothing.')
        || iif(t.runs IS NULL, ' There is nothing to predict: no run with buffer counts took, or would take, 50 ms.',
               '') AS change,
@@ -85,9 +88,9 @@ SELECT l.server_id, l.server,
                             datetime(t.first_s, 'unixepoch')), '') AS assumes,
        format(' The I/O rate is averaged over each run, and over a second at least;'
               || ' in bursts the budget allows %s/s of reads or %s/s of writes.',
-              readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_miss, 'bytes'),
-              readable(1048576e3 * g.block_mb * p.cost_limit / p.delay_ms / g.page_dirty, 'bytes'))
+              readable(1048576 * g.block_mb * budget_per_s(p.cost_limit, p.delay_ms) / g.page_miss, 'bytes'),
+              readable(1048576 * g.block_mb * budget_per_s(p.cost_limit, p.delay_ms) / g.page_dirty, 'bytes'))
            AS bursts,
        t.observed > 0 AND p.delay_ms > 0 AND g.page_miss > 0 AND g.page_dirty > 0 AS has_bursts
-FROM scope_load l JOIN plan p ON p.server_id = l.server_id AND p.pool = 1 JOIN settings_period g ON g.id = l.period_id
+FROM scope_load l JOIN plan p ON p.server_id = l.server_id AND p.budget_kind = 'shared' JOIN settings_period g ON g.id = l.period_id
 LEFT JOIN predicted_total t ON t.server_id = l.server_id AND t.quantity = 'worker_s';

@@ -12,16 +12,18 @@ FROM prediction WHERE quantity = 'duration_s' ORDER BY server_id, max(observed, 
 -- @prose
 SELECT iif(count(*) OVER () > 1, server || ': ', '')
        || iif(max(quantity = 'duration_s'), '', 'No table takes, or would take, a second or more. ')
-       || group_concat(words, ' ') FILTER (WHERE relation_id IS NULL) || iif(has_bursts, bursts, ''),
+       || join_in_order(words, ' ', quantity) FILTER (WHERE relation_id IS NULL) || iif(has_bursts, bursts, ''),
        assumes
 FROM prediction JOIN premise USING (server_id) GROUP BY server_id;
 
 -- @records
 SELECT 'what-if' AS id, 'info' AS severity, server, (SELECT name FROM relation WHERE id = relation_id) AS relation,
        words AS evidence,
-       (SELECT group_concat(iif(c.relation IS NULL, alter_system(name, value),
-                                set_options(c.relation, format('%s = %g', name, value)) || char(10)), '')
-        FROM plan_change c) || 'SELECT pg_reload_conf();' AS remedy,
-       quantity, observed, predicted, low, high, assumes
+       '/* what-if */' || char(10)
+       || (SELECT join_in_order(iif(c.relation IS NULL, alter_system(name, value),
+                                    set_options(c.relation, format('%s = %g', name, value)) || char(10)), '', c.rowid)
+           FROM plan_change c) || 'SELECT pg_reload_conf();' AS remedy,
+       quantity, observed, predicted, low, high, assumes,
+       json_object('observed', observed, 'predicted', predicted, 'low', low, 'high', high) AS figures
 FROM prediction JOIN premise USING (server_id)
 ORDER BY server_id, relation_id IS NULL, iif(relation_id IS NULL, 0, observed) DESC, quantity;

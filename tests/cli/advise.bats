@@ -53,18 +53,20 @@ TABLE
     equals "$(finding budget-overrun id)" ''
   done
   ingest_state 15/balance
-  contains "$(finding budget-overrun evidence)" "a table's own cost options"
+  equals "$(figures budget-overrun cause)" settings
 }
 
 @test "JSON has the promised keys, and findings come most urgent first" {
   cat "$STATES"/15/{late-trigger,failsafe,lock-starved}.log | ingest_made_up
   run -0 avreport advise --format json
-  equals "$(jq -c '.[0] | keys_unsorted' <<<"$output")" '["id","severity","server","relation","evidence","remedy"]'
+  equals "$(jq -c '.[0] | keys_unsorted' <<<"$output")" '["id","severity","server","relation","evidence","remedy","figures"]'
   equals "$(jq -r '.[].severity' <<<"$output" | uniq | xargs)" 'critical warning info'
 }
 
 @test "throttled: the evidence is the log's, and the remedy carries a prediction" {
   ingest_state 18/throttled
+  equals "$(figures throttled budget_kind share_ratio budget_per_s limit_assumed delay_assumed new_budget_per_s)" \
+    'shared 0.98 10000 1 0 100000'
   contains "$(finding throttled evidence)" 'took 8.44 s, and slept for 98.8% of that. It spent 0.98x'
   contains "$(finding throttled evidence)" '(limit 200, delay 20 ms; the limit is assumed)'
   contains "$(finding throttled remedy)" "ALTER SYSTEM SET autovacuum_vacuum_cost_delay = '2ms';"
@@ -73,10 +75,11 @@ TABLE
 
 @test "throttled: a logged delay time exposes a wrong assumption; without one, advise says it cannot tell" {
   ingest_made_up <"$STATES/18/throttled.log"
-  contains "$(finding throttled evidence)" 'implies a budget of about 9,934'
+  equals "$(figures throttled budget_measured)" 1
+  between "$(figures throttled budget_per_s)" 9930 9940
   ingest_made_up <"$STATES/15/throttled.log"
   equals "$(alarms)" ''
-  contains "$(finding incomplete-log evidence)" 'the assumed budget explain under half'
+  equals "$(figures incomplete-log cause budget_assumed)" 'unexplained 1'
   contains "$(said report)" 'Whether vacuum is keeping up cannot be told'
 }
 
@@ -85,7 +88,7 @@ TABLE
   equals "$(alarms)" ''
   { made_up 01:00:00 shop.public.t && made_up 11:00:00 shop.public.t hits=27000000 elapsed=300.00; } | ingest_made_up
   equals "$(alarms)" throttled
-  contains "$(finding throttled remedy)" 'autovacuum_vacuum_cost_limit = 1000;'
+  equals "$(figures throttled new_cost_limit new_cost_delay_ms)" '1000 2'
   avreport settings --set autovacuum_vacuum_cost_delay=2ms
   lacks "$(finding throttled remedy)" 'SET autovacuum_vacuum_cost_delay'
 }
@@ -113,7 +116,7 @@ TABLE
 
 @test "horizon-held: dead rows are not added up, and a hold that ended says so" {
   ingest_state 15/horizon-released
-  contains "$(finding horizon-held evidence)" 'grew from 6,666 to 39,996. It moved on after'
+  equals "$(figures horizon-held first_kept_tuples kept_tuples ended)" '6666 39996 1'
   equals "$(finding needless-runs id)" ''
 }
 
@@ -141,12 +144,12 @@ TABLE
 
 @test "workers-saturated: a restart is needed before 18, and an assumed maximum that was passed is no evidence" {
   ingest_state 15/workers-saturated
-  contains "$(said advise)" 'changes at the next restart'
+  equals "$(figures workers-saturated max_workers new_max_workers needs_restart)" '2 4 1'
   ingest_state 18/workers-saturated
-  lacks "$(said advise)" restart
+  equals "$(figures workers-saturated needs_restart)" 0
   for pid in {1..5}; do made_up 10:00:00 "shop.public.t$pid" pid="$pid" elapsed=60.00 cpu=50.00; done | ingest_made_up
   equals "$(alarms)" ''
-  contains "$(finding incomplete-log evidence)" '5 workers ran at once'
+  contains "$(figures incomplete-log cause peak_workers max_workers)" 'workers 5 3'
 }
 
 @test "lock-starved: a finished run breaks the streak, and a skip counts for its table" {
@@ -157,7 +160,7 @@ TABLE
   postmaster 10:00:06 'skipping vacuum of "t" --- lock not available' >>log
   ingest_made_up <log
   equals "$(finding lock-starved relation)" shop.public.t
-  contains "$(finding lock-starved evidence)" '3 attempts in a row came to nothing. In all: 4 cancelled, 1 skipped'
+  equals "$(figures lock-starved in_a_row cancelled skipped hindered)" '3 4 1 0'
 }
 
 @test "late-trigger and needless-runs pass over bulk changes, inserts and a table already tuned" {
@@ -172,31 +175,31 @@ TABLE
 @test "freeze-debt: forced vacuums that gain nothing are a warning" {
   for n in 1 2; do made_up 1$n:00:00 shop.public.t kind='aggressive vacuum to prevent wraparound'; done | ingest_made_up
   equals "$(alarms)" freeze-debt
-  contains "$(finding freeze-debt evidence)" '2 left relfrozenxid where it was'
+  equals "$(figures freeze-debt cause fruitless_runs)" 'fruitless 2'
 }
 
 @test "io-bound: indexes larger than their table" {
   made_up 10:00:00 shop.public.t elapsed=10.00 cpu=9.00 \
     extra='index "i": pages: 900 in total, 0 newly deleted, 0 currently deleted, 0 reusable' | ingest_made_up
-  contains "$(finding io-bound evidence)" 'The indexes have 900 pages, the table 100.'
+  equals "$(figures io-bound cause index_pages table_pages)" 'indexes 900 100'
   contains "$(finding io-bound remedy)" 'REINDEX TABLE CONCURRENTLY "public"."t";'
 }
 
 @test "budget-overrun: explains the overrun, and suspects it where only the leader is counted" {
   ingest_state 18/budget-overrun
-  contains "$(finding budget-overrun evidence)" 'With 4 parallel workers, a vacuum spent 7,548 cost units a second, 3.77x'
+  equals "$(figures budget-overrun cause workers_launched cost_ratio budget_per_s)" 'parallel 4 3.77 2000'
   ingest_state 19/parallel-autovacuum
   contains "$(finding budget-overrun remedy)" 'SET (autovacuum_parallel_workers = 0);'
   ingest_state 16/leader-only
-  contains "$(finding budget-overrun evidence)" 'the leader alone spent'
+  equals "$(figures budget-overrun leader_only)" 1
 }
 
 @test "incomplete-log: guesses a hidden minimum, and notices missing times" {
   ingest_made_up <"$STATES/15/incomplete-log.log"
-  contains "$(finding incomplete-log evidence)" 'probably hides shorter ones'
+  equals "$(figures incomplete-log cause min_duration_ms)" 'min_duration null'
   contains "$(said report)" 'spent at least'
   made_up 10:00:00 shop.public.t | sed 's/^2026.*LOG:/LOG:/' | ingest_made_up
-  contains "$(finding incomplete-log evidence)" '1 automatic run has no time'
+  equals "$(figures incomplete-log cause runs)" 'untimed 1'
 }
 
 @test "filters narrow the findings, and a long list is cut" {
@@ -213,4 +216,14 @@ TABLE
   equals "$(finding throttled server)" slow
   equals "$(alarms --server calm)" ''
   contains "$(said report)" 'calm: Vacuum is keeping up.'
+}
+
+@test "no sentence has a gap, and each remedy reaches CSV as it is in JSON" {
+  for log in "$STATES"/*/*.log; do avreport ingest --server "$log" "$log" --conf "${log%.log}.conf" >/dev/null; done
+  avreport advise --format json >found.json
+  run -1 grep -E '  | [.,;]|unknown [a-z]+s\b|[][{}|]' <(jq -r '.[].evidence' found.json)
+  avreport advise --format csv >found.csv
+  sqlite3 -json :memory: '.import --csv found.csv found' 'SELECT remedy FROM found' >imported.json
+  diff <(jq '.[].remedy' imported.json) <(jq '.[].remedy' found.json)
+  between "$(jq length found.json)" 40 1000
 }

@@ -18,15 +18,11 @@ commands() {
 
 # The program's file holds every message, with the C literals joined and the SQL and charts built in.
 @test "every command that a message names exists" {
-  prose='avreport|knows|needs|prints|reads|results|the'
-  named=$({
-    grep -aoP '`avreport \K[a-z][a-z-]*' "$AVREPORT"
-    grep -aoP 'avreport \K[a-z][a-z-]*' "$AVREPORT" | grep -vxE "$prose"
-  } | sort -u)
+  named=$(grep -aoP '`avreport \K[a-z][a-z-]*' "$AVREPORT" | sort -u)
   contains "$named" settings
   for word in $named; do
     commands | grep -qx -e "$word" ||
-      fail "\"avreport $word\" is no command. If it is plain English, add the word to this test."
+      fail "\"avreport $word\" is no command."
   done
 }
 

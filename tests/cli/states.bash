@@ -12,6 +12,13 @@ finding() {
   avreport advise --format json "${@:3}" | jq -r --arg id "$1" ".[] | select(.id == \$id) | .$2"
 }
 
+# figures ID NAME...: those of the finding, on one line, with fractions rounded to two places.
+figures() {
+  avreport advise --format json | jq -r --arg id "$1" '.[] | select(.id == $id) | .figures
+    | [.[$ARGS.positional[]] | if type == "number" then . * 100 | round / 100 else . end]
+    | map(tostring) | join(" ")' --args "${@:2}"
+}
+
 # The ids of all findings above `info`.
 alarms() {
   avreport advise --format json "$@" | jq -r '[.[] | select(.severity != "info") | .id] | join(" ")'

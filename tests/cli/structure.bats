@@ -48,3 +48,17 @@ load common
     [ -n "$(sqlite3 results.db <"$query")" ] || fail "no rows from: $(cat "$query")"
   done
 }
+
+@test "each built-in file declares the scope tables that it reads" {
+  cd "$ROOT"
+  checked=0
+  for table in schemas/scope/*.sql; do
+    name=scope_$(basename "$table" .sql)
+    while read -r file; do
+      [[ $file = "$table" || $file = schemas/aliases.sql ]] && continue
+      grep -qE "^(-- @|#: )needs .*\b$name\b" "$file" || fail "$file does not declare $name"
+      checked=$((checked + 1))
+    done < <(grep -rlE "^([^-#]|#  ).*\b$name\b" schemas plots --include='*.sql' --include='*.gp')
+  done
+  between $checked 40 10000
+}

@@ -1,6 +1,7 @@
 -- The newest :most runs of :server that take, or would take, 50 ms or more, on all tables. Each
 -- is split into work, which stays, and sleep, which follows the plan; each of those has a low, a
 -- likely and a high value. A sleep lasts about 0.1 ms longer than asked, and more on a busy machine.
+-- @needs scope_load
 WITH planned AS MATERIALIZED (
     SELECT r.id, r.relation_id, r.automatic, r.pid, r.logged_us, r.duration_ms, r.cost, r.owed_ms,
            r.budget_assumed, r.balanced AS was_balanced, coalesce(r.share, 1) AS share,
@@ -9,12 +10,14 @@ WITH planned AS MATERIALIZED (
            min(r.duration_ms, max(coalesce(r.cpu_ms, 0), coalesce(r.io_ms, 0))) AS seen_work_ms,
            coalesce(own.cost_limit, p.cost_limit) AS new_limit,
            iif(r.failsafe, 0, coalesce(own.delay_ms, p.delay_ms)) AS new_delay_ms,
-           own.pool IS NULL AND r.automatic AS shares
+           own.budget_kind IS NULL AND r.automatic AS shares
     FROM report_times r
-    CROSS JOIN plan p ON (p.server_id, p.pool) = (:server, r.automatic) AND p.relation_id IS NULL
-    LEFT JOIN plan own ON (own.server_id, own.pool, own.relation_id) = (:server, 2, r.relation_id) AND r.automatic
-    WHERE r.server_id = :server AND r.cost NOT NULL AND r.duration_ms > 0 AND r.operation <> 2
-      AND (r.no_ratio IS NOT 2 OR r.delay_ms NOT NULL)
+    CROSS JOIN plan p ON (p.server_id, p.budget_kind) = (:server, iif(r.automatic, 'shared', 'manual'))
+                     AND p.relation_id IS NULL
+    LEFT JOIN plan own ON (own.server_id, own.budget_kind, own.relation_id) = (:server, 'own', r.relation_id)
+                      AND r.automatic
+    WHERE r.server_id = :server AND r.cost NOT NULL AND r.duration_ms > 0 AND (r.is_vacuum OR r.is_analyze)
+      AND (r.no_ratio_reason IS NOT 'reload' OR r.delay_ms NOT NULL)
       AND NOT coalesce(r.logged_us < (SELECT since_us FROM scope_filter), 0)
       AND NOT coalesce(r.logged_us >= (SELECT until_us FROM scope_filter), 0)
       AND max(r.duration_ms, r.cost * new_delay_ms / new_limit) >= 50

@@ -1,0 +1,16 @@
+/*
+ * The ages, in transactions or multixacts, at which the server acts against wraparound
+ * (SetTransactionIdLimit in its varsup.c, and SetMultiXactIdLimit in multixact.c).
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* Where ids would wrap around. The server's warnings count down to this age. */
+#define WRAPAROUND_AGE INT64_C(2147483647)
+
+/* From this age on it assigns no more transaction ids, and so refuses all writes. */
+int64_t wraparound_stop_age(int major);
+
+/* The same for multixact ids, which row locks shared between transactions need. */
+int64_t wraparound_multixact_stop_age(int major);

@@ -1,0 +1,125 @@
+#include "script/scope_tables.h"
+
+#include "base/buffer.h"
+#include "base/embedded.h"
+
+#define SCOPE_FOLDER "schemas/scope/"
+
+bool scope_tables_is_new(Store *store, const char *name, bool *is_new, Error *error)
+{
+    Value added;
+    bool ok = store_query_number(
+        store, "INSERT OR IGNORE INTO temp.scope_made VALUES (:name); SELECT changes()",
+        PARAMS({"name", value_text(name)}), &added, error);
+    *is_new = added.integer > 0;
+    return ok;
+}
+
+/* Completes the WHERE that ends schemas/scope/candidates.sql. */
+static void append_candidate_conditions(Buffer *sql)
+{
+    static const char *const folders[] = {"schemas/diagnoses/", SCOPE_FOLDER};
+    buffer_append_string(sql, "AND (0");
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        for (const EmbeddedFile *file = NULL; (file = embedded_next(folders[i], file));) {
+            Script script = script_built_in(file->path);
+            const ScriptPart *condition = script_find(&script, "candidates");
+            if (condition)
+                buffer_printf(sql, " OR (%s)", condition->sql);
+            script_free(&script);
+        }
+    buffer_append_char(sql, ')');
+}
+
+static bool make_table(Store *store, const char *path, Error *error)
+{
+    bool is_new;
+    if (!scope_tables_is_new(store, path, &is_new, error))
+        return false;
+    if (!is_new)
+        return true;
+    Script script = script_built_in(path);
+    Buffer sql = {0};
+    buffer_append_string(&sql, script.parts[0].sql);
+    if (script_needs(&script, "candidate_conditions"))
+        append_candidate_conditions(&sql);
+    bool ok = scope_tables_prepare(store, &script, error) &&
+              store_run(store, buffer_string(&sql), NULL, error);
+    buffer_free(&sql);
+    script_free(&script);
+    return ok;
+}
+
+static bool make_tables(Store *store, const Script *script, Error *error)
+{
+    StringList names = {0};
+    embedded_names(SCOPE_FOLDER, ".sql", &names);
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        char *table = xasprintf("scope_%s", names.items[i]);
+        char *path = xasprintf(SCOPE_FOLDER "%s.sql", names.items[i]);
+        ok = !script_needs(script, table) || make_table(store, path, error);
+        free(table);
+        free(path);
+    }
+    string_list_free(&names);
+    return ok;
+}
+
+static bool needs_any(const Script *script, const char *names)
+{
+    bool needed = false;
+    Slice rest = slice_of(names);
+    for (Slice word; !needed && slice_split(&rest, ' ', &word);) {
+        char *name = xstrndup(word.data, word.length);
+        needed = script_needs(script, name);
+        free(name);
+    }
+    return needed;
+}
+
+/* An alias is made like a small report of a user's, so it can build on tables and other aliases. */
+static bool make_aliases(Store *store, const Script *script, Error *error)
+{
+    Script aliases = script_built_in("schemas/aliases.sql");
+    bool ok = true;
+    for (size_t i = 1; ok && i < aliases.part_count; i++) {
+        const ScriptPart *alias = &aliases.parts[i];
+        bool is_new = false;
+        ok = !needs_any(script, alias->argument) ||
+             scope_tables_is_new(store, alias->argument, &is_new, error);
+        if (!ok || !is_new)
+            continue;
+        Script own = script_of_user(slice_of(alias->sql), SCRIPT_SQL);
+        ok = scope_tables_prepare(store, &own, error) && store_run(store, alias->sql, NULL, error);
+        script_free(&own);
+    }
+    script_free(&aliases);
+    return ok;
+}
+
+bool scope_tables_prepare(Store *store, const Script *script, Error *error)
+{
+    return make_tables(store, script, error) &&
+           (!script->user_text || make_aliases(store, script, error));
+}
+
+bool scope_tables_run(Store *store, const char *path, const Param *params, Error *error)
+{
+    Script script = script_built_in(path);
+    bool ok = scope_tables_prepare(store, &script, error) &&
+              store_run(store, script.parts[0].sql, params, error);
+    script_free(&script);
+    return ok;
+}
+
+bool scope_tables_query(Store *store, const char *path, const Param *params, Rows **rows,
+                        Error *error)
+{
+    Script script = script_built_in(path);
+    *rows = NULL;
+    bool ok = scope_tables_prepare(store, &script, error) &&
+              store_query(store, script.parts[0].sql, params, rows, error);
+    script_free(&script);
+    return ok;
+}

@@ -1,0 +1,19 @@
+/*
+ * The temporary tables and views that reports, charts and diagnoses share. schemas/scope/NAME.sql
+ * makes scope_NAME, once for each scope, when the first script needs it.
+ */
+#pragma once
+
+#include "script/script.h"
+#include "store/store.h"
+
+/* Makes what the script needs. A user's also gets the names of schemas/aliases.sql that it uses. */
+bool scope_tables_prepare(Store *store, const Script *script, Error *error);
+
+/* Both prepare an embedded file that has no parts, and run it as store_run or store_query does. */
+bool scope_tables_run(Store *store, const char *path, const Param *params, Error *error);
+bool scope_tables_query(Store *store, const char *path, const Param *params, Rows **rows,
+                        Error *error);
+
+/* True if `name` has not been asked about before in this scope. */
+bool scope_tables_is_new(Store *store, const char *name, bool *is_new, Error *error);

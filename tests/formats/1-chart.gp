@@ -1,0 +1,56 @@
+#: summary the tables that take most of vacuum's cost and time
+
+#: include _log
+
+#: sql
+#   CREATE TEMP TABLE chart_table AS
+#   SELECT row_number() OVER (ORDER BY sum(cost) DESC, sum(duration_ms) DESC, relation) AS place,
+#          iif(name_servers, elide(server, 14) || ': ', '') || relation AS name,
+#          sum(reports) AS reports, sum(cost) AS cost, sum(duration_ms) AS duration_ms
+#   FROM scope_tables JOIN scope_servers USING (server_id), chart_source
+#   GROUP BY iif(name_servers, server_id, 0), relation_id;
+#
+#   CREATE TEMP TABLE chart_share AS
+#   SELECT min(place, 16) AS id, count(*) AS tables, sum(reports) AS reports,
+#          sum(duration_ms) AS duration_ms,
+#          iif(count(*) = 1, elide(name, 44), readable(count(*)) || ' other tables') AS label,
+#          100.0 * sum(cost) / (SELECT sum(cost) FROM scope_whole) AS cost_pct,
+#          100.0 * sum(duration_ms) / (SELECT sum(duration_ms) FROM scope_whole) AS time_pct
+#   FROM chart_table GROUP BY 1;
+#
+#   CREATE TEMP TABLE chart_row AS
+#   SELECT id, NULL AS section, label, NULL AS sublabel,
+#          printf('%s in %s run%s', coalesce(readable(cost_pct, 'pct'), 'no counts'), readable(reports),
+#                 iif(reports = 1, '', 's')) AS figure
+#   FROM chart_share;
+#
+#   CREATE TEMP TABLE chart_mark AS
+#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high
+#   FROM chart_share
+#   UNION ALL SELECT id, 'dot', 0, NULL, time_pct FROM chart_share;
+
+#: empty
+#   SELECT 'no report has buffer counts, and so none has a cost',
+#          'VACUUM VERBOSE prints them from PostgreSQL 15 on; autovacuum''s log lines always do.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_table WHERE cost > 0)
+
+#: title
+#   SELECT 'Which tables does vacuum spend its cost on?',
+#          printf('%s run%s of vacuum or analyze%s%s: %s cost units in %s.', readable(sum(reports)),
+#                 iif(sum(reports) = 1, '', 's'), tables,
+#                 chart_source.place, readable(sum(cost)),
+#                 coalesce(readable(sum(duration_ms), 'ms'), 'an unknown time'))
+#   FROM chart_table, chart_source
+
+#: note
+#   SELECT DISTINCT 'Reports without buffer counts add no cost, so the total is a lower bound.'
+#   FROM chart_table WHERE cost IS NULL
+
+#: values
+#   SELECT 'pct' AS axis_unit, 'share of all tables'' total' AS axis_label
+
+#: arrays legend
+#   SELECT 'share of the cost' AS label, 1 AS colour, 'box' AS mark
+#   UNION ALL SELECT 'share of the time', 0, 'dot'
+
+#: include _rows

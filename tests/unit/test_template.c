@@ -1,0 +1,68 @@
+#include "unit.h"
+
+#include "base/row_set.h"
+#include "script/script.h"
+#include "script/template.h"
+
+static bool fill(const char *template, Buffer *out, Error *error)
+{
+    RowSet *set =
+        row_set_new((const char *[]){"runs", "one", "none", "zero", "longest_ms", "name"}, 6);
+    row_set_add(set, (Value[]){value_integer(1200), value_integer(1), NULL_VALUE, value_integer(0),
+                               value_real(8440), value_text("a[b|{c}  d")});
+    rows_next(&set->rows);
+    bool ok = template_fill(template, &set->rows, out, error);
+    rows_close(&set->rows, NULL);
+    return ok;
+}
+
+static void figures_and_choices_are_filled_in(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"-- {runs run} and {one run}\n-- took {longest_ms}.", "1,200 runs and 1 run took 8.44 s."},
+        {"-- {=runs} {none} {name}", "1200 unknown a[b|{c}  d"},
+        {"-- a [{none} x] b[, {zero}]", "a b, 0"},
+        {"-- [{?zero}x|{?none}y\n-- |{!zero}z[{none}|!]|w]", "z!"},
+        {"-- [{?name other}x|y] \\[1\\] [{?zero}end]", "y [1]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Buffer out = {0};
+        assert_true(fill(cases[i][0], &out, &(Error){0}));
+        assert_string_equal(buffer_string(&out), cases[i][1]);
+        buffer_free(&out);
+    }
+}
+
+static void a_wrong_name_fails_even_in_an_unused_alternative(void **state)
+{
+    (void)state;
+    Buffer out = {0};
+    Error error = {0};
+    assert_false(fill("-- [x|{rnus}]", &out, &error));
+    assert_non_null(strstr(error.message, "rnus"));
+    assert_false(fill("-- x]", &out, &error));
+    buffer_free(&out);
+}
+
+static void a_threshold_replaces_only_its_own_name(void **state)
+{
+    (void)state;
+    Script script = script_of_user(
+        SLICE("-- @threshold runs 3  a remark\n-- @figures now\nSELECT :runs, :runs_2, ':'"),
+        SCRIPT_SQL);
+    assert_int_equal(script.part_count, 2);
+    assert_string_equal(script.parts[1].argument, "now");
+    assert_string_equal(script.parts[1].sql, "SELECT 3, :runs_2, ':'\n");
+    script_free(&script);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(figures_and_choices_are_filled_in),
+        cmocka_unit_test(a_wrong_name_fails_even_in_an_unused_alternative),
+        cmocka_unit_test(a_threshold_replaces_only_its_own_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
