@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Input that pauses or never ends, and signals.
+# shellcheck disable=SC2030,SC2031 # each test has its own $reader
 load ingest_common
 
 teardown() {
@@ -51,20 +52,18 @@ is_waiting() {
     "$REAL"/pg{10-vacuumdb-j2.txt,12-syslog-traditional-default-prefix.log}
     "$MADE_UP"/{version-13.log,docker.json,journal.json,cloudsql-array.json,compressed.log.zst})
   for i in "${!logs[@]}"; do
-    mkdir "$i" && cd "$i"
+    mkdir "$BATS_TEST_TMPDIR/$i" && cd "$BATS_TEST_TMPDIR/$i"
     start_reader
     exec {fd}>pipe
     cat "${logs[i]}" >&$fd
     pids+=("$reader")
-    cd ..
   done
   for i in "${!logs[@]}"; do
-    cd "$i"
+    cd "$BATS_TEST_TMPDIR/$i"
     eventually holds $(($(sqlite3 :memory: ".import --csv '${logs[i]}.expected.csv' e" 'SELECT count(*) FROM e')))
     eventually matches "${logs[i]}"
     reader=${pids[i]}
     stops_on TERM
-    cd ..
   done
 }
 

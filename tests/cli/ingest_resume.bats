@@ -20,9 +20,9 @@ resumes() {
   ingest_file "$@"
   between "$share" 0 40
   equals "$output" "$(cd whole && avreport ingest "$@" 2>&1)"
-  local rows='SELECT * FROM reports; SELECT * FROM events; SELECT id, format FROM source'
-  sql "$rows" >rows
-  (cd whole && sql "$rows" >rows)
+  local query='SELECT * FROM reports; SELECT * FROM events; SELECT id, format FROM source'
+  sql "$query" >rows
+  (cd whole && sql "$query" >rows)
   cmp rows whole/rows
 }
 
@@ -34,17 +34,17 @@ is_read_whole() {
 
 @test "a file that has grown is read from near its former end, in every format" {
   cp "$BIG" stderr
-  for format in csvlog jsonlog; do "$ROOT/tests/speed/make-log" dense $format 4000 >$format 2>/dev/null; done
+  for format in csvlog jsonlog; do "$ROOT/tests/speed/make-log" dense $format 4000 >$format.log 2>/dev/null; done
   jq -cR '{log: (. + "\n"), stream: "stderr", time: "2026-01-01T00:00:00Z"}' "$BIG" >docker
   sed 's|^|[pod/db-0/postgres] 2026-01-01T00:00:00.5Z |' "$BIG" >kubectl
   # Two backends write at once, so that the lines of their messages alternate.
   awk '/^[^\t]/ { n++; line = 0 } { printf "%d %d Jan  1 00:00:00 db postgres[%d]: [%d-%d] %s\n", n / 2, ++line, 7 + n % 2, n, line, $0 }' "$BIG" |
     sort -s -k1,1n -k2,2n | cut -d' ' -f3- >syslog
-  for log in stderr csvlog jsonlog docker kubectl syslog; do
+  for log in stderr {csv,json}log.log docker kubectl syslog; do
     rm -f results.db
-    head -c -20001 $log >growing
+    head -c -20001 "$log" >growing
     avreport ingest growing
-    tail -c 20001 $log >>growing
+    tail -c 20001 "$log" >>growing
     resumes growing
     equals "$(count)" 4000
   done

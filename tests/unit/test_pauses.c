@@ -48,12 +48,18 @@ static FactCounts ingest_text(const char *server, Slice log, size_t pauses, uint
     return ingest(server, &source.source);
 }
 
+/* With their cached figures, which a replaced row must not leave stale. */
+#define REPORTS                                                                                    \
+    "report JOIN (SELECT report_id AS id, duration_ms, cost, budget_per_s FROM report_cache) "     \
+    "USING (id)"
+
 /* Every column of the server's rows but the ids, a row a line. */
 static void append_rows(Buffer *out, const char *table, const char *server, const char *order)
 {
-    char *sql = xasprintf("SELECT * FROM %s WHERE server_id = (SELECT id FROM server WHERE name = "
-                          ":server) ORDER BY %s",
-                          table, order);
+    char *sql =
+        xasprintf("SELECT * FROM %s WHERE server_id = (SELECT id FROM server WHERE name = :server)"
+                  " ORDER BY %s",
+                  table, order);
     Rows *rows;
     assert_ok(store_query(store, sql, PARAMS({"server", value_text(server)}), &rows, &error));
     for (; rows_next(rows); buffer_append_char(out, '\n'))
@@ -72,9 +78,9 @@ static void append_rows(Buffer *out, const char *table, const char *server, cons
 static void assert_same_rows(const char *server, const char *expected_server, const char *order)
 {
     Buffer actual = {0}, expected = {0};
-    append_rows(&actual, "report", server, order);
+    append_rows(&actual, REPORTS, server, order);
     append_rows(&actual, "event", server, order);
-    append_rows(&expected, "report", expected_server, order);
+    append_rows(&expected, REPORTS, expected_server, order);
     append_rows(&expected, "event", expected_server, order);
     assert_true(expected.length > 0);
     size_t same = 0;
