@@ -11,12 +11,7 @@
 #include "base/timestamp.h"
 #include "stats/sweep.h"
 #include "store/internal.h"
-#include "store/refresh/run_costs.h"
-
-enum {
-    ROWS_PER_INSERT = 64,
-    CACHE_COLUMNS = 10
-};
+#include "store/refresh/cache_rows.h"
 
 /* A longer duration is not believed, and would keep the sweep busy with buckets. */
 #define LONGEST_RUN_US (400 * 86400 * US_PER_SECOND)
@@ -25,7 +20,6 @@ enum {
 typedef struct WaitingRun {
     RunCosts costs;
     int64_t start_us, end_shift_us;
-    double share;
     size_t next_free;
 } WaitingRun;
 
@@ -34,7 +28,7 @@ typedef struct Timeline {
     Error *error;
     bool ok;
     int64_t server_id, width_s, longest_us;
-    bool new_width; /* so all buckets are made anew */
+    bool new_width; /* which the cached buckets cannot be merged into, so all are made anew */
 
     TimeRange outdated;        /* by the reports' stamps */
     TimeRange disturbed;       /* the time in which the set of running vacuums may have changed */
@@ -43,11 +37,10 @@ typedef struct Timeline {
 
     WaitingRun *waiting; /* entry 0 is unused and ends the free list */
     size_t waiting_count, waiting_capacity, first_free;
-    WaitingRun finished[ROWS_PER_INSERT];
-    size_t finished_count;
+    CacheRows *cache;
     Bucket *buckets;
     size_t bucket_count, bucket_capacity;
-    sqlite3_stmt *insert_many, *find_cached;
+    sqlite3_stmt *find_cached;
 } Timeline;
 
 static int64_t earlier(int64_t a, int64_t b)
@@ -70,49 +63,17 @@ static int64_t bucket_start(const Timeline *timeline, int64_t us)
     return sweep_bucket_start(us, timeline->width_s * US_PER_SECOND);
 }
 
-/* SQLite binds NaN as NULL. */
-static void write_finished(Timeline *timeline)
+static void finish_run(Timeline *timeline, const RunCosts *costs, double share,
+                       int64_t end_shift_us)
 {
-    size_t count = timeline->finished_count;
-    sqlite3_stmt *few = NULL, **insert = count == ROWS_PER_INSERT ? &timeline->insert_many : &few;
-    timeline->finished_count = 0;
-    timeline->ok =
-        timeline->ok && (*insert || count == 0 ||
-                         store_prepare_insert(timeline->store, "report_cache", CACHE_COLUMNS, count,
-                                              insert, timeline->error));
-    if (!timeline->ok || count == 0)
-        return;
-    int index = 1;
-    for (const WaitingRun *run = timeline->finished; run < timeline->finished + count; run++) {
-        const RunCosts *costs = &run->costs;
-        sqlite3_bind_int64(*insert, index++, costs->report_id);
-        sqlite3_bind_double(*insert, index++, costs->duration_ms);
-        sqlite3_bind_double(*insert, index++, costs->cost);
-        sqlite3_bind_double(*insert, index++, costs->budget_per_s);
-        sqlite3_bind_double(*insert, index++,
-                            costs->no_ratio == RATIO_IS_MEANINGFUL ? NAN : (double)costs->no_ratio);
-        sqlite3_bind_int(*insert, index++, (int)costs->budget_kind);
-        sqlite3_bind_int(*insert, index++, costs->doubts);
-        sqlite3_bind_int64(*insert, index++, costs->period->id);
-        sqlite3_bind_double(*insert, index++, run->share);
-        sqlite3_bind_int64(*insert, index++, run->end_shift_us);
-    }
-    timeline->ok = store_step(timeline->store, *insert, timeline->error);
-    sqlite3_finalize(few);
-}
-
-static void finish_run(Timeline *timeline, const WaitingRun *run)
-{
-    timeline->finished[timeline->finished_count++] = *run;
-    if (timeline->finished_count == ROWS_PER_INSERT)
-        write_finished(timeline);
+    timeline->ok = timeline->ok &&
+                   cache_rows_add(timeline->cache, costs, share, end_shift_us, timeline->error);
 }
 
 /* For a run that cannot be placed in time. */
 static void finish_unplaced(Timeline *timeline, const RunCosts *costs)
 {
-    finish_run(timeline,
-               &(WaitingRun){*costs, .share = costs->budget_kind == BUDGET_SHARED ? NAN : 1});
+    finish_run(timeline, costs, costs->budget_kind == BUDGET_SHARED ? NAN : 1, 0);
 }
 
 static bool ends_after_disturbance_began(const Timeline *timeline, const RunCosts *costs)
@@ -124,10 +85,9 @@ static void take_share(void *context, size_t ticket, double share)
 {
     Timeline *timeline = context;
     WaitingRun *run = &timeline->waiting[ticket];
-    run->share = share;
     if (ends_after_disturbance_began(timeline, &run->costs) &&
         run->start_us <= timeline->disturbed.last_us)
-        finish_run(timeline, run);
+        finish_run(timeline, &run->costs, share, run->end_shift_us);
     run->next_free = timeline->first_free;
     timeline->first_free = ticket;
 }
@@ -260,10 +220,10 @@ static bool plan_sweep(Timeline *timeline, TimeRange outdated)
                             {"last_us", value_integer(outdated.last_us)}),
                      &rows, timeline->error))
         return false;
-    timeline->width_s = 1;
+    int64_t cached_width_s = timeline->width_s = 1;
     if (rows_next(rows)) {
         timeline->width_s = rows_get(rows, "width_s").integer;
-        timeline->new_width = timeline->width_s != rows_get(rows, "cached_width_s").integer;
+        cached_width_s = rows_get(rows, "cached_width_s").integer;
         timeline->longest_us = rows_get(rows, "longest_us").integer;
         outdated.last_us =
             later(outdated.last_us + run_costs_reach_us(), rows_get(rows, "next_us").integer);
@@ -272,7 +232,13 @@ static bool plan_sweep(Timeline *timeline, TimeRange outdated)
     timeline->disturbed =
         (TimeRange){outdated.first_us - SWEEP_MARGIN_US, outdated.last_us + SWEEP_MARGIN_US, false};
     timeline->earliest_start_us = timeline->needed_from_us = FAR_US;
-    return rows_close(rows, timeline->error);
+    timeline->new_width = cached_width_s == 0 || timeline->width_s % cached_width_s != 0;
+    return rows_close(rows, timeline->error) &&
+           (timeline->new_width || timeline->width_s == cached_width_s ||
+            store_run(timeline->store, embedded_text("schemas/refresh/merge-buckets.sql"),
+                      PARAMS({"server", value_integer(timeline->server_id)},
+                             {"width", value_integer(timeline->width_s)}),
+                      timeline->error));
 }
 
 static bool refresh_timed(Timeline *timeline, const RunSettings *settings, TimeRange outdated)
@@ -319,11 +285,14 @@ bool timeline_refresh(Store *store, int64_t server_id, TimeRange outdated, int64
     RunSettings *settings = run_settings_read(store, server_id, error);
     if (!settings)
         return false;
-    Timeline timeline = {.store = store, .error = error, .ok = true, .server_id = server_id};
+    Timeline timeline = {.store = store,
+                         .error = error,
+                         .ok = true,
+                         .server_id = server_id,
+                         .cache = cache_rows_new(store)};
     timeline.ok = (!any_timed || refresh_timed(&timeline, settings, outdated)) &&
                   (!outdated.any_untimed || refresh_untimed(&timeline, settings, first_untimed_id));
-    write_finished(&timeline);
-    sqlite3_finalize(timeline.insert_many);
+    timeline.ok = cache_rows_finish(timeline.cache, timeline.ok, error);
     sqlite3_finalize(timeline.find_cached);
     free(timeline.waiting);
     free(timeline.buckets);

@@ -1,0 +1,15 @@
+/* Writes rows of report_cache in batches. */
+#pragma once
+
+#include "store/refresh/run_costs.h"
+
+typedef struct CacheRows CacheRows;
+
+NEVER_NULL CacheRows *cache_rows_new(Store *store);
+
+/* Replaces the report's row, now or later. `share` may be NaN. */
+bool cache_rows_add(CacheRows *rows, const RunCosts *costs, double share, int64_t end_shift_us,
+                    Error *error);
+
+/* Writes what is left if `ok`, and frees the rest. False unless all is written. */
+bool cache_rows_finish(CacheRows *rows, bool ok, Error *error);
