@@ -3,12 +3,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-static atomic_int recorded_signal;
+static atomic_int recorded_signal, signal_count;
 
 static void record_signal(int number)
 {
     int none = 0;
     atomic_compare_exchange_strong(&recorded_signal, &none, number);
+    atomic_fetch_add(&signal_count, 1);
 }
 
 void interrupt_defer(void)
@@ -28,6 +29,11 @@ void interrupt_defer(void)
 int interrupt_signal(void)
 {
     return atomic_load(&recorded_signal);
+}
+
+int interrupt_count(void)
+{
+    return atomic_load(&signal_count);
 }
 
 bool interrupt_check(Error *error)

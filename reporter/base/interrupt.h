@@ -15,5 +15,8 @@ void interrupt_defer(void);
 /* The first signal recorded, or 0. */
 int interrupt_signal(void);
 
+/* How many have been recorded. A second one means that the user will not wait for clean-up. */
+int interrupt_count(void);
+
 /* Fails once a signal has been recorded. */
 bool interrupt_check(Error *error);

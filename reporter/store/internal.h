@@ -14,7 +14,7 @@ struct Store {
     Changes changes;     /* that the next refresh must take in */
     const char *refusal; /* what the last refused statement tried to do */
     double waiting_since_s;
-    bool told_of_wait;
+    int signals_when_told; /* of this wait; -1 until the user has been told of it */
 };
 
 /* Describes SQLite's last error, with its remedy. Returns false. */

@@ -11,6 +11,7 @@ enum {
     BUSY_PAUSE_MS = 10,
     BUSY_NOTICE_S = 2,
     BUSY_LIMIT_S = 10 * 60,
+    INTERRUPTED_LIMIT_S = 60,
     OLDEST_SQLITE = 3040000 /* 3.40.0; debian/control and the Makefile say so too */
 };
 
@@ -49,16 +50,20 @@ static int wait_for_lock(void *context, int attempts)
     Store *store = context;
     if (attempts == 0) {
         store->waiting_since_s = timestamp_monotonic_s();
-        store->told_of_wait = false;
+        store->signals_when_told = -1;
     }
     double waited_s = timestamp_monotonic_s() - store->waiting_since_s;
-    if (waited_s >= (interrupt_signal() != 0 ? BUSY_NOTICE_S : BUSY_LIMIT_S))
+    /* After a signal it goes on for a while, since giving up loses what is not yet committed. */
+    int signals = interrupt_count();
+    if (waited_s >= (signals == 0   ? BUSY_LIMIT_S
+                     : signals == 1 ? INTERRUPTED_LIMIT_S
+                                    : BUSY_NOTICE_S))
         return 0;
-    if (waited_s >= BUSY_NOTICE_S && !store->told_of_wait) {
-        store->told_of_wait = true;
+    if (waited_s >= BUSY_NOTICE_S && store->signals_when_told != signals) {
+        store->signals_when_told = signals;
         notify(store->notifier, NOTICE_INFO,
-               "Waiting for another program to release its lock on %s, for up to %d minutes.",
-               store->path, BUSY_LIMIT_S / 60);
+               "Waiting for another program to release its lock on %s%s.", store->path,
+               signals > 0 ? ", to save what is unsaved; a second Ctrl-C gives up" : "");
     }
     sqlite3_sleep(BUSY_PAUSE_MS);
     return 1;
