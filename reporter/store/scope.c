@@ -71,7 +71,8 @@ static bool check_filters(Store *store, const Scope *scope, Error *error)
          require_match(
              store, "table", scope->table,
              "SELECT 1 FROM (SELECT server_id, relation_id FROM report UNION ALL "
-             "SELECT server_id, relation_id FROM event) WHERE relation_id IN "
+             "SELECT server_id, relation_id FROM event UNION ALL "
+             "SELECT server_id, relation_id FROM given_setting) WHERE relation_id IN "
              "scope_relations AND +server_id IN (SELECT server_id FROM scope_servers)",
              "SELECT name FROM relation WHERE id IN (SELECT relation_id FROM report WHERE "
              "+server_id IN (SELECT server_id FROM scope_servers)) ORDER BY name",

@@ -25,6 +25,7 @@ SELECT r.*, c.duration_ms, c.cost, c.budget_per_s, c.no_ratio, c.doubts, c.perio
        c.doubts & (4 | 8) > 0 AS leader_only,
        c.doubts & 16 > 0 AS limit_not_kept,
        c.doubts & 32 > 0 AS untimed_reload,
+       c.doubts & 64 > 0 AS settings_in_doubt,
        -- Stamps of whole seconds cannot tell whether short vacuums really overlapped.
        CASE WHEN c.share >= 0.99 OR r.logged_digits > 0 OR c.duration_ms >= 3000 THEN c.share END AS share,
        1000.0 * c.cost / c.duration_ms AS cost_per_s,
