@@ -270,14 +270,9 @@ void fact_queue_add_report(FactQueue *queue, const Report *report)
 
 void fact_queue_add_event(FactQueue *queue, const Event *event)
 {
-    QueueItem *item = next_item(queue, ITEM_EVENT,
-                                event->relation.length + event->name.length + event->value.length);
-    if (!item)
-        return;
-    item->event = *event;
-    item->event.relation = keep_text(queue, event->relation);
-    item->event.name = keep_text(queue, event->name);
-    item->event.value = keep_text(queue, event->value);
+    QueueItem *item = next_item(queue, ITEM_EVENT, event_text_length(event));
+    if (item)
+        item->event = event_copy(event, &queue->filling->text);
 }
 
 bool fact_queue_failed(const FactQueue *queue)

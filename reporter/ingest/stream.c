@@ -64,7 +64,7 @@ static void take_report(void *context, const Report *report)
 static void take_event(void *context, const Event *event)
 {
     LogIngest *log = context;
-    log->tally.events++;
+    log->tally.events += 1 + event->left_out;
     log->tally.cancellations += strcmp(event->kind, "cancelled") == 0;
     log->any_untimed |= event->origin.logged.basis == LOG_TIME_UNKNOWN;
     fact_queue_add_event(final_queue_of(log), event);
@@ -78,6 +78,11 @@ static void take_rewind(void *context, LogFactKind fact_kind)
 static void take_entry(void *context, const Entry *entry)
 {
     parser_take(((LogIngest *)context)->parser, entry);
+}
+
+static bool wants_all_errors(void *context)
+{
+    return parser_wants_all_errors(((LogIngest *)context)->parser);
 }
 
 static void preview_report(void *log, const Report *report)
@@ -148,6 +153,7 @@ bool ingest_run_may_proceed(const IngestRun *run)
 /* Equal facts without a time are told apart only by counting them from the log's start. */
 static void note_checkpoint(const LogIngest *log, Checkpoint *last)
 {
+    parser_flush(log->parser);
     Checkpoint here = {.valid = true, .tally = log->tally};
     if (!log->any_untimed && interrupt_signal() == 0 && parser_tell(log->parser, &here.parser) &&
         log_reader_tell(log->reader, &here.reader))
@@ -267,7 +273,7 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
     if (run->bookmark && run->bookmark->checkpoint.valid)
         resume(&log, &run->bookmark->checkpoint);
     run->log = &log;
-    log_reader_run(log.reader, (EntrySink){take_entry, proceed, &log});
+    log_reader_run(log.reader, (EntrySink){take_entry, proceed, wants_all_errors, &log});
     run->log = NULL;
     log_reader_close(log.reader);
     log.parsed = parser_finish(log.parser);

@@ -66,6 +66,8 @@ static bool frame_entry(LogReader *reader, Anchor anchor, Frame *frame)
     static Framed (*const framers[])(Framing *, Frame *) = {
         [ANCHOR_TEXT] = frame_text, [ANCHOR_CSV] = frame_csv, [ANCHOR_JSON] = frame_json};
     Window *window = reader->window;
+    const EntrySink *sink = &reader->sink;
+    bool all_errors = !sink->wants_all_errors || sink->wants_all_errors(sink->context);
     for (size_t wanted = 1;;) {
         Slice ahead = window_peek(window, wanted);
         *frame = (Frame){
@@ -74,6 +76,7 @@ static bool frame_entry(LogReader *reader, Anchor anchor, Frame *frame)
             .at_start = window->offset <= PREFIX_LIMIT,
             .at_end = window->ended && ahead.length < REPORT_LIMIT,
             .at_limit = ahead.length >= REPORT_LIMIT,
+            .all_errors = all_errors,
         };
         Framed framed = framers[anchor](&reader->framing, frame);
         if (framed != FRAMED_NEEDS_MORE)
@@ -257,5 +260,6 @@ void log_reader_close(LogReader *reader)
     buffer_free(&framing->message);
     buffer_free(&framing->detail);
     buffer_free(&framing->context);
+    buffer_free(&framing->statement);
     free(reader);
 }

@@ -11,6 +11,8 @@
 typedef struct EntrySink {
     void (*entry)(void *context, const Entry *entry); /* valid during the call */
     bool (*proceed)(void *context); /* asked after each block; false stops. May be NULL */
+    /* While this says no, an error without a CONTEXT may be skipped by its text. May be NULL. */
+    bool (*wants_all_errors)(void *context);
     void *context;
 } EntrySink;
 

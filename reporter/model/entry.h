@@ -11,6 +11,7 @@ typedef struct Entry {
     Tag severity;
     Slice message;
     Slice detail, context; /* empty if there is none */
+    Slice statement;       /* the start of its STATEMENT, perhaps still escaped; may be empty */
     bool from_client;      /* a client's backend logged it: it has a user or a STATEMENT */
     bool end_unmarked;     /* its lines lack their tabs, so the last ones may be other text */
     bool ends_input;       /* the input ends in it or right after it */

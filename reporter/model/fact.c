@@ -43,6 +43,43 @@ uint64_t event_identity(const Event *event)
     return hash_text(event->value, hash_text(event->name, hash_text(event->relation, hash)));
 }
 
+uint64_t thinned_event_identity(const Event *event, const char *wording)
+{
+    return hash_text(slice_of(wording), hash_text(event->database, event_identity(event)));
+}
+
+size_t event_text_length(const Event *event)
+{
+    return event->relation.length + event->name.length + event->value.length +
+           event->database.length + event->message.length;
+}
+
+Event event_copy(const Event *event, Buffer *text)
+{
+    Event copy = *event;
+    Slice *parts[] = {&copy.relation, &copy.name, &copy.value, &copy.database, &copy.message};
+    char *end = buffer_reserve(text, event_text_length(event));
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i]->data) {
+            parts[i]->data = memcpy(end, parts[i]->data, parts[i]->length);
+            end += parts[i]->length;
+        }
+    text->length = (size_t)(end - text->data);
+    return copy;
+}
+
+int event_compare(const Event *a, const Event *b)
+{
+    const int64_t keys[][2] = {{a->origin.logged.us, b->origin.logged.us},
+                               {b->amount, a->amount},
+                               {a->origin.pid, b->origin.pid},
+                               {(int64_t)a->message.length, (int64_t)b->message.length}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return a->message.length > 0 ? memcmp(a->message.data, b->message.data, a->message.length) : 0;
+}
+
 /* The time as printed, so that the key does not depend on --timezone. */
 static uint64_t origin_key(const Origin *origin)
 {
@@ -76,6 +113,7 @@ FactHashes report_hashes(const Report *report)
 FactHashes event_hashes(const Event *event)
 {
     uint64_t hash = hash_text(event->relation, hash_origin(&event->origin));
+    hash = hash_text(event->message, hash);
     return (FactHashes){origin_key(&event->origin), 0,
                         hash_text(event->value, hash_text(event->name, hash))};
 }

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "autovacuum/version.h"
-#include "base/slice.h"
+#include "base/buffer.h"
 
 /* Stands for any number that is not known. */
 #define UNKNOWN INT64_MIN
@@ -95,7 +95,27 @@ typedef struct Event {
     Origin origin;
     const char *kind;
     Slice relation, name, value;
+    const char *severity; /* in English, or NULL */
+    Slice database, message;
+    int64_t amount; /* or UNKNOWN */
+    /*
+     * The server may repeat it for every transaction. Of those with one identity, only the first
+     * and the last of each minute are stored, and they may be given in any order and any number of
+     * times.
+     */
+    bool thinned;
+    bool may_be_cut; /* the input ends in it or right after it */
+    size_t left_out; /* how many like it were read and are not given */
 } Event;
+
+/* The bytes of its text. */
+size_t event_text_length(const Event *event);
+
+/* A copy whose text is appended to `text`, which moves only if it lacks the room. */
+Event event_copy(const Event *event, Buffer *text);
+
+/* The order of thinned events of one identity: by time, then as a countdown. Like strcmp. */
+int event_compare(const Event *a, const Event *b);
 
 typedef enum LogFactKind {
     LOG_FACT_REPORT,
@@ -118,6 +138,9 @@ typedef struct FactSink {
 /* The hashes for Origin.identity. They are stored, so what they cover must never change. */
 uint64_t report_identity(const Report *report);
 uint64_t event_identity(const Event *event);
+
+/* For a thinned event. `wording` tells apart the messages of one kind, in any language. */
+uint64_t thinned_event_identity(const Event *event, const char *wording);
 
 /*
  * A fact at the very end of what has been read may be incomplete: 13 prints a WAL line last, and

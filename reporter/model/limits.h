@@ -10,7 +10,9 @@
 #define JSON_DEPTH_LIMIT 32
 #define PACKING_DEPTH_LIMIT 8 /* archives and compression around one another */
 #define WRAPPER_DEPTH_LIMIT 8
-#define PREFIX_LIMIT 4096 /* bytes before a message on its line */
-#define NAME_LIMIT 1024   /* bytes of a qualified name */
+#define PREFIX_LIMIT 4096       /* bytes before a message on its line */
+#define NAME_LIMIT 1024         /* bytes of a qualified name */
+#define EVENT_MESSAGE_LIMIT 300 /* bytes of an error's or a warning's text that are stored */
+#define STATEMENT_START 256     /* bytes of a STATEMENT that are looked at */
 
 #define REPORT_LIMIT (REPORT_LIMIT_MB * MEGABYTE)

@@ -84,6 +84,12 @@ static const TagWord *word_ending(const Vocabulary *vocabulary, Slice text)
     return word;
 }
 
+Tag vocabulary_known_tag_ending(const Vocabulary *vocabulary, Slice text)
+{
+    const TagWord *word = text.length > 0 ? word_ending(vocabulary, text) : NULL;
+    return word ? word->tag : TAG_NONE;
+}
+
 Tag vocabulary_tag_ending(Vocabulary *vocabulary, Slice text, size_t *length)
 {
     if (text.length == 0)

@@ -16,6 +16,8 @@ typedef enum Tag {
     TAG_INFO,
     TAG_WARNING,
     TAG_ERROR,
+    TAG_FATAL,
+    TAG_PANIC,
     TAG_OTHER_SEVERITY,
     /* These start a further part of the message before them. */
     TAG_DETAIL,
@@ -27,6 +29,12 @@ typedef enum Tag {
 static inline bool tag_continues(Tag tag)
 {
     return tag >= TAG_DETAIL;
+}
+
+/* Whether the message ended what its process was doing. */
+static inline bool tag_is_error(Tag tag)
+{
+    return tag >= TAG_ERROR && tag <= TAG_PANIC;
 }
 
 /* A message's opening is its first four bytes. Openings of interest are kept as a hash filter. */
@@ -69,6 +77,9 @@ static inline bool vocabulary_may_open(const Vocabulary *vocabulary, const char 
 
 /* The tag that `text` ends in, or TAG_NONE. `length`, which may be NULL, gets the tag's length. */
 Tag vocabulary_tag_ending(Vocabulary *vocabulary, Slice text, size_t *length);
+
+/* The same among the words loaded so far, so the text may start inside a character. */
+Tag vocabulary_known_tag_ending(const Vocabulary *vocabulary, Slice text);
 
 /* A log line in three parts: log_line_prefix, the tag, and the text after it. */
 typedef struct TaggedLine {

@@ -2,26 +2,35 @@
 #include "parse/parser_internal.h"
 
 #include "base/ascii.h"
+#include "model/setting.h"
 #include "parse/encoding.h"
 
-static Slice operation_name(int operation)
+Slice parser_operation_name(const Match *match)
 {
-    return operation == OPERATION_VACUUM ? SLICE("vacuum") : SLICE("analyze");
+    if (match->pattern->doubtful_marks != 0)
+        return (Slice){0};
+    return match->pattern->line->mark == OPERATION_VACUUM ? SLICE("vacuum") : SLICE("analyze");
 }
 
-/*
- * Finds the CONTEXT line that names the table. The name may hold newlines, so each line is tried.
- */
-static void describe_cancellation(Parser *parser, Slice context, Event *event)
+/* A name may hold newlines, so the match is tried from each line to the end. */
+bool parser_match_context(Parser *parser, const Entry *entry, LineKind kind, Match *match)
 {
+    Slice context = entry->context;
     vocabulary_check_encoding(lexicon_vocabulary(parser->lexicon), context);
-    Match match;
     for (Slice line; context.length > 0; slice_split(&context, '\n', &line))
-        if (lexicon_match_message(parser->lexicon, GROUP_CONTEXT, context, &match)) {
-            event->relation = parser_name(parser, &match);
-            event->name = operation_name(match.pattern->line->mark);
-            return;
-        }
+        if (lexicon_match_message(parser->lexicon, GROUP_CONTEXT, context, match) &&
+            match->pattern->line->kind == kind)
+            return true;
+    return false;
+}
+
+static void describe_cancellation(Parser *parser, const Entry *entry, Event *event)
+{
+    Match task;
+    if (parser_match_context(parser, entry, LINE_TASK, &task)) {
+        event->relation = parser_name(parser, &task);
+        event->name = parser_operation_name(&task);
+    }
 }
 
 static void await_report(Parser *parser, int64_t pid, Slice relation)
@@ -32,16 +41,24 @@ static void await_report(Parser *parser, int64_t pid, Slice relation)
     buffer_append(&warning->relation, relation);
 }
 
-static void forget_warnings(Parser *parser, int64_t pid)
+void parser_forget_failsafes(Parser *parser, int64_t pid)
 {
     for (size_t i = 0; i < MOST_FAILSAFES; i++)
         if (parser->failsafes[i].pid == pid)
             parser->failsafes[i].relation.length = 0;
 }
 
-/* Others are not kept, since some (primary_conninfo, archive_command) hold passwords. */
+/*
+ * The settings that we follow, and their relatives, which a DBA may look for among the events.
+ * Others are not kept, since some (primary_conninfo, archive_command) hold passwords.
+ */
 static bool bears_on_vacuum(Slice setting)
 {
+    char *name = xstrndup(setting.data, setting.length);
+    bool followed = setting_kind(name) != NULL;
+    free(name);
+    if (followed)
+        return true;
     static const char *const parts[] = {"vacuum",       "autoanalyze", "maintenance",
                                         "max_parallel", "track_",      "log_timezone"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -78,12 +95,12 @@ static bool describe(Parser *parser, const Entry *entry, const Match *match, Eve
         await_report(parser, entry->pid, event->relation);
         return true;
     case LINE_CANCELLED:
-        describe_cancellation(parser, entry->context, event);
-        forget_warnings(parser, entry->pid);
+        describe_cancellation(parser, entry, event);
+        parser_forget_failsafes(parser, entry->pid);
         return true;
     case LINE_SKIPPED:
         event->relation = parser_name(parser, match);
-        event->name = operation_name(line->mark);
+        event->name = parser_operation_name(match);
         return true;
     case LINE_SETTING:
         event->name = parser_name(parser, match);
@@ -103,9 +120,7 @@ void events_take(Parser *parser, const Entry *entry, const Match *match)
         [LINE_RELOAD] = "reload",     [LINE_SETTING] = "setting",     [LINE_VERSION] = "version",
         [LINE_START] = "start",       [LINE_STOP] = "stop",
     };
-    Event event = {.kind = kinds[match->pattern->line->kind]};
-    if (!describe(parser, entry, match, &event))
-        return;
-    event.origin = (Origin){entry->logged, entry->pid, event_identity(&event)};
-    parser->sink.event(parser->sink.context, &event);
+    Event event = {.kind = kinds[match->pattern->line->kind], .amount = UNKNOWN};
+    if (describe(parser, entry, match, &event))
+        parser_give_event(parser, entry, &event);
 }

@@ -34,8 +34,8 @@ static const struct {
     {"ERROR", TAG_ERROR},
     {"DEBUG", TAG_OTHER_SEVERITY},
     {"NOTICE", TAG_OTHER_SEVERITY},
-    {"FATAL", TAG_OTHER_SEVERITY},
-    {"PANIC", TAG_OTHER_SEVERITY},
+    {"FATAL", TAG_FATAL},
+    {"PANIC", TAG_PANIC},
     {"DETAIL:  ", TAG_DETAIL},
     {"CONTEXT:  ", TAG_CONTEXT},
     {"STATEMENT:  ", TAG_STATEMENT},
@@ -68,7 +68,7 @@ static void add_openings(Lexicon *lexicon, Slice literal)
 
 /*
  * False if the pattern is new. Two formats may share a translation, which then fits both's
- * versions.
+ * versions, and does not tell what sets them apart.
  */
 static bool merge_pattern(PatternList *list, const Pattern *pattern)
 {
@@ -76,6 +76,8 @@ static bool merge_pattern(PatternList *list, const Pattern *pattern)
         Pattern *known = list->items[i];
         if (!pattern_equals(known, pattern))
             continue;
+        if (known->translated && known->line->kind == pattern->line->kind)
+            known->doubtful_marks |= known->line->mark ^ pattern->line->mark;
         if (known->translated && pattern->majors.min < known->majors.min)
             known->majors.min = pattern->majors.min;
         if (known->translated && pattern->majors.max > known->majors.max)

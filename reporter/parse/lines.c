@@ -2,6 +2,7 @@
 #include "parse/lines.h"
 
 #include "base/memory.h"
+#include "model/vocabulary.h"
 
 #define NOW NEWEST_MAJOR
 #define F(field) (ROLE_FIELD + FIELD_##field)

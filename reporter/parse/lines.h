@@ -30,8 +30,17 @@ typedef enum LineKind {
     LINE_VERSION,
     LINE_START,
     LINE_STOP,
+    /* A whole message that tells of trouble: see alarms.c. */
+    LINE_COUNTDOWN,
+    LINE_REFUSAL,
+    LINE_OLD_CUTOFF,
+    LINE_WORKER_FAILED,
+    LINE_TRUNCATE_BLOCKED,
+    LINE_WARNING,
+    LINE_TERMINATED,
     /* A line of a CONTEXT. */
     LINE_TASK,
+    LINE_PHASE,
     /* A line of a body or a DETAIL, or a part of one. */
     LINE_FIGURES,
     LINE_INDEX,
@@ -50,7 +59,7 @@ typedef enum LineGroup {
 
 static inline LineGroup line_group(LineKind kind)
 {
-    return kind < LINE_TASK ? GROUP_MESSAGE : kind == LINE_TASK ? GROUP_CONTEXT : GROUP_BODY;
+    return kind < LINE_TASK ? GROUP_MESSAGE : kind <= LINE_PHASE ? GROUP_CONTEXT : GROUP_BODY;
 }
 
 static inline bool line_has_body(LineKind kind)
@@ -62,6 +71,25 @@ static inline bool line_is_verbose(LineKind kind)
 {
     return kind >= LINE_FINISHED_VACUUM && kind <= LINE_SAMPLED;
 }
+
+static inline bool line_is_alarm(LineKind kind)
+{
+    return kind >= LINE_COUNTDOWN && kind <= LINE_TERMINATED;
+}
+
+/* Line.mark of the messages about wraparound: what is running out. */
+typedef enum Counter {
+    COUNTER_XID,
+    COUNTER_MULTIXACT,
+    COUNTER_MEMBERS,
+} Counter;
+
+enum {
+    /* Line.mark of single kinds. */
+    MARK_SUSPENDING = 1, /* TRUNCATE_BLOCKED: it will try again */
+    MARK_WORKER = 1,     /* TERMINATED: only an autovacuum process says this */
+    MARK_INDEX = 1,      /* PHASE: a parallel worker may be in it too */
+};
 
 enum {
     /* Bits of Line.mark, for the lines that start or end a vacuum or an analyze. */
@@ -92,6 +120,7 @@ typedef enum Role {
     ROLE_VERSION,    /* a value after "PostgreSQL " */
     ROLE_REST,       /* text that other lines describe */
     ROLE_OWN,        /* a number for the code that handles the kind; the roles below are numbers */
+    ROLE_AMOUNT,     /* Event.amount */
     ROLE_HUNDREDTHS, /* of the field before it */
     ROLE_INDEX,      /* plus an IndexFigure */
     ROLE_FIELD = ROLE_INDEX + INDEX_FIGURE_COUNT, /* plus a Field */
@@ -101,7 +130,7 @@ typedef enum Role {
 
 typedef struct Line {
     LineKind kind;
-    int mark; /* by kind: MARK_ bits, an Operation or an IndexOutcome */
+    int mark; /* by kind: MARK_ bits, an Operation, an IndexOutcome, a Counter or a Tag */
     MajorRange majors;
     const char *format;
     uint8_t roles[MAX_CONVERSIONS];

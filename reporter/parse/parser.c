@@ -51,10 +51,21 @@ Parser *parser_copy(const Parser *parser, FactSink sink)
     copy->sink = sink;
     copy->sessions = verbose_sessions_copy(parser->sessions, copy);
     copy->builder = (ReportBuilder){0};
-    copy->name = copy->value = (Buffer){0};
+    copy->name = copy->value = copy->message = (Buffer){0};
+    thinning_copy(&copy->thinning, &parser->thinning);
     for (size_t i = 0; i < MOST_FAILSAFES; i++)
         copy->failsafes[i].relation = buffer_copy(&parser->failsafes[i].relation);
     return copy;
+}
+
+void parser_flush(Parser *parser)
+{
+    thinning_flush(&parser->thinning, &parser->sink);
+}
+
+bool parser_wants_all_errors(const Parser *parser)
+{
+    return verbose_sessions_any_open(parser->sessions);
 }
 
 bool parser_tell(const Parser *parser, ParserState *state)
@@ -78,6 +89,7 @@ void parser_resume(Parser *parser, const ParserState *state)
 
 ParseStats parser_finish(Parser *parser)
 {
+    parser_flush(parser);
     verbose_sessions_release(parser->sessions);
     ParseStats stats = parser->stats;
     stats.unfinished += verbose_sessions_unfinished(parser->sessions);
@@ -85,6 +97,8 @@ ParseStats parser_finish(Parser *parser)
     report_builder_free(&parser->builder);
     buffer_free(&parser->name);
     buffer_free(&parser->value);
+    buffer_free(&parser->message);
+    thinning_free(&parser->thinning);
     for (size_t i = 0; i < MOST_FAILSAFES; i++)
         buffer_free(&parser->failsafes[i].relation);
     free(parser);
@@ -149,14 +163,14 @@ static int64_t per_pass(int64_t total, int64_t passes)
     return total == UNKNOWN || passes < 1 ? total : (total + passes - 1) / passes;
 }
 
-static void complete_vacuum(Parser *parser, ReportBuilder *builder, int mark)
+static void complete_vacuum(Parser *parser, ReportBuilder *builder, const Pattern *heading)
 {
     int64_t *figures = builder->report.figures;
     narrow_by_absence(builder);
     parser_settle_failsafe(parser, builder);
     if (builder->report.majors.max > 10 && builder->report.automatic) {
-        figures[FIELD_AGGRESSIVE] = (mark & MARK_AGGRESSIVE) != 0;
-        figures[FIELD_WRAPAROUND] = (mark & MARK_WRAPAROUND) != 0;
+        figures[FIELD_AGGRESSIVE] = pattern_mark_bit(heading, MARK_AGGRESSIVE);
+        figures[FIELD_WRAPAROUND] = pattern_mark_bit(heading, MARK_WRAPAROUND);
     }
     int64_t passes = figures[FIELD_INDEX_SCANS];
     figures[FIELD_WORKERS_PLANNED] = per_pass(figures[FIELD_VACUUM_PLANNED], passes);
@@ -186,7 +200,7 @@ bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
     parser_set_origin(builder, entry);
     if (vacuum) {
         parser->expects_wal_last = builder->wal_last;
-        complete_vacuum(parser, builder, line->mark);
+        complete_vacuum(parser, builder, match->pattern);
     }
     return true;
 }
@@ -208,14 +222,18 @@ static Tag severity_of(LineKind kind)
     return kind == LINE_FAILSAFE ? TAG_WARNING : kind == LINE_CANCELLED ? TAG_ERROR : TAG_LOG;
 }
 
+static bool is_raised(const Entry *entry)
+{
+    Slice rest = entry->context, first;
+    return slice_split(&rest, '\n', &first) && ascii_find(first, SLICE("RAISE")) &&
+           ascii_find(first, SLICE("PL/pgSQL"));
+}
+
 /* True for a message that a client made up with RAISE: it has a user, or a CONTEXT naming RAISE. */
 static bool is_forged(const Entry *entry, LineKind kind)
 {
-    Slice rest = entry->context, first;
-    if (slice_split(&rest, '\n', &first) && ascii_find(first, SLICE("RAISE")) &&
-        ascii_find(first, SLICE("PL/pgSQL")))
-        return true;
-    return entry->from_client && !line_is_verbose(kind) && kind != LINE_FAILSAFE;
+    return is_raised(entry) ||
+           (entry->from_client && !line_is_verbose(kind) && kind != LINE_FAILSAFE);
 }
 
 /*
@@ -237,6 +255,22 @@ static void detect_rewind(Parser *parser, LogTime logged)
         parser->newest_us = logged.us;
 }
 
+void parser_give_event(Parser *parser, const Entry *entry, Event *event)
+{
+    detect_rewind(parser, entry->logged);
+    event->origin = (Origin){entry->logged, entry->pid, event_identity(event)};
+    parser->sink.event(parser->sink.context, event);
+}
+
+static void take_alarm(Parser *parser, const Entry *entry, const Match *match)
+{
+    bool raised = is_raised(entry);
+    bool ended_vacuum =
+        tag_is_error(entry->severity) && alarms_take_error(parser, entry, raised ? NULL : match);
+    if (!raised && !(ended_vacuum && match->pattern->line->kind == LINE_WARNING))
+        alarms_take(parser, entry, match);
+}
+
 void parser_take(Parser *parser, const Entry *entry)
 {
     vocabulary_check_encoding(lexicon_vocabulary(parser->lexicon), entry->message);
@@ -246,9 +280,15 @@ void parser_take(Parser *parser, const Entry *entry)
         bool may_report = entry->severity == TAG_LOG || entry->severity == TAG_INFO;
         if (may_report && lexicon_starts_report(parser->lexicon, entry->message))
             parser_note_cut(parser, entry);
+        else if (tag_is_error(entry->severity) && !entry->damaged)
+            alarms_take_error(parser, entry, NULL);
         return;
     }
     LineKind kind = match.pattern->line->kind;
+    if (line_is_alarm(kind) || (kind == LINE_SKIPPED && entry->severity == TAG_WARNING)) {
+        take_alarm(parser, entry, &match);
+        return;
+    }
     if (entry->severity != severity_of(kind))
         return;
     if (is_forged(entry, kind)) {

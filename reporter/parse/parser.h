@@ -33,7 +33,13 @@ typedef struct ParserState {
     bool expects_wal_last, expects_detail;
 } ParserState;
 
-/* False while a VERBOSE session or a failsafe warning is held. */
+/* Hands over the events that are only held back in case a later one displaces them. */
+void parser_flush(Parser *parser);
+
+/* Whether any error may matter now, since it may end a VERBOSE session. */
+bool parser_wants_all_errors(const Parser *parser);
+
+/* After parser_flush. False while a VERBOSE session or a failsafe warning is held. */
 bool parser_tell(const Parser *parser, ParserState *state);
 
 /* Has a new parser go on from that state. */

@@ -1,7 +1,8 @@
-/* What parser.c, verbose.c and events.c share. */
+/* What parser.c, verbose.c, events.c and alarms.c share. */
 #pragma once
 
 #include "parse/parser.h"
+#include "parse/thinning.h"
 #include "parse/verbose_sessions.h"
 
 #define MOST_FAILSAFES 32
@@ -18,9 +19,10 @@ struct Parser {
     ParseStats stats;
     VerboseSessions *sessions;
     ReportBuilder builder;
-    Buffer name, value; /* of the current message, in UTF-8 */
+    Buffer name, value, message; /* of the current message, in UTF-8 */
     FailsafeWarning failsafes[MOST_FAILSAFES];
     size_t failsafe_count; /* ever seen */
+    Thinning thinning;
     int64_t newest_us;
     /*
      * The previous vacuum ended with a WAL line (13), or the previous summary had a DETAIL. If the
@@ -44,6 +46,18 @@ void parser_set_origin(ReportBuilder *builder, const Entry *entry);
 /* Sets FIELD_FAILSAFE from the report's own lines, or from a WARNING before it. */
 void parser_settle_failsafe(Parser *parser, ReportBuilder *builder);
 
+/* Drops the failsafe WARNINGs of a vacuum that will give no report. */
+void parser_forget_failsafes(Parser *parser, int64_t pid);
+
+/* Finds the line of this kind in an entry's CONTEXT. */
+bool parser_match_context(Parser *parser, const Entry *entry, LineKind kind, Match *match);
+
+/* "vacuum" or "analyze", by the line's mark. Without data if its translation does not tell. */
+Slice parser_operation_name(const Match *match);
+
+/* Gives an event to the sink, as logged by this entry. */
+void parser_give_event(Parser *parser, const Entry *entry, Event *event);
+
 /* Takes a message for which line_is_verbose holds. */
 void verbose_take(Parser *parser, const Entry *entry, const Match *match);
 
@@ -52,3 +66,9 @@ void verbose_conclude(VerboseSession *session);
 
 /* Takes a message that is an event, and gives it to the sink. */
 void events_take(Parser *parser, const Entry *entry, const Match *match);
+
+/* Takes any error, and tells whether it ended a vacuum. `match` is NULL if its text is unknown. */
+bool alarms_take_error(Parser *parser, const Entry *entry, const Match *match);
+
+/* Takes a message for which line_is_alarm holds, or a LINE_SKIPPED that is a WARNING. */
+void alarms_take(Parser *parser, const Entry *entry, const Match *match);

@@ -27,7 +27,7 @@ static bool take_conversion(Slice *format, Conversion *conversion)
         return false;
     char letter = format->data[0];
     *format = slice_skip(*format, 1);
-    if (letter == 's')
+    if (letter == 's' || letter == 'm')
         conversion->capture = CAPTURE_TEXT;
     else if (letter == 'f' && !whole)
         conversion->capture = CAPTURE_DECIMAL;

@@ -23,12 +23,19 @@ typedef struct Pattern {
     const Line *line;
     MajorRange majors;
     bool translated;
+    int doubtful_marks;   /* bits of line->mark that differ in a line with the same translation */
     bool runs_on;         /* the next pattern follows on the same line */
     const char *encoding; /* for iconv; NULL for UTF-8 */
     size_t step_count;
     Step steps[MAX_CONVERSIONS + 1];
     char literals[];
 } Pattern;
+
+/* 1 or 0 for a bit of the line's mark, or UNKNOWN if the translation does not tell. */
+static inline int64_t pattern_mark_bit(const Pattern *pattern, int bit)
+{
+    return pattern->doubtful_marks & bit ? UNKNOWN : (pattern->line->mark & bit) != 0;
+}
 
 typedef struct Match {
     const Pattern *pattern;

@@ -22,6 +22,7 @@ static void begin_session(Parser *parser, const Entry *entry, const Match *match
     VerboseSession *session =
         verbose_sessions_open(parser->sessions, entry->pid, analyze, parser_name(parser, match));
     session->mark = match->pattern->line->mark;
+    session->aggressive = pattern_mark_bit(match->pattern, MARK_AGGRESSIVE);
     session->builder.report.operation = analyze ? OPERATION_ANALYZE : OPERATION_VACUUM;
     report_builder_apply(&session->builder, match);
     report_builder_name(&session->builder, match->name);
@@ -51,7 +52,7 @@ static void finish_vacuum(Parser *parser, const Entry *entry, const Match *match
         return;
     }
     const int64_t *told = session->builder.report.figures;
-    figures[FIELD_AGGRESSIVE] = (session->mark & MARK_AGGRESSIVE) != 0;
+    figures[FIELD_AGGRESSIVE] = session->aggressive;
     if (figures[FIELD_WORKERS_LAUNCHED] == UNKNOWN ||
         (entry->pid != UNKNOWN && told[FIELD_WORKERS_LAUNCHED] != UNKNOWN)) {
         figures[FIELD_WORKERS_LAUNCHED] = told[FIELD_WORKERS_LAUNCHED];
@@ -198,7 +199,7 @@ static void complete_summary(Parser *parser, VerboseSession *session)
     figures[FIELD_PAGES_REMAIN] = figures[FIELD_PAGES_TOTAL];
     figures[FIELD_WRAPAROUND] = 0;
     if (session->builder.report.majors.max > 10)
-        figures[FIELD_AGGRESSIVE] = (session->mark & MARK_AGGRESSIVE) != 0;
+        figures[FIELD_AGGRESSIVE] = session->aggressive;
     /* The summary counts the rows of scanned pages only. */
     if (figures[FIELD_PAGES_SCANNED] == figures[FIELD_PAGES_TOTAL])
         figures[FIELD_TUPLES_REMAIN] = figures[FIELD_TUPLES_KEPT];

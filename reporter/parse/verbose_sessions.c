@@ -144,6 +144,22 @@ VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t 
     return NULL;
 }
 
+size_t verbose_sessions_open_by(VerboseSessions *sessions, int64_t pid, VerboseSession **newest)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sessions->open_count; i++)
+        if (sessions->open[i]->pid == pid) {
+            *newest = sessions->open[i];
+            count++;
+        }
+    return count;
+}
+
+bool verbose_sessions_any_open(const VerboseSessions *sessions)
+{
+    return sessions->open_count > 0;
+}
+
 VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64_t pid)
 {
     VerboseSession *newest = NULL;

@@ -17,11 +17,12 @@ typedef struct VerboseSession {
     bool verbose;   /* false for a whole report that only waits in the queue */
     bool is_rewind; /* a marker, not a report: the log jumped back in time here */
     bool analyze;
-    int mark;        /* Line.mark of the message that opened it */
-    bool summarized; /* ended by a summary, as before 15 */
-    bool scanning;   /* an index has been scanned since the last pass over the table */
-    bool overlapped; /* another session ran at the same time, and no pid tells them apart */
-    bool discarded;  /* gives no report */
+    int mark;           /* Line.mark of the message that opened it */
+    bool summarized;    /* ended by a summary, as before 15 */
+    bool scanning;      /* an index has been scanned since the last pass over the table */
+    bool overlapped;    /* another session ran at the same time, and no pid tells them apart */
+    bool discarded;     /* gives no report */
+    int64_t aggressive; /* as FIELD_AGGRESSIVE */
     int64_t index_passes;
     uint64_t opened_at, closed_at; /* on a counter that rises with each message */
     uint64_t nameless_at;          /* likewise, its last message that named no table, or 0 */
@@ -50,6 +51,11 @@ VerboseSession *verbose_sessions_find_open(VerboseSessions *sessions, int64_t pi
                                            Slice name);
 VerboseSession *verbose_sessions_find_closed(VerboseSessions *sessions, int64_t pid, bool analyze,
                                              Slice name);
+
+/* How many sessions this pid has open, and the newest of them. Only UNKNOWN can have several. */
+size_t verbose_sessions_open_by(VerboseSessions *sessions, int64_t pid, VerboseSession **newest);
+
+bool verbose_sessions_any_open(const VerboseSessions *sessions);
 
 /* The open vacuum that a message without a table's name most likely belongs to, or NULL. */
 VerboseSession *verbose_sessions_claim_nameless(VerboseSessions *sessions, int64_t pid);

@@ -108,6 +108,11 @@ void dedup_release(Dedup *dedup, int64_t id)
     dedup->second = UNKNOWN;
 }
 
+void dedup_skip_id(Dedup *dedup)
+{
+    dedup->last_id++;
+}
+
 int64_t dedup_checked_id(const Dedup *dedup)
 {
     return dedup->checked_id;

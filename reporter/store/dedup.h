@@ -32,6 +32,9 @@ bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *er
 /* The row that the last dedup_check matched, or that its caller is to insert. */
 int64_t dedup_checked_id(const Dedup *dedup);
 
+/* Notes that a row was inserted without a check. */
+void dedup_skip_id(Dedup *dedup);
+
 /* Lets the row stand for another message. After deleting rows, call dedup_resume too. */
 void dedup_release(Dedup *dedup, int64_t id);
 

@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 #include "store/bookmarks.h"
 #include "store/dedup.h"
+#include "store/event_rows.h"
 #include "store/internal.h"
 #include "store/provisional.h"
 #include "store/relations.h"
@@ -21,7 +22,7 @@ struct FactWriter {
     int64_t data_version; /* SQLite's count of other programs' commits, when we last looked */
     Relations *relations;
     ReportInsert *reports;
-    sqlite3_stmt *add_event;
+    EventRows *events;
     Dedup *report_dedup, *event_dedup;
     Provisional *provisional[LOG_FACT_KIND_COUNT];
     bool in_transaction, previewing;
@@ -31,8 +32,12 @@ struct FactWriter {
 FactWriter *fact_writer_new(Store *store, const char *server, const SettingList *settings)
 {
     FactWriter *writer = xmalloc(sizeof *writer);
-    *writer = (FactWriter){store, server, settings, .relations = relations_new(store),
-                           .reports = report_insert_new(store)};
+    *writer = (FactWriter){store,
+                           server,
+                           settings,
+                           .relations = relations_new(store),
+                           .reports = report_insert_new(store),
+                           .events = event_rows_new(store)};
     writer->provisional[LOG_FACT_REPORT] = provisional_new(store, "report");
     writer->provisional[LOG_FACT_EVENT] = provisional_new(store, "event");
     return writer;
@@ -43,7 +48,7 @@ void fact_writer_free(FactWriter *writer)
     if (!writer)
         return;
     relations_free(writer->relations);
-    sqlite3_finalize(writer->add_event);
+    event_rows_free(writer->events);
     for (size_t kind = 0; kind < LOG_FACT_KIND_COUNT; kind++)
         provisional_free(writer->provisional[kind]);
     dedup_free(writer->report_dedup);
@@ -276,38 +281,20 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
     return true;
 }
 
-static bool insert_event(FactWriter *writer, const Event *event, Error *error)
+static bool write_event(FactWriter *writer, const Event *event, Error *error)
 {
-    int64_t relation_id = UNKNOWN;
+    EventRow row = {event, writer->server_id, writer->source_id, UNKNOWN};
     if (event->relation.data &&
-        !relations_id(writer->relations, event->relation, &relation_id, error))
+        !relations_id(writer->relations, event->relation, &row.relation_id, error))
         return false;
-    if (!writer->add_event &&
-        !store_prepare(writer->store,
-                       "INSERT INTO event (kind, name, value, server_id, source_id, relation_id,"
-                       " logged_us, logged_digits, pid, identity, loose_key)"
-                       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                       &writer->add_event, error))
+    if (!event->thinned)
+        return event_rows_insert(writer->events, row, error);
+    bool inserted;
+    if (!event_rows_merge(writer->events, row, &inserted, error))
         return false;
-    const Origin *origin = &event->origin;
-    bool timed = origin->logged.basis != LOG_TIME_UNKNOWN;
-    const Slice texts[] = {slice_of(event->kind), event->name, event->value};
-    const int64_t numbers[] = {writer->server_id,
-                               writer->source_id,
-                               relation_id,
-                               timed ? origin->logged.us : UNKNOWN,
-                               timed ? origin->logged.digits : UNKNOWN,
-                               origin->pid,
-                               (int64_t)origin->identity,
-                               dedup_loose_key(origin)};
-    int index = 1;
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        sqlite3_bind_text(writer->add_event, index++, texts[i].data, (int)texts[i].length,
-                          SQLITE_STATIC);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        store_bind(writer->add_event, index++,
-                   numbers[i] == UNKNOWN ? NULL_VALUE : value_integer(numbers[i]));
-    return store_step(writer->store, writer->add_event, error);
+    if (inserted)
+        dedup_skip_id(writer->event_dedup);
+    return true;
 }
 
 static bool tells_of_settings(const Event *event)
@@ -318,6 +305,10 @@ static bool tells_of_settings(const Event *event)
 
 bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
 {
+    /* A merge cannot be taken back, so a preview leaves out what later bytes could change. */
+    if (event->thinned)
+        return (writer->previewing && event->may_be_cut) ||
+               (join_transaction(writer, error) && write_event(writer, event, error));
     Novelty novelty;
     Provisional *provisional = writer->provisional[LOG_FACT_EVENT];
     if (provisional_any(provisional)) {
@@ -333,7 +324,7 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
         return false;
     }
     server_changes(writer)->settings |= novelty != NOVELTY_KNOWN && tells_of_settings(event);
-    return novelty != NOVELTY_NEW || insert_event(writer, event, error);
+    return novelty != NOVELTY_NEW || write_event(writer, event, error);
 }
 
 bool fact_writer_commit(FactWriter *writer, Error *error)

@@ -6,9 +6,14 @@ load made_up
 FORMATS=$ROOT/tests/formats
 DOCUMENTED='reports report_figures index_reports unknown_lines events timeline settings measurements pairs runs sources'
 
-# Every row of every documented view, and what the user has added.
+# Every row of every documented view, and what the user has added. A view may gain columns at its
+# end, so each is cut to those that it had at the first call.
 all_rows() {
-  for view in $DOCUMENTED notes costly; do sqlite3 -header results.db "SELECT * FROM $view"; done
+  for view in $DOCUMENTED notes costly; do
+    [ -f "$view.columns" ] || sql "SELECT group_concat(name) FROM pragma_table_info('$view')" >"$view.columns"
+    [[ $(sql "SELECT group_concat(name) FROM pragma_table_info('$view')") = "$(<"$view.columns")"* ]] || echo "$view has moved its columns"
+    sqlite3 -header results.db "SELECT $(<"$view.columns") FROM $view"
+  done
   sql "SELECT name, sql FROM sqlite_schema WHERE name IN ('notes', 'costly', 'broken', 'by_pid')"
 }
 

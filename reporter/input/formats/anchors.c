@@ -21,12 +21,46 @@ Anchor anchor_at(const char *message)
     return m[-2] == ':' && m[-5] == 'g' ? ANCHOR_JSON : ANCHOR_NONE;
 }
 
+static inline uint32_t word_at(const char *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* What stands before most messages: LOG, or the SQLSTATE of success. It has no branch. */
+static inline bool is_routine(const char *m)
+{
+    return (int)(word_at(m - 4) == word_at("G:  ")) | (word_at(m - 7) == word_at("0000")) |
+           (word_at(m - 17) == word_at("\"LOG"));
+}
+
+bool anchor_may_be_error(const Vocabulary *vocabulary, const char *message)
+{
+    enum {
+        LONGEST_TAG = 40
+    };
+    const char *m = message;
+    if (is_routine(m))
+        return false;
+    if (m[-1] == '"')
+        return m[-2] == ',' || word_at(m - 17) != word_at("0000");
+    const char *colon = m[-2] == ':' ? m - 2 : m - 3;
+    Tag tag = vocabulary_known_tag_ending(vocabulary, slice_between(colon - LONGEST_TAG, colon));
+    return tag_is_error(tag) || (tag == TAG_NONE && (colon[-1] & 0x80));
+}
+
+static inline bool is_wanted(const Vocabulary *vocabulary, const char *message)
+{
+    return vocabulary_may_open(vocabulary, message) || anchor_may_be_error(vocabulary, message);
+}
+
 size_t anchors_find_portable(const Vocabulary *vocabulary, Slice text)
 {
     for (size_t at = 0; at < text.length; at++) {
         const char *m = text.data + at;
         bool near = (m[-2] == ':') | (m[-3] == ':') | (m[-2] == ',');
-        if (near && anchor_at(m) != ANCHOR_NONE && vocabulary_may_open(vocabulary, m))
+        if (near && anchor_at(m) != ANCHOR_NONE && is_wanted(vocabulary, m))
             return at;
     }
     return text.length;
@@ -63,14 +97,15 @@ AVX2 static size_t anchors_find_avx2(const Vocabulary *vocabulary, Slice text)
     for (size_t at = 0; at < text.length; at += 64) {
         const char *block = text.data + at;
         uint64_t bits = anchor_bits(block) | anchor_bits(block + 32) << 32;
-        bool first_opens = vocabulary_may_open(vocabulary, block + _tzcnt_u64(bits) % 64);
+        const char *first = block + _tzcnt_u64(bits) % 64;
+        bool first_opens = (int)vocabulary_may_open(vocabulary, first) | !is_routine(first);
         if (__builtin_expect((_blsr_u64(bits) | (bits & -(uint64_t)first_opens)) == 0, 1))
             continue;
         for (; bits != 0; bits = _blsr_u64(bits)) {
             size_t found = at + _tzcnt_u64(bits);
             if (found >= text.length)
                 return text.length;
-            if (vocabulary_may_open(vocabulary, text.data + found))
+            if (is_wanted(vocabulary, text.data + found))
                 return found;
         }
     }

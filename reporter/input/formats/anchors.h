@@ -19,7 +19,10 @@ typedef enum Anchor {
 /* The kind of anchor that the bytes before `message` make it. */
 Anchor anchor_at(const char *message);
 
-/* The offset of the first anchor that the vocabulary does not rule out, or the text's length. */
+/* False only if the anchor's message is certainly no ERROR, FATAL or PANIC. */
+bool anchor_may_be_error(const Vocabulary *vocabulary, const char *message);
+
+/* The offset of the first anchor that may be an error or of interest, or the text's length. */
 size_t anchors_find(const Vocabulary *vocabulary, Slice text);
 
 /* The same without vector instructions. */

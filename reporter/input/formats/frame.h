@@ -15,15 +15,16 @@ typedef struct Framing {
     DetectedFormat detected;
     ReadStats *stats;
     json_tokener *tokener;
-    Buffer message, detail, context;
+    Buffer message, detail, context, statement;
 } Framing;
 
 typedef struct Frame {
     /* Input: the bytes before the anchor and those from it on, which are contiguous. */
     Slice behind, ahead;
-    bool at_start; /* `behind` starts the stream */
-    bool at_end;   /* `ahead` ends it */
-    bool at_limit; /* `ahead` is as long as it may be */
+    bool at_start;   /* `behind` starts the stream */
+    bool at_end;     /* `ahead` ends it */
+    bool at_limit;   /* `ahead` is as long as it may be */
+    bool all_errors; /* see EntrySink.wants_all_errors */
 
     /* Output. The caller sets the entry's time and pid, from `envelope` and the wrapper's. */
     Entry entry;
@@ -45,6 +46,12 @@ Framed frame_json(Framing *framing, Frame *frame);
 static inline bool frame_is_final(const Frame *frame)
 {
     return frame->at_end || frame->at_limit;
+}
+
+static inline Slice statement_start(Slice statement)
+{
+    return (Slice){statement.data,
+                   statement.length < STATEMENT_START ? statement.length : STATEMENT_START};
 }
 
 /* The start of the line that `position` lies on, or NULL if that is too far behind. */

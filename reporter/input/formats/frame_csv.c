@@ -79,6 +79,7 @@ Framed frame_csv(Framing *framing, Frame *frame)
         .message = without_message_tags(csv_unquote(fields[COLUMN_MESSAGE], &framing->message)),
         .detail = csv_unquote(fields[COLUMN_DETAIL], &framing->detail),
         .context = csv_unquote(fields[COLUMN_CONTEXT], &framing->context),
+        .statement = statement_start(fields[COLUMN_QUERY]),
         .from_client = fields[COLUMN_USER].length > 0 || fields[COLUMN_QUERY].length > 0,
         .damaged = !whole || !timed,
         .oversized = !whole && frame->at_limit,

@@ -37,11 +37,15 @@ static void read_record(Framing *framing, Frame *frame, json_object *record)
     Slice severity = json_text(json_at(record, "error_severity"));
     frame->envelope = (Envelope){json_stamp(either(record, "timestamp", "log_time")),
                                  json_pid(either(record, "pid", "process_id"))};
+    framing->statement.length = 0;
+    buffer_append(&framing->statement,
+                  statement_start(json_text(either(record, "statement", "query"))));
     frame->entry = (Entry){
         .severity = vocabulary_tag_ending(framing->vocabulary, severity, NULL),
         .message = without_message_tags(copy_text(record, "message", &framing->message)),
         .detail = copy_text(record, "detail", &framing->detail),
         .context = copy_text(record, "context", &framing->context),
+        .statement = buffer_slice(&framing->statement),
         .from_client = json_text(either(record, "user", "user_name")).length > 0,
     };
 }
@@ -61,6 +65,10 @@ Framed frame_json(Framing *framing, Frame *frame)
 
     size_t deep_before = framing->stats->deep_records;
     Slice line = slice_between(head.data, frame->ahead.data + frame->length);
+    Slice message = without_message_tags(frame->ahead);
+    if (!frame->all_errors && !vocabulary_may_open(framing->vocabulary, message.data) &&
+        !ascii_find(line, SLICE("\"context\":\"")))
+        return FRAMED_NOTHING;
     json_object *root = json_read_record(&framing->tokener, line, framing->stats);
     json_object *record = find_record(root);
     if (record)

@@ -2,6 +2,7 @@
 #include "input/formats/frame.h"
 
 #include "base/ascii.h"
+#include "input/formats/anchors.h"
 
 #define RDS_CUT SLICE(" [Your log message was truncated]")
 
@@ -33,7 +34,8 @@ Slice without_message_tags(Slice message)
         LONGEST_POSITION = 64
     };
     Slice rest = message;
-    if (message.length > STATE_LENGTH && ascii_is_digit(message.data[0])) {
+    if (message.length > STATE_LENGTH &&
+        (ascii_is_digit(message.data[0]) || ascii_is_digit(message.data[STATE_LENGTH - 1]))) {
         rest = slice_skip(message, STATE_LENGTH);
         if (slice_consume(&rest, SLICE(": ")))
             message = rest;
@@ -145,6 +147,7 @@ static void read_parts(Framing *framing, Frame *frame, LineCursor *lines, Tagged
             break;
         if (next.tag == TAG_STATEMENT) {
             entry->from_client = true;
+            entry->statement = statement_start(next.text);
             break;
         }
         last = next.tag;
@@ -194,8 +197,10 @@ Framed frame_text(Framing *framing, Frame *frame)
     LineCursor lines = {.rest = without_message_tags(frame->ahead)};
     const char *start = frame_line_start(frame, frame->ahead.data);
     TaggedLine split, next;
-    if (!start || !vocabulary_may_open(framing->vocabulary, lines.rest.data) ||
-        !is_message_start(framing, frame, slice_between(start, frame->ahead.data + 1), &split))
+    bool opens = vocabulary_may_open(framing->vocabulary, lines.rest.data);
+    if (!start || !(opens || anchor_may_be_error(framing->vocabulary, frame->ahead.data)) ||
+        !is_message_start(framing, frame, slice_between(start, frame->ahead.data + 1), &split) ||
+        !(opens || tag_is_error(split.tag)))
         return FRAMED_NOTHING;
 
     Slice first;
@@ -209,6 +214,9 @@ Framed frame_text(Framing *framing, Frame *frame)
     if (*start == ' ' && !framing->detected.padded && !tab_follows)
         return FRAMED_NOTHING;
     gather(framing, frame, &lines, &part, &next);
+    bool lacks_context = !tag_continues(next.tag) || next.tag == TAG_STATEMENT;
+    if (!opens && lacks_context && !frame->all_errors)
+        return lines.starved && !frame_is_final(frame) ? FRAMED_NEEDS_MORE : FRAMED_NOTHING;
 
     Entry *entry = &frame->entry;
     *entry = (Entry){.severity = split.tag,

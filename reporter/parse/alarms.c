@@ -1,0 +1,233 @@
+/* The server's warnings and errors about vacuum and wraparound, as events. */
+#include "parse/parser_internal.h"
+
+#include <strings.h>
+
+#include "model/limits.h"
+#include "parse/encoding.h"
+
+static const char *severity_name(Tag severity)
+{
+    static const char *const names[TAG_OTHER_PART + 1] = {
+        [TAG_LOG] = "LOG",     [TAG_INFO] = "INFO",   [TAG_WARNING] = "WARNING",
+        [TAG_ERROR] = "ERROR", [TAG_FATAL] = "FATAL", [TAG_PANIC] = "PANIC"};
+    return names[severity];
+}
+
+/* The text in UTF-8, up to the limit. */
+static Slice message_of(Parser *parser, Slice text, const char *encoding)
+{
+    Buffer *message = &parser->message;
+    message->length = 0;
+    encoding_append_name(message, text, encoding);
+    if (message->length > EVENT_MESSAGE_LIMIT) {
+        message->length = EVENT_MESSAGE_LIMIT;
+        while (message->length > 0 && (message->data[message->length] & 0xc0) == 0x80)
+            message->length--;
+    }
+    return buffer_slice(message);
+}
+
+/*
+ * An index expression or a statistics function can fail on a row, and the server's style is to put
+ * the value after a colon: invalid input syntax for type integer: "4111 1111". That part is left
+ * out. Translations keep the colon, and change the quotes.
+ */
+static Slice without_value(Slice text)
+{
+    static const char *const starts[] = {": \"", ": »", ": «", ": „", "：\"", ":\""};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        const char *colon = ascii_find(text, slice_of(starts[i]));
+        if (colon)
+            text = slice_between(text.data, colon);
+    }
+    return text;
+}
+
+static bool mentions_vacuum(Slice statement)
+{
+    static const char *const words[] = {"vacuum", "analyz", "analys", "repack"};
+    enum {
+        WORD_LENGTH = 6
+    };
+    for (size_t at = 0; at + WORD_LENGTH <= statement.length; at++)
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (strncasecmp(statement.data + at, words[i], WORD_LENGTH) == 0)
+                return true;
+    return false;
+}
+
+/*
+ * The VERBOSE session that an error ended, or NULL. A session can be left open without one (an
+ * inheritance tree of empty tables), and in a server's log without pids any client may have erred.
+ */
+static VerboseSession *session_ended_by(Parser *parser, const Entry *entry, Slice relation)
+{
+    if (relation.data)
+        return verbose_sessions_find_open(parser->sessions, entry->pid, false, relation);
+    VerboseSession *session;
+    if (verbose_sessions_open_by(parser->sessions, entry->pid, &session) != 1 ||
+        (session->mark & MARK_CLUSTER))
+        return NULL;
+    if (entry->statement.length > 0)
+        return mentions_vacuum(entry->statement) ? session : NULL;
+    bool same_backend = entry->pid != UNKNOWN || entry->logged.basis == LOG_TIME_UNKNOWN;
+    return same_backend && !(session->mark & MARK_TREE) ? session : NULL;
+}
+
+/* Fills in what the error ended, and who had started that. False if it was no vacuum or analyze. */
+static bool describe_victim(Parser *parser, const Entry *entry, bool by_worker, Event *event,
+                            Match *place)
+{
+    event->value = SLICE("auto");
+    if (!entry->from_client && parser_match_context(parser, entry, LINE_TASK, place)) {
+        event->relation = parser_name(parser, place);
+        event->name = parser_operation_name(place);
+        return true;
+    }
+    bool in_vacuum = parser_match_context(parser, entry, LINE_PHASE, place);
+    if (in_vacuum) {
+        event->relation = parser_name(parser, place);
+        event->name = SLICE("vacuum");
+    } else {
+        place->pattern = NULL;
+    }
+    if (by_worker)
+        return !entry->from_client;
+    VerboseSession *session = session_ended_by(parser, entry, event->relation);
+    if (!session && !entry->from_client)
+        return in_vacuum && entry->severity != TAG_ERROR;
+    event->value = SLICE("manual");
+    /* A parallel worker logs its error, and then its leader logs it again. */
+    if (!session)
+        return in_vacuum && place->pattern->line->mark != MARK_INDEX;
+    parser->name.length = 0;
+    buffer_append(&parser->name, buffer_slice(&session->builder.relation));
+    event->relation = buffer_slice(&parser->name);
+    event->name = session->analyze ? SLICE("analyze") : SLICE("vacuum");
+    verbose_sessions_abandon(parser->sessions, session);
+    parser->stats.unfinished++;
+    parser->stats.ends_inside = false;
+    return true;
+}
+
+bool alarms_take_error(Parser *parser, const Entry *entry, const Match *match)
+{
+    bool terminated = match && match->pattern->line->kind == LINE_TERMINATED;
+    bool by_worker = terminated && pattern_mark_bit(match->pattern, MARK_WORKER) == 1;
+    Event event = {.kind = terminated ? "terminated" : "failed",
+                   .severity = severity_name(entry->severity),
+                   .amount = UNKNOWN};
+    Match place;
+    if (!describe_victim(parser, entry, by_worker, &event, &place))
+        return false;
+    const Pattern *words = match ? match->pattern : place.pattern;
+    Slice rest = entry->message, first = rest;
+    slice_split(&rest, '\n', &first);
+    event.message = message_of(parser, first, words ? words->encoding : NULL);
+    event.message = without_value(event.message);
+    parser_forget_failsafes(parser, entry->pid);
+    parser_give_event(parser, entry, &event);
+    return true;
+}
+
+static bool has_its_severity(const Line *line, Tag severity)
+{
+    switch (line->kind) {
+    case LINE_REFUSAL:
+        return tag_is_error(severity);
+    case LINE_TRUNCATE_BLOCKED:
+        return severity == TAG_INFO || severity == TAG_OTHER_SEVERITY; /* autovacuum's is DEBUG */
+    case LINE_WORKER_FAILED:
+    case LINE_WARNING:
+        return line->mark == TAG_ERROR ? tag_is_error(severity) : (int)severity == line->mark;
+    default:
+        return severity == TAG_WARNING;
+    }
+}
+
+/* These messages leave out the schema, which a VERBOSE session or the CONTEXT may give. */
+static Slice relation_of(Parser *parser, const Entry *entry, const Match *match)
+{
+    Slice name = parser_name(parser, match);
+    if (!name.data)
+        return name;
+    VerboseSession *session = verbose_sessions_find_open(parser->sessions, entry->pid, false, name);
+    if (!session && match->pattern->line->kind == LINE_TRUNCATE_BLOCKED)
+        session = verbose_sessions_find_closed(parser->sessions, entry->pid, false, name);
+    if (session)
+        return buffer_slice(&session->builder.relation);
+    Match phase;
+    return parser_match_context(parser, entry, LINE_PHASE, &phase) ? parser_name(parser, &phase)
+                                                                   : name;
+}
+
+static Slice counter_name(const Pattern *pattern)
+{
+    static const char *const names[] = {
+        [COUNTER_XID] = "xid", [COUNTER_MULTIXACT] = "multixact", [COUNTER_MEMBERS] = "members"};
+    return pattern->doubtful_marks != 0 ? (Slice){0} : slice_of(names[pattern->line->mark]);
+}
+
+static int64_t amount_of(const Match *match)
+{
+    for (size_t i = 0; i < MAX_CONVERSIONS; i++)
+        if (match->pattern->line->roles[i] == ROLE_AMOUNT && match->numbers[i] >= 0)
+            return match->numbers[i];
+    return UNKNOWN;
+}
+
+static bool describe(Parser *parser, const Entry *entry, const Match *match, Event *event)
+{
+    const Pattern *pattern = match->pattern;
+    switch (pattern->line->kind) {
+    case LINE_COUNTDOWN:
+    case LINE_REFUSAL:
+        event->kind = "wraparound";
+        event->name = counter_name(pattern);
+        event->value = pattern->line->kind == LINE_REFUSAL ? SLICE("stopped") : SLICE("warning");
+        event->database = parser_name(parser, match);
+        event->amount = amount_of(match);
+        return true;
+    case LINE_OLD_CUTOFF:
+        event->kind = "old-cutoff";
+        event->name = counter_name(pattern);
+        return true;
+    case LINE_WORKER_FAILED:
+        event->kind = "worker-failed";
+        event->thinned = false;
+        return !entry->from_client &&
+               (!match->name.data || ascii_find(match->name, SLICE("utovacuum")));
+    case LINE_TRUNCATE_BLOCKED:
+        event->kind = "truncate-blocked";
+        event->thinned = false;
+        event->relation = relation_of(parser, entry, match);
+        if (pattern->doubtful_marks == 0)
+            event->name = pattern->line->mark ? SLICE("suspending") : SLICE("stopping");
+        return true;
+    case LINE_TERMINATED:
+        return false;
+    default:
+        event->kind = "warning";
+        event->relation = relation_of(parser, entry, match);
+        return true;
+    }
+}
+
+void alarms_take(Parser *parser, const Entry *entry, const Match *match)
+{
+    const Line *line = match->pattern->line;
+    Event event = {.severity = severity_name(entry->severity), .amount = UNKNOWN, .thinned = true};
+    if (!has_its_severity(line, entry->severity) || !describe(parser, entry, match, &event))
+        return;
+    event.message = message_of(parser, slice_between(entry->message.data, match->rest.data),
+                               match->pattern->encoding);
+    if (!event.thinned) {
+        parser_give_event(parser, entry, &event);
+        return;
+    }
+    const char *wording = event.name.data ? "" : line->format;
+    event.origin = (Origin){entry->logged, entry->pid, thinned_event_identity(&event, wording)};
+    event.may_be_cut = entry->ends_input;
+    thinning_take(&parser->thinning, &event, &parser->sink);
+}
