@@ -31,13 +31,19 @@ double budget_inherit_delay(double own, double inherited)
     return delay_is_set(own) ? own : inherited;
 }
 
+static int64_t later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 /* An inherited value rests on both settings: on the -1, and on the value itself. */
 static KnownValue inherit(KnownValue own, bool is_set, KnownValue inherited)
 {
     if (is_set)
         return own;
     return (KnownValue){inherited.value, own.assumed || inherited.assumed,
-                        own.since_us > inherited.since_us ? own.since_us : inherited.since_us};
+                        later(own.since_us, inherited.since_us),
+                        later(own.doubt_until_us, inherited.doubt_until_us)};
 }
 
 Budget budget_of_autovacuum(Budget own, Budget manual)

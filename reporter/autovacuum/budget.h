@@ -14,8 +14,9 @@ enum {
 /* A setting's value, with how we know it. */
 typedef struct KnownValue {
     double value;
-    bool assumed;     /* it is only the version's default */
-    int64_t since_us; /* when a reload set it; 0 if none did */
+    bool assumed;           /* it is only the version's default */
+    int64_t since_us;       /* when a reload or a restart set it; 0 if none did */
+    int64_t doubt_until_us; /* a run that started before this may have had another value */
 } KnownValue;
 
 typedef struct Budget {

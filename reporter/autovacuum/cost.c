@@ -6,6 +6,9 @@
 #define ELAPSED_STEP_MS 10
 #define RATE_ROUNDING_MB_S 0.0005
 
+/* The default of io_combine_limit. */
+#define PAGES_IN_ONE_READ 16
+
 double cost_of_pages(PageCosts counts, PageCosts charges)
 {
     return counts.hit * charges.hit + counts.miss * charges.miss + counts.dirty * charges.dirty;
@@ -27,6 +30,25 @@ bool cost_is_too_small_to_judge(double cost, double limit, double indexes, doubl
 bool cost_limit_is_not_kept(double limit)
 {
     return limit < 10;
+}
+
+/*
+ * The balance may be just under the limit before a step, which leaves three limits for the step.
+ * From 18, a read of up to io_combine_limit pages is charged at once (AsyncReadBuffers in
+ * bufmgr.c).
+ */
+bool cost_step_exceeds_sleep(double limit, double misses, PageCosts charges, int major)
+{
+    double read = major >= 18 && misses > 0 ? PAGES_IN_ONE_READ * charges.miss : 0;
+    return fmax(read, charges.miss + charges.dirty) > 3 * limit;
+}
+
+/* They waited on a latch, which counts whole milliseconds (the release notes of 14.8 and 15.3). */
+bool cost_delay_is_not_kept(double delay_ms, ServerVersion version)
+{
+    return delay_ms > 0 && delay_ms < 1 &&
+           ((version.major == 14 && version.minor < 8) ||
+            (version.major == 15 && version.minor < 3));
 }
 
 /* 15.7 and 16.3 began to count the workers. Before 15, only autovacuum reports buffers at all. */

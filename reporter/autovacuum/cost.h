@@ -19,8 +19,12 @@ double cost_of_pages(PageCosts counts, PageCosts charges);
 bool cost_is_too_small_to_judge(double cost, double limit, double indexes, double pages_removed,
                                 PageCosts charges);
 
-/* Whether the cap on one sleep lets a vacuum spend more than its budget. */
+/* Whether the cap on one sleep lets a vacuum spend more than its budget: any one, or this one. */
 bool cost_limit_is_not_kept(double limit);
+bool cost_step_exceeds_sleep(double limit, double misses, PageCosts charges, int major);
+
+/* Whether this version sleeps for less than the delay. */
+bool cost_delay_is_not_kept(double delay_ms, ServerVersion version);
 
 /* Whether a report's buffer counts include those of its parallel workers. */
 typedef enum WorkerBuffers {

@@ -113,7 +113,7 @@ static ExitStatus run(const Args *args, Error *error)
     SettingList settings = {0};
     Store *store = NULL;
     bool ok = output_style(args, 0, &style, error) && settings_from_args(args, &settings, error);
-    if (ok && settings.count > 0)
+    if (ok && !setting_list_is_empty(&settings))
         ok = correct(args, &settings, &store, error);
     else if (ok)
         ok = filter_open(args, &(Scope){.server = args_get(args, "server"), .everything = true},

@@ -1,6 +1,7 @@
 #include "cli/settings_options.h"
 
 #include "cli/console.h"
+#include "parse/encoding.h"
 #include "pg/live_settings.h"
 #include "settings/assignment.h"
 #include "settings/conf.h"
@@ -20,6 +21,28 @@ const Option settings_options[] = {
     {0},
 };
 
+static void convert_name(char **name)
+{
+    if (!*name)
+        return;
+    Buffer converted = {0};
+    encoding_append_name(&converted, slice_of(*name), NULL);
+    free(*name);
+    *name = buffer_take(&converted);
+}
+
+/* A name that is not UTF-8 must get the guess that it gets in a log, or the two would not meet. */
+static void convert_names(SettingList *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        convert_name(&settings->items[i].relation);
+        convert_name(&settings->items[i].database);
+        convert_name(&settings->items[i].role);
+    }
+    for (size_t i = 0; i < settings->databases.count; i++)
+        convert_name(&settings->databases.items[i]);
+}
+
 bool settings_from_args(const Args *args, SettingList *settings, Error *error)
 {
     const char *conf = args_get(args, "conf"), *db = args_get(args, "db"), *assignment;
@@ -27,5 +50,6 @@ bool settings_from_args(const Args *args, SettingList *settings, Error *error)
               (!db || live_settings_read(db, settings, &console_notifier, error));
     for (size_t i = 0; ok && (assignment = args_nth(args, "set", i)); i++)
         ok = assignment_add(settings, assignment, error);
+    convert_names(settings);
     return ok;
 }

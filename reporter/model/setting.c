@@ -214,17 +214,9 @@ SettingOrigin setting_origin_named(const char *name)
     return (SettingOrigin)origin;
 }
 
-static void append(SettingList *list, Setting setting)
+bool setting_list_is_empty(const SettingList *list)
 {
-    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = setting;
-}
-
-void setting_list_begin_conf(SettingList *list, const char *path)
-{
-    static const SettingKind config_file = {.name = "config_file"};
-    append(list,
-           (Setting){.kind = &config_file, .origin = SETTING_FROM_CONF, .place = xstrdup(path)});
+    return list->count == 0 && !list->whole_conf;
 }
 
 bool setting_list_add(SettingList *list, const char *relation, const char *name, const char *text,
@@ -236,7 +228,9 @@ bool setting_list_add(SettingList *list, const char *relation, const char *name,
         return true;
     if (!setting_parse(kind, text, &value, error))
         return false;
-    append(list, (Setting){kind, xstrdup(relation), value, origin, xstrdup(place)});
+    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+    list->items[list->count++] =
+        (Setting){kind, xstrdup(relation), value, origin, .place = xstrdup(place)};
     return true;
 }
 
@@ -245,6 +239,8 @@ void setting_list_free(SettingList *list)
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].relation);
         free(list->items[i].place);
+        free(list->items[i].database);
+        free(list->items[i].role);
     }
     free(list->items);
     string_list_free(&list->databases);

@@ -63,25 +63,28 @@ typedef struct Setting {
     char *relation; /* "database.schema.table" for a table option, else NULL */
     double value;
     SettingOrigin origin;
-    char *place; /* a file and line, or a server; may be NULL */
+    char *place;           /* a file and line, or a server; may be NULL */
+    char *database, *role; /* set by ALTER DATABASE or ALTER ROLE; else NULL */
 } Setting;
+
+/* Stands for the role of ALTER ROLE ALL. Any other is the one that autovacuum runs as. */
+#define ALL_ROLES "ALL"
 
 /* `{0}` is empty. Of two equal settings, the later holds. */
 typedef struct SettingList {
     Setting *items;
     size_t count;
     size_t capacity;
-    StringList databases; /* those whose table options are all in the list */
+    /* What was read whole, so that a setting which the list lacks has been reset. */
+    bool whole_conf;
+    int64_t live_read_us; /* a live server's settings, at this time by its clock; else 0 */
+    StringList databases; /* the options of their tables */
 } SettingList;
 
 /* Fails for a bad value. Passes over a setting that we do not follow at that level. */
 bool setting_list_add(SettingList *list, const char *relation, const char *name, const char *text,
                       SettingOrigin origin, const char *place, Error *error);
 
-/*
- * Notes that a whole configuration follows, so that what an earlier one set and this one does not
- * is forgotten. It is stored as the setting config_file.
- */
-void setting_list_begin_conf(SettingList *list, const char *path);
+bool setting_list_is_empty(const SettingList *list);
 
 void setting_list_free(SettingList *list);

@@ -1,35 +1,8 @@
-/*
- * Works out which value each setting had at each time: from the log's reload lines, else from what
- * the user gave, else the version's default. docs/cost-model.md states the rules for users.
- */
+/* Puts the steps of all settings (model/setting_steps.h) together into periods. */
 #pragma once
 
 #include "autovacuum/cost.h"
-#include "model/fact.h"
-#include "model/setting.h"
-
-/* A row of given_setting that is about the whole server. */
-typedef struct GivenSetting {
-    const SettingKind *kind; /* NULL marks the start of a whole configuration file */
-    int64_t source_id;       /* that it was given along with, or 0 */
-    double value;
-    SettingOrigin origin;
-    char *place;
-} GivenSetting;
-
-typedef enum LineKind {
-    LINE_START,   /* the server started */
-    LINE_VERSION, /* it named its version */
-    LINE_SETTING, /* a reload changed a setting */
-} LineKind;
-
-typedef struct LoggedLine {
-    LineKind kind;
-    const SettingKind *setting; /* NULL for a start */
-    double value;               /* NaN for a reset to the default */
-    int64_t logged_us;          /* or UNKNOWN */
-    int64_t given_to;           /* of its source: see SettingsGroup */
-} LoggedLine;
+#include "model/setting_steps.h"
 
 /* All that is known of one server's settings. */
 typedef struct SettingsEvidence {
@@ -39,24 +12,26 @@ typedef struct SettingsEvidence {
     size_t line_count;
 } SettingsEvidence;
 
-/* Reports that were given the same settings, and whose wording allows the same versions. */
+/* How some of a group's reports differ from the rest. `{0}` is not at all. */
+typedef struct SettingsVariant {
+    int64_t reading_id;   /* they were stored after this reading, but logged before earlier ones */
+    bool untimed;         /* or at an unknown time */
+    const char *database; /* their database has settings of its own */
+    bool of_worker;       /* they are autovacuum's, whose role has settings of its own */
+} SettingsVariant;
+
+/* Reports that have the same settings at any one time. */
 typedef struct SettingsGroup {
-    int64_t given_to; /* the first source that was given those settings; 0 if none were given */
-    MajorRange majors;
+    int64_t given_to;  /* the first source of format 1 that was given their settings, or 0 */
+    MajorRange majors; /* that their wording allows */
+    SettingsVariant variant;
 } SettingsGroup;
 
-typedef struct SettingInForce {
-    double value; /* NaN if this version has no such setting */
-    SettingOrigin origin;
-    const char *place;
-    int64_t since_us; /* the time of its reload line, or 0 */
-} SettingInForce;
-
-/* The time from one reload or restart to the next. */
+/* The time from one change to the next. */
 typedef struct SettingsPeriod {
     int64_t from_us;                        /* 0 for the first */
     int64_t until_us;                       /* UNKNOWN for the last */
-    SettingInForce settings[SETTING_COUNT]; /* by setting_index */
+    SettingInForce settings[SETTING_COUNT]; /* by setting_index; NaN if the version has none */
     ServerVersion version;
     bool version_assumed;
     bool untimed_reload; /* a reload line without a time changed a cost setting */
@@ -74,3 +49,4 @@ KnownValue period_value(const SettingsPeriod *period, const char *name);
 
 Budget period_manual_budget(const SettingsPeriod *period);
 Budget period_autovacuum_budget(const SettingsPeriod *period);
+double period_max_workers(const SettingsPeriod *period);

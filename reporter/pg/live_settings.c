@@ -2,10 +2,32 @@
 
 #include "pg/conninfo.h"
 
-/* The third column is true if a value of the session, role or database hides the server's. */
+/* The third column tells whether a value of the session, a role or a database hides the server's.
+ */
 #define SERVER_SETTINGS                                                                            \
-    "SELECT name, setting, source IN ('client', 'session', 'user', 'database', 'database user') "  \
+    "SELECT name, setting, "                                                                       \
+    "source IN ('client', 'session', 'user', 'database', 'database user', 'global') "              \
     "FROM pg_catalog.pg_settings"
+
+#define SERVER_STATE                                                                               \
+    "SELECT (extract(epoch FROM pg_catalog.clock_timestamp()) * 1000000)::pg_catalog.int8, "       \
+    "pg_catalog.pg_is_in_recovery()"
+
+/* A worker logs in as the bootstrap superuser, whose OID is 10 (InitPostgres in postinit.c). */
+#define DATABASE_AND_ROLE_SETTINGS                                                                 \
+    "SELECT d.datname, CASE WHEN s.setrole = 10 THEN pg_catalog.pg_get_userbyid(10) "              \
+    "                       WHEN s.setdatabase = 0 THEN '" ALL_ROLES "' END, "                     \
+    "       o.option_name, o.option_value "                                                        \
+    "FROM pg_catalog.pg_db_role_setting s "                                                        \
+    "LEFT JOIN pg_catalog.pg_database d ON d.oid = s.setdatabase, "                                \
+    "     pg_catalog.pg_options_to_table(s.setconfig) o "                                          \
+    "WHERE s.setrole IN (0, 10) AND (s.setdatabase = 0 OR d.oid IS NOT NULL) "                     \
+    "AND o.option_name ~ 'vacuum|maintenance|max_parallel|track_'"
+
+/* A SQL_ASCII database refuses to send a name that is not in the client's encoding. */
+#define TAKE_ANY_BYTES                                                                             \
+    "SELECT pg_catalog.set_config('client_encoding', 'SQL_ASCII', false) "                         \
+    "WHERE pg_catalog.getdatabaseencoding() = 'SQL_ASCII'"
 
 /* A TOAST table takes its main table's options only if it has none at all of its own. */
 #define TABLE_OPTIONS                                                                              \
@@ -38,8 +60,15 @@ bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const
     return ok;
 }
 
-static bool read_server(Connection *connection, const char *location, SettingList *settings,
-                        const Notifier *notifier, Error *error)
+typedef struct LiveReader {
+    SettingList *settings;
+    const Notifier *notifier;
+    char *location;
+    bool seen[SETTING_COUNT], hidden[SETTING_COUNT];
+} LiveReader;
+
+/* Adds those of the server's values that this session shows and no earlier one did. */
+static bool read_server(LiveReader *reader, Connection *connection, Error *error)
 {
     RowSet *found = connection_query(connection, SERVER_SETTINGS, NULL, error);
     if (!found)
@@ -47,23 +76,69 @@ static bool read_server(Connection *connection, const char *location, SettingLis
     bool ok = true;
     for (size_t i = 0; ok && i < found->count; i++) {
         const Value *row = row_set_row(found, i);
-        if (!row[1].text || !setting_kind(row[0].text))
+        const SettingKind *kind = setting_kind(row[0].text);
+        if (!row[1].text || !kind || reader->seen[setting_index(kind)])
             continue;
-        if (row[2].integer)
-            notify(notifier, NOTICE_WARNING,
-                   "%s is set for this session, role or database, which hides the server's value: "
-                   "give that with --set",
-                   row[0].text);
-        else
-            ok = setting_list_add(settings, NULL, row[0].text, row[1].text, SETTING_FROM_DB,
-                                  location, error);
+        reader->hidden[setting_index(kind)] = row[2].integer;
+        reader->seen[setting_index(kind)] = !row[2].integer;
+        ok = row[2].integer || setting_list_add(reader->settings, NULL, row[0].text, row[1].text,
+                                                SETTING_FROM_DB, reader->location, error);
     }
     rows_close(&found->rows, NULL);
     return ok;
 }
 
-static bool read_other_databases(Connection *connection, const char *location,
-                                 SettingList *settings, const Notifier *notifier, Error *error)
+static bool read_database(LiveReader *reader, Connection *connection, Error *error)
+{
+    return connection_execute(connection, error, TAKE_ANY_BYTES) &&
+           read_server(reader, connection, error) &&
+           live_settings_of_tables(connection, SETTING_FROM_DB, reader->location, reader->settings,
+                                   error);
+}
+
+/* The server's own clock is the one that stamps its log. */
+static bool read_state(LiveReader *reader, Connection *connection, Error *error)
+{
+    RowSet *state = connection_query(connection, SERVER_STATE, NULL, error);
+    if (!state)
+        return false;
+    const Value *row = row_set_row(state, 0);
+    reader->settings->live_read_us = row[0].integer;
+    if (row[1].integer)
+        notify(reader->notifier, NOTICE_WARNING,
+               "\"%s\" is a standby, and autovacuum runs only on the primary, whose settings may "
+               "differ: point --db at the primary",
+               reader->location);
+    rows_close(&state->rows, NULL);
+    return true;
+}
+
+static bool read_overrides(LiveReader *reader, Connection *connection, Error *error)
+{
+    SettingList *settings = reader->settings;
+    RowSet *found = connection_query(connection, DATABASE_AND_ROLE_SETTINGS, NULL, error);
+    if (!found)
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < found->count; i++) {
+        const Value *row = row_set_row(found, i);
+        size_t position = settings->count;
+        ok = setting_list_add(settings, NULL, row[2].text, row[3].text, SETTING_FROM_DB,
+                              reader->location, error);
+        if (settings->count == position)
+            continue;
+        Setting *added = &settings->items[position];
+        added->database = xstrdup(row[0].text);
+        added->role = xstrdup(row[1].text);
+        /* No session has the server's own value then. */
+        if (!added->database && strcmp(added->role, ALL_ROLES) == 0)
+            reader->hidden[setting_index(added->kind)] = false;
+    }
+    rows_close(&found->rows, NULL);
+    return ok;
+}
+
+static bool read_other_databases(LiveReader *reader, Connection *connection, Error *error)
 {
     RowSet *databases = connection_query(connection, OTHER_DATABASES, NULL, error);
     if (!databases)
@@ -73,10 +148,10 @@ static bool read_other_databases(Connection *connection, const char *location,
         Error refusal = {0};
         Connection *other =
             connection_open_beside(connection, (SessionOptions){.database = name}, &refusal);
-        if (!other ||
-            !live_settings_of_tables(other, SETTING_FROM_DB, location, settings, &refusal))
-            notify(notifier, NOTICE_WARNING,
-                   "the table options of database \"%s\" are unknown, and assumed to be none: %s",
+        if (!other || !read_database(reader, other, &refusal))
+            notify(reader->notifier, NOTICE_WARNING,
+                   "the table options of database \"%s\" are unknown, and assumed to be none or as "
+                   "last read: %s",
                    name, refusal.message);
         connection_close(other);
     }
@@ -90,11 +165,17 @@ bool live_settings_read(const char *conninfo, SettingList *settings, const Notif
     Connection *connection = connection_open(conninfo, error);
     if (!connection)
         return false;
-    char *location = conninfo_describe(conninfo);
-    bool ok = read_server(connection, location, settings, notifier, error) &&
-              live_settings_of_tables(connection, SETTING_FROM_DB, location, settings, error) &&
-              read_other_databases(connection, location, settings, notifier, error);
-    free(location);
+    LiveReader reader = {settings, notifier, .location = conninfo_describe(conninfo)};
+    bool ok = read_state(&reader, connection, error) && read_database(&reader, connection, error) &&
+              read_other_databases(&reader, connection, error) &&
+              read_overrides(&reader, connection, error);
+    for (size_t i = 0; ok && i < SETTING_COUNT; i++)
+        if (reader.hidden[i])
+            notify(notifier, NOTICE_WARNING,
+                   "%s is set for this session, role or database, which hides the server's value: "
+                   "give that with --set",
+                   setting_at(i)->name);
+    free(reader.location);
     connection_close(connection);
     return ok;
 }

@@ -6,8 +6,9 @@
 #include "pg/connection.h"
 
 /*
- * Adds the server's settings, and the table options of every database, since a log covers them all.
- * A database that the role cannot read gets a warning.
+ * Adds the settings of the server, its databases and autovacuum's role, and the table options of
+ * every database, since a log covers them all. A database that the role cannot read gets a warning,
+ * and so does a standby. A name from a SQL_ASCII database is in whatever encoding it was stored in.
  */
 bool live_settings_read(const char *conninfo, SettingList *settings, const Notifier *notifier,
                         Error *error);

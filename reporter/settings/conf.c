@@ -17,7 +17,8 @@ enum {
 #define AUTO_CONF "postgresql.auto.conf"
 
 typedef struct ConfReader {
-    SettingList *settings;
+    /* The server judges only a setting's last line (ProcessConfigFileInternal in guc.c). */
+    char *texts[SETTING_COUNT], *locations[SETTING_COUNT];
     char *data_directory;
     int depth;
 } ConfReader;
@@ -72,9 +73,21 @@ static bool is_blank(Slice line)
     return line.length == 0 || line.data[0] == '#';
 }
 
+/* All that follows one in a comment would be lost without a word. */
+static bool has_bare_cr(Slice line)
+{
+    line = slice_trim(line);
+    return memchr(line.data, '\r', line.length) != NULL;
+}
+
 /* The message never quotes the line, which may hold a password. */
 static bool split_line(Slice line, Buffer *name, Buffer *value, Error *error)
 {
+    if (has_bare_cr(line)) {
+        error_set(error, "a line ends in a bare CR, which PostgreSQL does not take for a line end");
+        error_hint(error, "Save the file with LF or CRLF line ends, as `tr '\\r' '\\n'` does.");
+        return false;
+    }
     line = slice_trim(line);
     buffer_append(name, take_word(&line, "_."));
     slice_consume(&line, SLICE("="));
@@ -132,9 +145,12 @@ static bool apply(ConfReader *reader, const char *file, const char *location, co
     } else if (strcasecmp(name, "data_directory") == 0) {
         free(reader->data_directory);
         reader->data_directory = xstrdup(path);
-    } else {
-        ok = setting_list_add(reader->settings, NULL, name, value, SETTING_FROM_CONF, location,
-                              error);
+    } else if (setting_kind(name)) {
+        size_t index = setting_index(setting_kind(name));
+        free(reader->texts[index]);
+        free(reader->locations[index]);
+        reader->texts[index] = xstrdup(value);
+        reader->locations[index] = xstrdup(location);
     }
     free(path);
     return ok;
@@ -158,7 +174,7 @@ static bool read_file(ConfReader *reader, const char *path, Error *error)
     reader->depth++;
     size_t number = 1;
     for (Slice line; ok && slice_split(&rest, '\n', &line); number++) {
-        if (is_blank(line))
+        if (is_blank(line) && !has_bare_cr(line))
             continue;
         Buffer name = {0}, value = {0};
         char *location = xasprintf("%s:%zu", path, number);
@@ -201,10 +217,18 @@ static bool read_auto_conf(ConfReader *reader, const char *main_file, const Noti
 
 bool conf_read(const char *path, SettingList *settings, const Notifier *notifier, Error *error)
 {
-    ConfReader reader = {.settings = settings};
+    ConfReader reader = {0};
     char *file = is_folder(path) ? xasprintf("%s/postgresql.conf", path) : xstrdup(path);
-    setting_list_begin_conf(settings, file);
+    settings->whole_conf = true;
     bool ok = read_file(&reader, file, error) && read_auto_conf(&reader, file, notifier, error);
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        if (ok && reader.texts[i] &&
+            !(ok = setting_list_add(settings, NULL, setting_at(i)->name, reader.texts[i],
+                                    SETTING_FROM_CONF, reader.locations[i], error)))
+            error_context(error, "%s", reader.locations[i]);
+        free(reader.texts[i]);
+        free(reader.locations[i]);
+    }
     free(reader.data_directory);
     free(file);
     return ok;

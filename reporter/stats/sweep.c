@@ -34,7 +34,7 @@ struct Sweep {
     uint32_t first_free;
 
     int64_t running[BUDGET_KIND_COUNT];
-    int64_t running_uncounted;
+    int64_t running_uncounted, unused_shares;
     double cost_per_us[BUDGET_KIND_COUNT];
     double share_us; /* the integral of 1 / balanced spans */
     int64_t max_workers, period_id;
@@ -123,7 +123,8 @@ static void go_back_to(Sweep *sweep, int64_t to_us)
         bucket->uncounted |= sweep->running_uncounted > 0;
         for (size_t kind = 0; kind < BUDGET_KIND_COUNT; kind++)
             bucket->cost[kind] += sweep->cost_per_us[kind] * (double)step_us;
-        sweep->share_us += balanced > 0 ? (double)step_us / (double)balanced : 0;
+        sweep->share_us +=
+            balanced > 0 ? (double)step_us / (double)(balanced + sweep->unused_shares) : 0;
         sweep->now_us -= step_us;
     }
     sweep->now_us = to_us;
@@ -133,6 +134,7 @@ static void go_back_to(Sweep *sweep, int64_t to_us)
 static void count_span(Sweep *sweep, const Span *span, int change)
 {
     sweep->running[span->budget_kind] += change;
+    sweep->unused_shares += span->holds_unused_share ? change : 0;
     if (isnan(span->cost))
         sweep->running_uncounted += change;
     else

@@ -21,6 +21,7 @@ typedef struct Span {
     int64_t pid; /* 0 if unknown */
     double cost; /* NaN if unknown */
     BudgetKind budget_kind;
+    bool holds_unused_share; /* it spends outside the shared budget, yet counts in the split */
     int64_t max_workers;
     int64_t period_id;
     size_t ticket; /* any number, which the listener gets back */

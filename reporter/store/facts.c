@@ -82,8 +82,7 @@ static bool store_source(FactWriter *writer, bool is_known_by_path, Error *error
                             &id, error))
         return false;
     writer->source_id = id.integer;
-    return !writer->settings ||
-           store_source_settings(writer->store, writer->source_id, writer->settings, error);
+    return true;
 }
 
 /*
@@ -133,8 +132,9 @@ static bool join_transaction(FactWriter *writer, Error *error)
     bool others_wrote = writer->server_id == 0 || version.integer != writer->data_version;
     writer->data_version = version.integer;
     return !others_wrote ||
-           (find_ids_again(writer, error) && dedup_resume(writer->report_dedup, error) &&
-            dedup_resume(writer->event_dedup, error));
+           (find_ids_again(writer, error) &&
+            store_reading(writer->store, writer->server_id, writer->settings, error) &&
+            dedup_resume(writer->report_dedup, error) && dedup_resume(writer->event_dedup, error));
 }
 
 static ServerChanges *server_changes(FactWriter *writer)

@@ -5,58 +5,134 @@
 #include "store/internal.h"
 #include "store/relations.h"
 
-static bool store_one(Store *store, Relations *relations, Value server_id, Value source_id,
-                      const Setting *setting, Error *error)
+#define SETTINGS_SQL(name) embedded_text("schemas/store/settings-" name ".sql")
+
+static Value text_or_empty(const char *text)
 {
-    int64_t relation_id = 0;
-    return (!setting->relation ||
-            relations_id(relations, slice_of(setting->relation), &relation_id, error)) &&
-           store_run(
-               store, embedded_text("schemas/store/put-setting.sql"),
-               PARAMS({"server", server_id}, {"source", source_id},
-                      {"relation", setting->relation ? value_integer(relation_id) : NULL_VALUE},
-                      {"name", value_text(setting->kind->name)},
-                      {"value", value_real(setting->value)},
-                      {"origin", value_text(setting_origin_name(setting->origin))},
-                      {"place", value_text(setting->place)},
-                      {"now", value_integer(timestamp_now_us())}),
-               error);
+    return value_text(text ? text : "");
 }
 
-static bool store_all(Store *store, Value server_id, Value source_id, const SettingList *settings,
-                      Error *error)
+/* The database that a table's option was read in. Its tables follow each other in the list. */
+static const char *database_of(const SettingList *settings, const char *relation, size_t *position)
+{
+    const StringList *databases = &settings->databases;
+    for (size_t tried = 0; relation && tried < databases->count; tried++) {
+        const char *database = databases->items[*position];
+        size_t length = strlen(database);
+        if (strncmp(relation, database, length) == 0 && relation[length] == '.')
+            return database;
+        *position = (*position + 1) % databases->count;
+    }
+    return NULL;
+}
+
+static bool add_settings(Store *store, const SettingList *settings, Error *error)
+{
+    sqlite3_stmt *insert = NULL;
+    Relations *relations = relations_new(store);
+    bool ok = store_prepare_insert(store, "incoming_setting", 9, 1, &insert, error);
+    for (size_t i = 0, position = 0; ok && i < settings->count; i++) {
+        const Setting *setting = &settings->items[i];
+        int64_t relation_id = 0;
+        ok = !setting->relation ||
+             relations_id(relations, slice_of(setting->relation), &relation_id, error);
+        const Value row[] = {value_integer(relation_id),
+                             value_text(setting->kind->name),
+                             text_or_empty(setting->database),
+                             text_or_empty(setting->role),
+                             value_real(setting->value),
+                             value_text(setting_origin_name(setting->origin)),
+                             value_text(setting->place),
+                             text_or_empty(database_of(settings, setting->relation, &position)),
+                             value_integer(false)};
+        ok = ok && store_step_with(store, insert, row, COUNT_OF(row), error);
+    }
+    sqlite3_finalize(insert);
+    relations_free(relations);
+    return ok;
+}
+
+static bool add_whole_reading(Store *store, SettingOrigin origin, const char *database, Value at_us,
+                              Error *error)
+{
+    return store_run(store, "INSERT INTO incoming_reading VALUES (:origin, :database, :at)",
+                     PARAMS({"origin", value_text(setting_origin_name(origin))},
+                            {"database", value_text(database)}, {"at", at_us}),
+                     error);
+}
+
+/* Fills the temporary tables of settings-begin.sql. */
+static bool take_in(Store *store, const Param *params, const SettingList *settings, Error *error)
+{
+    Value read_us = value_integer(settings->live_read_us);
+    bool live = settings->live_read_us != 0;
+    bool ok = store_run(store, SETTINGS_SQL("begin"), params, error) &&
+              add_settings(store, settings, error) &&
+              (!settings->whole_conf ||
+               add_whole_reading(store, SETTING_FROM_CONF, "", NULL_VALUE, error)) &&
+              (!live || add_whole_reading(store, SETTING_FROM_DB, "", read_us, error));
+    for (size_t i = 0; ok && live && i < settings->databases.count; i++)
+        ok =
+            add_whole_reading(store, SETTING_FROM_DB, settings->databases.items[i], read_us, error);
+    return ok && store_run(store, SETTINGS_SQL("resets"), params, error);
+}
+
+static bool store_list(Store *store, int64_t server_id, const SettingList *settings,
+                       bool correcting, Value log_end_us, Error *error)
+{
+    Value server = value_integer(server_id), is_first, forgotten = NULL_VALUE, any,
+          options_after_us;
+    if (!store_query_number(
+            store,
+            "SELECT NOT EXISTS (SELECT * FROM given_setting WHERE server_id = :server)"
+            " AND NOT EXISTS (SELECT * FROM setting_reading WHERE server_id = :server)",
+            PARAMS({"server", server}), &is_first, error))
+        return false;
+    bool reaches_back = correcting || is_first.integer;
+    const Param *params =
+        PARAMS({"server", server}, {"correcting", value_integer(correcting)},
+               {"reaches_back", value_integer(reaches_back)}, {"log_end", log_end_us},
+               {"read_us", value_integer(settings->live_read_us)},
+               {"now", value_integer(timestamp_now_us())});
+    if (!take_in(store, params, settings, error) ||
+        !(correcting ? store_query_number(store, SETTINGS_SQL("correct"), params, &forgotten, error)
+                     : store_run(store, SETTINGS_SQL("changes"), params, error)) ||
+        !store_query_number(store, "SELECT 1 FROM incoming_setting", NULL, &any, error) ||
+        !store_query_number(store, SETTINGS_SQL("store"), params, &options_after_us, error))
+        return false;
+    if (any.integer && !reaches_back)
+        notify(store->notifier, NOTICE_INFO,
+               "The settings differ from those given before. The stored reports keep theirs, "
+               "which `avreport settings` can correct.");
+    ServerChanges *changes = changes_of_server(&store->changes, server_id);
+    changes->settings = true;
+    changes->everything |= reaches_back && (any.integer || forgotten.integer > 0);
+    if (changes->options_after_us == 0)
+        changes->options_after_us = options_after_us.integer;
+    return true;
+}
+
+bool store_reading(Store *store, int64_t server_id, const SettingList *settings, Error *error)
 {
     if (!store_begin(store, error))
         return false;
-    changes_of_server(&store->changes, server_id.integer)->settings = true;
-    bool ok = true;
-    /* A database's options were read whole, so one that is missing now has been reset. */
-    for (size_t i = 0; ok && i < settings->databases.count; i++)
-        ok = store_run(
+    Value server = value_integer(server_id), log_end_us;
+    bool ok =
+        store_query_number(
             store,
-            "DELETE FROM given_setting WHERE server_id = :server AND origin = 'db' AND relation_id "
-            "IN (SELECT id FROM relation WHERE instr(name, :database || '.') = 1)",
-            PARAMS({"server", server_id}, {"database", value_text(settings->databases.items[i])}),
-            error);
-    Relations *relations = relations_new(store);
-    for (size_t i = 0; ok && i < settings->count; i++)
-        ok = store_one(store, relations, server_id, source_id, &settings->items[i], error);
-    relations_free(relations);
+            "SELECT max(us) FROM (SELECT max(logged_us) AS us FROM report WHERE server_id = :server"
+            " UNION ALL SELECT max(logged_us) FROM event WHERE server_id = :server)",
+            PARAMS({"server", server}), &log_end_us, error) &&
+        store_run(store, SETTINGS_SQL("close"), PARAMS({"server", server}, {"log_end", log_end_us}),
+                  error) &&
+        (!settings || setting_list_is_empty(settings) ||
+         store_list(store, server_id, settings, false, log_end_us, error));
     return store_end(store, ok, error);
-}
-
-bool store_source_settings(Store *store, int64_t source_id, const SettingList *settings,
-                           Error *error)
-{
-    Value server_id;
-    return settings->count == 0 ||
-           (store_query_number(store, "SELECT server_id FROM source WHERE id = :source",
-                               PARAMS({"source", value_integer(source_id)}), &server_id, error) &&
-            store_all(store, server_id, value_integer(source_id), settings, error));
 }
 
 bool store_server_settings(Store *store, int64_t server_id, const SettingList *settings,
                            Error *error)
 {
-    return store_all(store, value_integer(server_id), NULL_VALUE, settings, error);
+    return store_begin(store, error) &&
+           store_end(store, store_list(store, server_id, settings, true, NULL_VALUE, error), error);
 }

@@ -1,16 +1,16 @@
-/* The settings that a user or a bench run gave for a server. */
+/* The settings that a user or a bench run gave for a server. docs/cost-model.md has the rules. */
 #pragma once
 
 #include "model/setting.h"
 #include "store/store.h"
 
 /*
- * Settings given along with one source. They hold for its reports whatever later sources are
- * given, and for the server's other sources that were given none. Table options hold for all.
+ * For the start of an ingest, even one without settings, for which `settings` may be NULL. They
+ * hold for the reports that are stored from now on, and the server's first also for the stored
+ * ones. Only what has changed gets a row.
  */
-bool store_source_settings(Store *store, int64_t source_id, const SettingList *settings,
-                           Error *error);
+bool store_reading(Store *store, int64_t server_id, const SettingList *settings, Error *error);
 
-/* Settings that replace, for every source of the server, what was given before. */
+/* Settings that replace, for all of the server's reports, what was given before. */
 bool store_server_settings(Store *store, int64_t server_id, const SettingList *settings,
                            Error *error);

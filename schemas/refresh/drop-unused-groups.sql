@@ -1,6 +1,9 @@
--- Drops those of :server's settings groups that no report is in, except :spare.
+-- Drops those of :server's settings groups that no report is in, except :spare, and their variants.
 DELETE FROM settings_group
-WHERE server_id = :server AND id IS NOT :spare AND id NOT IN (SELECT group_id FROM source_group);
+WHERE server_id = :server
+  AND (given_to, major_min, major_max) NOT IN (
+      SELECT given_to, major_min, major_max FROM settings_group
+      WHERE server_id = :server AND (id = :spare OR id IN (SELECT group_id FROM source_group)));
 
 DELETE FROM period_setting
 WHERE period_id IN (SELECT id FROM settings_period WHERE group_id NOT IN (SELECT id FROM settings_group));

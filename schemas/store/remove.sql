@@ -17,7 +17,7 @@ DELETE FROM source_group WHERE source_id IN removed_source;
 DELETE FROM settings_group WHERE server_id IN removed_server;
 DELETE FROM period_setting WHERE period_id IN (SELECT id FROM settings_period WHERE server_id IN removed_server);
 DELETE FROM settings_period WHERE server_id IN removed_server;
-DELETE FROM table_budget WHERE server_id IN removed_server;
+DELETE FROM reading_state WHERE server_id IN removed_server;
 DELETE FROM timeline_bucket WHERE server_id IN removed_server;
 DELETE FROM timeline_state WHERE server_id IN removed_server;
 
@@ -25,6 +25,8 @@ DELETE FROM report WHERE id IN removed_report;
 DELETE FROM event WHERE source_id IN removed_source;
 DELETE FROM provisional_fact WHERE source_id IN removed_source;
 DELETE FROM given_setting WHERE source_id IN removed_source OR server_id IN removed_server;
+DELETE FROM setting_reading WHERE server_id IN removed_server;
+DELETE FROM last_reading WHERE server_id IN removed_server;
 -- Other files may hold the removed reports too, and must be read whole to store them again.
 UPDATE source SET bookmark = NULL WHERE server_id = (SELECT server_id FROM source WHERE id = :source);
 DELETE FROM source WHERE id IN removed_source;

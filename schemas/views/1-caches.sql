@@ -1,17 +1,33 @@
 -- Caches. They hold no facts of their own. reporter/store/refresh/ brings them up to date in the
 -- transaction that changes the facts.
 
--- Reports that were given the same settings, and whose wording allows the same major versions.
-CREATE TABLE settings_group (
-    id        INTEGER PRIMARY KEY,
-    server_id INTEGER NOT NULL,
-    given_to  INTEGER NOT NULL, -- the first source that was given these settings; 0 if none were
-    major_min INTEGER NOT NULL,
-    major_max INTEGER NOT NULL,
-    UNIQUE (server_id, given_to, major_min, major_max)
+-- How the reports that were stored after a reading lie in time.
+CREATE TABLE reading_state (
+    reading_id  INTEGER PRIMARY KEY,
+    server_id   INTEGER NOT NULL,
+    any_older   INTEGER NOT NULL DEFAULT 0, -- than the end of the log that was stored before
+    any_untimed INTEGER NOT NULL DEFAULT 0,
+    any_newer   INTEGER NOT NULL DEFAULT 0  -- counts those of later readings too
 );
 
--- The reports of one source that have one wording: their group, and the time that they cover.
+-- Reports that have the same settings at any one time, and whose wording allows the same major
+-- versions. The last four columns set a variant apart (reporter/model/settings_history.h).
+CREATE TABLE settings_group (
+    id            INTEGER PRIMARY KEY,
+    server_id     INTEGER NOT NULL,
+    given_to      INTEGER NOT NULL, -- the first source of format 1 that was given these settings, or 0
+    major_min     INTEGER NOT NULL,
+    major_max     INTEGER NOT NULL,
+    reading_id    INTEGER NOT NULL,
+    untimed       INTEGER NOT NULL,
+    database_name TEXT NOT NULL,
+    of_worker     INTEGER NOT NULL,
+    is_variant    AS (reading_id <> 0 OR database_name <> '' OR of_worker),
+    UNIQUE (server_id, given_to, major_min, major_max, reading_id, untimed, database_name, of_worker)
+);
+
+-- The reports of one source that have one wording: their group, whose variant some may be in,
+-- and the time that they cover.
 CREATE TABLE source_group (
     source_id   INTEGER NOT NULL,
     major_min   INTEGER NOT NULL,
@@ -24,7 +40,7 @@ CREATE TABLE source_group (
     PRIMARY KEY (source_id, major_min, major_max)
 ) WITHOUT ROWID;
 
--- A group's settings from one reload or restart to the next. Its first period has from_us 0, and
+-- A group's settings from one change to the next. Its first period has from_us 0, and
 -- takes the reports that have no time. The auto_ and manual_ values are those that take effect,
 -- after -1 has been resolved.
 CREATE TABLE settings_period (
@@ -43,7 +59,7 @@ CREATE TABLE settings_period (
     auto_budget_per_s    REAL,
     auto_limit_assumed   INTEGER,
     auto_delay_assumed   INTEGER,
-    auto_since_us        INTEGER, -- when a reload last changed the limit, the delay or a page's cost
+    auto_since_us        INTEGER, -- when the log last shows a change of the limit, the delay or a page's cost
     manual_limit         INTEGER,
     manual_delay_ms      REAL,
     manual_limit_assumed INTEGER,
@@ -55,7 +71,12 @@ CREATE TABLE settings_period (
     major                INTEGER,
     minor                INTEGER,
     version_assumed      INTEGER,
-    worker_buffers       TEXT     -- those of parallel workers: 'counted', 'left out' or 'unknown'
+    worker_buffers       TEXT,    -- those of parallel workers: 'counted', 'left out' or 'unknown'
+    -- A run that started before such a time may have had another value.
+    auto_limit_doubt_us  INTEGER,
+    auto_delay_doubt_us  INTEGER,
+    manual_doubt_us      INTEGER,
+    page_doubt_us        INTEGER
 );
 CREATE UNIQUE INDEX settings_period_by_time ON settings_period (group_id, from_us);
 
@@ -66,17 +87,9 @@ CREATE TABLE period_setting (
     text      TEXT NOT NULL,
     origin    TEXT NOT NULL, -- set, conf, db, bench, log or assumed
     place     TEXT,
-    since_us  INTEGER,       -- the time of its line in the log
+    since_us  INTEGER,       -- when it last changed, or was first seen changed
+    exact     INTEGER,       -- the log shows that change
     PRIMARY KEY (period_id, name)
-) WITHOUT ROWID;
-
--- The tables that have cost options of their own. NULL is inherited from autovacuum's settings.
-CREATE TABLE table_budget (
-    server_id   INTEGER NOT NULL,
-    relation_id INTEGER NOT NULL,
-    cost_limit  INTEGER,
-    delay_ms    REAL,
-    PRIMARY KEY (server_id, relation_id)
 ) WITHOUT ROWID;
 
 -- Each report's figures. Its three codes are the enums of reporter/store/refresh/run_costs.h, and

@@ -7,26 +7,74 @@ SELECT *, CASE operation WHEN 0 THEN 'vacuum' WHEN 1 THEN 'analyze' ELSE 'vacuum
        operation = 0 AS is_vacuum, operation = 1 AS is_analyze
 FROM report;
 
+-- Each row of given_setting, with the reports that it holds for: those from first_report_id on that
+-- were logged after read_after_us, until a later row takes over. `value` is NULL for a reset.
+--   from_us         the same as a time, for a log that was stored in order; 0 for its beginning
+--   since_us        the time of the reading that first showed it, unless it reaches back
+--   doubt_until_us  runs between read_after_us and this may have had the value before it
+--   of_older_log    it came with reports older than the stored ones, so it is not the present value
+CREATE VIEW setting_versions AS
+SELECT *, iif(first_report_id = 0, 0, max(coalesce(log_before_us, 0), coalesce(read_after_us, 0)) + 1) AS from_us,
+       CASE WHEN read_after_us NOT NULL THEN observed_us WHEN first_report_id > 0 THEN log_before_us + 1 END AS since_us,
+       iif(read_after_us NOT NULL, observed_us, NULL) AS doubt_until_us
+FROM (SELECT g.id, g.server_id, g.relation_id, g.database_name, g.role_name, g.name,
+             iif(g.is_reset, NULL, g.value) AS value, g.origin, g.place, g.source_id, g.reading_id,
+             g.observed_us, g.previous_us, coalesce(r.first_report_id, 0) AS first_report_id,
+             r.first_event_id, r.log_before_us, r.log_after_us, s.any_newer,
+             iif(g.origin = 'db' AND r.first_report_id > 0, g.previous_us, NULL) AS read_after_us,
+             coalesce(g.origin <> 'db' AND s.any_older AND NOT s.any_newer, 0) AS of_older_log
+      FROM given_setting g
+      LEFT JOIN setting_reading r ON r.id = g.reading_id
+      LEFT JOIN reading_state s ON s.reading_id = g.reading_id);
+
+-- The tables that have cost options of their own at present. NULL is inherited from autovacuum's.
+CREATE VIEW table_budget AS
+SELECT server_id, relation_id,
+       CAST(max(value) FILTER (WHERE name = 'autovacuum_vacuum_cost_limit') AS INTEGER) AS cost_limit,
+       max(value) FILTER (WHERE name = 'autovacuum_vacuum_cost_delay') AS delay_ms
+FROM (SELECT server_id, relation_id, name, value, max(id) FROM setting_versions
+      WHERE relation_id NOT NULL AND name GLOB 'autovacuum_vacuum_cost_*' AND NOT of_older_log
+      GROUP BY server_id, relation_id, name)
+WHERE value >= (name = 'autovacuum_vacuum_cost_limit')
+GROUP BY server_id, relation_id;
+
+-- Each automatic report's table options. One of -1 is the same as none.
+CREATE VIEW report_options AS
+SELECT r.*,
+       (SELECT iif(value > 0, CAST(value AS INTEGER), NULL) FROM setting_versions
+        WHERE (server_id, relation_id, name) = (r.server_id, r.relation_id, 'autovacuum_vacuum_cost_limit')
+          AND r.automatic AND first_report_id <= r.id AND (r.logged_us <= read_after_us) IS NOT 1
+        ORDER BY id DESC LIMIT 1) AS own_limit,
+       (SELECT iif(value >= 0, value, NULL) FROM setting_versions
+        WHERE (server_id, relation_id, name) = (r.server_id, r.relation_id, 'autovacuum_vacuum_cost_delay')
+          AND r.automatic AND first_report_id <= r.id AND (r.logged_us <= read_after_us) IS NOT 1
+        ORDER BY id DESC LIMIT 1) AS own_delay_ms,
+       EXISTS (SELECT * FROM setting_versions
+               WHERE (server_id, relation_id) = (r.server_id, r.relation_id) AND name GLOB 'autovacuum_vacuum_cost_*'
+                 AND r.automatic AND r.logged_us > read_after_us
+                 AND r.logged_us - coalesce(r.elapsed_s, 0) * 1e6 < doubt_until_us) AS options_in_doubt
+FROM report_operations r;
+
 -- Each report with the settings in force. An automatic one takes its table's options first.
 CREATE VIEW report_settings AS
 SELECT r.*, g.id AS period_id, g.block_mb, g.page_hit, g.page_miss, g.page_dirty,
-       g.logs_every_run, g.worker_buffers, g.untimed_reload,
-       iif(r.automatic, coalesce(t.cost_limit, g.auto_limit), g.manual_limit) AS cost_limit,
-       iif(r.automatic, coalesce(t.delay_ms, g.auto_delay_ms), g.manual_delay_ms) AS cost_delay_ms,
-       t.relation_id NOT NULL AS has_own_budget,
-       iif(r.automatic, g.auto_limit_assumed AND t.cost_limit IS NULL, g.manual_limit_assumed) AS limit_assumed,
-       iif(r.automatic, g.auto_delay_assumed AND t.delay_ms IS NULL, g.manual_delay_assumed) AS delay_assumed,
+       g.logs_every_run, g.worker_buffers, g.untimed_reload, g.major, g.minor,
+       iif(r.automatic, coalesce(own_limit, g.auto_limit), g.manual_limit) AS cost_limit,
+       iif(r.automatic, coalesce(own_delay_ms, g.auto_delay_ms), g.manual_delay_ms) AS cost_delay_ms,
+       coalesce(own_limit, own_delay_ms) NOT NULL AS has_own_budget,
+       iif(r.automatic, g.auto_limit_assumed AND own_limit IS NULL, g.manual_limit_assumed) AS limit_assumed,
+       iif(r.automatic, g.auto_delay_assumed AND own_delay_ms IS NULL, g.manual_delay_assumed) AS delay_assumed,
        CASE WHEN NOT r.automatic THEN g.manual_since_us
-            WHEN t.cost_limit IS NULL OR t.delay_ms IS NULL THEN g.auto_since_us
-       END AS budget_since_us
-FROM report_operations r
-CROSS JOIN source_group m
-    ON (m.source_id, m.major_min, m.major_max) = (r.source_id, r.major_min, r.major_max)
-CROSS JOIN settings_period g
-    ON g.id = (SELECT id FROM settings_period
-               WHERE group_id = m.group_id AND from_us <= iif(r.logged_us > 0, r.logged_us, 0)
-               ORDER BY from_us DESC LIMIT 1)
-LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (r.server_id, r.relation_id);
+            WHEN own_limit IS NULL OR own_delay_ms IS NULL THEN g.auto_since_us
+       END AS budget_since_us,
+       options_in_doubt OR coalesce(
+           r.logged_us - coalesce(r.elapsed_s, 0) * 1e6 < nullif(max(
+               g.page_doubt_us, iif(r.automatic, 0, g.manual_doubt_us),
+               iif(r.automatic AND own_limit IS NULL, g.auto_limit_doubt_us, 0),
+               iif(r.automatic AND own_delay_ms IS NULL, g.auto_delay_doubt_us, 0)), 0), 0) AS settings_in_doubt
+FROM report_options r
+CROSS JOIN report_cache c ON c.report_id = r.id
+CROSS JOIN settings_period g ON g.id = c.period_id;
 
 -- Three estimates of a duration, each NULL where it has nothing to say.
 CREATE VIEW report_clocks AS
@@ -81,20 +129,12 @@ SELECT *,
                               + page_miss * coalesce(pages_removed, 0)) THEN 'small'
        END AS no_ratio_reason,
        workers_launched > 0 AND statement_hits IS NULL AND worker_buffers <> 'counted' AS leader_only,
-       cost_limit < 10 AS limit_not_kept
+       cost_limit < 10 OR 3 * cost_limit < max(page_miss + page_dirty,
+           iif(major >= 18 AND coalesce(statement_misses, buffer_misses) > 0, 16 * page_miss, 0)) AS limit_not_kept,
+       coalesce(cost_delay_ms > 0 AND cost_delay_ms < 1
+                AND (major = 14 AND minor < 8 OR major = 15 AND minor < 3), 0) AS delay_not_kept
 FROM (SELECT *,
              coalesce(statement_hits, buffer_hits) * page_hit
                  + coalesce(statement_misses, buffer_misses) * page_miss
                  + coalesce(statement_dirtied, buffer_dirtied) * page_dirty AS cost
       FROM report_clocks);
-
--- What the cache table_budget holds. An option of -1 is the same as none.
-CREATE VIEW given_table_budgets AS
-SELECT server_id, relation_id,
-       max(value) FILTER (WHERE name = 'autovacuum_vacuum_cost_limit') AS cost_limit,
-       max(value) FILTER (WHERE name = 'autovacuum_vacuum_cost_delay') AS delay_ms
-FROM given_setting
-WHERE relation_id NOT NULL
-  AND ((name = 'autovacuum_vacuum_cost_limit' AND value > 0)
-       OR (name = 'autovacuum_vacuum_cost_delay' AND value >= 0))
-GROUP BY server_id, relation_id;

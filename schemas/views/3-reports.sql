@@ -3,6 +3,8 @@
 --                    or own, for one that does not
 --   no_ratio_reason  why a cost ratio would mean nothing: failsafe, reload, no delay or small
 --   leader_only      the buffer counts leave parallel workers out, surely or perhaps
+--   settings_in_doubt  it lies between two readings of a cost setting that differ, and the log does
+--                    not show when that changed
 -- Names are subqueries, not joins, so that a query pays only for those that it asks for.
 CREATE VIEW report_decoded AS
 SELECT r.*, c.duration_ms, c.cost, c.budget_per_s, c.no_ratio, c.doubts, c.period_id,
@@ -23,7 +25,9 @@ SELECT r.*, c.duration_ms, c.cost, c.budget_per_s, c.no_ratio, c.doubts, c.perio
        c.doubts & (1 | 2) > 0 AS budget_assumed,
        c.doubts & 4 > 0 AS surely_leader_only,
        c.doubts & (4 | 8) > 0 AS leader_only,
-       c.doubts & 16 > 0 AS limit_not_kept,
+       c.doubts & (16 | 128) > 0 AS limit_not_kept,
+       c.doubts & 128 > 0 AS sleep_capped,
+       c.doubts & 256 > 0 AS delay_not_kept,
        c.doubts & 32 > 0 AS untimed_reload,
        c.doubts & 64 > 0 AS settings_in_doubt,
        -- Stamps of whole seconds cannot tell whether short vacuums really overlapped.
@@ -42,7 +46,9 @@ SELECT *,
        WHEN no_ratio_reason = 'reload' THEN 'a reload changed the budget while it ran'
        WHEN no_ratio_reason = 'no delay'
        THEN 'no cost delay, so no budget' || iif(delay_assumed, ' (assumed default)', '')
+            || iif(settings_in_doubt, '; settings in doubt: they changed between two readings', '')
        WHEN no_ratio_reason = 'small' THEN 'too little cost for a meaningful ratio'
+            || iif(settings_in_doubt, '; settings in doubt: they changed between two readings', '')
        WHEN duration_ms IS NULL THEN 'the duration is unknown'
        ELSE substr(nullif(
            CASE WHEN surely_leader_only THEN '; leader-only buffer counts: a lower bound'
@@ -50,7 +56,11 @@ SELECT *,
                 ELSE '' END ||
            iif(budget_assumed, '; assumed budget', '') ||
            iif(untimed_reload, '; a reload changed the budget at an unknown time', '') ||
-           iif(limit_not_kept, '; a cost limit under 10 is not kept', '') ||
+           iif(settings_in_doubt, '; settings in doubt: they changed between two readings', '') ||
+           CASE WHEN sleep_capped THEN '; one step can cost more than the longest sleep pays for, so the limit is not kept'
+                WHEN limit_not_kept THEN '; a cost limit under 10 is not kept'
+                ELSE '' END ||
+           iif(delay_not_kept, '; this version does not keep a delay under 1 ms', '') ||
            iif(NOT automatic AND relation GLOB '*pg_temp_[0-9]*.*',
                '; a temporary table is not charged for dirtied pages', '') ||
            iif(share < 0.99, '; budget shared with other workers', '') ||

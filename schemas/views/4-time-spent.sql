@@ -18,7 +18,9 @@ SELECT *,
             THEN 'unexplained'
             ELSE 'mixed'
        END AS brake
-FROM (SELECT *, cost_ratio > 1.25 AS over_budget,
+-- Where the server does not keep the limit or the delay, a serial vacuum overspends however it sleeps.
+FROM (SELECT *, cost_ratio > 1.25 AND (NOT (limit_not_kept OR delay_not_kept) OR coalesce(workers_launched, 0) > 0)
+                    AS over_budget,
              1000 * (cpu_user_s + cpu_system_s) AS cpu_ms,
              coalesce(io_read_ms + io_write_ms, io_read_ms, io_write_ms) AS io_ms,
              -- A short run of little cost may never have reached the limit.

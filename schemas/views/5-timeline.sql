@@ -22,4 +22,6 @@ FROM (SELECT *, iif(budget_changed, NULL, budget_per_s) AS steady_budget_per_s
                 ON g.id = (SELECT id FROM settings_period
                            WHERE group_id = (SELECT group_id FROM settings_period WHERE id = b.period_id)
                              AND from_us < max(b.start_us + b.width_s * 1000000, 1)
+                             -- A change that the log does not show begins with its first report.
+                             AND (from_us <= max(b.start_us, 0) OR auto_since_us > b.start_us OR id = b.period_id)
                            ORDER BY from_us DESC LIMIT 1)));

@@ -10,7 +10,8 @@ FROM scope_settings s;
 UPDATE plan
 SET cost_limit = CAST(inherit_limit(iif(budget_kind = 'shared', auto_limit, NULL), manual_limit) AS INTEGER),
     delay_ms = inherit_delay(iif(budget_kind = 'shared', auto_delay_ms, NULL), manual_delay_ms),
-    workers = CAST(max_workers AS INTEGER)
+    workers = CAST(min(max_workers, coalesce((SELECT value FROM scope_settings s WHERE s.server_id = id AND NOT assumed
+                                              AND name = 'autovacuum_worker_slots'), max_workers)) AS INTEGER)
 FROM (SELECT server_id AS id,
              max(value) FILTER (WHERE name = 'vacuum_cost_limit') AS manual_limit,
              max(value) FILTER (WHERE name = 'vacuum_cost_delay') AS manual_delay_ms,

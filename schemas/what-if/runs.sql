@@ -24,10 +24,9 @@ WITH planned AS MATERIALIZED (
     ORDER BY r.logged_us DESC LIMIT :most),
 slept AS (
     SELECT j.*, g.block_mb, j.period_id = (SELECT period_id FROM scope_load WHERE server_id = :server) AS recent,
-           j.owed_ms * (1 + 0.1 / iif(j.automatic, coalesce(t.delay_ms, g.auto_delay_ms), g.manual_delay_ms))
+           j.owed_ms * (1 + 0.1 / (SELECT cost_delay_ms FROM report_settings WHERE id = j.id))
                AS due_ms
     FROM planned j CROSS JOIN settings_period g ON g.id = j.period_id
-    LEFT JOIN table_budget t ON (t.server_id, t.relation_id) = (:server, j.relation_id)
     LIMIT -1),
 -- An estimate of the sleep falls short by up to 2%, since a worker's limit is rounded down and it
 -- learns of a new one late. Taken for work, that would be a large part of a much shorter run.

@@ -3,6 +3,8 @@
 load common
 load made_up
 
+LOGS=$ROOT/tests/cli/logs
+
 @test "a lone throttled vacuum reads its cost over its budget, with no caveat" {
   vacuum 10:00:10.000 11 orders 80000 10.00 0 0 >log
   ingest_known log
@@ -110,4 +112,42 @@ NULL|NULL"
   ingest_known --server east log
   ingest_known --server west log
   equals "$(sql 'SELECT DISTINCT round(share_ratio, 2), ratio_caveat FROM reports')" '1.0|NULL'
+}
+
+@test "a vacuum in failsafe mode keeps its share of the budget, though it does not spend it" {
+  avreport ingest "$LOGS/failsafe-share.log" --conf "$LOGS/failsafe-share.conf"
+  equals "$(sql "SELECT round(cost_ratio, 2), round(share_ratio, 2), brake FROM report_times
+    WHERE relation = 'shop.public.orders'")" '0.49|0.97|throttle'
+  equals "$(sql "SELECT round(sum(own_cost)) = (SELECT cost FROM report_times WHERE failsafe) FROM timeline")" 1
+}
+
+@test "reads that outrun the longest sleep get a caveat, and are no overrun" {
+  avreport ingest "$LOGS/read-stream.log" --conf "$LOGS/read-stream.conf"
+  equals "$(sql 'SELECT round(cost_ratio, 2), limit_not_kept, over_budget, brake FROM report_times')" '1.68|1|0|throttle'
+  contains "$(sql 'SELECT ratio_caveat FROM reports')" 'the limit is not kept'
+  equals "$(disagreements)" '1|0.0'
+  avreport settings --set vacuum_cost_page_miss=2
+  equals "$(sql 'SELECT ratio_caveat FROM reports')" NULL
+  # Before 18, pages are charged one at a time.
+  vacuum 10:00:10.000 11 orders 0 9.99 2000 >log
+  avreport ingest --server older log --conf "$LOGS/read-stream.conf"
+  equals "$(sql "SELECT round(cost_ratio, 2), ratio_caveat FROM reports WHERE server = 'older'")" '1.0|NULL'
+}
+
+@test "a delay under 1 ms gets a caveat on the versions that do not keep it" {
+  vacuum 10:00:10.000 11 orders 1360000 9.99 >log
+  avreport ingest log --set autovacuum_vacuum_cost_limit=20 --set autovacuum_vacuum_cost_delay=0.5
+  for version in 14.7 15.2 14.8 15.3; do
+    avreport settings --set server_version=$version >/dev/null 2>&1
+    sql 'SELECT over_budget, ratio_caveat FROM report_times'
+    equals "$(disagreements)" '1|0.0'
+  done >shown
+  equals "$(uniq -c shown | xargs)" '2 0|this version does not keep a delay under 1 ms 2 1|NULL'
+}
+
+@test "autovacuum_worker_slots caps the workers" {
+  state=$ROOT/tests/states/logs/18/workers-saturated
+  avreport ingest "$state.log" --conf "$state.conf" --set autovacuum_max_workers=6 --set autovacuum_worker_slots=2
+  equals "$(sql 'SELECT DISTINCT max_workers FROM timeline')" 2
+  contains "$(avreport advise --format json | jq -r '.[].id')" workers-saturated
 }

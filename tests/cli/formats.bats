@@ -104,6 +104,20 @@ format_1() {
   done
 }
 
+@test "an upgrade takes out the SCRAM keys that format 1 stored" {
+  gzip -dc "$FORMATS/1.db.gz" >results.db
+  keys='scram_client_key=c2VjcmV0+/A= scram_server_key=c2VjcmV0+/B='
+  sql "UPDATE run SET command = 'avreport bench --db ''user=u $keys'' cancel' WHERE id = 1;
+    INSERT INTO run_option VALUES (1, 99, 'db', 'user=u $keys sslmode=require');
+    UPDATE given_setting SET place = 'user=u $keys'"
+  avreport upgrade
+  equals "$(sql 'SELECT command FROM run WHERE id = 1; SELECT value FROM run_option WHERE position = 99;
+    SELECT DISTINCT place FROM given_setting')" "avreport bench --db 'user=u' cancel
+user=u sslmode=require
+user=u"
+  run -1 grep -a c2VjcmV0 results.db
+}
+
 @test "a file that a remove during an ingest has damaged is mended" {
   gzip -dc "$FORMATS/1-damaged.gz" >results.db
   avreport report >/dev/null

@@ -74,11 +74,12 @@ is_complete() {
   contains "$output" 'kept for bench trials'
 }
 
-@test "settings given with a file hold for it, and can be given again" {
+@test "settings given with a file hold for it, and reading it again leaves them" {
   avreport ingest --set autovacuum_vacuum_cost_limit=400 "$MADE_UP/version-16.log"
   equals "$(sql 'SELECT DISTINCT budget_per_s + 0 FROM reports')" 200000.0
-  avreport ingest --set autovacuum_vacuum_cost_limit=100 "$MADE_UP/version-16.log"
-  equals "$(sql 'SELECT DISTINCT budget_per_s + 0 FROM reports')" 50000.0
+  run -0 avreport ingest --set autovacuum_vacuum_cost_limit=100 "$MADE_UP/version-16.log"
+  contains "$output" 'The stored reports keep theirs'
+  equals "$(sql 'SELECT DISTINCT budget_per_s + 0 FROM reports')" 200000.0
 }
 
 @test "kill -9 at any write leaves a sound file, which the same command completes" {

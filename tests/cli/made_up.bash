@@ -31,3 +31,20 @@ reload() {
 ingest_known() {
   avreport ingest --set autovacuum_vacuum_cost_limit=200 --set autovacuum_vacuum_cost_delay=20ms "$@"
 }
+
+# The number of reports, and of those on which the program's rules and the view's differ.
+disagreements() {
+  sql 'SELECT count(*), total((c.duration_ms, c.cost, c.budget_per_s, c.period_id, c.budget_kind, c.no_ratio_reason,
+      c.limit_assumed, c.delay_assumed, c.leader_only, c.limit_not_kept, c.delay_not_kept,
+      c.untimed_reload, c.settings_in_doubt)
+    IS NOT (v.duration_ms, v.cost, v.budget_per_s, v.period_id, v.budget_kind, v.no_ratio_reason,
+      v.limit_assumed, v.delay_assumed, v.leader_only IS 1, v.limit_not_kept, v.delay_not_kept,
+      v.untimed_reload, v.settings_in_doubt))
+    FROM report_decoded c JOIN report_costs v USING (id)'
+}
+
+# ask_scope QUERY [ARGUMENT...]: the rows that a user's report gets, as CSV without a heading.
+ask_scope() {
+  echo "$1" >question.sql
+  avreport report ./question.sql --format csv "${@:2}" | tail -n +2 | tr -d '\r'
+}

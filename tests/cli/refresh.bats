@@ -64,15 +64,6 @@ same_in_pieces() {
   equals "$(sql 'SELECT sum(cost = -1), max(budget_per_s) FROM reports')" '50|20000.0'
 }
 
-# The number of reports, and of those on which the program's rules and the view's differ.
-disagreements() {
-  sql 'SELECT count(*), total((c.duration_ms, c.cost, c.budget_per_s, c.period_id, c.budget_kind, c.no_ratio_reason,
-      c.limit_assumed, c.delay_assumed, c.leader_only, c.limit_not_kept, c.untimed_reload)
-    IS NOT (v.duration_ms, v.cost, v.budget_per_s, v.period_id, v.budget_kind, v.no_ratio_reason,
-      v.limit_assumed, v.delay_assumed, v.leader_only IS 1, v.limit_not_kept, v.untimed_reload))
-    FROM report_decoded c JOIN report_costs v USING (id)'
-}
-
 @test "the cost model in C and its copy in the views agree on every report" {
   for log in "$ROOT"/tests/states/logs/*/*.log; do
     avreport ingest --server "$log" "$log" --conf "${log%.log}.conf" >/dev/null

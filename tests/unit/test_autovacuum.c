@@ -11,8 +11,8 @@
 static void an_inherited_value_is_assumed_if_either_setting_is(void **state)
 {
     (void)state;
-    Budget manual = {{200, false, 7}, {0, true, 0}};
-    Budget budget = budget_of_autovacuum((Budget){{-1, true, 0}, {2, false, 0}}, manual);
+    Budget manual = {{200, false, 7, 0}, {0, true, 0, 0}};
+    Budget budget = budget_of_autovacuum((Budget){{-1, true, 0, 0}, {2, false, 0, 0}}, manual);
     assert_true(budget.limit.value == 200 && budget.limit.assumed && budget.limit.since_us == 7);
     assert_true(budget.delay_ms.value == 2 && !budget.delay_ms.assumed);
     Budget own = budget_of_table(50, NAN, budget);

@@ -30,7 +30,8 @@ typedef struct SourceWording {
 typedef struct ServerChanges {
     int64_t server_id;
     bool everything;
-    bool settings; /* some were given, or the log told of a reload or a restart */
+    bool settings;            /* some were given, or the log told of a reload or a restart */
+    int64_t options_after_us; /* a table's option has changed since this time; 0 if none has */
     SourceWording *added;
     size_t added_count, added_capacity;
 } ServerChanges;

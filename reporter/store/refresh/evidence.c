@@ -3,22 +3,55 @@
 #include <math.h>
 
 #include "base/buffer.h"
+#include "base/embedded.h"
+
+static SettingHolder holder_of(const char *database, const char *role)
+{
+    if (!role)
+        return database ? HOLDER_DATABASE : HOLDER_SERVER;
+    return database                       ? HOLDER_ROLE_IN_DATABASE
+           : strcmp(role, ALL_ROLES) == 0 ? HOLDER_ALL_ROLES
+                                          : HOLDER_ROLE;
+}
+
+static int64_t time_or_log_end(Value us)
+{
+    return us.type == VALUE_NULL ? INT64_MAX : us.integer;
+}
+
+static GivenSetting given_of_row(const Rows *row)
+{
+    Value value = rows_get(row, "value");
+    const char *database = rows_get(row, "database_name").text;
+    return (GivenSetting){
+        .kind = setting_kind(rows_get(row, "name").text),
+        .value = value.type == VALUE_NULL ? NAN : value.real,
+        .origin = setting_origin_named(rows_get(row, "origin").text),
+        .place = xstrdup(rows_get(row, "place").text),
+        .holder = holder_of(database, rows_get(row, "role_name").text),
+        .database = xstrdup(database),
+        .source_id = rows_get(row, "source_id").integer,
+        .reading_id = rows_get(row, "reading_id").integer,
+        .first_event_id = rows_get(row, "first_event_id").integer,
+        .from_us = rows_get(row, "from_us").integer,
+        .restated_us = rows_get(row, "restated_us").integer,
+        .of_older_log = rows_get(row, "of_older_log").integer != 0,
+        .previous_us = rows_get(row, "previous_us").integer,
+        .read_us = time_or_log_end(rows_get(row, "read_us")),
+        .last_read_us = time_or_log_end(rows_get(row, "last_read_us")),
+    };
+}
 
 static bool read_given(Store *store, const Param *server, SettingsEvidence *evidence, Error *error)
 {
     Rows *rows;
-    if (!store_query(store,
-                     "SELECT name, source_id, value, origin, place FROM given_setting"
-                     " WHERE server_id = :server AND relation_id IS NULL ORDER BY id",
-                     server, &rows, error))
+    if (!store_query(store, embedded_text("schemas/refresh/given-settings.sql"), server, &rows,
+                     error))
         return false;
     for (size_t capacity = 0; rows_next(rows);) {
-        const Value *row = rows->values;
         evidence->given =
             xgrow(evidence->given, &capacity, evidence->given_count + 1, sizeof *evidence->given);
-        evidence->given[evidence->given_count++] =
-            (GivenSetting){setting_kind(row[0].text), row[1].integer, row[2].real,
-                           setting_origin_named(row[3].text), xstrdup(row[4].text)};
+        evidence->given[evidence->given_count++] = given_of_row(rows);
     }
     return rows_close(rows, error);
 }
@@ -91,7 +124,7 @@ static bool read_lines(Store *store, const Param *server, StoredEvidence *eviden
     SettingsEvidence *settings = &evidence->settings;
     Rows *rows;
     if (!store_query(store,
-                     "SELECT kind, name, value, logged_us, source_id FROM event"
+                     "SELECT kind, name, value, logged_us, source_id, id FROM event"
                      " WHERE server_id = :server AND kind IN ('setting', 'version', 'start')"
                      " ORDER BY logged_us, id",
                      server, &rows, error))
@@ -99,6 +132,7 @@ static bool read_lines(Store *store, const Param *server, StoredEvidence *eviden
     for (size_t capacity = 0; rows_next(rows);) {
         const Value *row = rows->values;
         LoggedLine line = {.logged_us = row[3].type == VALUE_NULL ? UNKNOWN : row[3].integer,
+                           .event_id = row[5].integer,
                            .given_to = evidence_given_to(evidence, row[4].integer)};
         if (!read_line(row[0].text, row[1].text, row[2].text, &line))
             continue;
@@ -119,8 +153,10 @@ bool evidence_read(Store *store, int64_t server_id, StoredEvidence *evidence, Er
 
 void evidence_free(StoredEvidence *evidence)
 {
-    for (size_t i = 0; i < evidence->settings.given_count; i++)
+    for (size_t i = 0; i < evidence->settings.given_count; i++) {
         free(evidence->settings.given[i].place);
+        free(evidence->settings.given[i].database);
+    }
     for (size_t i = 0; i < evidence->source_count; i++)
         free(evidence->sources[i].settings);
     free(evidence->settings.given);

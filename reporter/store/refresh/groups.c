@@ -16,6 +16,7 @@ typedef struct Regrouping {
     Store *store;
     int64_t server_id;
     StoredEvidence evidence;
+    RowSet *variants; /* of variants.sql */
     Group *groups;
     size_t group_count, group_capacity;
 } Regrouping;
@@ -50,7 +51,35 @@ static bool add_wordings(Store *store, const ServerChanges *changes, bool *any_n
     return ok;
 }
 
-/* Finds or makes the group, and brings its periods up to date when it is first asked for. */
+/* Finds or makes the group or its variant, and brings its periods up to date. */
+static bool refresh_variant(Regrouping *regrouping, SettingsGroup key, Group *group, Error *error)
+{
+    SettingsVariant variant = key.variant;
+    int64_t changes_before = sqlite3_total_changes64(regrouping->store->db);
+    Value id;
+    if (!store_query_number(
+            regrouping->store, embedded_text("schemas/refresh/find-group.sql"),
+            PARAMS({"server", value_integer(regrouping->server_id)},
+                   {"given_to", value_integer(key.given_to)},
+                   {"min", value_integer(key.majors.min)}, {"max", value_integer(key.majors.max)},
+                   {"reading", value_integer(variant.reading_id)},
+                   {"untimed", value_integer(variant.untimed)},
+                   {"database", value_text(variant.database ? variant.database : "")},
+                   {"of_worker", value_integer(variant.of_worker)}),
+            &id, error))
+        return false;
+    if (group->id == 0)
+        group->id = id.integer;
+    /* A reading's variant is made when its first report comes, so no cached figure rests on it. */
+    bool is_unused =
+        variant.reading_id != 0 && sqlite3_total_changes64(regrouping->store->db) != changes_before;
+    TimeRange ignored = NO_TIME;
+    return periods_refresh(regrouping->store, &regrouping->evidence.settings, key,
+                           (PeriodOwner){regrouping->server_id, id.integer},
+                           is_unused ? &ignored : &group->changed, error);
+}
+
+/* Refreshes the group and its variants when it is first asked for. */
 static const Group *group_of(Regrouping *regrouping, SettingsGroup key, Error *error)
 {
     for (size_t i = regrouping->group_count; i-- > 0;) {
@@ -59,25 +88,18 @@ static const Group *group_of(Regrouping *regrouping, SettingsGroup key, Error *e
             group->key.majors.max == key.majors.max)
             return group;
     }
-    Value id;
-    if (!store_query_number(
-            regrouping->store,
-            "INSERT OR IGNORE INTO settings_group VALUES (NULL, :server, :given_to, :min, :max);"
-            "SELECT id FROM settings_group WHERE (server_id, given_to, major_min, major_max)"
-            " = (:server, :given_to, :min, :max)",
-            PARAMS({"server", value_integer(regrouping->server_id)},
-                   {"given_to", value_integer(key.given_to)},
-                   {"min", value_integer(key.majors.min)}, {"max", value_integer(key.majors.max)}),
-            &id, error))
-        return NULL;
     regrouping->groups = xgrow(regrouping->groups, &regrouping->group_capacity,
                                regrouping->group_count + 1, sizeof *regrouping->groups);
     Group *group = &regrouping->groups[regrouping->group_count++];
-    *group = (Group){key, id.integer, NO_TIME};
-    return periods_refresh(regrouping->store, &regrouping->evidence.settings, key,
-                           (PeriodOwner){regrouping->server_id, group->id}, &group->changed, error)
-               ? group
-               : NULL;
+    *group = (Group){key, 0, NO_TIME};
+    for (size_t i = 0; i < regrouping->variants->count; i++) {
+        const Value *row = row_set_row(regrouping->variants, i);
+        key.variant = (SettingsVariant){row[0].integer, row[1].integer != 0, row[2].text,
+                                        row[3].integer != 0};
+        if (!refresh_variant(regrouping, key, group, error))
+            return NULL;
+    }
+    return group;
 }
 
 static TimeRange overlap(TimeRange a, TimeRange b)
@@ -96,10 +118,10 @@ static bool regroup_wording(Regrouping *regrouping, const Rows *row, sqlite3_stm
 {
     const Group *group =
         group_of(regrouping,
-                 (SettingsGroup){
-                     evidence_given_to(&regrouping->evidence, rows_get(row, "source_id").integer),
-                     {(int)rows_get(row, "narrowed_min").integer,
-                      (int)rows_get(row, "narrowed_max").integer}},
+                 (SettingsGroup){.given_to = evidence_given_to(&regrouping->evidence,
+                                                               rows_get(row, "source_id").integer),
+                                 .majors = {(int)rows_get(row, "narrowed_min").integer,
+                                            (int)rows_get(row, "narrowed_max").integer}},
                  error);
     if (!group)
         return false;
@@ -138,8 +160,8 @@ static bool regroup(Regrouping *regrouping, TimeRange *outdated, Error *error)
     /* A server without reports still has settings to show. */
     const Group *spare = NULL;
     if (ok && wordings->count == 0)
-        ok =
-            (spare = group_of(regrouping, (SettingsGroup){0, {OLDEST_MAJOR, NEWEST_MAJOR}}, error));
+        ok = (spare = group_of(regrouping, (SettingsGroup){.majors = {OLDEST_MAJOR, NEWEST_MAJOR}},
+                               error));
     rows_close(&wordings->rows, NULL);
     return ok && store_run(store, embedded_text("schemas/refresh/drop-unused-groups.sql"),
                            PARAMS({"server", value_integer(regrouping->server_id)},
@@ -147,31 +169,45 @@ static bool regroup(Regrouping *regrouping, TimeRange *outdated, Error *error)
                            error);
 }
 
-/* A table's options hold for all of its reports, so any change outdates the whole server. */
-static bool refresh_table_budgets(Store *store, int64_t server_id, TimeRange *outdated,
-                                  Error *error)
+static bool read_variants(Regrouping *regrouping, Error *error)
 {
-    int64_t changes_before = sqlite3_total_changes64(store->db);
-    if (!store_run(store, embedded_text("schemas/refresh/table-budgets.sql"),
-                   PARAMS({"server", value_integer(server_id)}), error))
+    Rows *query;
+    if (!store_query(regrouping->store, embedded_text("schemas/refresh/variants.sql"),
+                     PARAMS({"server", value_integer(regrouping->server_id)}), &query, error))
         return false;
-    if (sqlite3_total_changes64(store->db) != changes_before)
-        *outdated = ALL_TIME;
-    return true;
+    regrouping->variants = row_set_read(query, SIZE_MAX);
+    return rows_close(query, error);
 }
 
-bool groups_refresh(Store *store, const ServerChanges *changes, TimeRange *outdated, Error *error)
+static bool refresh_readings(Store *store, int64_t server_id, int64_t first_new_id, bool *changed,
+                             Error *error)
 {
-    bool any_new_wording;
-    if (!add_wordings(store, changes, &any_new_wording, error))
+    int64_t changes_before = sqlite3_total_changes64(store->db);
+    bool ok = store_run(
+        store, embedded_text("schemas/refresh/reading-states.sql"),
+        PARAMS({"server", value_integer(server_id)}, {"first_new", value_integer(first_new_id)}),
+        error);
+    *changed = sqlite3_total_changes64(store->db) != changes_before;
+    return ok;
+}
+
+bool groups_refresh(Store *store, const ServerChanges *changes, int64_t first_new_id,
+                    TimeRange *outdated, Error *error)
+{
+    bool any_new_wording, readings_changed;
+    if (!add_wordings(store, changes, &any_new_wording, error) ||
+        !refresh_readings(store, changes->server_id, first_new_id, &readings_changed, error))
         return false;
-    if (!any_new_wording && !changes->settings && !changes->everything)
+    if (changes->options_after_us != 0)
+        time_range_widen(outdated, (TimeRange){changes->options_after_us, FAR_US, false});
+    if (!any_new_wording && !readings_changed && !changes->settings && !changes->everything)
         return true;
     Regrouping regrouping = {.store = store, .server_id = changes->server_id};
     bool ok = evidence_read(store, changes->server_id, &regrouping.evidence, error) &&
-              regroup(&regrouping, outdated, error) &&
-              refresh_table_budgets(store, changes->server_id, outdated, error);
+              read_variants(&regrouping, error) && regroup(&regrouping, outdated, error);
     evidence_free(&regrouping.evidence);
+    if (regrouping.variants)
+        rows_close(&regrouping.variants->rows, NULL);
     free(regrouping.groups);
     return ok;
 }

@@ -43,7 +43,8 @@ static int64_t fingerprint_of(const SettingsPeriod *period)
     XXH64_hash_t hash = period->untimed_reload;
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         const SettingInForce *setting = &period->settings[i];
-        const double numbers[] = {setting->value, setting->origin, (double)setting->since_us};
+        const double numbers[] = {setting->value, setting->origin, (double)setting->since_us,
+                                  setting->exact, (double)setting->doubt_until_us};
         hash = XXH3_64bits_withSeed(numbers, sizeof numbers, hash);
         if (setting->place)
             hash = XXH3_64bits_withSeed(setting->place, strlen(setting->place), hash);
@@ -85,17 +86,30 @@ static Value time_or_null(int64_t us)
     return us == 0 || us == UNKNOWN ? NULL_VALUE : value_integer(us);
 }
 
+static int64_t later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* The latest times of any of the three. */
+static KnownValue page_costs(const SettingsPeriod *period)
+{
+    const KnownValue parts[] = {period_value(period, "vacuum_cost_page_hit"),
+                                period_value(period, "vacuum_cost_page_miss"),
+                                period_value(period, "vacuum_cost_page_dirty")};
+    KnownValue all = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        all.since_us = later(all.since_us, parts[i].since_us);
+        all.doubt_until_us = later(all.doubt_until_us, parts[i].doubt_until_us);
+    }
+    return all;
+}
+
 /* A page's cost is as much a part of a budget as the limit and the delay are. */
 static Value budget_since(const SettingsPeriod *period, Budget budget)
 {
-    const KnownValue parts[] = {budget.limit, budget.delay_ms,
-                                period_value(period, "vacuum_cost_page_hit"),
-                                period_value(period, "vacuum_cost_page_miss"),
-                                period_value(period, "vacuum_cost_page_dirty")};
-    int64_t since_us = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        since_us = parts[i].since_us > since_us ? parts[i].since_us : since_us;
-    return time_or_null(since_us);
+    return time_or_null(
+        later(later(budget.limit.since_us, budget.delay_ms.since_us), page_costs(period).since_us));
 }
 
 static bool insert_period(Merge *merge, const SettingsPeriod *period, int64_t fingerprint)
@@ -127,13 +141,17 @@ static bool insert_period(Merge *merge, const SettingsPeriod *period, int64_t fi
         value_integer(manual.limit.assumed),
         value_integer(manual.delay_ms.assumed),
         budget_since(period, manual),
-        value_real(period_value(period, "autovacuum_max_workers").value),
+        value_real(period_max_workers(period)),
         value_integer(period->untimed_reload),
         logging.assumed ? NULL_VALUE : value_integer(logging.value == 0),
         value_integer(period->version.major),
         period->version.minor == MINOR_UNKNOWN ? NULL_VALUE : value_integer(period->version.minor),
         value_integer(period->version_assumed),
         value_text(worker_buffers_names[buffers]),
+        value_integer(automatic.limit.doubt_until_us),
+        value_integer(automatic.delay_ms.doubt_until_us),
+        value_integer(later(manual.limit.doubt_until_us, manual.delay_ms.doubt_until_us)),
+        value_integer(page_costs(period).doubt_until_us),
     };
     return (merge->insert_period ||
             store_prepare_insert(merge->store, "settings_period", COUNT_OF(row), 1,
@@ -155,7 +173,8 @@ static bool insert_settings(Merge *merge, const SettingsPeriod *period, int64_t 
                              value_text(text),
                              value_text(setting_origin_name(setting->origin)),
                              value_text(setting->place),
-                             time_or_null(setting->since_us)};
+                             time_or_null(setting->since_us),
+                             value_integer(setting->exact)};
         ok = (merge->insert_setting ||
               store_prepare_insert(merge->store, "period_setting", COUNT_OF(row), 1,
                                    &merge->insert_setting, merge->error)) &&

@@ -1,4 +1,5 @@
 /* Brings the caches of schemas/views/1-caches.sql up to date with the changes of a transaction. */
+#include "base/embedded.h"
 #include "store/internal.h"
 #include "store/refresh/groups.h"
 #include "store/refresh/timeline.h"
@@ -19,6 +20,11 @@ static bool start_over(Store *store, ServerChanges *changes, Error *error)
     Rows *rows;
     if (!store_query(store,
                      "DELETE FROM source_group WHERE server_id = :server;"
+                     "DELETE FROM period_setting WHERE period_id IN"
+                     " (SELECT id FROM settings_period WHERE server_id = :server);"
+                     "DELETE FROM settings_period WHERE server_id = :server;"
+                     "DELETE FROM settings_group WHERE server_id = :server;"
+                     "DELETE FROM reading_state WHERE server_id = :server;"
                      "DELETE FROM timeline_bucket WHERE server_id = :server;"
                      "DELETE FROM timeline_state WHERE server_id = :server;"
                      "UPDATE server SET stale = 0 WHERE id = :server;"
@@ -46,7 +52,7 @@ static bool refresh_server(Store *store, ServerChanges *changes, int64_t first_n
         return true;
     TimeRange outdated = NO_TIME;
     if ((changes->everything && !start_over(store, changes, error)) ||
-        !groups_refresh(store, changes, &outdated, error))
+        !groups_refresh(store, changes, changes->everything ? 0 : first_new_id, &outdated, error))
         return false;
     /* Reports without a time do not bear on each other, so as a rule only the new ones need work.
      */
@@ -60,6 +66,7 @@ bool store_refresh(Store *store, Error *error)
 {
     Value last_cached_id = NULL_VALUE;
     bool ok = note_stale_servers(store, error) &&
+              store_run(store, embedded_text("schemas/refresh/reuse-ids.sql"), NULL, error) &&
               (store->changes.count == 0 ||
                store_query_number(store, "SELECT max(report_id) FROM report_cache", NULL,
                                   &last_cached_id, error));

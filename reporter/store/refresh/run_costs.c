@@ -253,16 +253,34 @@ static NoRatio no_ratio(const Run *run, const RunCosts *costs, Budget budget)
                : RATIO_IS_MEANINGFUL;
 }
 
-static int doubts(const Run *run, const PeriodSettings *period, Budget budget)
+static bool started_before(const Run *run, int64_t us)
+{
+    return us != 0 && run->logged_us != UNKNOWN &&
+           (double)run->logged_us - first_known(run->elapsed_s, 0) * 1e6 < (double)us;
+}
+
+static int doubts(const Run *run, const PeriodSettings *period, Budget budget, TableBudget own)
 {
     WorkerBuffers buffers =
         run->has_uncounted_workers ? period->worker_buffers : WORKER_BUFFERS_COUNTED;
+    bool between_readings = started_before(run, budget.limit.doubt_until_us) ||
+                            started_before(run, budget.delay_ms.doubt_until_us) ||
+                            started_before(run, period->page_doubt_until_us) ||
+                            started_before(run, own.doubt_until_us);
+    double limit = budget.limit.value;
     return (budget.limit.assumed ? DOUBT_LIMIT_ASSUMED : 0) |
            (budget.delay_ms.assumed ? DOUBT_DELAY_ASSUMED : 0) |
            (buffers == WORKER_BUFFERS_LEFT_OUT ? DOUBT_LEADER_ONLY : 0) |
            (buffers == WORKER_BUFFERS_UNKNOWN ? DOUBT_PERHAPS_LEADER_ONLY : 0) |
-           (cost_limit_is_not_kept(budget.limit.value) ? DOUBT_LIMIT_NOT_KEPT : 0) |
-           (period->untimed_reload ? DOUBT_UNTIMED_RELOAD : 0);
+           (cost_limit_is_not_kept(limit) ? DOUBT_LIMIT_NOT_KEPT
+            : cost_step_exceeds_sleep(limit, run->pages.miss, period->charges,
+                                      period->version.major)
+                ? DOUBT_SLEEP_CAPPED
+                : 0) |
+           (cost_delay_is_not_kept(budget.delay_ms.value, period->version) ? DOUBT_DELAY_NOT_KEPT
+                                                                           : 0) |
+           (period->untimed_reload ? DOUBT_UNTIMED_RELOAD : 0) |
+           (between_readings ? DOUBT_BETWEEN_READINGS : 0);
 }
 
 bool run_costs_next(RunCostsReader *reader, RunCosts *costs)
@@ -271,16 +289,18 @@ bool run_costs_next(RunCostsReader *reader, RunCosts *costs)
         return false;
     /* A copy, since reading ahead may move the array. */
     const Run run = reader->runs[reader->next++];
-    const PeriodSettings *period =
-        run_settings_period(reader->settings, run.source_id, run.wording, run.logged_us);
+    RunKey key = {run.id,        run.source_id, run.relation_id,
+                  run.logged_us, run.wording,   run.automatic};
+    const PeriodSettings *period = run_settings_period(reader->settings, &key);
     reader->lacks_settings = !period;
     if (!period)
         return false;
-    const TableBudget *own =
-        run.automatic ? run_settings_table(reader->settings, run.relation_id) : NULL;
+    TableBudget own = run_settings_table(reader->settings, &key);
+    bool has_own = !isnan(own.limit) || !isnan(own.delay_ms);
     Budget budget = !run.automatic ? period->manual
-                    : own          ? budget_of_table(own->limit, own->delay_ms, period->automatic)
+                    : has_own      ? budget_of_table(own.limit, own.delay_ms, period->automatic)
                                    : period->automatic;
+    bool balanced = run.automatic && !has_own && budget.delay_ms.value > 0;
     *costs = (RunCosts){
         run.id,
         run.logged_us,
@@ -290,10 +310,12 @@ bool run_costs_next(RunCostsReader *reader, RunCosts *costs)
         .duration_ms = duration_ms(reader, &run, period),
         .cost = cost_of_pages(run.pages, period->charges),
         .budget_per_s = budget_per_s(budget.limit.value, budget.delay_ms.value),
-        .budget_kind = !run.automatic                                      ? BUDGET_MANUAL
-                       : own || run.failsafe || budget.delay_ms.value == 0 ? BUDGET_OWN
-                                                                           : BUDGET_SHARED,
-        .doubts = doubts(&run, period, budget),
+        .budget_kind = !run.automatic              ? BUDGET_MANUAL
+                       : balanced && !run.failsafe ? BUDGET_SHARED
+                                                   : BUDGET_OWN,
+        /* The failsafe stops the sleeping, but leaves wi_dobalance alone (autovacuum.c). */
+        .holds_unused_share = balanced && run.failsafe,
+        .doubts = doubts(&run, period, budget, own),
     };
     costs->no_ratio = no_ratio(&run, costs, budget);
     return true;

@@ -23,6 +23,9 @@ typedef enum Doubt {
     DOUBT_PERHAPS_LEADER_ONLY = 8,
     DOUBT_LIMIT_NOT_KEPT = 16,
     DOUBT_UNTIMED_RELOAD = 32,
+    DOUBT_BETWEEN_READINGS = 64,
+    DOUBT_SLEEP_CAPPED = 128,
+    DOUBT_DELAY_NOT_KEPT = 256,
 } Doubt;
 
 /* An unknown double is NaN, and an unknown integer is UNKNOWN. */
@@ -31,6 +34,7 @@ typedef struct RunCosts {
     const PeriodSettings *period;
     double duration_ms, cost, budget_per_s;
     BudgetKind budget_kind;
+    bool holds_unused_share; /* see Span */
     NoRatio no_ratio;
     int doubts;
 } RunCosts;

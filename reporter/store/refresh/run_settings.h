@@ -14,12 +14,21 @@ typedef struct PeriodSettings {
     bool untimed_reload;
     bool logging_known, logs_every_run;
     WorkerBuffers worker_buffers;
+    ServerVersion version;
+    int64_t page_doubt_until_us;
 } PeriodSettings;
 
-/* A row of table_budget. NaN is inherited. */
+/* What decides a report's settings. `logged_us` may be UNKNOWN. */
+typedef struct RunKey {
+    int64_t report_id, source_id, relation_id, logged_us;
+    MajorRange wording;
+    bool automatic;
+} RunKey;
+
+/* The cost options that a run had. NaN is inherited. */
 typedef struct TableBudget {
-    int64_t relation_id;
     double limit, delay_ms;
+    int64_t doubt_until_us; /* as in KnownValue */
 } TableBudget;
 
 typedef struct RunSettings RunSettings;
@@ -28,10 +37,7 @@ typedef struct RunSettings RunSettings;
 RunSettings *run_settings_read(Store *store, int64_t server_id, Error *error);
 void run_settings_free(RunSettings *settings);
 
-/* `logged_us` may be UNKNOWN. NULL if source_group lacks the report, which only damage can cause.
- */
-const PeriodSettings *run_settings_period(const RunSettings *settings, int64_t source_id,
-                                          MajorRange wording, int64_t logged_us);
+/* NULL if the caches lack the report's group, which only damage can cause. */
+const PeriodSettings *run_settings_period(const RunSettings *settings, const RunKey *run);
 
-/* NULL if the table has no cost option. */
-const TableBudget *run_settings_table(const RunSettings *settings, int64_t relation_id);
+TableBudget run_settings_table(const RunSettings *settings, const RunKey *run);

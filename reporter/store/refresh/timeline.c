@@ -135,6 +135,7 @@ static void sweep_run(Timeline *timeline, Sweep *sweep, const RunCosts *costs)
                  .pid = costs->pid == UNKNOWN ? 0 : costs->pid,
                  .cost = costs->cost,
                  .budget_kind = costs->budget_kind,
+                 .holds_unused_share = costs->holds_unused_share,
                  .max_workers = costs->period->max_workers,
                  .period_id = costs->period->id};
     bool is_later = costs->logged_us > timeline->outdated.last_us;

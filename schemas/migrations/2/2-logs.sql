@@ -29,8 +29,38 @@ ALTER TABLE event ADD COLUMN database_name TEXT;
 ALTER TABLE event ADD COLUMN message TEXT;
 ALTER TABLE event ADD COLUMN amount INTEGER; -- the number that it gives, such as transactions left
 
--- A setting is the server's unless it has a relation_id, a database or a role.
+-- An occasion on which settings were given that differed from the stored ones. They hold for the
+-- reports from first_report_id on, which is 0 for the server's first reading and for a correction.
+CREATE TABLE setting_reading (
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    server_id       INTEGER NOT NULL REFERENCES server,
+    first_report_id INTEGER NOT NULL,
+    first_event_id  INTEGER NOT NULL,
+    log_before_us   INTEGER, -- where the stored log ended before that ingest
+    log_after_us    INTEGER  -- and after it, which the next ingest fills in
+);
+CREATE INDEX setting_reading_by_report ON setting_reading (server_id, first_report_id);
+
+-- When settings were last read, changed or not. A file has no time, so its at_us is where the log
+-- ended after that ingest, and NULL until the next one.
+CREATE TABLE last_reading (
+    server_id     INTEGER NOT NULL REFERENCES server,
+    origin        TEXT NOT NULL, -- db or conf
+    database_name TEXT NOT NULL, -- for its tables' options; '' for all else
+    at_us         INTEGER,
+    PRIMARY KEY (server_id, origin, database_name)
+) WITHOUT ROWID;
+
+INSERT INTO last_reading
+SELECT g.server_id, 'db', '', max(s.ingested_us)
+FROM given_setting g JOIN source s ON s.id = g.source_id WHERE g.origin = 'db' GROUP BY g.server_id;
+
+-- A setting is the server's unless it has a relation_id, a database or a role. The role is ALL or
+-- the one that autovacuum runs as. A row of format 1 has no reading_id, and no later one a source_id.
 ALTER TABLE given_setting ADD COLUMN database_name TEXT;
 ALTER TABLE given_setting ADD COLUMN role_name TEXT;
+ALTER TABLE given_setting ADD COLUMN reading_id INTEGER REFERENCES setting_reading;
+ALTER TABLE given_setting ADD COLUMN is_reset INTEGER NOT NULL DEFAULT 0; -- `value` was the former one
 ALTER TABLE given_setting ADD COLUMN observed_us INTEGER; -- when it was given or read
+ALTER TABLE given_setting ADD COLUMN previous_us INTEGER; -- last_reading.at_us until then
 CREATE INDEX given_setting_by_source ON given_setting (source_id);
