@@ -34,6 +34,10 @@
 #   FROM (SELECT DISTINCT readable(budget_per_s) AS budget FROM chart_bucket WHERE budget_assumed)
 #   HAVING count(budget) > 0
 #   UNION ALL
+#   SELECT printf('The runs disprove it: they show a budget of %s %s per second.',
+#                 iif(budget_source = 'floor', 'at least', 'about'), readable(round(budget_per_s)))
+#   FROM scope_load WHERE assumed_per_s NOT NULL
+#   UNION ALL
 #   SELECT 'Autovacuum can pass its budget through parallel workers, vacuums too small to sleep, or '
 #          || 'tables whose own cost settings were not given.'
 #   WHERE EXISTS (SELECT * FROM chart_slice WHERE first > 1.1 * ceiling)

@@ -10,7 +10,7 @@
 #   WHERE vacuums > 0 ORDER BY vacuums > 1 DESC, cost DESC, duration_ms DESC LIMIT 1;
 #
 #   CREATE TEMP TABLE chart_vacuum AS
-#   SELECT logged_us / 1e6 AS logged_s, tuples_removed, tuples_dead, duration_ms
+#   SELECT logged_us / 1e6 AS logged_s, dead_removed AS tuples_removed, tuples_dead, duration_ms
 #   FROM scope_reports
 #   WHERE NOT is_analyze AND relation_id = (SELECT relation_id FROM chart_table)
 #     AND +server_id = (SELECT server_id FROM chart_table);

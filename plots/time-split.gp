@@ -1,5 +1,7 @@
 #: summary where the time went: cost delay, I/O and CPU, for the tables that took longest
 
+#: needs scope_inferred_budget
+
 #: include parts/log
 
 # The LIMIT makes SQLite work out each column once, and sort only those. I/O time includes the
@@ -8,15 +10,17 @@
 #   CREATE TEMP TABLE chart_table AS
 #   SELECT row_number() OVER (ORDER BY duration_ms DESC) AS place,
 #          duration_ms >= 0.01 * sum(duration_ms) OVER () AS weighty,
-#          min(logged_io_ms, duration_ms - sleep_ms) AS io_ms,
-#          max(0, min(logged_cpu_ms, duration_ms - sleep_ms - logged_io_ms)) AS cpu_ms, *
+#          min(logged_io_ms, duration_ms) AS io_ms,
+#          max(0, min(busy_ms, duration_ms) - logged_io_ms) AS cpu_ms, *
 #   FROM (SELECT relation_id, server_id, count(*) AS reports, sum(duration_ms) AS duration_ms,
 #                total(sleep_ms) AS sleep_ms, total(io_ms) AS logged_io_ms,
-#                total(cpu_ms) AS logged_cpu_ms,
+#                total(min(busy_ms, duration_ms)) AS busy_ms,
 #                count(sleep_ms) AS with_sleep, count(io_ms) AS with_io,
 #                total(assumed NOT NULL AND sleep_ms > 0) AS estimated, max(assumed) AS assumed
 #         FROM (SELECT relation_id, server_id * (SELECT name_servers FROM chart_source) AS server_id,
-#                      duration_ms, sleep_ms, io_ms, cpu_ms,
+#                      duration_ms, io_ms, busy_ms,
+#                      iif(delay_ms IS NULL AND balanced AND budget_assumed
+#                          AND server_id IN (SELECT server_id FROM scope_inferred_budget), NULL, sleep_ms) AS sleep_ms,
 #                      iif(delay_ms IS NULL, budget_assumed, NULL) AS assumed
 #               FROM scope_reports WHERE duration_ms NOT NULL LIMIT -1)
 #         GROUP BY relation_id, server_id);
@@ -62,6 +66,9 @@
 #              printf('For %s of them the cost delay is an estimate, from the cost and %s budget. ',
 #                     readable(sum(estimated)), iif(max(assumed), 'an assumed', 'the'))
 #              || 'PostgreSQL 18 logs it with track_cost_delay_timing.', NULL),
+#          iif(EXISTS (SELECT * FROM scope_inferred_budget),
+#              'The log disproves the assumed budget, so the cost delay is not estimated: it is part of '
+#              || 'the unaccounted time. `avreport settings` takes the real budget.', NULL),
 #          iif(sum(with_io) < sum(reports),
 #              printf('I/O time needs track_io_timing, and is missing from %s of them.',
 #                     iif(sum(with_io) = 0, 'all', readable(sum(reports) - sum(with_io)))), NULL),

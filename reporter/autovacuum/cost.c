@@ -18,12 +18,16 @@ double cost_of_pages(PageCosts counts, PageCosts charges)
  * Nothing sleeps for the last balance, for the catalog updates of the table and its indexes, or
  * for the scan before a truncation (count_nondeletable_pages in vacuumlazy.c).
  */
+double cost_never_slept_for(double limit, double indexes, double pages_removed, double page_miss)
+{
+    return limit + 150 + 20 * (isnan(indexes) ? 1 : indexes) +
+           page_miss * (isnan(pages_removed) ? 0 : pages_removed);
+}
+
 bool cost_is_too_small_to_judge(double cost, double limit, double indexes, double pages_removed,
                                 PageCosts charges)
 {
-    double never_slept_for = limit + 150 + 20 * (isnan(indexes) ? 1 : indexes) +
-                             charges.miss * (isnan(pages_removed) ? 0 : pages_removed);
-    return cost < 10 * never_slept_for;
+    return cost < 10 * cost_never_slept_for(limit, indexes, pages_removed, charges.miss);
 }
 
 /* One sleep lasts at most four delays (vacuum_delay_point), and one page can cost 20 or more. */

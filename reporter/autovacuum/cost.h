@@ -15,6 +15,9 @@ typedef struct PageCosts {
 
 double cost_of_pages(PageCosts counts, PageCosts charges);
 
+/* The most of its cost that a run can spend without sleeping for it. */
+double cost_never_slept_for(double limit, double indexes, double pages_removed, double page_miss);
+
 /* Whether a run cost so little that it may have spent most of it without sleeping for it. */
 bool cost_is_too_small_to_judge(double cost, double limit, double indexes, double pages_removed,
                                 PageCosts charges);

@@ -8,7 +8,10 @@
 
 #include "base/buffer.h"
 
-/* Appends `command`, such as "VACUUM (FREEZE)", for the table or the owner of a TOAST table. */
+/*
+ * Appends `command`, such as "VACUUM", for the table or the owner of a TOAST table, after comments
+ * that say what it locks and in which database to run it.
+ */
 void statement_on_table(Buffer *out, const char *command, Slice relation);
 
 /*
@@ -16,3 +19,12 @@ void statement_on_table(Buffer *out, const char *command, Slice relation);
  * table. A system catalog takes no options: that gives a comment which says so.
  */
 void statement_set_options(Buffer *out, Slice relation, Slice options);
+
+/* False for a system catalog and its TOAST table, and for a table of template0. */
+bool statement_takes_options(Slice relation);
+
+/* Appends a subquery, in parentheses, that gives the table's OID. */
+void statement_table_oid(Buffer *out, Slice relation);
+
+/* Appends a comment line that names the database to connect to. */
+void statement_name_database(Buffer *out, Slice relation);

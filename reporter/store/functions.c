@@ -1,11 +1,11 @@
 /* SQL functions for queries. The sqlite3 shell lacks them, so no stored view calls one. */
 #include "store/internal.h"
 
-#include "base/buffer.h"
 #include "base/timestamp.h"
 #include "base/units.h"
 #include "model/setting.h"
 #include "store/advice_functions.h"
+#include "store/aggregate_functions.h"
 #include "store/chart_functions.h"
 #include "store/rule_functions.h"
 
@@ -65,58 +65,6 @@ static void urgency(sqlite3_context *context, int count, sqlite3_value **argumen
                                                                     : 3);
 }
 
-typedef struct JoinedText {
-    char *separator, *text;
-    sqlite3_value *key;
-} JoinedText;
-
-typedef struct Joining {
-    JoinedText *items;
-    size_t count, capacity;
-} Joining;
-
-/* join_in_order(text, separator, key): group_concat, which itself promises no order. */
-static void join_step(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    (void)count;
-    Joining *joining = sqlite3_aggregate_context(context, sizeof *joining);
-    const char *text = (const char *)sqlite3_value_text(arguments[0]);
-    if (!joining || !text)
-        return;
-    joining->items =
-        xgrow(joining->items, &joining->capacity, joining->count + 1, sizeof(JoinedText));
-    joining->items[joining->count++] =
-        (JoinedText){xstrdup((const char *)sqlite3_value_text(arguments[1])), xstrdup(text),
-                     sqlite3_value_dup(arguments[2])};
-}
-
-static int by_key(const void *left, const void *right)
-{
-    sqlite3_value *a = ((const JoinedText *)left)->key, *b = ((const JoinedText *)right)->key;
-    if (sqlite3_value_type(a) == SQLITE_TEXT && sqlite3_value_type(b) == SQLITE_TEXT)
-        return strcmp((const char *)sqlite3_value_text(a), (const char *)sqlite3_value_text(b));
-    return (sqlite3_value_double(a) > sqlite3_value_double(b)) -
-           (sqlite3_value_double(a) < sqlite3_value_double(b));
-}
-
-static void join_finish(sqlite3_context *context)
-{
-    Joining *joining = sqlite3_aggregate_context(context, 0);
-    if (!joining || joining->count == 0)
-        return;
-    qsort(joining->items, joining->count, sizeof *joining->items, by_key);
-    Buffer out = {0};
-    for (size_t i = 0; i < joining->count; i++) {
-        JoinedText *item = &joining->items[i];
-        buffer_printf(&out, "%s%s", i > 0 && item->separator ? item->separator : "", item->text);
-        free(item->separator);
-        free(item->text);
-        sqlite3_value_free(item->key);
-    }
-    free(joining->items);
-    sqlite3_result_text(context, buffer_take(&out), -1, free);
-}
-
 bool functions_register(Store *store, Error *error)
 {
     static const struct {
@@ -137,8 +85,7 @@ bool functions_register(Store *store, Error *error)
                                     NULL, NULL) != SQLITE_OK)
             return store_fail(store, error);
     return advice_functions_register(store, error) &&
-           ((sqlite3_create_function(store->db, "join_in_order", 3, SQLITE_UTF8, NULL, NULL,
-                                     join_step, join_finish) == SQLITE_OK &&
+           ((aggregate_functions_register(store->db) == SQLITE_OK &&
              rule_functions_register(store->db) == SQLITE_OK &&
              chart_functions_register(store->db) == SQLITE_OK) ||
             store_fail(store, error));

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "autovacuum/budget.h"
+#include "autovacuum/cost.h"
 #include "autovacuum/defaults.h"
 #include "autovacuum/features.h"
 #include "autovacuum/memory.h"
@@ -61,6 +61,11 @@ static double max_cost_limit(const RuleArguments *in)
 {
     (void)in;
     return COST_LIMIT_MAX;
+}
+
+static double never_slept_cost(const RuleArguments *in)
+{
+    return cost_never_slept_for(in->at[0], in->at[1], in->at[2], in->at[3]);
 }
 
 static double dead_items(const RuleArguments *in)
@@ -144,6 +149,7 @@ int rule_functions_register(sqlite3 *db)
         {"raised_limit", 4, raised_limit},
         {"raised_delay_ms", 4, raised_delay},
         {"max_cost_limit", 0, max_cost_limit},
+        {"never_slept_cost", 4, never_slept_cost},
         {"dead_items_kb", 2, dead_items},
         {"useful_memory_kb", 1, useful_memory},
         {"one_pass_memory_kb", 4, one_pass_memory},

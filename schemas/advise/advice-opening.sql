@@ -1,5 +1,5 @@
 -- How `advise` begins, and all that it gives as CSV or JSON.
--- @needs scope_findings scope_totals
+-- @needs scope_findings scope_totals scope_verdict
 
 -- @prose
 SELECT CASE WHEN NOT EXISTS (SELECT * FROM scope_servers)
@@ -7,6 +7,8 @@ SELECT CASE WHEN NOT EXISTS (SELECT * FROM scope_servers)
                           'No log has been stored: run `avreport ingest` first.')
             WHEN reports IS NULL AND NOT alarms THEN 'There is no report to judge by.'
             WHEN NOT alarms THEN format('No warning in %s.', counted(reports, 'report'))
+                                 || iif(EXISTS (SELECT * FROM scope_verdict WHERE status = 'unknown'),
+                                        ' That is too little to call vacuum healthy: `avreport report` says why.', '')
                                  || iif(hints, ' The following is for information.', '')
        END
 FROM (SELECT sum(reports) AS reports FROM scope_totals),

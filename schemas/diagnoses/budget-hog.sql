@@ -1,9 +1,11 @@
--- One table takes most of autovacuum's cost and of its time.
--- @needs scope_spending scope_load scope_throttles scope_tables
+-- One table takes most of autovacuum's cost and of its time, run after run, out of the shared budget.
+-- @needs scope_spending scope_load scope_throttles scope_tables scope_table_settings
 -- @threshold large_share 0.3    of the cost, and of the workers' time
 -- @threshold rival_share 0.01   of the cost, for another table to count in the average
 -- @threshold times_average 2
 -- @threshold least_cost 20000
+-- @threshold least_runs 3      or, unless other tables wait for it,
+-- @threshold least_ms 10000
 
 -- @figures
 WITH shares AS (
@@ -15,13 +17,16 @@ rivalry AS (SELECT *, sum(cost_share >= :rival_share) OVER (PARTITION BY server_
 SELECT iif(behind AND (saturated OR others_throttled > 0), 'warning', 'info') AS severity,
        server_id, relation_id, r.name AS relation, cost AS weight,
        reports AS runs, 100 * cost_share AS cost_share_pct, 100 * time_share AS time_share_pct, duration_ms,
-       others AS other_tables, others_throttled AS other_tables_throttled, balanced AS shares_budget,
-       iif(balanced, coalesce((SELECT new_limit FROM scope_throttles t
+       others AS other_tables, others_throttled AS other_tables_throttled, saturated OR others_throttled > 0 AS others_wait,
+       iif((saturated OR others_throttled > 0) AND budget_source = 'given', coalesce((SELECT new_limit FROM scope_throttles t
                                WHERE t.server_id = l.server_id AND budget_kind = 'shared'), auto_limit), NULL)
            AS new_cost_limit
 FROM rivalry JOIN scope_load l USING (server_id) JOIN relation r ON r.id = relation_id
 WHERE cost_share > :large_share AND time_share > :large_share
   AND cost_share >= :times_average * (1 - cost_share) / max(rivals, 1)
+  AND (reports >= :least_runs OR duration_ms >= :least_ms OR (behind AND (saturated OR others_throttled > 0)))
+  AND NOT EXISTS (SELECT * FROM scope_table_settings s
+                  WHERE (s.server_id, s.relation_id, s.level) = (l.server_id, r.id, 'table') AND name GLOB '*_cost_*')
   AND others > 0 AND cost >= :least_cost AND r.name NOT GLOB '*.pg_catalog.*'
   AND (server_id, relation_id) IN (SELECT server_id, relation_id FROM scope_tables);
 
@@ -34,11 +39,10 @@ WHERE cost_share > :large_share AND time_share > :large_share
 -- [{?other_tables_throttled}The throttle held back {other_tables_throttled} of those.]
 
 -- @action
--- [{?shares_budget}If other tables wait for it, give it a cost limit of its own. That takes it out of the shared
--- budget, so the total I/O can double. Dropping unused indexes or partitioning it cuts the work.
--- |It draws on no shared budget. To cut the work, drop unused indexes or partition it.]
+-- [{?new_cost_limit}Give it a cost limit of its own, so that other tables do not wait for it. That takes it out of the
+-- shared budget, so the total I/O can double.]
+-- Dropping its unused indexes or partitioning it cuts the work.
 
 -- @statements
-SELECT iif(:shares_budget, set_options(:relation, 'autovacuum_vacuum_cost_limit = ' || :new_cost_limit),
-'SELECT indexrelid::regclass, pg_size_pretty(pg_relation_size(indexrelid))
-FROM pg_stat_user_indexes WHERE idx_scan = 0 ORDER BY pg_relation_size(indexrelid) DESC;');
+SELECT coalesce(set_options(:relation, 'autovacuum_vacuum_cost_limit = ' || :new_cost_limit) || char(10), '')
+       || in_database(:relation) || format(remedy_text('find-unused-indexes'), table_oid(:relation));

@@ -1,6 +1,6 @@
 -- Vacuums that spend clearly more than the whole budget. With parallel workers that is how the
 -- server works; without them, the settings in force are probably not those that we know.
--- @needs scope_candidates scope_totals scope_load
+-- @needs scope_candidates scope_totals scope_load scope_latest
 -- @threshold warning_ratio 2
 -- @threshold leader_ratio 0.9   a leader that spends this much alone leaves no room for its workers
 -- @threshold least_cost 50000
@@ -12,22 +12,26 @@ SELECT r.server_id, r.relation_id, r.automatic, count(*) AS runs,
        r.brake, r.workers_launched, r.cost_ratio, r.over_budget, r.cost_per_s, r.budget_per_s, r.budget_assumed,
        r.delay_ms, r.duration_ms
 FROM own_candidates s CROSS JOIN report_times r ON r.id = s.id
-WHERE r.brake = 'overrun' OR (r.leader_only AND r.cost_ratio >= :leader_ratio)
+WHERE (r.brake = 'overrun' OR (r.leader_only AND r.cost_ratio >= :leader_ratio))
+  AND NOT (r.balanced AND r.delay_ms IS NULL
+           AND r.server_id IN (SELECT server_id FROM scope_load WHERE budget_source = 'floor'))
 GROUP BY r.server_id, r.relation_id, r.automatic;
 
 -- @candidates
 workers_launched > 0
 
 -- @figures
-SELECT iif(ratio >= :warning_ratio, 'warning', 'info') AS severity, server_id, relation_id, r.name AS relation,
-       ratio AS weight, 'parallel' AS cause, runs, automatic, workers_launched, workers_launched + 1 AS processes,
+SELECT iif(ratio >= :warning_ratio AND NOT ended, 'warning', 'info') AS severity, server_id, relation_id,
+       r.name AS relation, ratio AS weight, iif(ended, 'over', NULL) AS tag, ended, 'parallel' AS cause, runs, automatic, workers_launched, workers_launched + 1 AS processes,
        brake IS NOT 'overrun' AS leader_only, ratio AS overrun_ratio, cost_ratio,
        iif(over_budget, cost_per_s, NULL) AS cost_per_s, budget_per_s, budget_assumed, duration_ms,
        iif(delay_ms > duration_ms, delay_ms, NULL) AS summed_sleep_ms, nullif(runs, 1) AS worst_of
-FROM parallel_overrun JOIN relation r ON r.id = relation_id;
+FROM (SELECT p.*, coalesce(v.workers_launched, 0) = 0 AND v.index_scans > 0 AND v.automatic = p.automatic AS ended
+      FROM parallel_overrun p JOIN scope_latest l USING (server_id, relation_id) JOIN report v ON v.id = l.vacuum_id)
+JOIN relation r ON r.id = relation_id;
 
 -- @headline
--- a parallel vacuum [{?leader_only}probably] spends more than its budget
+-- a parallel vacuum [{?leader_only}probably] [{?ended}spent|spends] more than its budget
 
 -- @evidence
 -- With {workers_launched parallel worker},
@@ -39,14 +43,17 @@ FROM parallel_overrun JOIN relation r ON r.id = relation_id;
 -- [Its processes slept for {summed_sleep_ms} in a run of {duration_ms}.]
 -- Each process sleeps only for its own cost while the others work on, so together they can spend up to
 -- {processes} times the budget. [This is the worst of {worst_of run}.]
+-- [{?ended}It is over: the table's last vacuum had no parallel workers.]
 
 -- @action
--- If the budget is meant as a cap on I/O, vacuum this table without parallel workers, which takes longer, or
--- divide the cost limit by up to {processes}.
+-- [{?ended}Nothing, while it stays so.
+-- |If the budget is meant as a cap on I/O, vacuum this table without parallel workers, which takes longer, or
+-- divide the cost limit by up to {processes}.]
 
 -- @statements
 SELECT iif(:automatic, set_options(:relation, 'autovacuum_parallel_workers = 0'),
-           on_table('VACUUM (PARALLEL 0)', :relation));
+           on_table('VACUUM (PARALLEL 0)', :relation))
+WHERE NOT :ended;
 
 -- @figures
 WITH serial AS (
@@ -60,7 +67,8 @@ SELECT 'info' AS severity, server_id, relation_id, 0 AS weight, 'settings' AS ca
        1000.0 * cost / duration_ms AS cost_per_s, active_ratio,
        iif(budget_kind = 'manual', manual_assumed, budget_assumed) AS budget_assumed
 FROM scope_load LEFT JOIN serial USING (server_id)
-WHERE runs NOT NULL OR (overspent AND server_id NOT IN (SELECT server_id FROM parallel_overrun WHERE automatic));
+WHERE runs NOT NULL OR (overspent AND budget_source IN ('given', 'assumed')
+                        AND server_id NOT IN (SELECT server_id FROM parallel_overrun WHERE automatic));
 
 -- @headline
 -- vacuum spends more than the budget that is known here

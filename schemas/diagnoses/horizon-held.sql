@@ -1,55 +1,127 @@
--- Vacuums of a table keep more dead rows than they remove, on one cutoff. The cause is the server's,
--- so only its worst table is named. Each run counts the same dead rows again, so they are never
--- added up.
--- @needs scope_candidates scope_load
+-- Something keeps the xmin horizon back, so that vacuum cannot remove dead rows. An episode is a
+-- row of one table's vacuums in which each finds still there what the one before had to keep. The
+-- cause is the server's, so only its worst episode is named. Each run counts the same dead rows
+-- again, so they are never added up.
+-- @needs scope_candidates scope_complaints scope_latest scope_load
 -- @threshold least_runs 3
--- @threshold critical_s 86400    two runs this far apart will do, too
--- @threshold harmful_rows 1000   any transaction holds a few rows for a moment
+-- @threshold unproven_runs 5       if only the growing count shows that the same rows are kept
+-- @threshold steady_share 0.97     of the rows that the run before kept, for that
+-- @threshold harmful_tuples 1000   any transaction holds a few rows for a moment
 -- @threshold harmful_s 600
--- @threshold lasting_runs 5
--- @threshold past_warning_s 3600 a hold that is over is a warning if it lasted this long,
--- @threshold past_share 0.2      or this much of the period
+-- @threshold many_tuples 10000     one run is enough with this many,
+-- @threshold large_share 0.2       this much of the table,
+-- @threshold kept_factor 3         and this many times what it removed
+-- @threshold many_tables 3         so is one run on each of this many tables, at one cutoff,
+-- @threshold old_xids 10000        that is this old, where the log says
+-- @threshold critical_s 86400
+-- @threshold past_warning_s 3600   a hold that is over is a warning if it lasted this long,
+-- @threshold past_share 0.2        or this much of the period,
+-- @threshold huge_tuples 100000    or more than doubled a table by this many rows
+-- @threshold warning_gap_s 120     a vacuum this long after the last warning shows that they have stopped
+
+CREATE TEMP TABLE held_episode AS
+WITH step AS (
+    SELECT *, lag(tuples_dead) OVER runs AS kept_before,
+           -- Transaction ids wrap around at 2^32.
+           (removable_cutoff - lag(removable_cutoff) OVER runs) & 0xffffffff AS cutoff_moved,
+           lag(cutoff_age) OVER runs AS age_before
+    FROM own_candidates WINDOW runs AS (PARTITION BY server_id, relation_id ORDER BY logged_us, id)),
+linked AS (
+    SELECT *, cutoff_moved = 0 OR cutoff_moved < age_before AS proven,
+           CASE WHEN cutoff_moved = 0 THEN 1
+                WHEN age_before NOT NULL THEN cutoff_moved < age_before
+                ELSE tuples_dead >= :steady_share * kept_before
+           END IS 1 AS goes_on
+    FROM step),
+numbered AS (
+    SELECT *, sum(NOT goes_on) OVER (PARTITION BY server_id, relation_id ORDER BY logged_us, id) AS episode FROM linked)
+SELECT server_id, relation_id, count(*) AS runs, max(tuples_dead) AS most, tuples_remain AS tuples_at_most,
+       value_at_highest(tuples_dead, -coalesce(logged_us, id)) AS first_kept,
+       value_at_highest(id, coalesce(logged_us, id)) AS last_id, value_at_highest(logged_us, logged_us) AS last_us,
+       (value_at_highest(logged_us, logged_us) - value_at_highest(logged_us, -logged_us)) / 1e6 AS held_s,
+       value_at_highest(cutoff_age, cutoff_age) AS cutoff_age, count(DISTINCT removable_cutoff) AS cutoffs,
+       total(goes_on AND proven IS NOT 1) = 0 AS proven, tuples_dead > :kept_factor * dead_removed AS removed_little,
+       -- A busy table keeps as many rows in each run, but never the same ones.
+       total(NOT goes_on AND 4 * kept_before > tuples_dead) > 0 AS turns_over
+FROM numbered GROUP BY server_id, relation_id, episode;
+
+CREATE TEMP TABLE harmful_episode AS
+WITH newest AS MATERIALIZED (
+    SELECT r.server_id, n.database_name, max(r.logged_us) AS logged_us, r.removable_cutoff
+    FROM scope_latest l CROSS JOIN report r ON r.id = l.vacuum_id CROSS JOIN relation n ON n.id = r.relation_id
+    WHERE n.schema_name IS NOT 'pg_catalog' GROUP BY 1, 2),
+-- It is over if the table was vacuumed again, or another table of its database had a newer cutoff.
+dated AS (
+    SELECT e.*, r.removable_cutoff,
+           e.last_id <> l.vacuum_id
+           OR (w.logged_us > e.last_us AND n.schema_name IS NOT 'pg_catalog'
+               AND (w.removable_cutoff - r.removable_cutoff) & 0xffffffff
+                   BETWEEN coalesce(max(r.cutoff_age, 1), iif(e.cutoffs = 1, 1, NULL)) AND 0x7fffffff) IS 1 AS ended
+    FROM held_episode e CROSS JOIN report r ON r.id = e.last_id CROSS JOIN relation n ON n.id = e.relation_id
+    JOIN scope_latest l ON (l.server_id, l.relation_id) = (e.server_id, e.relation_id)
+    LEFT JOIN newest w ON w.server_id = e.server_id AND w.database_name IS n.database_name),
+grouped AS (
+    SELECT *, removed_little AND NOT turns_over AND most >= :large_share * tuples_at_most AS stands_out FROM dated)
+SELECT *
+FROM (SELECT *, total(stands_out AND most >= :harmful_tuples) OVER (PARTITION BY server_id, removable_cutoff) AS tables
+      FROM grouped)
+WHERE (runs >= iif(proven, :least_runs, :unproven_runs) OR (proven AND held_s >= :critical_s))
+      AND (most >= :harmful_tuples OR (proven AND (held_s >= :harmful_s
+                                                   OR (NOT ended AND (most > first_kept OR runs >= :unproven_runs)))))
+      AND (proven OR most > first_kept)
+   OR (stands_out AND most >= :many_tuples)
+   OR (stands_out AND tables >= :many_tables AND removable_cutoff NOT NULL
+       AND coalesce(cutoff_age, :old_xids) >= :old_xids);
+
+CREATE TEMP TABLE old_cutoff_warning AS
+SELECT server_id, count(*) AS warnings, min(name = 'multixact') AS of_multixacts, max(c.logged_us) AS last_us,
+       EXISTS (SELECT * FROM scope_latest l CROSS JOIN report r ON r.id = l.vacuum_id
+               WHERE l.server_id = c.server_id
+                 AND r.logged_us - 1e6 * (r.elapsed_s + :warning_gap_s)
+                     > (SELECT max(logged_us) FROM scope_complaints WHERE kind = 'old-cutoff' AND server_id = c.server_id))
+           AS ended
+FROM scope_complaints c WHERE kind = 'old-cutoff' GROUP BY server_id;
 
 -- @candidates
-tuples_dead > tuples_removed
+tuples_dead > dead_removed
 
 -- @figures
-WITH stall AS MATERIALIZED (
-    SELECT server_id, relation_id, removable_cutoff, count(*) AS runs, min(tuples_dead) AS fewest,
-           max(tuples_dead) AS most, (max(logged_us) - min(logged_us)) / 1e6 AS held_s, max(logged_us) AS last_us
-    FROM own_candidates WHERE removable_cutoff NOT NULL
-    GROUP BY server_id, relation_id, removable_cutoff
-    HAVING runs >= :least_runs OR held_s >= :critical_s),
-latest AS (
-    SELECT server_id, relation_id, max(logged_us) AS vacuum_us
-    FROM (SELECT 1 FROM stall LIMIT 1) CROSS JOIN scope_reports
-    WHERE is_vacuum AND relation_id IN (SELECT relation_id FROM stall)
-    GROUP BY +server_id, relation_id),
-harmful AS (
-    SELECT stall.*, coalesce(vacuum_us > last_us, 0) AS ended
-    FROM stall JOIN latest USING (server_id, relation_id)
-    WHERE most >= :harmful_rows OR held_s >= :harmful_s OR (NOT ended AND (most > fewest OR runs >= :lasting_runs))),
-ranked AS (
+WITH ranked AS (
     SELECT *, row_number() OVER (PARTITION BY server_id ORDER BY urgency(severity), ended, most DESC) AS place
     FROM (SELECT h.*, CASE WHEN NOT ended THEN iif(held_s >= :critical_s, 'critical', 'warning')
-                           ELSE iif(held_s >= min(:past_warning_s, :past_share * span_s), 'warning', 'info')
+                           WHEN held_s >= min(:past_warning_s, :past_share * span_s) AND runs > 1 THEN 'warning'
+                           WHEN most >= :huge_tuples AND most > tuples_at_most / 2 AND runs >= :least_runs THEN 'warning'
+                           ELSE 'info'
                       END AS severity
-          FROM harmful h JOIN scope_load USING (server_id))),
-breadth AS (SELECT server_id, count(DISTINCT relation_id) - 1 AS others FROM harmful GROUP BY server_id)
-SELECT severity, server_id, relation_id, most AS weight, iif(ended, NULL, 'behind') AS tag,
-       removable_cutoff AS cutoff_xid, runs, held_s, iif(most > fewest, fewest, NULL) AS first_kept_tuples,
-       most AS kept_tuples, others AS other_tables, ended, utc(last_us) AS last_held_at
-FROM ranked JOIN breadth USING (server_id)
-WHERE place = 1;
+          FROM harmful_episode h JOIN scope_load USING (server_id))),
+worst AS (
+    SELECT * FROM ranked
+    WHERE place = 1 AND (NOT ended OR server_id NOT IN (SELECT server_id FROM old_cutoff_warning WHERE NOT ended)))
+SELECT severity, server_id, relation_id, most AS weight, iif(ended, 'over', 'behind') AS tag, 'dead rows' AS cause,
+       iif(cutoffs = 1, removable_cutoff, NULL) AS cutoff_xid, cutoffs > 1 AS cutoff_crept, cutoff_age, runs,
+       nullif(held_s, 0) AS held_s, iif(most > first_kept, first_kept, NULL) AS first_kept_tuples, most AS kept_tuples,
+       min(100.0 * most / tuples_at_most, 100) AS kept_pct,
+       (SELECT count(DISTINCT relation_id) - 1 FROM harmful_episode WHERE server_id = worst.server_id) AS other_tables,
+       NULL AS warnings, NULL AS of_multixacts, ended, utc(last_us) AS last_held_at
+FROM worst
+UNION ALL
+SELECT 'warning', server_id, NULL, warnings, iif(ended, 'over', 'behind'), 'warnings', NULL, NULL, NULL, NULL,
+       NULL, NULL, NULL, NULL, NULL, warnings, of_multixacts, ended, utc(last_us)
+FROM old_cutoff_warning WHERE server_id NOT IN (SELECT server_id FROM worst WHERE severity <> 'info');
 
 -- @headline
--- an old transaction or slot [{?ended}kept|keeps] vacuum from removing dead rows
+-- an old transaction or slot [{?ended}kept|keeps] vacuum from [{?cause warnings}freezing|removing dead rows]
 
 -- @evidence
--- The removable cutoff stood at transaction {cutoff_xid} for {runs vacuum}[ over {held_s}], while the dead rows
--- that could not be removed [grew from {first_kept_tuples} to|stayed at] {kept_tuples}.
+-- [{?cause warnings}The server warned that the oldest [{?of_multixacts}multixact|xmin] is far in the past[, last at
+-- {last_held_at} UTC]. That leads to wraparound. [{?ended}Later vacuums gave no such warning, so it is over.]
+-- |In {runs vacuum}[ over {held_s}], the dead rows that could not be removed
+-- [grew from {first_kept_tuples} to|came to] {kept_tuples}[, {kept_pct} of the table].
+-- [The removable cutoff stood at transaction {cutoff_xid}[, up to {cutoff_age transaction} behind].
+-- |{?cutoff_crept}The removable cutoff moved, but too slowly[: it was up to {cutoff_age transaction} behind].]
 -- [{?other_tables}The same happened to {other_tables other table}.]
--- [{?ended}It moved on after {last_held_at} UTC.|It had not moved by the table's last vacuum in the log.]
+-- [{?ended}It is over: the horizon moved on[ after {last_held_at} UTC].
+-- |It was still so at the table's last vacuum in the log[, at {last_held_at} UTC].]]
 
 -- @action
 -- [{?ended}Find what ran at that time; if it comes back, these queries show it.
@@ -58,8 +130,4 @@ WHERE place = 1;
 -- idle_in_transaction_session_timeout ends forgotten sessions.
 
 -- @statements
-SELECT 'SELECT pid, datname, usename, state, xact_start, backend_xid, backend_xmin
-FROM pg_stat_activity WHERE backend_xid IS NOT NULL OR backend_xmin IS NOT NULL
-ORDER BY greatest(age(backend_xid), age(backend_xmin)) DESC LIMIT 5;
-SELECT gid, prepared, transaction FROM pg_prepared_xacts ORDER BY prepared;
-SELECT slot_name, active, xmin, catalog_xmin FROM pg_replication_slots;';
+SELECT remedy_text('find-horizon');

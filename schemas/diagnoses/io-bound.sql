@@ -5,9 +5,7 @@
 -- @threshold io_share 0.5        of a run's time
 -- @threshold sleep_share 0.25    a run that sleeps more is the throttle's too
 -- @threshold warning_share 0.3   of the time of workers that are all busy
--- @threshold ring_factor 8
--- @threshold least_ring_kb 16384
--- @threshold most_ring_kb 16777216
+-- @threshold new_ring_kb 16384
 
 -- @candidates
 duration_ms >= :slow_ms
@@ -21,22 +19,22 @@ WITH slow AS (
            max(r.brake = 'io') AS waits, max(r.budget_assumed AND r.delay_ms IS NULL) AS assumed,
            max(r.index_pages) FILTER (WHERE r.index_pages > r.pages_remain AND r.index_scans > 0) AS index_pages,
            max(r.pages_remain) AS pages, nullif(max(max(r.workers_planned - r.workers_launched), 0), 0) AS lacking,
-           max(r.workers_planned) AS planned
+           max(r.workers_planned) AS planned, max(r.index_scans) > 0 AS scanned_indexes
     FROM own_candidates s CROSS JOIN report_times r ON r.id = s.id
     WHERE r.brake IN ('io', 'cpu') OR (r.brake = 'mixed' AND r.sleep_ms < :sleep_share * s.duration_ms)
     GROUP BY r.server_id, r.relation_id)
 SELECT iif(saturated AND duration_ms / 1000 > :warning_share * worker_s, 'warning', 'info') AS severity,
        server_id, relation_id, r.name AS relation, duration_ms AS weight,
        CASE WHEN waits THEN 'io' WHEN index_pages THEN 'indexes' ELSE 'workers' END AS cause,
-       runs, duration_ms, 100 * io_ms / duration_ms AS io_pct, 100 * sleep_ms / duration_ms AS sleep_pct,
+       runs, duration_ms, 100 * io_ms / duration_ms AS io_pct, 
+       iif(assumed AND assumed_per_s NOT NULL, NULL, 100 * sleep_ms / duration_ms) AS sleep_pct,
        assumed AS budget_assumed, index_pages, pages AS table_pages, lacking AS workers_lacking,
-       planned AS workers_planned,
-       (SELECT min(max(:ring_factor * value, :least_ring_kb), :most_ring_kb) FROM scope_settings s
+       planned AS workers_planned, scanned_indexes,
+       (SELECT :new_ring_kb FROM scope_settings s
         WHERE s.server_id = slow.server_id AND name = 'vacuum_buffer_usage_limit' AND value > 0
-          AND has_setting(name, oldest_major) AND waits) AS new_buffer_usage_limit_kb,
+          AND value < :new_ring_kb AND has_setting(name, oldest_major) AND waits) AS new_buffer_usage_limit_kb,
        (SELECT value + lacking FROM scope_settings s
-        WHERE s.server_id = slow.server_id AND name = 'max_parallel_workers') AS new_max_parallel_workers,
-       has_feature('reindex concurrently', oldest_major) AND r.name NOT GLOB '*pg_catalog.*' AS can_reindex
+        WHERE s.server_id = slow.server_id AND name = 'max_parallel_workers' AND since_us IS NULL) AS new_max_parallel_workers
 FROM slow JOIN scope_load USING (server_id) JOIN relation r ON r.id = relation_id;
 
 -- @headline
@@ -53,14 +51,14 @@ FROM slow JOIN scope_load USING (server_id) JOIN relation r ON r.id = relation_i
 -- [{?index_pages}Drop unused indexes, and rebuild bloated ones.]
 -- [{?new_buffer_usage_limit_kb}A larger buffer ring spares vacuum some writes and WAL flushes.]
 -- [{?new_max_parallel_workers}Allow more parallel workers; max_worker_processes must have room for them.]
--- [{!index_pages}{!new_buffer_usage_limit_kb}{!new_max_parallel_workers}It takes faster storage, or fewer indexes:
--- these are never scanned.]
+-- [{!index_pages}{!new_buffer_usage_limit_kb}{!new_max_parallel_workers}It takes faster storage[{?scanned_indexes}, or
+-- fewer indexes].]
 
 -- @statements
-SELECT CASE WHEN coalesce(:new_buffer_usage_limit_kb, :new_max_parallel_workers) NOT NULL
-            THEN coalesce(alter_system('vacuum_buffer_usage_limit', :new_buffer_usage_limit_kb), '')
-                 || coalesce(alter_system('max_parallel_workers', :new_max_parallel_workers), '')
-                 || 'SELECT pg_reload_conf();'
-            WHEN :index_pages AND :can_reindex THEN on_table('REINDEX TABLE CONCURRENTLY', :relation)
-            ELSE 'SELECT indexrelid::regclass FROM pg_stat_user_indexes WHERE idx_scan = 0;'
-       END;
+SELECT coalesce(raise_setting('vacuum_buffer_usage_limit', :new_buffer_usage_limit_kb, 1), '')
+       || coalesce(raise_setting('max_parallel_workers', :new_max_parallel_workers, 1), '')
+       || iif(coalesce(:new_buffer_usage_limit_kb, :new_max_parallel_workers) IS NULL, '',
+              'SELECT pg_reload_conf();' || char(10))
+       || iif(:scanned_indexes, in_database(:relation) || format(remedy_text('find-unused-indexes'), table_oid(:relation)),
+              '')
+       || iif(:index_pages, char(10) || commented(on_table('REINDEX TABLE CONCURRENTLY', :relation)), '');

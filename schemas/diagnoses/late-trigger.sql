@@ -9,12 +9,12 @@
 -- @threshold huge_tuples 1e8
 
 -- @candidates
-tuples_removed >= :many_dead AND tuples_removed >= :dead_share * tuples_remain AND tuples_remain >= :large_tuples
+dead_work >= :many_dead AND dead_work >= :dead_share * tuples_remain AND tuples_remain >= :large_tuples
 AND automatic AND wraparound IS NOT 1
 
 -- @figures
 WITH late AS (
-    SELECT server_id, relation_id, count(*) AS runs, avg(tuples_removed) AS removed,
+    SELECT server_id, relation_id, count(*) AS runs, avg(dead_work) AS removed,
            avg(tuples_remain) AS remain, avg(duration_ms) AS run_ms,
            (max(logged_us) - min(logged_us)) / 1e3 / (count(*) - 1) AS gap_ms,
            iif(avg(tuples_remain) >= :huge_tuples, 0.01, 0.02) AS new_factor
@@ -22,7 +22,8 @@ WITH late AS (
 SELECT iif(behind AND runs > 1, 'warning', 'info') AS severity, server_id, relation_id, relation, removed AS weight,
        runs, runs > 1 AS averaged, gap_ms, round(removed) AS dead_tuples, round(remain) AS remaining_tuples,
        100 * removed / remain AS dead_pct, scale_factor, factor_assumed AS scale_factor_assumed,
-       new_factor AS new_scale_factor, round(remain * new_factor) AS new_dead_tuples,
+       new_factor AS new_scale_factor,
+       round(dead_tuple_trigger(threshold, new_factor, NULL, remain)) AS new_dead_tuples,
        has_setting('autovacuum_vacuum_max_threshold', oldest_major) AS has_max_threshold
 FROM late JOIN scope_triggers USING (server_id, relation_id) JOIN scope_load USING (server_id)
 WHERE scale_factor > :tuned_scale_factor AND 2 * runs >= vacuums AND NOT coalesce(run_ms > gap_ms / 2, 0)

@@ -4,20 +4,25 @@
 -- @needs scope_candidates scope_triggers scope_load
 -- @threshold tiny_share 0.001     of the table's rows
 -- @threshold least_runs 3
--- @threshold growth_per_run 1.05
+-- @threshold writes_per_tuple 5
 -- @threshold warning_share 0.1    of the budget, on a server that is behind
 -- @threshold new_scale_factor 0.02
 
 -- @candidates
-tuples_removed < :tiny_share * tuples_remain AND tuples_dead <= tuples_removed AND automatic AND wraparound IS NOT 1
+dead_work < :tiny_share * tuples_remain AND tuples_dead <= dead_work AND automatic AND wraparound IS NOT 1
+-- Before 14, rows that queries had pruned show only in the pages that vacuum wrote.
+AND (dead_items NOT NULL OR coalesce(wal_records, buffer_dirtied) <= :writes_per_tuple * (dead_work + 10))
 
 -- @figures
 WITH idle AS (
     SELECT server_id, relation_id, count(*) AS runs, sum(index_scans > 0) AS scanning,
-           avg(tuples_removed) AS removed, avg(tuples_remain) AS remain, sum(cost) AS idle_cost,
+           avg(dead_work) AS removed, avg(tuples_remain) AS remain, sum(cost) AS idle_cost,
            (max(logged_us) - min(logged_us)) / 1e6 / (count(*) - 1) AS gap_s
     FROM own_candidates GROUP BY server_id, relation_id
-    HAVING runs >= :least_runs AND max(tuples_remain) < min(tuples_remain) * pow(:growth_per_run, min(runs, 100) - 1))
+    -- A table that gains more rows than it loses is vacuumed for its inserts.
+    HAVING runs >= :least_runs
+       AND value_at_highest(tuples_remain, coalesce(logged_us, id)) - value_at_highest(tuples_remain, -coalesce(logged_us, id))
+           <= max(sum(dead_work), :tiny_share * remain))
 SELECT iif(behind AND idle_cost > :warning_share * budget_per_s * span_s, 'warning', 'info') AS severity,
        server_id, relation_id, relation, idle_cost AS weight,
        runs, gap_s, round(removed) AS dead_tuples, round(remain) AS remaining_tuples,
@@ -25,7 +30,7 @@ SELECT iif(behind AND idle_cost > :warning_share * budget_per_s * span_s, 'warni
        iif(factor_assumed, NULL, scale_factor) AS scale_factor, threshold,
        :new_scale_factor AS new_scale_factor, round(:new_scale_factor * remain) AS new_dead_tuples
 FROM idle JOIN scope_triggers USING (server_id, relation_id) JOIN scope_load USING (server_id)
-WHERE 2 * runs > vacuums AND (scanning >= :least_runs OR gap_s <= 2 * naptime_s)
+WHERE 2 * runs > vacuums AND removed > 0 AND (scanning >= :least_runs OR gap_s <= 2 * naptime_s)
   AND (factor_assumed OR scale_factor < :new_scale_factor);
 
 -- @headline

@@ -13,11 +13,13 @@ WITH grown AS (
     FROM scope_load l LEFT JOIN scope_throttles t ON t.server_id = l.server_id AND t.budget_kind = 'shared'
     WHERE saturated)
 SELECT 'warning' AS severity, server_id, saturated_s AS weight, 'behind' AS tag,
-       max_workers, workers_assumed, min(saturated_s, span_s) AS saturated_s, span_s,
-       100 * saturated_share AS saturated_pct, round(busy_workers, 1) AS busy_workers, budget_per_s,
+       max_workers, workers_assumed, min(recent_saturated_s, recent_s) AS saturated_s, recent_s AS span_s,
+       min(100 * recent_saturated_s / recent_s, 100) AS saturated_pct,
+       round(recent_worker_s / recent_s, 1) AS busy_workers, budget_assumed, budget_per_s,
        new_workers AS new_max_workers, iif(reloads AND new_workers > slots, new_workers, NULL) AS new_worker_slots,
-       iif(budget_per_s NOT NULL, nullif(new_limit, auto_limit), NULL) AS new_cost_limit,
-       nullif(new_delay_ms, auto_delay_ms) AS new_cost_delay_ms, NOT reloads OR new_workers > slots AS needs_restart
+       iif(budget_per_s NOT NULL AND budget_source <> 'floor', nullif(new_limit, auto_limit), NULL) AS new_cost_limit,
+       iif(budget_assumed, new_delay_ms, nullif(new_delay_ms, auto_delay_ms))
+           AS new_cost_delay_ms, NOT reloads OR new_workers > slots AS needs_restart
 FROM grown;
 
 -- @headline
@@ -29,12 +31,12 @@ FROM grown;
 -- so these are lower bounds.
 
 -- @action
--- Allow {new_max_workers} workers[{?budget_per_s} and raise the budget too, as they all share it]. Each may use
+-- Allow {new_max_workers} workers[{?budget_per_s} and raise the budget with them, as they all share it]. Each may use
 -- autovacuum_work_mem. [{?needs_restart}The number of workers changes at the next restart.]
 
 -- @statements
-SELECT alter_system('autovacuum_max_workers', :new_max_workers)
-       || coalesce(alter_system('autovacuum_worker_slots', :new_worker_slots), '')
-       || coalesce(alter_system('autovacuum_vacuum_cost_limit', :new_cost_limit), '')
-       || coalesce(alter_system('autovacuum_vacuum_cost_delay', :new_cost_delay_ms), '')
+SELECT raise_setting('autovacuum_max_workers', :new_max_workers, :workers_assumed)
+       || coalesce(raise_setting('autovacuum_worker_slots', :new_worker_slots, 1), '')
+       || coalesce(raise_setting('autovacuum_vacuum_cost_limit', :new_cost_limit, :budget_assumed), '')
+       || coalesce(lower_setting('autovacuum_vacuum_cost_delay', :new_cost_delay_ms, :budget_assumed), '')
        || 'SELECT pg_reload_conf();';

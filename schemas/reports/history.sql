@@ -20,7 +20,7 @@ SELECT server, iif((SELECT count(DISTINCT relation) FROM subject) > 1, relation,
        iif(automatic, '', 'manual ') || operation_name
        || CASE WHEN failsafe THEN ', failsafe' WHEN wraparound THEN ', wraparound'
                WHEN aggressive THEN ', aggressive' ELSE '' END AS run,
-       duration_ms, tuples_removed AS removed, tuples_dead AS dead_kept, tuples_remain AS remain,
+       duration_ms, dead_removed AS removed, tuples_dead AS dead_kept, tuples_remain AS remain,
        pages_remain AS pages, index_scans, cost, share_ratio
 FROM scope_reports WHERE (server_id, relation_id) IN (SELECT server_id, relation_id FROM subject)
 ORDER BY logged_us DESC, id DESC;
@@ -31,6 +31,6 @@ SELECT budget, totals FROM scope_caveats;
 -- @records
 SELECT server, relation AS "table", logged_at, operation_name AS operation, origin, aggressive, wraparound, failsafe,
        duration_ms, tuples_removed, tuples_dead, tuples_remain, pages_remain, index_scans, cost, share_ratio,
-       ratio_caveat
+       ratio_caveat, dead_items
 FROM scope_reports WHERE (server_id, relation_id) IN (SELECT server_id, relation_id FROM subject)
 ORDER BY logged_us DESC, id DESC;

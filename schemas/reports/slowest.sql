@@ -1,26 +1,37 @@
 -- The slowest runs, and where their time went.
--- @needs scope_caveats
+-- @needs scope_caveats scope_inferred_budget
 
 CREATE TEMP TABLE slowest AS
-SELECT * FROM report_times
+SELECT *, delay_ms IS NULL AND balanced AND budget_assumed
+              AND server_id IN (SELECT server_id FROM scope_inferred_budget) AS budget_disproved
+FROM report_times
 WHERE id IN (SELECT id FROM scope_reports WHERE duration_ms NOT NULL ORDER BY duration_ms DESC LIMIT :limit);
 
 -- @table The slowest runs
 SELECT server, relation AS "table", datetime(logged_us / 1000000, 'unixepoch') AS ended,
        iif(automatic, '', 'manual ') || operation_name AS run, duration_ms,
-       100 * sleep_ms / duration_ms AS sleep_pct, 100 * io_ms / duration_ms AS io_pct,
+       iif(budget_disproved, NULL, 100 * sleep_ms / duration_ms) AS sleep_pct,
+       100 * min(io_ms, duration_ms) / duration_ms AS io_pct,
        -- CPU time is logged in steps of 10 ms.
-       iif(duration_ms >= 100, 100 * cpu_ms / duration_ms, NULL) AS cpu_pct, cost_ratio, share_ratio, brake
+       iif(duration_ms >= 100 AND cpu_ms NOT NULL,
+           100 * max(min(busy_ms, duration_ms) - coalesce(io_ms, 0), 0) / duration_ms, NULL) AS cpu_pct,
+       iif(budget_disproved, NULL, cost_ratio) AS cost_ratio, iif(budget_disproved, NULL, share_ratio) AS share_ratio,
+       CASE WHEN NOT budget_disproved THEN brake WHEN io_ms > duration_ms / 2 THEN 'io'
+            WHEN cpu_ms > duration_ms / 2 THEN 'cpu' END AS brake
 FROM slowest ORDER BY duration_ms DESC, id;
 
 -- @prose
 SELECT CASE count(*) WHEN 0 THEN 'No run has a known duration.'
                      WHEN :limit THEN format('These are the %d slowest; --limit 0 shows all.', :limit) END,
-       iif(max(sleep_ms > 0 AND delay_ms IS NULL),
+       iif(max(budget_disproved), 'The log disproves the assumed budget, so sleep and ratios are not given. '
+                                  || '`avreport settings` takes the real one.', NULL),
+       iif(count(io_ms) > 0, 'CPU is that outside I/O: the kernel''s work on a read or a write counts as I/O.', NULL),
+       iif(max(sleep_ms > 0 AND delay_ms IS NULL AND NOT budget_disproved),
            format('Where the log has no delay time, sleep is estimated from the cost and the %sbudget.',
                   iif(max(budget_assumed), 'assumed ', '')), NULL),
        iif(count(*) > 0 AND count(io_ms) = 0, 'I/O time is logged only with track_io_timing.', NULL),
-       iif(max(budget_assumed AND cost_ratio NOT NULL), (SELECT budget FROM scope_caveats), NULL),
+       iif(max(budget_assumed AND cost_ratio NOT NULL AND NOT budget_disproved),
+           (SELECT budget FROM scope_caveats), NULL),
        iif(max(leader_only), 'Some reports may leave out their parallel workers'' cost: those ratios are lower bounds.',
            NULL)
 FROM slowest;

@@ -1,36 +1,39 @@
 -- Is vacuum keeping up, what eats the budget, and what should change? For a bench run: its results.
--- @needs scope_findings scope_load scope_tables scope_totals scope_whole
+-- @needs scope_findings scope_verdict scope_load scope_tables scope_totals scope_whole
 
 CREATE TEMP TABLE verdict AS
 WITH totals AS (
     SELECT server_id, sum(reports) AS reports, sum(iif(is_analyze, 0, reports)) AS vacuums,
            sum(iif(is_analyze, reports, 0)) AS analyzes, sum(iif(budget_kind = 'manual', reports, 0)) AS manual,
            count(DISTINCT relation_id) AS tables, sum(cost) AS cost, sum(duration_ms) AS duration_ms,
-           max(longest_ms) AS longest_ms, sum(tuples_removed) AS tuples_removed
-    FROM scope_totals GROUP BY server_id),
-found AS (
-    SELECT server_id, min(rank), severity, headline,
-           sum(severity = 'critical') AS criticals, sum(severity = 'warning') AS warnings,
-           sum(severity = 'info') AS hints,
-           sum(tag IS 'behind') AS failing, sum(tag IS 'partial') AS partial, sum(tag IS 'unexplained') AS unexplained
-    FROM scope_findings GROUP BY server_id)
+           max(longest_ms) AS longest_ms, sum(tuples_removed) AS tuples_removed, sum(dead_removed) AS dead_removed,
+           100 * total(duration_ms) FILTER (WHERE is_analyze) / sum(duration_ms) AS analyze_pct
+    FROM scope_totals GROUP BY server_id)
 SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms, longest_ms, tuples_removed,
-       coalesce(criticals, 0) AS criticals, coalesce(warnings, 0) AS warnings, coalesce(hints, 0) AS hints,
-       coalesce(partial, 0) AS partial, coalesce(unexplained, 0) AS unexplained,
-       CASE WHEN criticals THEN format('Vacuum needs attention now: %s.', headline)
-            WHEN warnings AND (failing OR behind) THEN format('Vacuum is not keeping up: %s.', headline)
-            WHEN warnings THEN format('Vacuum needs attention: %s.', headline)
-            WHEN t.reports IS NULL THEN 'There is no vacuum or analyze report to judge by.'
-            WHEN unexplained
-            THEN 'Whether vacuum is keeping up cannot be told: the known settings do not explain why it is slow.'
-            WHEN manual = t.reports THEN 'Nothing is wrong with these manual runs. They say nothing of autovacuum.'
-            WHEN behind THEN 'Vacuum shows no fault, but it has little of its budget to spare.'
-            WHEN partial THEN format('Vacuum is keeping up, as far as this log shows: it %s runs out.',
-                                     iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
-            ELSE 'Vacuum is keeping up.'
-       END AS verdict
-FROM scope_load l LEFT JOIN totals t USING (server_id) LEFT JOIN found USING (server_id)
-WHERE (SELECT run_id IS NULL FROM scope_filter);
+       dead_removed, analyze_pct, status, lacking, criticals, warnings, hints, lower_bounds AS partial, unexplained,
+       CASE status
+       WHEN 'critical' THEN format('Vacuum needs attention now: %s.', headline)
+       WHEN 'warning' THEN format('Vacuum %s: %s.', iif(falling_behind, 'is not keeping up', 'needs attention'), headline)
+       WHEN 'ok' THEN format('Vacuum was keeping up%s from %s to %s UTC%s.',
+                             iif(f.table_filter IS NULL, '', ' with these tables'), utc(first_us), utc(last_us),
+                             iif(behind, ', with little of its budget to spare', ''))
+       ELSE 'Whether vacuum is keeping up cannot be told: '
+            || CASE WHEN t.reports IS NULL THEN 'there is no vacuum or analyze report to judge by.'
+                    WHEN lacking = 'all runs' THEN format('the log %s runs out.', iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
+                    WHEN lacking = 'settings' THEN 'the known settings do not explain why it is slow.'
+                    WHEN lacking = 'autovacuums' THEN 'the log has no report of an automatic vacuum.'
+                    WHEN lacking = 'times' THEN 'the log has no times.'
+                    ELSE 'the log has too few automatic vacuums.'
+               END
+       END AS verdict,
+       CASE WHEN status <> 'unknown' THEN NULL
+            WHEN lacking = 'settings' THEN 'Give the real settings with `avreport settings --db CONNINFO`.'
+            WHEN lacking = 'times' THEN 'Add %m to log_line_prefix, and ingest a day of that log.'
+            WHEN lacking = 'length' OR min_duration_ms = 0 THEN 'Ingest a longer log: one that covers a full cycle of the workload.'
+            ELSE 'Set log_autovacuum_min_duration to 0, and ingest a day of the server''s log.'
+       END AS next_step
+FROM scope_load l LEFT JOIN totals t USING (server_id) JOIN scope_verdict USING (server_id), scope_filter f
+WHERE f.run_id IS NULL;
 
 -- Each metric of a run, with only the parameters that tell its trials apart.
 CREATE TEMP TABLE outcome AS
@@ -45,7 +48,12 @@ FROM run_trial t JOIN measurement m ON m.trial_id = t.id
 GROUP BY workload, variant, params, metric;
 
 -- @prose
-SELECT iif(count(*) OVER () > 1, server || ': ', '') || verdict FROM verdict ORDER BY criticals DESC, warnings DESC;
+SELECT iif(count(*) OVER () > 1, server || ': ', '') || verdict || coalesce(' ' || next_step, '')
+FROM verdict ORDER BY criticals DESC, warnings DESC, status = 'ok';
+
+-- @prose
+SELECT 'A log cannot show tables that were never vacuumed, nor vacuums that are still running.'
+WHERE EXISTS (SELECT * FROM verdict WHERE status = 'ok');
 
 -- @prose
 SELECT 'No log or bench run has been stored. `avreport ingest PATH` reads a log'
@@ -64,12 +72,13 @@ UNION ALL
 SELECT iif(sum(criticals + warnings + unexplained),
            '`avreport advise` gives the evidence and the SQL'
            || coalesce(', and ' || counted(nullif(sum(hints - unexplained), 0), 'hint'), '') || '.',
-           'Nothing.' || iif(sum(hints), format(' `avreport advise` has %s.', counted(sum(hints), 'hint')), ''))
-FROM verdict HAVING sum(criticals + warnings + hints) > 0 OR sum(reports) > 0;
+           iif(min(status = 'ok'), 'Nothing.', 'No finding calls for a change.') ||
+           iif(sum(hints), format(' `avreport advise` has %s.', counted(sum(hints), 'hint')), ''))
+FROM verdict HAVING sum(criticals + warnings + hints) > 0 OR max(status = 'ok');
 
 -- @table What eats the budget
 SELECT server, relation AS "table", vacuums, 100.0 * cost / all_cost AS cost_share_pct,
-       100 * duration_ms / all_ms AS time_share_pct, longest_ms
+       100 * duration_ms / all_ms AS time_share_pct, longest_vacuum_ms, 100 * analyze_ms / duration_ms AS in_analyze_pct
 FROM (SELECT t.*, v.server, w.cost AS all_cost, w.duration_ms AS all_ms,
              row_number() OVER (PARTITION BY server_id ORDER BY t.cost DESC, t.duration_ms DESC, relation) AS place
       FROM scope_tables t JOIN verdict v USING (server_id) JOIN scope_whole w USING (server_id))
@@ -84,12 +93,18 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
                  || datetime(last_us / 1000000, 'unixepoch') || ' UTC (' || readable(span_s, 's') || ')',
                  iif(version_assumed,
                      iif(oldest_major < major, oldest_major || ' to ', '') || major || ' (by its wording)', major))
-       || coalesce(' They removed ' || counted(tuples_removed, 'dead row') || '.', ''),
+       || coalesce(' They removed ' || counted(dead_removed, 'dead row') || '.', '')
+       || iif(analyze_pct > 0 AND vacuums > 0, format(' Analyze took %s of the time.', readable(analyze_pct, 'pct')), ''),
        CASE WHEN manual = reports THEN NULL
             ELSE iif(budget_per_s IS NULL, 'Autovacuum has no cost delay, and so no budget.',
-                     format('Autovacuum''s budget is %s cost units a second (limit %d, delay %g ms%s).',
-                            readable(budget_per_s), auto_limit, auto_delay_ms, auto_assumption)
-                     || coalesce(' The workers that share it spent '
+                     CASE WHEN assumed_per_s IS NULL
+                          THEN format('Autovacuum''s budget is %s cost units a second (limit %d, delay %g ms%s).',
+                                      readable(budget_per_s), auto_limit, auto_delay_ms, auto_assumption)
+                          ELSE format('Autovacuum''s budget is %s %s cost units a second: that is inferred from the runs,'
+                                      || ' which do not fit the assumed %s.', iif(budget_source = 'floor', 'at least', 'about'),
+                                      readable(round(budget_per_s)), readable(assumed_per_s))
+                     END
+                     || coalesce(iif(budget_source = 'floor', NULL, ' The workers that share it spent ')
                                  || iif(budget_ratio > 0 AND budget_ratio < 0.001, 'under 0.1%',
                                         iif(partial OR uncounted, 'at least ', '')
                                         || readable(100 * nullif(budget_ratio, 0), 'pct')) || ' of it'
@@ -165,6 +180,8 @@ SELECT workload, variant, params, metric, n, mean, least, most, caveat FROM outc
 -- @records
 SELECT server, verdict, criticals, warnings, hints, datetime(first_us / 1000000, 'unixepoch') AS since,
        datetime(last_us / 1000000, 'unixepoch') AS until, vacuums, analyzes, tables, cost, duration_ms, longest_ms,
-       tuples_removed, budget_per_s, budget_assumed, budget_ratio, active_ratio, busy_workers, peak_workers,
-       max_workers, workers_assumed, partial AS lower_bounds
+       tuples_removed, budget_per_s, budget_assumed, iif(budget_source = 'floor', NULL, budget_ratio) AS budget_ratio,
+       iif(budget_source = 'floor', NULL, active_ratio) AS active_ratio, busy_workers, peak_workers,
+       max_workers, workers_assumed, partial AS lower_bounds, status, next_step, assumed_per_s NOT NULL AS budget_inferred,
+       budget_source = 'floor' AS budget_is_floor, dead_removed AS dead_tuples_removed, analyze_pct AS analyze_time_pct
 FROM verdict;

@@ -3,7 +3,8 @@
 -- @needs candidate_conditions
 CREATE TEMP TABLE scope_candidates AS
 SELECT id, server_id, relation_id, automatic, logged_us, duration_ms, cost, failsafe, wraparound,
-       index_scans, tuples_removed, tuples_remain, tuples_dead, tuples_missed, removable_cutoff,
+       index_scans, tuples_removed, dead_work, dead_removed, dead_items, tuples_remain,
+       tuples_dead, tuples_missed, removable_cutoff, cutoff_age, wal_records, buffer_dirtied,
        workers_planned, workers_launched, io_ms, index_pages, pages_remain
 FROM scope_reports
 WHERE is_vacuum

@@ -14,7 +14,7 @@ failure AS MATERIALIZED (
     WHERE kind IN ('cancelled', 'skipped') AND relation_id NOT NULL
     UNION ALL
     SELECT server_id, relation_id, 0, logged_us, 'missed' FROM scope_candidates
-    WHERE tuples_missed > tuples_removed),
+    WHERE tuples_missed > dead_removed),
 alias AS MATERIALIZED (
     SELECT bare_id AS relation_id, whole_id FROM namesake WHERE NOT only
     UNION
@@ -25,7 +25,7 @@ attempt AS (
     SELECT r.server_id, a.relation_id, r.is_analyze, r.logged_us, 'finished'
     FROM (SELECT 1 FROM failure LIMIT 1) CROSS JOIN scope_reports r
     CROSS JOIN alias a ON a.whole_id = r.relation_id
-    WHERE +r.relation_id IN (SELECT whole_id FROM alias) AND NOT coalesce(r.tuples_missed > r.tuples_removed, 0)),
+    WHERE +r.relation_id IN (SELECT whole_id FROM alias) AND NOT coalesce(r.tuples_missed > r.dead_removed, 0)),
 streak AS (
     SELECT server_id, relation_id, finished_before,
            sum(kind = 'cancelled') AS cancelled, sum(kind = 'skipped') AS skipped,
@@ -47,4 +47,4 @@ GROUP BY server_id, relation_id
 HAVING sum(cancelled + skipped + missed) > 0;
 
 -- @candidates
-tuples_missed > tuples_removed
+tuples_missed > dead_removed

@@ -1,10 +1,10 @@
 -- The cost model in SQL, for reading and checking in the sqlite3 shell. The program caches the same
 -- figures from reporter/autovacuum/, whose comments give the reasons, and a test holds the two equal.
 
--- `report` with names for its code of the operation.
+-- `report` with names for its codes.
 CREATE VIEW report_operations AS
 SELECT *, CASE operation WHEN 0 THEN 'vacuum' WHEN 1 THEN 'analyze' ELSE 'vacuum_full' END AS operation_name,
-       operation = 0 AS is_vacuum, operation = 1 AS is_analyze
+       operation = 0 AS is_vacuum, operation = 1 AS is_analyze, index_outcome IN (2, 3) AS indexes_bypassed
 FROM report;
 
 -- Each row of given_setting, with the reports that it holds for: those from first_report_id on that

@@ -15,4 +15,5 @@ SET prediction = (
     ELSE (SELECT words FROM prediction
           WHERE (server_id, relation_id, automatic) = (f.server_id, f.relation_id, f.figures ->> 'budget_kind' = 'own'))
     END) || ' ' || (SELECT assumes FROM premise WHERE server_id = f.server_id)
-WHERE id = 'throttled';
+-- The replay knows the sleep only from the log or from the stored budget.
+WHERE id = 'throttled' AND NOT (figures ->> 'sleep_estimated' AND figures ->> 'budget_inferred_from' NOT NULL);

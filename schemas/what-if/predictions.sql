@@ -82,7 +82,8 @@ SELECT l.server_id, l.server,
                       WHERE p.server_id = l.server_id AND r.brake = 'unexplained'),
               ' The known settings do not explain why some runs were slow; that time is counted as work, which'
               || ' is wrong if they had a lower budget.', '')
-       || iif(l.overspent, ' The log shows more spending than the known budget allows, so this may be far off.', '')
+       || iif(l.overspent OR l.budget_source = 'floor',
+              ' The log shows more spending than the known budget allows, so this may be far off.', '')
        || iif(l.min_duration_ms <> 0 AND t.observed > 0, ' Runs that the log leaves out are not counted.', '')
        || iif(t.cut, format(' Only the newest %s runs were replayed, from %s UTC.', readable(t.runs),
                             datetime(t.first_s, 'unixepoch')), '') AS assumes,

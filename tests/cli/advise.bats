@@ -26,10 +26,26 @@ freeze-debt         freeze-debt       info     shop.public.archive
 failsafe            freeze-debt       critical shop.public.archive freeze-debt
 lock-starved        lock-starved      warning  shop.public.orders  lock-starved
 io-bound            io-bound          info     shop.public.orders
-budget-overrun      budget-overrun    warning  shop.public.wide    budget-overrun
+budget-overrun      budget-overrun    warning  shop.public.wide    autovacuum-off budget-overrun
 parallel-autovacuum budget-overrun    warning  shop.public.wide    budget-overrun
 incomplete-log      incomplete-log    info     -
+vacuum-failing      vacuum-failing    critical shop.public.ledger  vacuum-failing
+autovacuum-off      autovacuum-off    warning  -                   autovacuum-off
+analyze-heavy       analyze-heavy     warning  shop.public.documents analyze-heavy
 TABLE
+}
+
+@test "real servers near wraparound, bloated, or kept from truncating are diagnosed" {
+  for major in 13 18; do
+    ingest_state $major/wraparound-near
+    equals "$(avreport advise --format json | jq -r '.[0] | "\(.id) \(.severity) \(.relation)"')" \
+      'wraparound-near critical shop.public.ledger'
+    between "$(figures wraparound-near ids_left)" 8380000 8400000
+    ingest_state $major/bloated
+    equals "$(alarms) $(figures bloated object empty_pct | head -1)" 'bloated table 99.89'
+    ingest_state $major/truncate-blocked
+    equals "$(avreport advise --format json | jq -r '.[].id') $(figures truncate-blocked times)" 'truncate-blocked 2'
+  done
 }
 
 @test "a healthy server raises no warning, whether or not its settings are given" {
@@ -57,7 +73,7 @@ TABLE
 }
 
 @test "JSON has the promised keys, and findings come most urgent first" {
-  cat "$STATES"/15/{late-trigger,failsafe,lock-starved}.log | ingest_made_up
+  cat "$STATES"/15/{late-trigger,failsafe,low-memory}.log | ingest_made_up
   run -0 avreport advise --format json
   equals "$(jq -c '.[0] | keys_unsorted' <<<"$output")" '["id","severity","server","relation","evidence","remedy","figures"]'
   equals "$(jq -r '.[].severity' <<<"$output" | uniq | xargs)" 'critical warning info'
@@ -75,7 +91,7 @@ TABLE
 
 @test "throttled: a logged delay time exposes a wrong assumption; without one, advise says it cannot tell" {
   ingest_made_up <"$STATES/18/throttled.log"
-  equals "$(figures throttled budget_measured)" 1
+  equals "$(figures throttled budget_inferred_from)" 'delay time'
   between "$(figures throttled budget_per_s)" 9930 9940
   ingest_made_up <"$STATES/15/throttled.log"
   equals "$(alarms)" ''
@@ -215,7 +231,7 @@ TABLE
   avreport ingest "$STATES/15/throttled.log" --conf "$STATES/15/throttled.conf" --server slow
   equals "$(finding throttled server)" slow
   equals "$(alarms --server calm)" ''
-  contains "$(said report)" 'calm: Vacuum is keeping up.'
+  contains "$(said report)" 'calm: Vacuum was keeping up'
 }
 
 @test "no sentence has a gap, and each remedy reaches CSV as it is in JSON" {

@@ -41,7 +41,7 @@ hostile_log() {
 }
 
 @test "every remedy for the real states runs" {
-  for table in orders events jobs ledger archive wide own_limit; do in_shop -c "CREATE TABLE $table (id int)"; done
+  for table in orders events jobs ledger archive wide own_limit documents; do in_shop -c "CREATE TABLE $table (id int)"; done
   for log in "$STATES"/1[35]/*.log; do
     ingest_state "$(basename "$(dirname "$log")")/$(basename "$log" .log)"
     avreport advise --format json | jq -r '.[].remedy'
@@ -51,6 +51,66 @@ hostile_log() {
     scale_factor=0.02
   equals "$(in_shop -c 'SHOW autovacuum_vacuum_cost_delay' -c 'SHOW autovacuum_work_mem' | xargs)" '2ms 4MB'
   in_shop -c 'ALTER SYSTEM RESET ALL' -c 'SELECT pg_reload_conf()'
+}
+
+@test "no remedy destroys or blocks, and each step on a table says what it cancels" {
+  for log in "$STATES"/*/*.log "$STATES"/../stories/*.{log,txt,csv}; do
+    avreport ingest --server "$log" "$log" >/dev/null 2>&1
+  done
+  avreport advise --format json >found.json
+  jq -r '.[].remedy' found.json >remedies.sql
+  run -1 grep -iE 'DROP|terminate|ROLLBACK|FULL|FREEZE\)|log_line_prefix =' <(grep -v '^--\|^/\*' remedies.sql)
+  lacks "$(<remedies.sql)" 'VACUUM (FREEZE)'
+  equals "$(jq '[.[].remedy | select(test("(?m)^(ALTER TABLE|VACUUM|REINDEX)")) | test("cancels a running autovacuum")]
+    | unique' -c found.json)" '[true]'
+}
+
+@test "a remedy never lowers memory or a budget that was only assumed" {
+  ask "ALTER SYSTEM SET maintenance_work_mem = '1GB'" 'ALTER SYSTEM SET vacuum_cost_limit = 5000' \
+    "ALTER SYSTEM SET autovacuum_vacuum_cost_delay = 1" 'SELECT pg_reload_conf()' 'SELECT pg_sleep(0.2)'
+  written() { ask "SELECT string_agg(setting, ' ' ORDER BY name) FROM pg_file_settings WHERE name LIKE 'autovacuum%'"; }
+  made_up 10:00:00 shop.public.t hits=27000000 elapsed=300.00 scans=3 removed=30000000 remain=900000000 | ingest_made_up
+  paste_remedies throttled
+  paste_remedies low-memory
+  equals "$(written)" 1
+  ingest_made_up <"$STATES/18/low-memory.log"
+  equals "$(figures low-memory new_memory_bytes)" null
+  paste_remedies low-memory
+  between "$(written | cut -d' ' -f2)" 2097152 16777216
+  ask 'ALTER SYSTEM RESET ALL' 'SELECT pg_reload_conf()' 'SELECT pg_sleep(0.2)'
+  made_up 10:00:00 shop.public.t hits=27000000 elapsed=300.00 | ingest_made_up
+  paste_remedies throttled
+  equals "$(written)" 1000
+  ask 'ALTER SYSTEM RESET ALL' 'SELECT pg_reload_conf()'
+}
+
+@test "the query for unused indexes lists only the table's own, and none that a constraint or a replica needs" {
+  in_shop -c 'CREATE TABLE t (a int PRIMARY KEY, b int NOT NULL, c int, d box, EXCLUDE USING gist (d WITH &&))' \
+    -c 'CREATE UNIQUE INDEX identity ON t (b)' -c 'ALTER TABLE t REPLICA IDENTITY USING INDEX identity' \
+    -c 'CREATE INDEX spare ON t (c)' -c 'CREATE TABLE other (a int)' -c 'CREATE INDEX ON other (a)'
+  made_up 10:00:00 shop.public.t elapsed=10.00 cpu=9.00 \
+    extra='index "i": pages: 900 in total, 0 newly deleted, 0 currently deleted, 0 reusable' | ingest_made_up
+  equals "$(finding io-bound remedy | in_shop | cut -d'|' -f1)" spare
+}
+
+@test "the horizon query gives the holder first, not those who inherited its xmin" {
+  sleepers() { ask "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"; }
+  in_shop -c BEGIN -c 'SELECT txid_current()' -c 'SELECT pg_sleep(60)' >/dev/null 2>&1 3>&- &
+  until [ "$(sleepers)" = 1 ]; do sleep 0.1; done
+  holder=$(ask 'SELECT pid FROM pg_stat_activity WHERE backend_xid IS NOT NULL')
+  ask 'SELECT txid_current()'
+  for _ in {1..11}; do in_shop -c 'SELECT pg_sleep(60)' >/dev/null 2>&1 3>&- & done
+  until [ "$(sleepers)" = 12 ]; do sleep 0.1; done
+  ingest_state 15/horizon-held
+  first=$(finding horizon-held remedy | in_shop | head -1)
+  ask "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+  equals "${first%%|*}" "$holder"
+}
+
+@test "a catalog's TOAST table gets a comment in place of options" {
+  hostile_log shop.pg_toast.pg_toast_2619 | ingest_made_up
+  contains "$(finding needless-runs remedy)" 'A system catalog takes no options'
+  paste_remedies needless-runs
 }
 
 @test "a remedy reaches the table with the hostile name, and nothing else" {
@@ -65,7 +125,7 @@ hostile_log() {
 }
 
 @test "a TOAST table's remedy goes to its owner, and a skipped table is found by its bare name" {
-  in_shop -c 'CREATE TABLE documents (body text)'
+  in_shop -c 'CREATE TABLE IF NOT EXISTS documents ()' -c 'ALTER TABLE documents ADD body text'
   toast=$(in_shop -c "SELECT reltoastrelid::regclass FROM pg_class WHERE relname = 'documents'")
   { hostile_log "shop.$toast" &&
     printf '2026-03-01 12:00:0%s UTC [3] LOG:  skipping vacuum of "documents" --- lock not available\n' 1 2 3; } |

@@ -25,12 +25,12 @@ two_tables() {
     ingest_state "$state"
     contains "$(avreport report | head -1)" "$answer"
   done <<'TABLE'
-15/healthy Vacuum is keeping up.
+15/healthy Vacuum was keeping up from 2026-12-25 08:15:43 to 2026-12-25 08:16:22 UTC.
 15/workers-saturated Vacuum is not keeping up: autovacuum is held back by its cost budget.
 15/horizon-held Vacuum is not keeping up: an old transaction
 15/horizon-released Vacuum needs attention: an old transaction or slot kept
 15/failsafe Vacuum needs attention now: the wraparound failsafe has tripped.
-15/incomplete-log as far as this log shows
+15/incomplete-log cannot be told: the log leaves runs out.
 TABLE
 }
 
@@ -45,7 +45,7 @@ TABLE
   lacks "$(said report)" assumed
   { made_up 01:00:00 shop.public.t elapsed=0.20 && made_up 23:00:00 shop.public.t elapsed=0.20; } | ingest_made_up
   text=$(said report)
-  contains "$text" 'it may leave runs out.'
+  contains "$text" 'the log may leave runs out.'
   contains "$text" 'spent under 0.1% of it. On average under 0.01 workers'
 }
 
@@ -207,4 +207,31 @@ TABLE
     between "$(field summary '.[].busy_workers' "${bounds[@]}")" 0.99 1.01
     between "$(field summary '.[] | .budget_ratio * .budget_per_s' "${bounds[@]}")" 49500 50500
   done
+}
+
+@test "a run's shares of time add up, and measured time outranks estimated sleep" {
+  made_up 10:00:00 shop.public.t hits=900000 elapsed=10.00 cpu=2.00 extra='I/O timings: read: 6000.000 ms, write: 0.000 ms' |
+    sed 's/system: 0.00/system: 4.00/' |
+    ingest_made_up --set autovacuum_vacuum_cost_limit=200 --set autovacuum_vacuum_cost_delay=2
+  equals "$(field slowest '.[0] | [.sleep_pct, .io_pct, .cpu_pct] | map(round) | @text')" '[20,60,20]'
+}
+
+@test "a mean over a few of the runs says so, and is not compared" {
+  {
+    for n in 1 2 3 4 5 6 7 8; do made_up 1$n:00:00 shop.public.t elapsed=0.00; done
+    made_up 10:30:00 shop.public.t elapsed=0.01 && made_up 19:00:00 shop.public.t elapsed=0.26
+  } | ingest_made_up
+  equals "$(field tables '.[0] | [.vacuums, .vacuums_timed] | @text')" '[10,2]'
+  equals "$(field periods '.[0] | [.timed_before, .timed_after, .change_pct] | @text')" '[1,1,null]'
+  contains "$(said report periods)" 'mean is of the longer ones'
+}
+
+@test "periods gives a change's gain and its price" {
+  {
+    for hour in 10 12; do made_up $hour:00:00 shop.public.t removed=100000 pages=200 hits=5000; done
+    for time in 14:30 15:00 15:30 16:00; do made_up $time:00 shop.public.t removed=20000 hits=4000; done
+  } | ingest_made_up
+  equals "$(field periods '.[0] | [.dead_per_vacuum_before, .dead_per_vacuum_after, .size_before_bytes, .size_after_bytes,
+    .cost_per_hour_before, .cost_per_hour_after, .wal_per_hour_after_bytes] | map(round) | @text' --split '2026-03-01 14:00')" \
+    '[100000,20000,1638400,819200,2500,8000,200]'
 }

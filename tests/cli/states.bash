@@ -31,14 +31,14 @@ said() {
 
 # made_up TIME TABLE [VARIABLE=VALUE...]: a report as 15 words it, with these figures by default.
 made_up() {
-  local day=01 pid=7 kind=vacuum scans=1 removed=1000 remain=10000 dead=0 cutoff=$RANDOM \
-    hits=1000 elapsed=0.01 cpu=0.00 extra='' "${@:3}" table=${2//$'\n'/$'\n\t'}
+  local day=01 pid=7 kind=vacuum scans=1 removed=1000 remain=10000 dead=0 cutoff=$RANDOM age=0 \
+    pages=100 hits=1000 elapsed=0.01 cpu=0.00 extra='' "${@:3}" table=${2//$'\n'/$'\n\t'}
   printf '2026-03-%s %s UTC [%s] LOG:  automatic %s of table "%s": index scans: %s\n' \
     "$day" "$1" "$pid" "$kind" "$table" "$scans"
   printf '\t%s\n' \
-    'pages: 0 removed, 100 remain, 100 scanned (100.00% of total)' \
+    "pages: 0 removed, $pages remain, $pages scanned (100.00% of total)" \
     "tuples: $removed removed, $remain remain, $dead are dead but not yet removable" \
-    "removable cutoff: $cutoff, which was 0 XIDs old when operation ended" \
+    "removable cutoff: $cutoff, which was $age XIDs old when operation ended" \
     ${extra:+"$extra"} \
     'avg read rate: 0.000 MB/s, avg write rate: 0.000 MB/s' \
     "buffer usage: $hits hits, 0 misses, 0 dirtied" \

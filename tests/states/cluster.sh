@@ -30,9 +30,17 @@ cluster_start() {
     as_owner "$BINDIR/initdb" -D "$cluster/data" -U postgres -A trust -E UTF8 --locale=C -N >/dev/null
     printf '%s\n' "listen_addresses=''" fsync=off autovacuum_naptime=1 log_checkpoints=off \
         log_autovacuum_min_duration=0 "$@" >"$server_conf"
-    as_owner "$BINDIR/pg_ctl" -D "$cluster/data" -l "$server_log" -o "-k '$cluster'" -s -w start
+    server_start
     export PGHOST=$cluster PGUSER=postgres PGDATABASE=shop
     sql -d postgres -c 'CREATE DATABASE shop'
+}
+
+server_start() {
+    as_owner "$BINDIR/pg_ctl" -D "$cluster/data" -l "$server_log" -o "-k '$cluster'" -s -w start
+}
+
+server_stop() {
+    as_owner "$BINDIR/pg_ctl" -D "$cluster/data" -m fast -s -w stop
 }
 
 cluster_remove() {
@@ -88,4 +96,9 @@ await() {
 # await_vacuums COUNT [TABLE] waits for autovacuum's reports on the tables of "shop".
 await_vacuums() {
     await "$1" "LOG:  automatic .*vacuum .*of table \"shop\.public\.${2:-.*}\""
+}
+
+# vacuums_logged [TABLE]: how many await_vacuums would count now.
+vacuums_logged() {
+    grep -c -E "LOG:  automatic .*vacuum .*of table \"shop\.public\.${1:-.*}\"" "$server_log" || true
 }

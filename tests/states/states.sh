@@ -196,3 +196,96 @@ state_incomplete_log() {
     release carts orders
     await_vacuums 1 orders
 }
+
+# damage_page TABLE overwrites its fourth page, and leaves the server stopped.
+damage_page() {
+    local file
+    file=$(sql -c "SELECT pg_relation_filepath('$1')")
+    server_stop
+    head -c 8192 /dev/zero | tr '\0' x | dd of="$cluster/data/$file" bs=8192 seek=3 conv=notrunc status=none
+}
+
+# churn ROUNDS: has a small table vacuumed that many times.
+churn() {
+    local round done_before
+    sql -c 'SET client_min_messages = error' \
+        -c 'CREATE TABLE IF NOT EXISTS carts AS SELECT generate_series(1, 1000) AS id' 2>/dev/null
+    for ((round = 0; round < $1; round++)); do
+        done_before=$(vacuums_logged carts)
+        sql -c 'UPDATE carts SET id = id' 2>/dev/null
+        await_vacuums $((done_before + 1)) carts
+    done
+}
+
+state_vacuum_failing() {
+    cluster_start
+    make_bloated_table ledger 20000
+    damage_page ledger
+    server_start
+    release ledger
+    churn 2
+    await 3 'ERROR:  invalid page'
+}
+
+# pg_resetwal moves the next transaction ID to 8.4 million before wraparound. A damaged table keeps
+# autovacuum from putting that right.
+state_wraparound_near() {
+    local segment=2040
+    cluster_start log_autovacuum_min_duration=-1
+    make_bloated_table ledger 20000
+    churn 0
+    sql -c 'ALTER TABLE carts SET (log_autovacuum_min_duration = 0)'
+    damage_page ledger
+    as_owner "$BINDIR/pg_resetwal" -x $((segment * 1048576)) -D "$cluster/data" >/dev/null
+    as_owner truncate -s 256K "$cluster/data/pg_xact/$(printf %04X $segment)"
+    server_start
+    await 3 'ERROR:  invalid page'
+    sql -c 'UPDATE carts SET id = id' 2>/dev/null
+    await 2 'must be vacuumed within'
+}
+
+state_autovacuum_off() {
+    cluster_start
+    churn 3
+    sql -c 'ALTER SYSTEM SET autovacuum = off' -c 'SELECT pg_reload_conf()' >/dev/null
+    await 1 'parameter "autovacuum" changed to "off"'
+}
+
+# A lock without a snapshot lets vacuum remove the rows, but not cut off their pages.
+state_truncate_blocked() {
+    cluster_start log_min_messages=info
+    make_table orders 100000
+    sql -c 'DELETE FROM orders WHERE id > 1000'
+    sql -c BEGIN -c 'LOCK TABLE orders IN ACCESS SHARE MODE' \
+        -c "\! until [ -e '$cluster/unlock' ] || [ ! -e '$cluster' ]; do sleep 0.2; done" &
+    until [[ $(sql -c "SELECT count(*) FROM pg_locks WHERE relation = 'orders'::regclass") == 1 ]]; do sleep 0.1; done
+    sql -c 'SET client_min_messages = error' -c 'VACUUM VERBOSE orders' -c 'VACUUM VERBOSE orders' 2>/dev/null
+    touch "$cluster/unlock"
+}
+
+state_bloated() {
+    cluster_start autovacuum_vacuum_cost_delay=0
+    make_table orders 1200000
+    sql -c 'DELETE FROM orders WHERE id % 1000 > 0'
+    release orders
+    await_vacuums 1 orders
+}
+
+# change_wide_rows ROUNDS: each is past the low analyze trigger, and far from any other.
+change_wide_rows() {
+    local round
+    for ((round = 1; round <= $1; round++)); do
+        sql -c "UPDATE documents SET id = id WHERE id % 500 = $round"
+        if [[ -z ${2:-} ]]; then await $((round + 1)) 'automatic analyze of table "shop.public.documents"'; else sleep 1; fi
+    done
+}
+
+state_analyze_heavy() {
+    cluster_start default_statistics_target=1000 autovacuum_analyze_scale_factor=0.001 autovacuum_vacuum_cost_delay=0
+    sql -c 'CREATE TABLE documents WITH (autovacuum_vacuum_insert_threshold = -1) AS
+            SELECT id, md5(id::text) AS a, md5(id || $$b$$) AS b, md5(id || $$c$$) AS c, md5(id || $$d$$) AS d,
+                   md5(id || $$e$$) AS e, md5(id || $$f$$) AS f
+            FROM generate_series(1, 300000) AS id'
+    await 1 'automatic analyze of table "shop.public.documents"'
+    change_wide_rows 5
+}

@@ -39,12 +39,14 @@ static void options_follow_the_kind_of_table(void **state)
 {
     (void)state;
     Buffer out = {0};
-    statement_set_options(&out, SLICE("d.pg_toast.pg_toast_7"), SLICE("a = 1, b = 2"));
+    statement_set_options(&out, SLICE("d.pg_toast.pg_toast_16390"), SLICE("a = 1, b = 2"));
     assert_non_null(strstr(out.data, "'ALTER TABLE %s SET (toast.a = 1, toast.b = 2)', owner.oid"));
     buffer_resize(&out, 0);
     statement_set_options(&out, SLICE("d.pg_catalog.pg_class"), SLICE("a = 1"));
     assert_true(slice_starts_with(buffer_slice(&out), SLICE("-- ")));
     assert_null(strchr(out.data, '\n'));
+    assert_false(statement_takes_options(SLICE("d.pg_toast.pg_toast_2619")));
+    assert_false(statement_takes_options(SLICE("template0.public.t")));
     buffer_free(&out);
 }
 

@@ -1,0 +1,49 @@
+-- Autovacuum is switched off, for the server or for a table. It then runs only against wraparound.
+-- @needs scope_settings scope_table_settings scope_totals
+
+-- @figures
+SELECT 'warning' AS severity, server_id, 1 AS weight, 'behind' AS tag, 'server' AS level, origin AS source,
+       utc(since_us) AS off_since
+FROM scope_settings JOIN scope_servers USING (server_id)
+WHERE name = 'autovacuum' AND value = 0 AND trial_id IS NULL;
+
+-- @headline
+-- autovacuum is switched off
+
+-- @evidence
+-- The setting autovacuum is off[, since {off_since} UTC]. No table is vacuumed or analyzed unless someone does it
+-- by hand, or it comes near wraparound.
+
+-- @action
+-- Switch it on. The workers will then have a backlog to work through.
+
+-- @statements
+SELECT alter_system('autovacuum', 1) || 'SELECT pg_reload_conf();';
+
+-- @figures
+WITH disabled AS MATERIALIZED (
+    SELECT s.server_id, s.relation_id, s.since_us, r.name AS relation, r.database_name,
+           r.schema_name IS 'pg_toast' AS is_toast
+    FROM scope_table_settings s JOIN scope_servers v USING (server_id) JOIN relation r ON r.id = s.relation_id
+    WHERE s.name = 'autovacuum_enabled' AND s.level = 'table' AND s.value = 0 AND v.trial_id IS NULL),
+manual AS MATERIALIZED (
+    SELECT server_id, relation_id, sum(reports) AS vacuums FROM scope_totals
+    WHERE budget_kind = 'manual' AND NOT is_analyze GROUP BY 1, 2)
+SELECT iif(vacuums > 0, 'info', 'warning') AS severity, server_id, relation_id, relation, 0 AS weight,
+       'table' AS level, utc(since_us) AS off_since, coalesce(vacuums, 0) AS manual_vacuums
+FROM disabled d LEFT JOIN manual USING (server_id, relation_id)
+-- A TOAST table inherits the option, and the log does not say from which table.
+WHERE NOT is_toast OR (server_id, database_name) NOT IN (SELECT server_id, database_name FROM disabled WHERE NOT is_toast);
+
+-- @headline
+-- autovacuum is switched off for a table
+
+-- @evidence
+-- Its option autovacuum_enabled is off[, as seen since {off_since} UTC].
+-- [{?manual_vacuums}The log shows {manual_vacuums manual vacuum} of it.|The log shows no manual vacuum of it.]
+
+-- @action
+-- Switch it on, unless a job of yours vacuums and analyzes this table.
+
+-- @statements
+SELECT set_options(:relation, 'autovacuum_enabled = on');

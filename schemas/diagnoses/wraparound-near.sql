@@ -1,0 +1,83 @@
+-- The server counts down to wraparound, or already refuses commands. It warns whenever it assigns
+-- an id, so the danger is over once it has gone on assigning them for a while without a word.
+-- @needs scope_complaints scope_latest scope_lock_failures scope_load
+-- @threshold quiet_naptimes 2   on top of the longest pause between two warnings,
+-- @threshold least_quiet_s 5    and at least this long,
+-- @threshold lone_quiet_s 3600  or this long after a single warning
+-- @threshold least_rate_s 60    of warnings, to take a rate from
+-- @threshold most_left_s 604800 a longer time left would only reassure
+-- @threshold later_cutoffs 3    of vacuums since, which show that ids were assigned
+
+-- @figures
+WITH warning AS (
+    SELECT *, (logged_us - lag(logged_us) OVER (PARTITION BY server_id, name ORDER BY logged_us)) / 1e6 AS pause_s,
+           coalesce(logged_us, id) AS moment
+    FROM scope_complaints WHERE kind = 'wraparound'),
+countdown AS MATERIALIZED (
+    SELECT server_id, name AS counter, max(logged_us) AS last_us, max(value = 'stopped') AS stopped,
+           value_at_highest(amount, moment) AS ids_left, value_at_highest(database_name, moment) AS database_name,
+           (value_at_highest(amount, -moment) - value_at_highest(amount, moment)) * 1e6
+               / (max(logged_us) FILTER (WHERE amount NOT NULL) - min(logged_us) FILTER (WHERE amount NOT NULL))
+               * (max(logged_us) - min(logged_us) >= 1e6 * :least_rate_s) AS per_s,
+           coalesce(max(max(pause_s) + :quiet_naptimes * naptime_s, :least_quiet_s), :lone_quiet_s) AS quiet_s
+    FROM warning JOIN (SELECT server_id, naptime_s FROM scope_load) USING (server_id)
+    GROUP BY server_id, name),
+judged AS MATERIALIZED (
+    SELECT c.*, l.major, l.oldest_major,
+           (SELECT count(DISTINCT removable_cutoff) >= :later_cutoffs AND max(logged_us) >= c.last_us + 1e6 * quiet_s
+                   AND (counter = 'xid' OR count(new_relminmxid) > 0)
+            FROM report WHERE server_id = c.server_id AND logged_us > c.last_us
+                          AND logged_us < (SELECT coalesce(until_us, 1 << 62) FROM scope_filter)) IS 1 AS ended,
+           wraparound_age() - iif(counter = 'xid', stop_age(l.major), multixact_stop_age(l.major)) AS margin
+    FROM countdown c JOIN scope_load l USING (server_id)),
+-- The age stays with a table whose vacuum does not finish.
+unfinished AS MATERIALIZED (
+    SELECT server_id, relation_id, r.name AS relation, r.database_name, min(reason) AS reason
+    FROM (SELECT server_id, relation_id, logged_us, iif(kind = 'failed', '1 fails', '3 unfinished') AS reason
+          FROM scope_complaints WHERE kind = 'failsafe' OR (kind IN ('failed', 'terminated') AND name = 'vacuum')
+          UNION ALL
+          SELECT server_id, relation_id, last_us, '2 locked' FROM scope_lock_failures) e
+    LEFT JOIN scope_latest USING (server_id, relation_id) JOIN relation r ON r.id = relation_id
+    WHERE (vacuum_us >= e.logged_us) IS NOT 1
+    GROUP BY server_id, relation_id),
+suspect AS (
+    SELECT j.*, u.relation_id, u.relation, substr(u.reason, 3) AS reason,
+           row_number() OVER (PARTITION BY j.server_id, counter
+                              ORDER BY u.database_name IS j.database_name DESC, u.reason, u.relation) AS place
+    FROM judged j LEFT JOIN unfinished u ON u.server_id = j.server_id AND NOT j.ended)
+SELECT iif(ended, 'warning', 'critical') AS severity, server_id, relation_id, relation, -coalesce(ids_left, 0) AS weight,
+       iif(ended, 'over', 'behind') AS tag, counter, database_name AS database, stopped, ids_left,
+       utc(last_us) AS last_warned_at,
+       iif(stop_age(major) = stop_age(oldest_major) AND counter <> 'members', margin, NULL) AS ids_left_at_stop,
+       iif(per_s > 0, per_s, NULL) AS ids_per_s,
+       iif((ids_left - margin) / per_s BETWEEN 0 AND :most_left_s AND NOT stopped AND counter <> 'members',
+           (ids_left - margin) / per_s, NULL) AS time_left_s,
+       relation AS holding_relation, reason AS holding_reason, ended
+FROM suspect WHERE place = 1;
+
+-- @headline
+-- [{?ended}the server came close to|{?stopped}the server refuses commands to avoid|the server is close to]
+-- [{?counter xid}transaction ID|multixact] wraparound
+
+-- @evidence
+-- [{?stopped}The server has refused commands that need a new [{?counter xid}transaction ID|multixact].]
+-- [{ids_left} [{?counter xid}transactions|{?counter members}multixact members|multixacts] were left
+-- |It last complained][ in database {database}][ at {last_warned_at} UTC].
+-- [{!stopped}{!ended}The server refuses writes when [{ids_left_at_stop}|a few million or fewer] are left[, which at
+-- {ids_per_s} a second is in about {time_left_s}].]
+-- [{?holding_reason fails}The age is probably held by {holding_relation}, whose vacuum fails.
+-- |{?holding_reason locked}The age is probably held by {holding_relation}, whose vacuum locks keep from finishing.
+-- |The age is probably held by {holding_relation}, whose vacuum began and has not finished.
+-- |{!ended}The log does not show which table holds the age.]
+-- [{?ended}It is over: the server has since gone on assigning ids without a warning.]
+
+-- @action
+-- [{?ended}Check the ages, and find out why autovacuum did not prevent this.
+-- |Act now. If the queries show a very old transaction, prepared transaction or slot, end that first.
+-- [{?holding_reason fails}Mend the cause of that table's error.] Then run a plain VACUUM on the oldest tables, as a
+-- superuser. FULL and FREEZE do more work than is needed, and single-user mode is not needed.]
+
+-- @statements
+SELECT iif(:ended, '', remedy_text('find-horizon') || char(10)) || remedy_text('find-oldest-tables')
+       || coalesce(char(10) || iif(:holding_reason = 'fails', commented(on_table('VACUUM', :relation)),
+                                   on_table('VACUUM', :relation)), '');
