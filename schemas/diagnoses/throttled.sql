@@ -40,7 +40,7 @@ FROM scope_throttles;
 SELECT CASE :budget_kind
        WHEN 'manual' THEN iif(:new_cost_limit > :cost_limit, format('SET vacuum_cost_limit = %d;%s', :new_cost_limit, char(10)), '')
                           || format('SET vacuum_cost_delay = ''%gms'';', :new_cost_delay_ms)
-       WHEN 'shared' THEN iif(:new_cost_limit <> :cost_limit OR :limit_assumed,
+       WHEN 'shared' THEN iif(:new_cost_limit <> :cost_limit OR :budget_inferred_from NOT NULL,
                               raise_setting('autovacuum_vacuum_cost_limit', :new_cost_limit, :limit_assumed), '')
                           || iif(:new_cost_delay_ms <> :cost_delay_ms OR :delay_assumed,
                                  lower_setting('autovacuum_vacuum_cost_delay', :new_cost_delay_ms,

@@ -50,7 +50,7 @@ complaint() {
 @test "ok is earned by a full log of autovacuum at work, and unknown names the next step" {
   for major in 15 18; do
     ingest_state $major/healthy
-    equals "$(summary status next_step hints)" 'ok null 0'
+    equals "$(summary status next_step) $(finding budget-hog id)" 'ok null '
     contains "$(said report)" 'cannot show tables that were never vacuumed, nor vacuums that are still running'
     ingest_made_up <"$STATES/$major/healthy.log"
     equals "$(summary status)" ok
