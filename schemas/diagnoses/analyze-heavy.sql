@@ -16,13 +16,19 @@ change AS MATERIALIZED (
     SELECT server_id, (SELECT max(since_us) FROM scope_table_settings s
                        WHERE s.server_id = heavy.server_id AND name GLOB 'autovacuum_analyze_*') AS since_us
     FROM heavy),
+-- Only a change makes it a second pass over the reports.
+run AS (
+    SELECT server_id, relation_id, since_us, is_analyze, reports, duration_ms, longest_ms
+    FROM change JOIN scope_totals USING (server_id) WHERE since_us IS NULL AND budget_kind <> 'manual'
+    UNION ALL
+    SELECT server_id, relation_id, since_us, is_analyze, 1, duration_ms, duration_ms
+    FROM (SELECT 1 FROM change WHERE since_us NOT NULL LIMIT 1) CROSS JOIN scope_reports CROSS JOIN change USING (server_id)
+    WHERE automatic AND logged_us >= since_us),
 by_table AS (
-    SELECT r.server_id, relation_id, since_us, count(*) FILTER (WHERE is_analyze) AS runs,
+    SELECT server_id, relation_id, since_us, sum(iif(is_analyze, reports, 0)) AS runs,
            total(duration_ms) FILTER (WHERE is_analyze) AS analyze_ms, total(duration_ms) AS worker_ms,
-           max(duration_ms) FILTER (WHERE is_analyze) AS longest_ms
-    FROM (SELECT 1 FROM change LIMIT 1) CROSS JOIN scope_reports r CROSS JOIN change USING (server_id)
-    WHERE automatic AND (logged_us < since_us) IS NOT 1
-    GROUP BY r.server_id, relation_id),
+           max(longest_ms) FILTER (WHERE is_analyze) AS longest_ms
+    FROM run GROUP BY server_id, relation_id),
 by_server AS (
     SELECT server_id, relation_id, since_us, max(analyze_ms) AS table_ms, runs AS table_runs,
            longest_ms AS table_longest_ms, sum(runs) AS runs, sum(analyze_ms) AS analyze_ms, sum(worker_ms) AS worker_ms

@@ -3,9 +3,11 @@
 -- cause is the server's, so only its worst episode is named. Each run counts the same dead rows
 -- again, so they are never added up.
 -- @needs scope_candidates scope_complaints scope_latest scope_load
+-- @threshold least_tuples 50       fewer do not even start a vacuum
 -- @threshold least_runs 3
 -- @threshold unproven_runs 5       if only the growing count shows that the same rows are kept
 -- @threshold steady_share 0.97     of the rows that the run before kept, for that
+-- @threshold growth 1.1            over all those runs
 -- @threshold harmful_tuples 1000   any transaction holds a few rows for a moment
 -- @threshold harmful_s 600
 -- @threshold many_tuples 10000     one run is enough with this many,
@@ -30,12 +32,14 @@ linked AS (
     SELECT *, cutoff_moved = 0 OR cutoff_moved < age_before AS proven,
            CASE WHEN cutoff_moved = 0 THEN 1
                 WHEN age_before NOT NULL THEN cutoff_moved < age_before
-                ELSE tuples_dead >= :steady_share * kept_before
+                ELSE tuples_dead >= :steady_share * kept_before AND dead_removed < kept_before / 2
            END IS 1 AS goes_on
     FROM step),
 numbered AS (
     SELECT *, sum(NOT goes_on) OVER (PARTITION BY server_id, relation_id ORDER BY logged_us, id) AS episode FROM linked)
-SELECT server_id, relation_id, count(*) AS runs, max(tuples_dead) AS most, tuples_remain AS tuples_at_most,
+SELECT server_id, relation_id, count(*) AS runs, max(tuples_dead) AS most,
+       -- VERBOSE before 15 counts only the rows of the pages that it scanned.
+       coalesce(tuples_remain, tuples_nonremovable) AS tuples_at_most,
        value_at_highest(tuples_dead, -coalesce(logged_us, id)) AS first_kept,
        value_at_highest(id, coalesce(logged_us, id)) AS last_id, value_at_highest(logged_us, logged_us) AS last_us,
        (value_at_highest(logged_us, logged_us) - value_at_highest(logged_us, -logged_us)) / 1e6 AS held_s,
@@ -43,7 +47,8 @@ SELECT server_id, relation_id, count(*) AS runs, max(tuples_dead) AS most, tuple
        total(goes_on AND proven IS NOT 1) = 0 AS proven, tuples_dead > :kept_factor * dead_removed AS removed_little,
        -- A busy table keeps as many rows in each run, but never the same ones.
        total(NOT goes_on AND 4 * kept_before > tuples_dead) > 0 AS turns_over
-FROM numbered GROUP BY server_id, relation_id, episode;
+FROM numbered GROUP BY server_id, relation_id, episode
+HAVING runs > 1 OR most >= :harmful_tuples;
 
 CREATE TEMP TABLE harmful_episode AS
 WITH newest AS MATERIALIZED (
@@ -68,7 +73,7 @@ FROM (SELECT *, total(stands_out AND most >= :harmful_tuples) OVER (PARTITION BY
 WHERE (runs >= iif(proven, :least_runs, :unproven_runs) OR (proven AND held_s >= :critical_s))
       AND (most >= :harmful_tuples OR (proven AND (held_s >= :harmful_s
                                                    OR (NOT ended AND (most > first_kept OR runs >= :unproven_runs)))))
-      AND (proven OR most > first_kept)
+      AND (proven OR most > :growth * first_kept)
    OR (stands_out AND most >= :many_tuples)
    OR (stands_out AND tables >= :many_tables AND removable_cutoff NOT NULL
        AND coalesce(cutoff_age, :old_xids) >= :old_xids);
@@ -83,7 +88,7 @@ SELECT server_id, count(*) AS warnings, min(name = 'multixact') AS of_multixacts
 FROM scope_complaints c WHERE kind = 'old-cutoff' GROUP BY server_id;
 
 -- @candidates
-tuples_dead > dead_removed
+tuples_dead > :least_tuples AND tuples_dead > dead_removed
 
 -- @figures
 WITH ranked AS (

@@ -35,7 +35,11 @@ SELECT iif(saturated AND duration_ms / 1000 > :warning_share * worker_s, 'warnin
           AND value < :new_ring_kb AND has_setting(name, oldest_major) AND waits) AS new_buffer_usage_limit_kb,
        (SELECT value + lacking FROM scope_settings s
         WHERE s.server_id = slow.server_id AND name = 'max_parallel_workers' AND since_us IS NULL) AS new_max_parallel_workers
-FROM slow JOIN scope_load USING (server_id) JOIN relation r ON r.id = relation_id;
+FROM slow JOIN scope_load USING (server_id) JOIN relation r ON r.id = relation_id
+-- With the ring enlarged already, a hint would ask for nothing.
+WHERE severity = 'warning' OR cause <> 'io'
+   OR NOT EXISTS (SELECT * FROM scope_settings s
+                  WHERE s.server_id = slow.server_id AND name = 'vacuum_buffer_usage_limit' AND value >= :new_ring_kb);
 
 -- @headline
 -- a table's vacuum is limited by [{?cause io}I/O|{?cause indexes}its indexes|a lack of workers], not by the budget

@@ -51,7 +51,7 @@ WHERE NOT (capped AND (SELECT scale_factor = 0 AND threshold <= :capped_threshol
 
 -- @evidence
 -- One vacuum needed {index_scans} passes over the indexes[ for {dead_tuples dead row}][{!memory_inferred}, with
--- [{setting}|its memory limit] at {memory_bytes}|, so it had about {memory_bytes} of memory|; its memory is not known].
+-- [{setting}|its memory limit] at {memory_bytes}|, so it had at least {memory_bytes} of memory, but less than they need|; its memory is not known].
 -- [In all, {runs vacuum} on {tables table} needed more than one.]
 
 -- @action
@@ -70,5 +70,6 @@ SELECT CASE WHEN :new_threshold
             WHEN :automatic
             THEN raise_setting('autovacuum_work_mem', :new_memory_bytes / 1024, :memory_inferred)
                  || 'SELECT pg_reload_conf();'
+            WHEN :memory_inferred THEN format(remedy_text('raise-session-memory'), :new_memory_bytes / 1024)
             ELSE format('SET maintenance_work_mem = %Q;', setting_text('maintenance_work_mem', :new_memory_bytes / 1024))
        END;

@@ -21,7 +21,7 @@ SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms,
             || CASE WHEN t.reports IS NULL THEN 'there is no vacuum or analyze report to judge by.'
                     WHEN lacking = 'all runs' THEN format('the log %s runs out.', iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
                     WHEN lacking = 'settings' THEN 'the known settings do not explain why it is slow.'
-                    WHEN lacking = 'autovacuums' THEN 'the log has no report of an automatic vacuum.'
+                    WHEN lacking = 'autovacuums' THEN 'the log has no report of an automatic vacuum of your tables.'
                     WHEN lacking = 'times' THEN 'the log has no times.'
                     ELSE 'the log has too few automatic vacuums.'
                END

@@ -52,7 +52,7 @@ judged AS (
                    WHEN NOT steady OR pace_per_s > :lower_factor * assumed_per_s
                         OR floor_per_s > :spread * pace_per_s THEN NULL
                    WHEN auto_delay_assumed AND pace_per_s / old_default_per_s BETWEEN 1 / :spread AND 1.05
-                        AND (runs >= :steady_runs
+                        AND (runs > 1
                              OR setting_default('autovacuum_vacuum_cost_delay', oldest_major)
                                 = setting_default('autovacuum_vacuum_cost_delay', 11))
                    THEN 'old default'

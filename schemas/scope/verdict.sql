@@ -6,13 +6,14 @@
 --   partial analyze  it leaves only analyzes out
 --   unexplained      the known settings do not explain vacuum's time
 -- @needs scope_findings scope_load scope_totals
--- @threshold least_vacuums 3
+-- @threshold least_vacuums 3    automatic ones, and not of system catalogs
 -- @threshold least_naptimes 2   of log, unless some table was vacuumed twice
 CREATE TEMP VIEW scope_verdict AS
 WITH work AS (
     SELECT server_id, sum(reports) AS reports, sum(vacuums) AS autovacuums, max(vacuums) AS most_of_one_table
     FROM (SELECT server_id, sum(reports) AS reports,
-                 sum(iif(is_vacuum AND budget_kind <> 'manual', reports, 0)) AS vacuums
+                 sum(iif(is_vacuum AND budget_kind <> 'manual', reports, 0))
+                     * takes_options((SELECT name FROM relation WHERE id = relation_id)) AS vacuums
           FROM scope_totals GROUP BY server_id, relation_id)
     GROUP BY server_id),
 found AS (
@@ -29,8 +30,8 @@ judged AS (
                 WHEN reports IS NULL THEN 'reports'
                 WHEN unexplained THEN 'settings'
                 WHEN autovacuums = 0 THEN 'autovacuums'
-                WHEN span_s IS NULL THEN 'times'
-                WHEN autovacuums < :least_vacuums OR (most_of_one_table < 2 AND span_s < :least_naptimes * naptime_s)
+                WHEN last_us IS NULL THEN 'times'
+                WHEN autovacuums < :least_vacuums OR (most_of_one_table < 2 AND coalesce(span_s, 0) < :least_naptimes * naptime_s)
                 THEN 'length'
            END AS lacking
     FROM scope_load LEFT JOIN work USING (server_id) LEFT JOIN found USING (server_id))

@@ -121,6 +121,18 @@ complaint() {
   equals "$(figures horizon-held kept_tuples runs cutoff_crept ended)" '1700000 3 1 1'
 }
 
+@test "VERBOSE before 15 shows a held horizon, and its count of a few pages' rows is no sign of bloat" {
+  verbose() {
+    printf '%s\n' 'INFO:  vacuuming "public.t"' \
+      "INFO:  \"t\": found 0 removable, $1 nonremovable row versions in $2 out of 100000 pages" \
+      "DETAIL:  $3 dead row versions cannot be removed yet, oldest xmin: 9" 'CPU: user: 0.00 s, system: 0.00 s, elapsed: 0.00 s.'
+  }
+  verbose 900000 9000 800000 | ingest_made_up
+  equals "$(alarms)" horizon-held
+  verbose 500 5 0 | ingest_made_up
+  equals "$(alarms)" ''
+}
+
 @test "a throttled vacuum that the horizon makes futile is not called throttled" {
   made_up 10:00:00 shop.public.t hits=9000000 elapsed=100.00 removed=0 remain=900000 dead=800000 | ingest_made_up
   equals "$(alarms)" horizon-held
