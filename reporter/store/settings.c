@@ -80,8 +80,7 @@ static bool take_in(Store *store, const Param *params, const SettingList *settin
 static bool store_list(Store *store, int64_t server_id, const SettingList *settings,
                        bool correcting, Value log_end_us, Error *error)
 {
-    Value server = value_integer(server_id), is_first, forgotten = NULL_VALUE, any,
-          options_after_us;
+    Value server = value_integer(server_id), is_first, changed, options_after_us;
     if (!store_query_number(
             store,
             "SELECT NOT EXISTS (SELECT * FROM given_setting WHERE server_id = :server)"
@@ -95,18 +94,17 @@ static bool store_list(Store *store, int64_t server_id, const SettingList *setti
                {"read_us", value_integer(settings->live_read_us)},
                {"now", value_integer(timestamp_now_us())});
     if (!take_in(store, params, settings, error) ||
-        !(correcting ? store_query_number(store, SETTINGS_SQL("correct"), params, &forgotten, error)
-                     : store_run(store, SETTINGS_SQL("changes"), params, error)) ||
-        !store_query_number(store, "SELECT 1 FROM incoming_setting", NULL, &any, error) ||
+        !store_query_number(store, correcting ? SETTINGS_SQL("correct") : SETTINGS_SQL("changes"),
+                            params, &changed, error) ||
         !store_query_number(store, SETTINGS_SQL("store"), params, &options_after_us, error))
         return false;
-    if (any.integer && !reaches_back)
+    if (changed.integer > 0 && !reaches_back)
         notify(store->notifier, NOTICE_INFO,
                "The settings differ from those given before. The stored reports keep theirs, "
                "which `avreport settings` can correct.");
     ServerChanges *changes = changes_of_server(&store->changes, server_id);
     changes->settings = true;
-    changes->everything |= reaches_back && (any.integer || forgotten.integer > 0);
+    changes->everything |= reaches_back && changed.integer > 0;
     if (changes->options_after_us == 0)
         changes->options_after_us = options_after_us.integer;
     return true;

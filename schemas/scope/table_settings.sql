@@ -1,6 +1,7 @@
 -- The value of each table option that autovacuum uses at present, for each table that has reports
 -- or options. `level` is where it is set: table, role, database or server. A cost limit or delay of
 -- -1 is resolved. autovacuum_enabled falls back on the server's `autovacuum`, and is 0 if either is.
+-- Also makes scope_inherited_options, with what a table without options gets in each database.
 -- Look rows up by (server_id, relation_id, name).
 -- @needs scope_settings scope_overrides scope_tables
 

@@ -1,5 +1,5 @@
 -- Forgets all that was stored of the incoming settings, and leaves in incoming_setting those that
--- must be stored anew. Gives the number of stored rows that went, as its only row.
+-- must be stored anew. Gives the number of rows that change.
 DELETE FROM incoming_setting AS i
 WHERE NOT is_reset AND EXISTS (
     SELECT * FROM former_setting f JOIN setting_reading r ON r.id = f.reading_id
@@ -20,4 +20,4 @@ WHERE server_id = :server
        OR (origin = 'conf' AND 'conf' IN (SELECT origin FROM incoming_reading)
            AND id NOT IN (SELECT id FROM former_setting WHERE versions = 1)));
 
-SELECT changes();
+SELECT changes() + (SELECT count(*) FROM incoming_setting);

@@ -21,6 +21,11 @@ FROM (SELECT server_id AS id,
       FROM planned_setting GROUP BY server_id)
 WHERE id = server_id AND budget_kind <> 'own';
 
+UPDATE plan_override SET cost_limit = NULL
+WHERE server_id IN (SELECT server_id FROM planned_setting WHERE name = 'autovacuum_vacuum_cost_limit' AND value > 0);
+UPDATE plan_override SET delay_ms = NULL
+WHERE server_id IN (SELECT server_id FROM planned_setting WHERE name = 'autovacuum_vacuum_cost_delay' AND value >= 0);
+
 CREATE TEMP VIEW planned_option AS
 SELECT server_id, r.id AS relation_id, c.name, c.value, max(c.rowid)
 FROM plan_change c JOIN relation r ON r.name = c.relation, scope_servers

@@ -8,14 +8,19 @@ WITH planned AS MATERIALIZED (
            r.buffer_misses + r.buffer_dirtied AS pages, r.period_id,
            iif(r.workers_launched > 0, NULL, r.delay_ms) AS slept_ms,
            min(r.duration_ms, max(coalesce(r.cpu_ms, 0), coalesce(r.io_ms, 0))) AS seen_work_ms,
-           coalesce(own.cost_limit, p.cost_limit) AS new_limit,
-           iif(r.failsafe, 0, coalesce(own.delay_ms, p.delay_ms)) AS new_delay_ms,
+           coalesce(own.cost_limit, o.cost_limit, p.cost_limit) AS new_limit,
+           iif(r.failsafe, 0, coalesce(own.delay_ms, o.delay_ms, p.delay_ms)) AS new_delay_ms,
            own.budget_kind IS NULL AND r.automatic AS shares
     FROM report_times r
     CROSS JOIN plan p ON (p.server_id, p.budget_kind) = (:server, iif(r.automatic, 'shared', 'manual'))
                      AND p.relation_id IS NULL
     LEFT JOIN plan own ON (own.server_id, own.budget_kind, own.relation_id) = (:server, 'own', r.relation_id)
                       AND r.automatic
+    LEFT JOIN plan_override o ON o.rowid = (
+        SELECT rowid FROM plan_override
+        WHERE server_id = :server AND r.automatic
+          AND database_name IN ('', (SELECT database_name FROM plan_database WHERE relation_id = r.relation_id))
+        ORDER BY database_name DESC LIMIT 1)
     WHERE r.server_id = :server AND r.cost NOT NULL AND r.duration_ms > 0 AND (r.is_vacuum OR r.is_analyze)
       AND (r.no_ratio_reason IS NOT 'reload' OR r.delay_ms NOT NULL)
       AND NOT coalesce(r.logged_us < (SELECT since_us FROM scope_filter), 0)

@@ -103,6 +103,11 @@ then_gives() {
   done
   equals "$(sql 'SELECT DISTINCT cost, budget_per_s, round(cost_ratio, 2), ratio_caveat FROM reports')" '200000|20000.0|1.0|NULL'
   equals "$(sql "SELECT DISTINCT value, origin FROM settings WHERE name = 'vacuum_cost_page_hit' AND relation IS NULL")" '1|db'
+  predicted() {
+    avreport advise --server slow --set "$1" --format json | jq '.[] | select(.quantity == "duration_s") | .predicted'
+  }
+  between "$(predicted autovacuum_vacuum_cost_delay=2)" 18 21
+  between "$(predicted autovacuum_vacuum_cost_limit=40)" 4.5 5.5
   ask 'DROP DATABASE slow'
 }
 
