@@ -47,22 +47,23 @@ static void choose_undated(Walk *walk)
     }
 }
 
-static bool is_for_variant(const GivenSetting *given, SettingsVariant variant)
+static bool is_for_subgroup(const GivenSetting *given, SettingsSubgroup subgroup)
 {
-    if (given->holder >= HOLDER_ROLE && !variant.of_worker)
+    if (given->holder >= HOLDER_ROLE && !subgroup.of_worker)
         return false;
-    if (given->database && !(variant.database && strcmp(given->database, variant.database) == 0))
+    if (given->database && !(subgroup.database && strcmp(given->database, subgroup.database) == 0))
         return false;
-    return variant.reading_id == 0 ? !given->of_older_log
-                                   : given->from_us == 0 || given->reading_id <= variant.reading_id;
+    return subgroup.reading_id == 0
+               ? !given->of_older_log
+               : given->from_us == 0 || given->reading_id <= subgroup.reading_id;
 }
 
 /* For reports that came out of order, only a live server's readings are told apart by time. */
-static int64_t holds_from_us(const GivenSetting *given, SettingsVariant variant)
+static int64_t holds_from_us(const GivenSetting *given, SettingsSubgroup subgroup)
 {
-    if (variant.reading_id == 0 || given->from_us == 0)
+    if (subgroup.reading_id == 0 || given->from_us == 0)
         return given->from_us;
-    bool by_time = given->origin == SETTING_FROM_DB && given->previous_us != 0 && !variant.untimed;
+    bool by_time = given->origin == SETTING_FROM_DB && given->previous_us != 0 && !subgroup.untimed;
     return by_time ? given->previous_us + 1 : 0;
 }
 
@@ -74,9 +75,9 @@ static size_t place_values(Walk *walk, size_t index, SettingHolder holder)
     for (size_t i = 0; i < walk->evidence->given_count; i++) {
         const GivenSetting *given = &walk->evidence->given[i];
         if (given->kind != setting_at(index) || given->holder != holder || given->reading_id == 0 ||
-            !is_for_variant(given, walk->group.variant))
+            !is_for_subgroup(given, walk->group.subgroup))
             continue;
-        int64_t from_us = holds_from_us(given, walk->group.variant);
+        int64_t from_us = holds_from_us(given, walk->group.subgroup);
         if (from_us == 0)
             count = 0;
         walk->values[count++] = (PlacedValue){given, from_us};

@@ -13,18 +13,18 @@ typedef struct SettingsEvidence {
 } SettingsEvidence;
 
 /* How some of a group's reports differ from the rest. `{0}` is not at all. */
-typedef struct SettingsVariant {
+typedef struct SettingsSubgroup {
     int64_t reading_id;   /* they were stored after this reading, but logged before earlier ones */
     bool untimed;         /* or at an unknown time */
     const char *database; /* their database has settings of its own */
     bool of_worker;       /* they are autovacuum's, whose role has settings of its own */
-} SettingsVariant;
+} SettingsSubgroup;
 
 /* Reports that have the same settings at any one time. */
 typedef struct SettingsGroup {
     int64_t given_to;  /* the first source of format 1 that was given their settings, or 0 */
     MajorRange majors; /* that their wording allows */
-    SettingsVariant variant;
+    SettingsSubgroup subgroup;
 } SettingsGroup;
 
 /* The time from one change to the next. */

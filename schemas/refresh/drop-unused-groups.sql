@@ -1,4 +1,4 @@
--- Drops those of :server's settings groups that no report is in, except :spare, and their variants.
+-- Drops those of :server's settings groups that no report is in, except :spare, and their subgroups.
 DELETE FROM settings_group
 WHERE server_id = :server
   AND (given_to, major_min, major_max) NOT IN (

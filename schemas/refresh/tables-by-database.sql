@@ -1,5 +1,5 @@
--- The tables of those of :server's databases that have a variant, with the database as
--- variant-keys.sql numbers it. A name may have more dots than two, so it is not split.
+-- The tables of those of :server's databases that have a subgroup, with the database as
+-- subgroup-keys.sql numbers it. A name may have more dots than two, so it is not split.
 SELECT r.id, d.number, max(length(d.database_name))
 FROM (SELECT database_name, min(id) AS number FROM settings_group
       WHERE server_id = :server AND database_name <> '' GROUP BY database_name) d

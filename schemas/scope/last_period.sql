@@ -11,7 +11,7 @@ last_group AS (
          WHERE id = coalesce(
             (SELECT id FROM period WHERE server_id = s.server_id ORDER BY logged_us DESC, id DESC LIMIT 1),
             (SELECT max(id) FROM report WHERE server_id = s.server_id AND logged_us IS NULL))),
-        (SELECT max(id) FROM settings_group WHERE server_id = s.server_id AND NOT is_variant)) AS group_id
+        (SELECT max(id) FROM settings_group WHERE server_id = s.server_id AND NOT is_subgroup)) AS group_id
     FROM scope_servers s)
 SELECT g.*, s.server,
        (SELECT min(logged_us) FROM period WHERE server_id = s.server_id) AS first_us,

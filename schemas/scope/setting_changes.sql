@@ -4,7 +4,7 @@
 CREATE TEMP TABLE scope_setting_changes AS
 SELECT g.server_id, NULL AS relation_id, s.name, iif(s.exact, s.since_us, min(g.from_us)) AS at_us, s.exact
 FROM scope_servers v
-JOIN settings_group f ON f.server_id = v.server_id AND NOT f.is_variant
+JOIN settings_group f ON f.server_id = v.server_id AND NOT f.is_subgroup
 JOIN settings_period g ON g.group_id = f.id
 JOIN period_setting s ON s.period_id = g.id
 WHERE s.since_us > 1

@@ -11,7 +11,7 @@ CREATE TABLE reading_state (
 );
 
 -- Reports that have the same settings at any one time, and whose wording allows the same major
--- versions. The last four columns set a variant apart (reporter/model/settings_history.h).
+-- versions. The last four columns set a subgroup apart (reporter/model/settings_history.h).
 CREATE TABLE settings_group (
     id            INTEGER PRIMARY KEY,
     server_id     INTEGER NOT NULL,
@@ -22,11 +22,11 @@ CREATE TABLE settings_group (
     untimed       INTEGER NOT NULL,
     database_name TEXT NOT NULL,
     of_worker     INTEGER NOT NULL,
-    is_variant    AS (reading_id <> 0 OR database_name <> '' OR of_worker),
+    is_subgroup    AS (reading_id <> 0 OR database_name <> '' OR of_worker),
     UNIQUE (server_id, given_to, major_min, major_max, reading_id, untimed, database_name, of_worker)
 );
 
--- The reports of one source that have one wording: their group, whose variant some may be in,
+-- The reports of one source that have one wording: their group, whose subgroup some may be in,
 -- and the time that they cover.
 CREATE TABLE source_group (
     source_id   INTEGER NOT NULL,

@@ -16,7 +16,7 @@ typedef struct Regrouping {
     Store *store;
     int64_t server_id;
     StoredEvidence evidence;
-    RowSet *variants; /* of variants.sql */
+    RowSet *subgroups; /* of subgroups.sql */
     Group *groups;
     size_t group_count, group_capacity;
 } Regrouping;
@@ -51,10 +51,10 @@ static bool add_wordings(Store *store, const ServerChanges *changes, bool *any_n
     return ok;
 }
 
-/* Finds or makes the group or its variant, and brings its periods up to date. */
-static bool refresh_variant(Regrouping *regrouping, SettingsGroup key, Group *group, Error *error)
+/* Finds or makes the group or its subgroup, and brings its periods up to date. */
+static bool refresh_subgroup(Regrouping *regrouping, SettingsGroup key, Group *group, Error *error)
 {
-    SettingsVariant variant = key.variant;
+    SettingsSubgroup subgroup = key.subgroup;
     int64_t changes_before = sqlite3_total_changes64(regrouping->store->db);
     Value id;
     if (!store_query_number(
@@ -62,24 +62,24 @@ static bool refresh_variant(Regrouping *regrouping, SettingsGroup key, Group *gr
             PARAMS({"server", value_integer(regrouping->server_id)},
                    {"given_to", value_integer(key.given_to)},
                    {"min", value_integer(key.majors.min)}, {"max", value_integer(key.majors.max)},
-                   {"reading", value_integer(variant.reading_id)},
-                   {"untimed", value_integer(variant.untimed)},
-                   {"database", value_text(variant.database ? variant.database : "")},
-                   {"of_worker", value_integer(variant.of_worker)}),
+                   {"reading", value_integer(subgroup.reading_id)},
+                   {"untimed", value_integer(subgroup.untimed)},
+                   {"database", value_text(subgroup.database ? subgroup.database : "")},
+                   {"of_worker", value_integer(subgroup.of_worker)}),
             &id, error))
         return false;
     if (group->id == 0)
         group->id = id.integer;
-    /* A reading's variant is made when its first report comes, so no cached figure rests on it. */
-    bool is_unused =
-        variant.reading_id != 0 && sqlite3_total_changes64(regrouping->store->db) != changes_before;
+    /* A reading's subgroup is made when its first report comes, so no cached figure rests on it. */
+    bool is_unused = subgroup.reading_id != 0 &&
+                     sqlite3_total_changes64(regrouping->store->db) != changes_before;
     TimeRange ignored = NO_TIME;
     return periods_refresh(regrouping->store, &regrouping->evidence.settings, key,
                            (PeriodOwner){regrouping->server_id, id.integer},
                            is_unused ? &ignored : &group->changed, error);
 }
 
-/* Refreshes the group and its variants when it is first asked for. */
+/* Refreshes the group and its subgroups when it is first asked for. */
 static const Group *group_of(Regrouping *regrouping, SettingsGroup key, Error *error)
 {
     for (size_t i = regrouping->group_count; i-- > 0;) {
@@ -92,11 +92,11 @@ static const Group *group_of(Regrouping *regrouping, SettingsGroup key, Error *e
                                regrouping->group_count + 1, sizeof *regrouping->groups);
     Group *group = &regrouping->groups[regrouping->group_count++];
     *group = (Group){key, 0, NO_TIME};
-    for (size_t i = 0; i < regrouping->variants->count; i++) {
-        const Value *row = row_set_row(regrouping->variants, i);
-        key.variant = (SettingsVariant){row[0].integer, row[1].integer != 0, row[2].text,
-                                        row[3].integer != 0};
-        if (!refresh_variant(regrouping, key, group, error))
+    for (size_t i = 0; i < regrouping->subgroups->count; i++) {
+        const Value *row = row_set_row(regrouping->subgroups, i);
+        key.subgroup = (SettingsSubgroup){row[0].integer, row[1].integer != 0, row[2].text,
+                                          row[3].integer != 0};
+        if (!refresh_subgroup(regrouping, key, group, error))
             return NULL;
     }
     return group;
@@ -169,13 +169,13 @@ static bool regroup(Regrouping *regrouping, TimeRange *outdated, Error *error)
                            error);
 }
 
-static bool read_variants(Regrouping *regrouping, Error *error)
+static bool read_subgroups(Regrouping *regrouping, Error *error)
 {
     Rows *query;
-    if (!store_query(regrouping->store, embedded_text("schemas/refresh/variants.sql"),
+    if (!store_query(regrouping->store, embedded_text("schemas/refresh/subgroups.sql"),
                      PARAMS({"server", value_integer(regrouping->server_id)}), &query, error))
         return false;
-    regrouping->variants = row_set_read(query, SIZE_MAX);
+    regrouping->subgroups = row_set_read(query, SIZE_MAX);
     return rows_close(query, error);
 }
 
@@ -204,10 +204,10 @@ bool groups_refresh(Store *store, const ServerChanges *changes, int64_t first_ne
         return true;
     Regrouping regrouping = {.store = store, .server_id = changes->server_id};
     bool ok = evidence_read(store, changes->server_id, &regrouping.evidence, error) &&
-              read_variants(&regrouping, error) && regroup(&regrouping, outdated, error);
+              read_subgroups(&regrouping, error) && regroup(&regrouping, outdated, error);
     evidence_free(&regrouping.evidence);
-    if (regrouping.variants)
-        rows_close(&regrouping.variants->rows, NULL);
+    if (regrouping.subgroups)
+        rows_close(&regrouping.subgroups->rows, NULL);
     free(regrouping.groups);
     return ok;
 }

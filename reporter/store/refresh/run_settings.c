@@ -21,10 +21,10 @@ typedef struct TableDatabase {
     int64_t relation_id, database;
 } TableDatabase;
 
-typedef struct Variant {
-    int64_t key[5]; /* the group that it varies, then as in SettingsVariant */
+typedef struct Subgroup {
+    int64_t key[5]; /* its group, then as in SettingsSubgroup */
     int64_t group_id;
-} Variant;
+} Subgroup;
 
 /* A cost option's row of setting_versions. */
 typedef struct OptionVersion {
@@ -39,9 +39,9 @@ struct RunSettings {
     PeriodSettings *periods;
     Reading *readings;
     TableDatabase *databases;
-    Variant *variants;
+    Subgroup *subgroups;
     OptionVersion *options;
-    size_t source_count, period_count, reading_count, database_count, variant_count, option_count;
+    size_t source_count, period_count, reading_count, database_count, subgroup_count, option_count;
     bool role_has_settings;
 };
 
@@ -108,12 +108,12 @@ static void read_database(const Rows *row, void *item)
     *(TableDatabase *)item = (TableDatabase){row->values[0].integer, row->values[1].integer};
 }
 
-static void read_variant(const Rows *row, void *item)
+static void read_subgroup(const Rows *row, void *item)
 {
-    Variant *variant = item;
-    for (size_t i = 0; i < COUNT_OF(variant->key); i++)
-        variant->key[i] = row->values[i].integer;
-    variant->group_id = rows_get(row, "group_id").integer;
+    Subgroup *subgroup = item;
+    for (size_t i = 0; i < COUNT_OF(subgroup->key); i++)
+        subgroup->key[i] = row->values[i].integer;
+    subgroup->group_id = rows_get(row, "group_id").integer;
 }
 
 static void read_option(const Rows *row, void *item)
@@ -162,9 +162,9 @@ RunSettings *run_settings_read(Store *store, int64_t server_id, Error *error)
     settings->databases =
         read_array(store, embedded_text("schemas/refresh/tables-by-database.sql"), server_id,
                    sizeof(TableDatabase), read_database, &settings->database_count, &ok, error);
-    settings->variants =
-        read_array(store, embedded_text("schemas/refresh/variant-keys.sql"), server_id,
-                   sizeof(Variant), read_variant, &settings->variant_count, &ok, error);
+    settings->subgroups =
+        read_array(store, embedded_text("schemas/refresh/subgroup-keys.sql"), server_id,
+                   sizeof(Subgroup), read_subgroup, &settings->subgroup_count, &ok, error);
     settings->options = read_array(
         store,
         "SELECT relation_id, first_report_id, read_after_us, doubt_until_us, name GLOB '*_limit', "
@@ -172,8 +172,8 @@ RunSettings *run_settings_read(Store *store, int64_t server_id, Error *error)
         " FROM setting_versions WHERE server_id = :server AND relation_id NOT NULL"
         " AND name GLOB 'autovacuum_vacuum_cost_*' ORDER BY relation_id, id",
         server_id, sizeof(OptionVersion), read_option, &settings->option_count, &ok, error);
-    for (size_t i = 0; i < settings->variant_count; i++)
-        settings->role_has_settings |= settings->variants[i].key[4] != 0;
+    for (size_t i = 0; i < settings->subgroup_count; i++)
+        settings->role_has_settings |= settings->subgroups[i].key[4] != 0;
     if (ok)
         return settings;
     run_settings_free(settings);
@@ -188,7 +188,7 @@ void run_settings_free(RunSettings *settings)
     free(settings->periods);
     free(settings->readings);
     free(settings->databases);
-    free(settings->variants);
+    free(settings->subgroups);
     free(settings->options);
     free(settings);
 }
@@ -206,9 +206,9 @@ static int by_source(const void *left, const void *right)
                                               : compare(a->wording.max, b->wording.max);
 }
 
-static int by_variant(const void *left, const void *right)
+static int by_subgroup(const void *left, const void *right)
 {
-    const Variant *a = left, *b = right;
+    const Subgroup *a = left, *b = right;
     int order = 0;
     for (size_t i = 0; order == 0 && i < COUNT_OF(a->key); i++)
         order = compare(a->key[i], b->key[i]);
@@ -231,8 +231,8 @@ static size_t count_up_to(const void *items, size_t count, size_t item_size, int
     return low;
 }
 
-/* 0 if the variant is missing. */
-static int64_t vary_group(const RunSettings *settings, const RunKey *run, int64_t group_id)
+/* 0 if the subgroup is missing. */
+static int64_t subgroup_of(const RunSettings *settings, const RunKey *run, int64_t group_id)
 {
     size_t readings =
         count_up_to(settings->readings, settings->reading_count, sizeof(Reading), run->report_id);
@@ -248,10 +248,10 @@ static int64_t vary_group(const RunSettings *settings, const RunKey *run, int64_
     bool of_worker = run->automatic && settings->role_has_settings;
     if (reading_id == 0 && database == 0 && !of_worker)
         return group_id;
-    const Variant *variant =
-        bsearch(&(Variant){.key = {group_id, reading_id, untimed, database, of_worker}},
-                settings->variants, settings->variant_count, sizeof *variant, by_variant);
-    return variant ? variant->group_id : 0;
+    const Subgroup *subgroup =
+        bsearch(&(Subgroup){.key = {group_id, reading_id, untimed, database, of_worker}},
+                settings->subgroups, settings->subgroup_count, sizeof *subgroup, by_subgroup);
+    return subgroup ? subgroup->group_id : 0;
 }
 
 const PeriodSettings *run_settings_period(const RunSettings *settings, const RunKey *run)
@@ -263,8 +263,8 @@ const PeriodSettings *run_settings_period(const RunSettings *settings, const Run
                       settings->source_count, sizeof *source, by_source);
     if (!source)
         return NULL;
-    int64_t group_id = settings->variant_count > 0 ? vary_group(settings, run, source->group_id)
-                                                   : source->group_id;
+    int64_t group_id = settings->subgroup_count > 0 ? subgroup_of(settings, run, source->group_id)
+                                                    : source->group_id;
     /* Finds the first period that comes after the report's. */
     size_t low = 0, high = settings->period_count;
     while (low < high) {

@@ -1,4 +1,4 @@
--- The variants that each of :server's settings groups needs. The first is the group itself. A
+-- The subgroups that each of :server's settings groups needs. The first is the group itself. A
 -- database or a role gets one only for a cost setting, since no cached figure rests on another.
 WITH override AS MATERIALIZED (
     SELECT DISTINCT database_name, role_name FROM given_setting
