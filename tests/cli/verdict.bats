@@ -63,7 +63,7 @@ complaint() {
   unknown_because 'Set log_autovacuum_min_duration to 0'
   made_up 10:00:00 shop.public.t | ingest_made_up
   unknown_because 'Ingest a longer log'
-  grep -A4 -m1 'automatic analyze' "$STATES/15/healthy.log" | ingest_made_up
+  grep -A4 -m1 'automatic analyze' "$STATES/15/healthy.log" | ingest_made_up --set log_autovacuum_min_duration=0
   unknown_because 'no report of an automatic vacuum'
   sed 's/^2026.*LOG:/LOG:/' "$STATES/15/healthy.log" | ingest_made_up
   unknown_because 'Add %m to log_line_prefix'
