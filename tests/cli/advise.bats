@@ -218,6 +218,26 @@ TABLE
   equals "$(figures incomplete-log cause runs)" 'untimed 1'
 }
 
+@test "a prefix without a time is to be added to, not overwritten" {
+  made_up 10:00:00 shop.public.t | sed 's/^2026.*LOG:/app=shop pid=7 LOG:/' | ingest_made_up
+  contains "$(said advise)" 'Add %m and %p'
+  equals "$(finding incomplete-log remedy | grep -v '^--\|^/\*')" 'SHOW log_line_prefix;'
+}
+
+@test "rotation does not change the advice" {
+  # Without the start-up line, only the vacuum's wording tells the version, and the analyze's does not.
+  local story=$STATES/../stories/pruned-memory
+  sed 1d "$story.log" >whole.log
+  csplit --quiet --prefix=part whole.log '/automatic analyze/'
+  avreport ingest whole.log --conf "$story.conf"
+  avreport advise --format json >whole.json
+  rm results.db
+  avreport ingest part00 part01 --conf "$story.conf"
+  equals "$(avreport advise --format json)" "$(<whole.json)"
+  equals "$(figures low-memory new_memory_bytes)" $((16 * 1048576))
+  contains "$(said report)" 'PostgreSQL 15'
+}
+
 @test "filters narrow the findings, and a long list is cut" {
   for table in a b c d e; do for n in 1 2 3; do cancelled 10:00:0$n shop.public.$table; done; done | ingest_made_up
   contains "$(said advise)" '... and 2 more of lock-starved; --limit 0 shows all.'
