@@ -16,6 +16,9 @@
 
 static const Option options[] = {
     {.name = "server", .value = "NAME", .help = "the label to store the logs under (default)"},
+    {.name = "split-clusters",
+     .help =
+         "store each of Debian's clusters as its own server: postgresql-15-main.log as 15/main"},
     {.name = "timezone",
      .value = "ZONE",
      .help = "the zone of times that are ambiguous or have none: Asia/Shanghai, +08"},
@@ -68,6 +71,17 @@ static void print_found(const IngestSummary *summary, Buffer *text)
     print_row("Span", text);
 }
 
+static void append_place(Buffer *text, const IngestSummary *summary, const IngestOptions *given)
+{
+    size_t count = given->cluster_prefix ? summary->clusters.count : 0;
+    buffer_printf(text, " in %s, server%s", given->results_path, count > 1 ? "s" : "");
+    if (count == 0)
+        buffer_printf(text, " \"%s\"", given->server);
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(text, "%s \"%s%s\"", i > 0 ? "," : "", given->cluster_prefix,
+                      summary->clusters.items[i]);
+}
+
 static void print_summary(const IngestSummary *summary, const IngestOptions *given)
 {
     Buffer text = {0};
@@ -90,7 +104,7 @@ static void print_summary(const IngestSummary *summary, const IngestOptions *giv
     append_count(&text, stored->new_reports, "new report", "new reports");
     append_count(&text, stored->retimed_reports, "corrected time", "corrected times");
     if (text.length > 0)
-        buffer_printf(&text, " in %s, server \"%s\"", given->results_path, given->server);
+        append_place(&text, summary, given);
     print_row("Stored", &text);
     buffer_free(&text);
     if (stored->new_reports + stored->known_reports == 0 && interrupt_signal() == 0)
@@ -114,6 +128,14 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     if (slice_consume(&number, SLICE("trial-")) && ascii_is_digit(ascii_first(number)))
         return FAIL_USAGE(error, "--server \"%s\": names such as this are kept for bench trials",
                           server);
+    if (given->cluster_prefix && (args_get(args, "conf") || args_get(args, "db"))) {
+        error_set(error,
+                  "--split-clusters cannot go with --conf or --db, which describe one server");
+        error_hint(error,
+                   "Give each server its settings afterwards, with `avreport settings --server`.");
+        error->usage = true;
+        return false;
+    }
     for (size_t i = 0; (folder = args_nth(args, "locale-dir", i)); i++) {
         if (stat(folder, &(struct stat){0}) != 0) {
             file_error(error, "open --locale-dir", folder);
@@ -138,7 +160,10 @@ static ExitStatus run(const Args *args, Error *error)
 {
     SettingList settings = {0};
     IngestSummary summary = {0};
+    const char *server = args_get(args, "server");
+    char *cluster_prefix = server ? xasprintf("%s/", server) : xstrdup("");
     IngestOptions given = {
+        .cluster_prefix = args_get(args, "split-clusters") ? cluster_prefix : NULL,
         .results_path = args_results_path(args),
         .settings = &settings,
         .timezone = args_get(args, "timezone"),
@@ -157,7 +182,8 @@ static ExitStatus run(const Args *args, Error *error)
         ok = FAIL(error, "there were warnings, and --strict makes them a failure");
         error_hint(error, "The complete reports are stored.");
     }
-    string_list_free(&summary.formats);
+    ingest_summary_free(&summary);
+    free(cluster_prefix);
     string_list_free(&given.locale_folders);
     setting_list_free(&settings);
     return command_status(ok && summary.failures == 0);

@@ -25,6 +25,7 @@ enum {
 #define COMMIT_AFTER_PREVIEW_S 0.3
 
 typedef enum QueueItemKind {
+    ITEM_SERVER,
     ITEM_BEGIN_FILE,
     ITEM_BEGIN_STREAM,
     ITEM_END_SOURCE,
@@ -68,7 +69,9 @@ struct FactQueue {
     int own_fd; /* closed last, since closing it drops the process's locks on the file */
     size_t written;
     double commit_due_s;
+    char *server;
     FactWriter *writer;
+    FactCounts earlier; /* of the writers for other servers */
     Error error;
 
     FactBatch batches[BATCH_COUNT];
@@ -97,21 +100,47 @@ static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
     }
 }
 
-static bool write_batch(FactQueue *queue, const FactBatch *batch)
+static void close_writer(FactQueue *queue)
+{
+    FactCounts counts = queue->writer ? fact_writer_counts(queue->writer) : (FactCounts){0};
+    queue->earlier.new_reports += counts.new_reports;
+    queue->earlier.known_reports += counts.known_reports;
+    queue->earlier.retimed_reports += counts.retimed_reports;
+    fact_writer_free(queue->writer);
+    free(queue->server);
+}
+
+static bool open_store(FactQueue *queue)
 {
     const IngestOptions *options = queue->options;
-    if (!queue->writer) {
-        if (!options->store && !queue->own_store &&
-            !store_open(options->results_path, STORE_CREATE, options->notifier, &queue->own_store,
-                        &queue->error))
-            return false;
-        if (queue->own_store)
-            queue->own_fd = open(options->results_path, O_RDONLY | O_CLOEXEC);
-        queue->writer = fact_writer_new(options->store ? options->store : queue->own_store,
-                                        options->server, options->settings);
-    }
-    for (size_t i = 0; i < batch->count; i++)
-        if (!write_item(queue->writer, &batch->items[i], &queue->error))
+    if (!options->store && !queue->own_store &&
+        !store_open(options->results_path, STORE_CREATE, options->notifier, &queue->own_store,
+                    &queue->error))
+        return false;
+    if (queue->own_store)
+        queue->own_fd = open(options->results_path, O_RDONLY | O_CLOEXEC);
+    return true;
+}
+
+static bool use_server(FactQueue *queue, const char *server)
+{
+    const IngestOptions *options = queue->options;
+    if (queue->writer && strcmp(server, queue->server) == 0)
+        return true;
+    if (!(queue->writer ? fact_writer_commit(queue->writer, &queue->error) : open_store(queue)))
+        return false;
+    close_writer(queue);
+    queue->server = xstrdup(server);
+    queue->writer = fact_writer_new(options->store ? options->store : queue->own_store,
+                                    queue->server, options->settings);
+    return true;
+}
+
+static bool write_batch(FactQueue *queue, const FactBatch *batch)
+{
+    for (const QueueItem *item = batch->items; item < batch->items + batch->count; item++)
+        if (item->kind == ITEM_SERVER ? !use_server(queue, item->text)
+                                      : !write_item(queue->writer, item, &queue->error))
             return false;
     if (queue->own_fd >= 0 && ++queue->written % WRITEBACK_BATCHES == 0)
         writeback_start(queue->own_fd);
@@ -167,8 +196,8 @@ void fact_queue_load_bookmarks(FactQueue *queue, StoredBookmarks *list)
     Error ignored;
     if (options->store || store_open(options->results_path, STORE_UPDATE, options->notifier,
                                      &queue->own_store, &ignored))
-        stored_bookmarks_load(options->store ? options->store : queue->own_store, options->server,
-                              list, &ignored);
+        stored_bookmarks_load(options->store ? options->store : queue->own_store,
+                              options->cluster_prefix ? NULL : options->server, list, &ignored);
 }
 
 void fact_queue_submit(FactQueue *queue)
@@ -211,6 +240,11 @@ static void add_string(FactQueue *queue, QueueItemKind kind, const char *string)
     QueueItem *item = next_item(queue, kind, terminated.length);
     if (item)
         item->text = keep_text(queue, terminated).data;
+}
+
+void fact_queue_use_server(FactQueue *queue, const char *server)
+{
+    add_string(queue, ITEM_SERVER, server);
 }
 
 void fact_queue_begin_source(FactQueue *queue, const char *path, bool is_file)
@@ -289,8 +323,8 @@ bool fact_queue_finish(FactQueue *queue, FactCounts *counts, Error *error)
     if (!ok)
         *error = queue->error;
     ok = ok && (!queue->writer || fact_writer_commit(queue->writer, error));
-    *counts = queue->writer ? fact_writer_counts(queue->writer) : (FactCounts){0};
-    fact_writer_free(queue->writer);
+    close_writer(queue);
+    *counts = queue->earlier;
     store_close(queue->own_store);
     if (queue->own_fd >= 0)
         close(queue->own_fd);

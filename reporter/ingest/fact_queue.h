@@ -12,6 +12,9 @@ NEVER_NULL FactQueue *fact_queue_start(const IngestOptions *options);
 /* Before anything is queued: adds the server's bookmarks, if there is a results file to be read. */
 void fact_queue_load_bookmarks(FactQueue *queue, StoredBookmarks *list);
 
+/* The sources that begin from now on belong to this server. Call it before the first. */
+void fact_queue_use_server(FactQueue *queue, const char *server);
+
 /*
  * These call the fact_writer functions of the same names in the thread. They copy their arguments,
  * and do nothing once storing has failed.

@@ -5,10 +5,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
+#include "ingest/cluster_name.h"
 
 #define STANDARD_INPUT "standard input"
 
@@ -17,6 +19,22 @@ void ingest_run_fail(IngestRun *run, const Error *error)
     run->summary->failures++;
     if (run->options->on_failure)
         run->options->on_failure(run->options->context, error);
+}
+
+char *ingest_run_server_of(const IngestRun *run, const char *name)
+{
+    const IngestOptions *options = run->options;
+    char *cluster = options->cluster_prefix ? cluster_name_of_log(name) : NULL;
+    char *server =
+        cluster ? xasprintf("%s%s", options->cluster_prefix, cluster) : xstrdup(options->server);
+    free(cluster);
+    return server;
+}
+
+void ingest_summary_free(IngestSummary *summary)
+{
+    string_list_free(&summary->formats);
+    string_list_free(&summary->clusters);
 }
 
 static void fail_on_path(IngestRun *run, const char *action, const char *path)
@@ -47,9 +65,12 @@ static void read_descriptor(IngestRun *run, int fd, const char *name, const stru
     run->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
     run->size = regular ? (uint64_t)status->st_size : 0;
     Bookmark bookmark;
-    bool bookmarked = run->resumes && run->real_path &&
-                      bookmark_open(&bookmark, &run->stored_bookmarks, run->reading_hash, fd,
-                                    run->real_path, status);
+    char *server = ingest_run_server_of(run, name);
+    uint64_t reading_hash = XXH3_64bits_withSeed(server, strlen(server), run->reading_hash);
+    free(server);
+    bool bookmarked =
+        run->resumes && run->real_path &&
+        bookmark_open(&bookmark, &run->stored_bookmarks, reading_hash, fd, run->real_path, status);
     run->bookmark = bookmarked ? &bookmark : NULL;
 
     Fault *fault = xcalloc(1, sizeof *fault);
@@ -234,6 +255,7 @@ static bool run_ingest(IngestRun *run, const char *const *paths, size_t path_cou
         return false;
     for (size_t i = 0; i < path_count && ingest_run_may_proceed(run); i++)
         read_operand(run, paths[i]);
+    ingest_run_review_clusters(run);
     return finish_run(run, error);
 }
 
@@ -272,7 +294,7 @@ bool ingest_file(Store *store, const char *server, const char *path, size_t *rep
     bool ok = run_ingest(&run, &path, 1, error) && interrupt_check(error) && summary.failures == 0;
     if (report_count)
         *report_count = summary.stored.new_reports + summary.stored.known_reports;
-    string_list_free(&summary.formats);
+    ingest_summary_free(&summary);
     string_list_free(&options.locale_folders);
     return ok;
 }

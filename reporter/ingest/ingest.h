@@ -19,6 +19,8 @@ typedef struct IngestOptions {
     Store *store;
     const char *results_path; /* opened, and created, once there is something to store */
     const char *server;
+    /* A log that is named for a cluster goes under "15/main", after this prefix. Or NULL. */
+    const char *cluster_prefix;
     const SettingList *settings;
     const char *timezone;
     StringList locale_folders; /* where to seek the server's message catalogs; globs will do */
@@ -31,14 +33,17 @@ typedef struct IngestOptions {
 /* What a run found and stored, over all its inputs. */
 typedef struct IngestSummary {
     size_t logs, empty_files, skipped_files, failures, warnings;
-    uint64_t bytes;     /* as on disk */
-    StringList formats; /* the caller frees it */
+    uint64_t bytes; /* as on disk */
+    StringList formats;
+    StringList clusters; /* that the logs with any fact are named for */
     size_t reports[OPERATION_COUNT];
     size_t events, cancellations;
     size_t cut_reports;
     int64_t first_us, last_us; /* of the reports; UNKNOWN if none has a time */
     FactCounts stored;
 } IngestSummary;
+
+void ingest_summary_free(IngestSummary *summary);
 
 /*
  * Paths are files, folders or "-". Fails only if nothing more can be stored. A deferred signal

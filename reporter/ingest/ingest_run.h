@@ -56,6 +56,9 @@ void ingest_run_repeat_outcome(IngestRun *run, const char *name);
 /* UnpackVisitor.idle: has the reports read so far stored. */
 bool ingest_run_idle(void *context, bool fresh);
 
+/* The label to store this log under. The caller frees it. */
+NEVER_NULL char *ingest_run_server_of(const IngestRun *run, const char *name);
+
 /* False after a signal, or once storing has failed. */
 bool ingest_run_may_proceed(const IngestRun *run);
 /* Counts and reports an input that failed. The run goes on. */
@@ -63,3 +66,6 @@ void ingest_run_fail(IngestRun *run, const Error *error);
 
 /* Warns of what was assumed, skipped or refused in a log that has been read. */
 void ingest_run_review(const LogIngest *log);
+
+/* After the last log: warns if several clusters went under one label. */
+void ingest_run_review_clusters(IngestRun *run);

@@ -131,3 +131,19 @@ void ingest_run_review(const LogIngest *log)
     refuse(log, log->read.large_records, "record", "a JSON record's size", JSON_RECORD_LIMIT_MB,
            "MB");
 }
+
+void ingest_run_review_clusters(IngestRun *run)
+{
+    const StringList *clusters = &run->summary->clusters;
+    if (clusters->count < 2 || run->options->cluster_prefix)
+        return;
+    char *names = string_list_join(clusters, ", ");
+    run->summary->warnings++;
+    notify(
+        run->options->notifier, NOTICE_WARNING,
+        "the logs of %zu clusters (%s) are stored as the one server \"%s\", so their settings and "
+        "budgets are mixed. Take them out with `avreport remove`, and ingest them with "
+        "--split-clusters",
+        clusters->count, names, run->options->server);
+    free(names);
+}

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "base/units.h"
+#include "ingest/cluster_name.h"
 
 #define PROGRESS_EVERY_S 0.25
 
@@ -21,7 +22,10 @@ static FactQueue *queue_of(LogIngest *log)
     Buffer path = {0};
     text_append_utf8(&path, slice_of(run->real_path ? run->real_path : run->path));
     text_append_utf8(&path, slice_of(member));
+    char *server = ingest_run_server_of(run, log->info->name);
+    fact_queue_use_server(run->queue, server);
     fact_queue_begin_source(run->queue, buffer_string(&path), run->real_path != NULL);
+    free(server);
     buffer_free(&path);
     return run->queue;
 }
@@ -193,6 +197,11 @@ static void record_log(LogIngest *log)
     if (!string_list_contains(&summary->formats, format))
         string_list_add(&summary->formats, format);
     free(format);
+    char *cluster = cluster_name_of_log(log->info->name);
+    if (cluster && log_tally_reports(&log->tally) + log->tally.events > 0 &&
+        !string_list_contains(&summary->clusters, cluster))
+        string_list_add(&summary->clusters, cluster);
+    free(cluster);
 }
 
 static void refuse_other_file(IngestRun *run, const StreamInfo *info)

@@ -75,6 +75,24 @@ static VerboseSession *session_ended_by(Parser *parser, const Entry *entry, Slic
     return same_backend && !(session->mark & MARK_TREE) ? session : NULL;
 }
 
+/*
+ * ANALYZE VERBOSE prints its sample before it works out the statistics, where a function in an
+ * index can fail. Without that function's CONTEXT, the error may be a later statement's.
+ */
+static bool ends_sampled_analyze(Parser *parser, const Entry *entry, Event *event)
+{
+    if (entry->pid == UNKNOWN || entry->context.length == 0 || !mentions_vacuum(entry->statement))
+        return false;
+    const VerboseSession *session =
+        verbose_sessions_find_closed(parser->sessions, entry->pid, true, (Slice){0});
+    if (!session || session->discarded)
+        return false;
+    event->relation = buffer_slice(&session->builder.relation);
+    event->name = SLICE("analyze");
+    event->value = SLICE("manual");
+    return true;
+}
+
 /* Fills in what the error ended, and who had started that. False if it was no vacuum or analyze. */
 static bool describe_victim(Parser *parser, const Entry *entry, bool by_worker, Event *event,
                             Match *place)
@@ -95,6 +113,8 @@ static bool describe_victim(Parser *parser, const Entry *entry, bool by_worker, 
     if (by_worker)
         return !entry->from_client;
     VerboseSession *session = session_ended_by(parser, entry, event->relation);
+    if (!session && !in_vacuum && ends_sampled_analyze(parser, entry, event))
+        return true;
     if (!session && !entry->from_client)
         return in_vacuum && entry->severity != TAG_ERROR;
     event->value = SLICE("manual");

@@ -7,7 +7,7 @@ bool stored_bookmarks_load(Store *store, const char *server, StoredBookmarks *li
     sqlite3_stmt *query;
     if (!store_prepare(store,
                        "SELECT bookmark_key, path, bookmark FROM source"
-                       " WHERE server_id = (SELECT id FROM server WHERE name = ?)"
+                       " WHERE server_id IN (SELECT id FROM server WHERE name = coalesce(?, name))"
                        " AND length(bookmark) > 0 ORDER BY bookmark_key, ingested_us DESC",
                        &query, error))
         return false;

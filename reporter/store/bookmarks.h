@@ -16,7 +16,7 @@ typedef struct StoredBookmarks {
     size_t count, capacity;
 } StoredBookmarks;
 
-/* Adds those of a server's sources. Free the list even after a failure. */
+/* Adds those of a server's sources, or of all for NULL. Free the list even after a failure. */
 bool stored_bookmarks_load(Store *store, const char *server, StoredBookmarks *list, Error *error);
 void stored_bookmarks_free(StoredBookmarks *list);
 

@@ -34,7 +34,7 @@ static FactCounts ingest(const char *server, Source *source)
     string_list_add(&options.locale_folders, "/usr/share/locale");
     IngestSummary summary;
     assert_ok(ingest_source(&options, source, "log", &summary, &error));
-    string_list_free(&summary.formats);
+    ingest_summary_free(&summary);
     string_list_free(&options.locale_folders);
     return summary.stored;
 }
