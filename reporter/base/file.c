@@ -25,9 +25,30 @@ void file_error(Error *error, const char *action, const char *path)
         error_hint(error, "Name a file, not a folder.");
 }
 
+/* Read as they are, such files would give a comment without end, or an error that nobody can see.
+ */
+static bool check_text(const char *path, Buffer *contents, size_t start, Error *error)
+{
+    Slice text = slice_skip(buffer_slice(contents), start), inner = slice_trim(text);
+    bool utf16 =
+        slice_starts_with(text, SLICE("\xff\xfe")) || slice_starts_with(text, SLICE("\xfe\xff"));
+    if (utf16 ||
+        (memchr(inner.data, '\r', inner.length) && !memchr(inner.data, '\n', inner.length))) {
+        error_set(error, "\"%s\" %s", path, utf16 ? "is saved as UTF-16" : "has bare CR line ends");
+        error_hint(error, "Save it as UTF-8, with LF or CRLF line ends.");
+        return false;
+    }
+    if (slice_consume(&text, SLICE("\xef\xbb\xbf"))) {
+        memmove(contents->data + start, text.data, text.length);
+        buffer_resize(contents, start + text.length);
+    }
+    return true;
+}
+
 bool file_read(const char *path, Buffer *contents, Error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
+    size_t start = contents->length;
     ssize_t count = fd < 0 ? -1 : 1;
     while (count > 0 && contents->length >> 20 < LARGEST_FILE_MB) {
         count = read(fd, buffer_reserve(contents, BLOCK_BYTES), BLOCK_BYTES);
@@ -41,7 +62,7 @@ bool file_read(const char *path, Buffer *contents, Error *error)
     }
     if (fd >= 0)
         close(fd);
-    return count == 0;
+    return count == 0 && check_text(path, contents, start, error);
 }
 
 static bool write_whole(const char *path, const char *mode, Slice contents)

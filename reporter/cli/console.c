@@ -1,5 +1,6 @@
 #include "cli/console.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -48,7 +49,14 @@ bool console_finish_output(void)
     bool ok = !spooled_output || !ferror(spooled_output);
     ok = (!spooled_output || fclose(spooled_output) == 0) && ok;
     spooled_output = NULL;
-    return fflush(stdout) == 0 && !ferror(stdout) && ok;
+    if (fflush(stdout) != 0)
+        return false;
+    if (ok && !ferror(stdout))
+        return true;
+    /* The write that failed was long ago, so one more is tried, to have its cause in errno. */
+    if (write(STDOUT_FILENO, "\n", 1) >= 0)
+        errno = EIO;
+    return false;
 }
 
 /* Writes over the line with spaces, so that progress needs no escape sequence. */

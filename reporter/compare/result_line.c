@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/text.h"
 
@@ -124,7 +125,7 @@ static Slice without_cell_quotes(Slice line)
                                                          : line;
 }
 
-bool result_line_parse(Slice text, Pairs *fields, Error *error)
+static bool parse_line(Slice text, Pairs *fields, Error *error)
 {
     static const char separators[] = " \t,;|";
     Slice rest = without_cell_quotes(slice_trim(text));
@@ -141,6 +142,21 @@ bool result_line_parse(Slice text, Pairs *fields, Error *error)
     if (well_formed && pairs_count(fields) > 0 && load.length > 0)
         return add_field(fields, SLICE("load_avg"), load, error);
     return well_formed;
+}
+
+/* A mail program or a web page may have put no-break spaces between the fields. */
+bool result_line_parse(Slice text, Pairs *fields, Error *error)
+{
+    Buffer plain = {0};
+    for (const char *space; (space = ascii_find(text, SLICE(NO_BREAK_SPACE)));) {
+        buffer_append(&plain, slice_between(text.data, space));
+        buffer_append_char(&plain, ' ');
+        text = slice_between(space + strlen(NO_BREAK_SPACE), text.data + text.length);
+    }
+    buffer_append(&plain, text);
+    bool ok = parse_line(buffer_slice(&plain), fields, error);
+    buffer_free(&plain);
+    return ok;
 }
 
 bool result_number_parse(const char *text, double *number)

@@ -185,6 +185,9 @@ static bool proceed(void *context)
 static void record_log(LogIngest *log)
 {
     IngestSummary *summary = log->run->summary;
+    /* With one space after its tags, only its reports show that it is PostgreSQL's. */
+    if (log->read.format.length == 0)
+        buffer_append_string(&log->read.format, "pasted text");
     char *format = xasprintf("%s%s", log->info->packing, buffer_string(&log->read.format));
     fact_queue_end_source(queue_of(log), format);
     summary->logs++;

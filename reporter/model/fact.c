@@ -34,11 +34,12 @@ uint64_t report_identity(const Report *report)
     return XXH3_64bits_withSeed(figures, sizeof figures, seed);
 }
 
-/* A cancellation's table is left out: it is in the CONTEXT, which a terse log lacks. */
+/* The table of interrupted work is left out: it is in the CONTEXT, which a terse or cut log lacks.
+ */
 uint64_t event_identity(const Event *event)
 {
     uint64_t hash = hash_text(slice_of(event->kind), 0);
-    if (strcmp(event->kind, "cancelled") == 0)
+    if (strcmp(event->kind, "cancelled") == 0 || strcmp(event->kind, "terminated") == 0)
         return hash;
     return hash_text(event->value, hash_text(event->name, hash_text(event->relation, hash)));
 }

@@ -8,7 +8,8 @@
 #define REPORT_LIMIT_MB 1      /* one message with its DETAIL and CONTEXT: some 9,000 indexes */
 #define JSON_RECORD_LIMIT_MB 8 /* without the skipped ends of overlong strings */
 #define JSON_DEPTH_LIMIT 32
-#define PACKING_DEPTH_LIMIT 8 /* archives and compression around one another */
+#define PACKING_DEPTH_LIMIT 8      /* archives and compression around one another */
+#define COMPRESSION_WINDOW_BITS 28 /* 256 MB, as zstd --long=28 makes */
 #define WRAPPER_DEPTH_LIMIT 8
 #define PREFIX_LIMIT 4096       /* bytes before a message on its line */
 #define NAME_LIMIT 1024         /* bytes of a qualified name */

@@ -10,7 +10,8 @@
 
 /* The first rows decide the columns' widths and alignment. Later ones are streamed. */
 enum {
-    SAMPLE_ROWS = 2000
+    SAMPLE_ROWS = 2000,
+    MOST_COUNTED = 10000 /* rows past the limit: counting one costs as much as showing it */
 };
 
 typedef struct Column {
@@ -192,8 +193,10 @@ static void write_ending(const Layout *layout, size_t left_out)
           : format == TABLE_MARKDOWN ? "\n"
                                      : "",
           layout->out);
-    fprintf(layout->out, "... and %s more; --limit 0 shows all.%s\n",
-            unit_format((double)left_out, UNIT_COUNT).text, format == TABLE_HTML ? "</p>" : "");
+    fprintf(layout->out, "... and %s%s more; --limit 0 shows all.%s\n",
+            left_out > MOST_COUNTED ? "over " : "",
+            unit_format(left_out > MOST_COUNTED ? MOST_COUNTED : (double)left_out, UNIT_COUNT).text,
+            format == TABLE_HTML ? "</p>" : "");
 }
 
 static void write_for_people(FILE *out, Rows *rows, TableStyle style, size_t limit)
@@ -218,7 +221,8 @@ static void write_for_people(FILE *out, Rows *rows, TableStyle style, size_t lim
     size_t seen = 0;
     for (; seen < sample->count; seen++)
         write_row(&layout, row_set_row(sample, seen));
-    for (; !ferror(out) && rows_next(rows); seen++)
+    for (; !ferror(out) && (seen < limit || seen - limit <= MOST_COUNTED) && rows_next(rows);
+         seen++)
         if (seen < limit)
             write_row(&layout, rows->values);
     write_ending(&layout, seen > limit ? seen - limit : 0);

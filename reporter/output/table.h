@@ -32,7 +32,7 @@ typedef struct TableStyle {
     size_t limit; /* the most rows to show, or 0; a last line says how many were left out */
 } TableStyle;
 
-/* Reads the rows to their end, in constant memory, and leaves them for the caller to close. */
+/* Reads the rows in constant memory, and leaves them for the caller to close. */
 void table_write(FILE *out, Rows *rows, TableStyle style);
 
 /* Appends one line of text, escaped for a terminal, Markdown or HTML. */

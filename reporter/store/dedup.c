@@ -17,6 +17,14 @@ typedef struct Extent {
 
 #define NO_EXTENT ((Extent){INT64_MAX, INT64_MIN, false})
 
+/* All rows of a loose key up to this id are claimed, so equal messages need not walk them again. */
+typedef struct ClaimedRun {
+    int64_t key, last_id;
+    uint64_t epoch;
+} ClaimedRun;
+
+#define CLAIMED_RUNS 65521 /* a prime */
+
 struct Dedup {
     Store *store;
     const char *table;
@@ -28,6 +36,9 @@ struct Dedup {
     /* A bit for each id that this pass has inserted or matched. */
     uint64_t *claims;
     size_t claim_words, claim_capacity, first_claimed_word;
+
+    ClaimedRun *runs; /* a cache, by key; NULL until needed */
+    uint64_t epoch;   /* rises whenever a claim is given up */
 
     sqlite3_stmt *by_second, *by_loose_key;
     int64_t second; /* that `rows` are of, or UNKNOWN */
@@ -49,6 +60,7 @@ void dedup_free(Dedup *dedup)
     sqlite3_finalize(dedup->by_second);
     sqlite3_finalize(dedup->by_loose_key);
     free(dedup->claims);
+    free(dedup->runs);
     free(dedup->rows);
     free(dedup);
 }
@@ -78,6 +90,7 @@ bool dedup_resume(Dedup *dedup, Error *error)
     if (rows_next(rows)) {
         const Value *row = rows->values;
         dedup->last_id = row[0].integer;
+        dedup->epoch++;
         dedup->second = UNKNOWN;
         dedup->before.any_loose |= row[3].integer != 0;
         if (row[1].type != VALUE_NULL)
@@ -91,6 +104,7 @@ void dedup_start_pass(Dedup *dedup)
 {
     widen(&dedup->before, dedup->added);
     dedup->claim_words = 0;
+    dedup->epoch++;
     dedup->second = UNKNOWN;
 }
 
@@ -105,6 +119,7 @@ void dedup_release(Dedup *dedup, int64_t id)
     if (is_claimed(dedup, id))
         dedup->claims[(size_t)id / 64 - dedup->first_claimed_word] &=
             ~(UINT64_C(1) << ((size_t)id % 64));
+    dedup->epoch++;
     dedup->second = UNKNOWN;
 }
 
@@ -203,12 +218,24 @@ static bool end_lookup(Dedup *dedup, sqlite3_stmt *statement, Error *error)
 /* Both leave `found` alone if there is no such row. */
 static bool find_loosely(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
 {
-    if (!start_lookup(dedup, &dedup->by_loose_key, "loose_key = ?2", dedup_loose_key(origin),
+    int64_t key = dedup_loose_key(origin);
+    if (!start_lookup(dedup, &dedup->by_loose_key, "loose_key = ?2 AND id > ?3 ORDER BY id", key,
                       error))
         return false;
-    for (Stored row; found->id == UNKNOWN && next_stored(dedup->by_loose_key, &row);)
-        if (can_stand_for(dedup, &row, origin))
+    if (!dedup->runs)
+        dedup->runs = xcalloc(CLAIMED_RUNS, sizeof *dedup->runs);
+    ClaimedRun *run = &dedup->runs[(uint64_t)key % CLAIMED_RUNS];
+    if (run->key != key || run->epoch != dedup->epoch)
+        *run = (ClaimedRun){key, 0, dedup->epoch};
+    sqlite3_bind_int64(dedup->by_loose_key, 3, run->last_id);
+    bool all_claimed = true;
+    for (Stored row; found->id == UNKNOWN && next_stored(dedup->by_loose_key, &row);) {
+        all_claimed &= is_claimed(dedup, row.id);
+        if (all_claimed)
+            run->last_id = row.id;
+        else if (can_stand_for(dedup, &row, origin))
             *found = row;
+    }
     return end_lookup(dedup, dedup->by_loose_key, error);
 }
 

@@ -7,7 +7,7 @@
 
 struct EventRows {
     Store *store;
-    sqlite3_stmt *write, *find;
+    sqlite3_stmt *write, *find, *complete;
 };
 
 EventRows *event_rows_new(Store *store)
@@ -23,6 +23,7 @@ void event_rows_free(EventRows *rows)
         return;
     sqlite3_finalize(rows->write);
     sqlite3_finalize(rows->find);
+    sqlite3_finalize(rows->complete);
     free(rows);
 }
 
@@ -66,6 +67,20 @@ static bool write_row(EventRows *rows, EventRow row, int64_t id, int64_t loose_k
 bool event_rows_insert(EventRows *rows, EventRow row, Error *error)
 {
     return write_row(rows, row, UNKNOWN, dedup_loose_key(&row.event->origin), error);
+}
+
+bool event_rows_complete(EventRows *rows, int64_t id, int64_t relation_id, Slice name, Error *error)
+{
+    if (!rows->complete &&
+        !store_prepare(
+            rows->store,
+            "UPDATE event SET relation_id = ?, name = ? WHERE id = ? AND relation_id IS NULL",
+            &rows->complete, error))
+        return false;
+    sqlite3_bind_int64(rows->complete, 1, relation_id);
+    sqlite3_bind_text(rows->complete, 2, name.data, (int)name.length, SQLITE_STATIC);
+    sqlite3_bind_int64(rows->complete, 3, id);
+    return store_step(rows->store, rows->complete, error);
 }
 
 /* The same for all events of one identity in one minute on the log's own clock. */

@@ -16,6 +16,10 @@ void event_rows_free(EventRows *rows);
 
 bool event_rows_insert(EventRows *rows, EventRow row, Error *error);
 
+/* Gives a row its relation and its name, unless it has a relation. */
+bool event_rows_complete(EventRows *rows, int64_t id, int64_t relation_id, Slice name,
+                         Error *error);
+
 /*
  * Stores a thinned event if it is the first or the last of its minute so far, in place of the row
  * that it displaces. So the rows do not depend on how the logs were split, or on their order.

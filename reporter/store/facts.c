@@ -297,6 +297,16 @@ static bool write_event(FactWriter *writer, const Event *event, Error *error)
     return true;
 }
 
+/* The stored copy may have come from a log without the CONTEXT. */
+static bool complete_event(FactWriter *writer, const Event *event, Error *error)
+{
+    int64_t relation_id;
+    return !event->relation.data ||
+           (relations_id(writer->relations, event->relation, &relation_id, error) &&
+            event_rows_complete(writer->events, dedup_checked_id(writer->event_dedup), relation_id,
+                                event->name, error));
+}
+
 static bool tells_of_settings(const Event *event)
 {
     return strcmp(event->kind, "setting") == 0 || strcmp(event->kind, "version") == 0 ||
@@ -324,7 +334,8 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
         return false;
     }
     server_changes(writer)->settings |= novelty != NOVELTY_KNOWN && tells_of_settings(event);
-    return novelty != NOVELTY_NEW || write_event(writer, event, error);
+    return novelty == NOVELTY_NEW ? write_event(writer, event, error)
+                                  : complete_event(writer, event, error);
 }
 
 bool fact_writer_commit(FactWriter *writer, Error *error)

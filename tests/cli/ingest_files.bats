@@ -177,3 +177,59 @@ report_with_indexes() {
   lacks "$output" 'Skipped "./results.db'
   matches "$LOG16"
 }
+
+@test "a large compression window is read, and one past the limit is refused by name" {
+  zstd -q --long=28 <"$LOG16" | reads_as "$LOG16"
+  zstd -q --long=31 <"$LOG16" >log.zst
+  xz --lzma2=dict=512MiB,mf=hc3 <"$LOG16" >log.xz
+  for log in log.zst log.xz; do
+    run -1 avreport ingest $log
+    contains "$output" 'past the limit on a compression window, 256 MB'
+  done
+}
+
+@test "a cancellation that was cut before its CONTEXT gets its table from the whole log" {
+  grep -m 1 -A 2 'canceling autovacuum task' "$LOG16" >log
+  head -n 1 log | avreport ingest -
+  equals "$(sql 'SELECT relation FROM events')" NULL
+  avreport ingest log
+  equals "$(sql 'SELECT count(*), count(relation), name FROM events')" '1|1|vacuum'
+}
+
+@test "a paste with one space after its tags names a format" {
+  sed 's/LOG:  /LOG: /' "$MADE_UP/version-16.log" >log
+  run -0 avreport ingest log
+  contains "$output" '(pasted text)'
+}
+
+@test "equal reports without times are each stored once, also when more follow" {
+  for _ in {1..40}; do cat "$MADE_UP/verbose-15.txt"; done >log
+  avreport ingest log
+  once=$(count)
+  cat log log | avreport ingest -
+  avreport ingest log
+  equals "$(count)" $((2 * once))
+}
+
+@test "export stops counting soon after its limit, and names the cause when it cannot write" {
+  dense 10100 | avreport ingest -
+  contains "$(avreport export --limit 5)" '... and over 10,000 more'
+  contains "$(avreport export --limit 100)" '... and 10,000 more'
+  for format in csv text; do
+    contains "$(avreport export --format $format 2>&1 >/dev/full || true)" 'No space left on device'
+  done
+}
+
+@test "a user's file with a byte order mark is read, and one in UTF-16 or with bare CRs is refused" {
+  avreport ingest "$LOG16"
+  printf '\xef\xbb\xbf-- Mine\r\nSELECT 6 * 7 AS answer;\r\n' >mine.sql
+  contains "$(avreport report ./mine.sql)" 42
+  printf '# Mine\rvacuum_cost_limit = 1000\r' >cr.conf
+  run -1 avreport settings --conf cr.conf
+  contains "$output" '"cr.conf" has bare CR line ends'
+  echo 'SELECT 1;' | iconv -t UTF-16 >mine.sql
+  run -1 avreport report ./mine.sql
+  contains "$output" 'saved as UTF-16'
+  printf 'build=base\xc2\xa0server_cpu_s=25.2\n' | avreport import -
+  equals "$(sql 'SELECT variant, value FROM measurements')" 'base|25.2'
+}

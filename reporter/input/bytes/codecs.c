@@ -5,6 +5,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/ascii.h"
 
@@ -24,6 +25,7 @@ typedef struct CodecBuffers {
     size_t out_left;
     bool member_ended;
     const char *problem;
+    bool over_limit; /* the data may be sound, but needs too much memory */
 } CodecBuffers;
 
 struct Codec {
@@ -78,7 +80,8 @@ static bool detect_zstd(Slice head)
 static bool start_zstd(CodecState *state)
 {
     state->zstd = ZSTD_createDCtx();
-    return state->zstd != NULL;
+    return state->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(state->zstd, ZSTD_d_windowLogMax,
+                                                               COMPRESSION_WINDOW_BITS));
 }
 
 static void step_zstd(CodecState *state, CodecBuffers *buffers)
@@ -89,6 +92,7 @@ static void step_zstd(CodecState *state, CodecBuffers *buffers)
     buffers->in_left -= in.pos;
     buffers->out_left -= out.pos;
     buffers->member_ended = status == 0;
+    buffers->over_limit = ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge;
     if (ZSTD_isError(status))
         buffers->problem = ZSTD_getErrorName(status);
 }
@@ -105,7 +109,8 @@ static bool detect_xz(Slice head)
 
 static bool start_xz(CodecState *state)
 {
-    return lzma_stream_decoder(&state->xz, 256 * MEGABYTE, 0) == LZMA_OK;
+    return lzma_stream_decoder(&state->xz, ((size_t)1 << COMPRESSION_WINDOW_BITS) + MEGABYTE, 0) ==
+           LZMA_OK;
 }
 
 static void step_xz(CodecState *state, CodecBuffers *buffers)
@@ -119,8 +124,9 @@ static void step_xz(CodecState *state, CodecBuffers *buffers)
     buffers->in_left = stream->avail_in;
     buffers->out_left = stream->avail_out;
     buffers->member_ended = status == LZMA_STREAM_END;
+    buffers->over_limit = status == LZMA_MEMLIMIT_ERROR;
     if (status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR)
-        buffers->problem = status == LZMA_MEMLIMIT_ERROR ? "it needs over 256 MB" : "invalid data";
+        buffers->problem = "invalid data";
 }
 
 static void stop_xz(CodecState *state)
@@ -255,7 +261,14 @@ static size_t read_decoded(Source *source, char *to, size_t room)
         window_skip(self->compressed, in.length - buffers.in_left);
         given = room - buffers.out_left;
         self->drained = given == 0;
-        if (buffers.problem) {
+        if (buffers.over_limit) {
+            self->ended = true;
+            fault_raise(
+                source->fault,
+                "Decompress it with its own program, and pipe that into `avreport ingest -`.",
+                "the %s data is past the limit on a compression window, %d MB", self->codec->name,
+                1 << (COMPRESSION_WINDOW_BITS - 20));
+        } else if (buffers.problem) {
             fail(self, "corrupt: ", buffers.problem);
         } else if (buffers.member_ended) {
             self->codec->stop(&self->state);
