@@ -101,7 +101,7 @@ static Pattern *add_pattern(Lexicon *lexicon, const Line *line, Slice format)
     }
     list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(Pattern *));
     list->items[list->count++] = pattern;
-    if (group == GROUP_MESSAGE)
+    if (group == GROUP_MESSAGE && !line_needs_context(line))
         add_openings(lexicon, literal);
     return pattern;
 }

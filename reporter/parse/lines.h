@@ -136,5 +136,15 @@ typedef struct Line {
     uint8_t roles[MAX_CONVERSIONS];
 } Line;
 
+/*
+ * Whether any process may give this error, so that only its CONTEXT or an open VERBOSE ties it to a
+ * vacuum. The reader finds those by their severity. Looking for their first word as well would
+ * make it parse every "connection received".
+ */
+static inline bool line_needs_context(const Line *line)
+{
+    return line->kind == LINE_TERMINATED && line->mark != MARK_WORKER;
+}
+
 extern const Line lines[];
 extern const size_t line_count;

@@ -145,6 +145,18 @@ static void vector_and_portable_filters_agree(void **state)
     buffer_free(&text);
 }
 
+/* One of these among the openings would have the reader parse most lines of a busy server's log. */
+static void client_traffic_is_skipped_unparsed(void **state)
+{
+    (void)state;
+    static const char *const messages[] = {
+        "duration: 1.0 ms",     "statement: SELECT 1", "execute <unnamed>", "connection received",
+        "disconnection: time:", "checkpoint starting", "temporary file:",   "AUDIT: SESSION"};
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        if (vocabulary_may_open(lexicon_vocabulary(lexicon), messages[i]))
+            fail_msg("\"%s\" is parsed", messages[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +164,7 @@ int main(void)
         cmocka_unit_test(what_the_fuzzer_found_stays_mended),
         cmocka_unit_test(a_cut_log_gives_only_rows_of_the_whole),
         cmocka_unit_test(a_pause_shows_the_rows_that_an_end_would),
+        cmocka_unit_test(client_traffic_is_skipped_unparsed),
         cmocka_unit_test(vector_and_portable_filters_agree),
     };
     lexicon = log_rows_lexicon();

@@ -74,17 +74,43 @@ AVX2 static inline __m256i is(const char *bytes, char c)
     return _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(c));
 }
 
-/* anchor_at, for 32 positions at once. */
-AVX2 static inline uint64_t anchor_bits(const char *m)
+AVX2 static inline uint64_t bits_of(__m256i low, __m256i high)
 {
-    __m256i colon = is(m - 2, ':');
+    return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
+/* The two halves of anchor_at, for 32 positions at once. */
+AVX2 static inline __m256i text_anchors(const char *m)
+{
     __m256i plain = is(m - 2, ' ') & is(m - 3, ':');
-    __m256i squeezed = colon & (is(m - 3, 'G') | is(m - 3, 'O'));
-    __m256i text = is(m - 1, ' ') & (plain | _mm256_andnot_si256(is(m, ' '), squeezed));
+    __m256i squeezed = is(m - 2, ':') & (is(m - 3, 'G') | is(m - 3, 'O'));
+    return is(m - 1, ' ') & (plain | _mm256_andnot_si256(is(m, ' '), squeezed));
+}
+
+AVX2 static inline __m256i quoted_anchors(const char *m)
+{
     __m256i bare_state = _mm256_andnot_si256(is(m - 3, ','), is(m - 8, ','));
     __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(bare_state, is(m - 9, '"'), is(m - 3, '"'));
-    __m256i json = colon & is(m - 5, 'g');
-    return (uint32_t)_mm256_movemask_epi8(text | (is(m - 1, '"') & (csv | json)));
+    __m256i json = is(m - 2, ':') & is(m - 5, 'g');
+    return is(m - 1, '"') & (csv | json);
+}
+
+AVX2 static inline __m256i opening_quotes(const char *m)
+{
+    return is(m - 1, '"') & (is(m - 2, ',') | is(m - 2, ':'));
+}
+
+/*
+ * The anchors among 64 positions. A stderr log has few quotes after a comma or a colon, so csvlog's
+ * and jsonlog's anchors are sought only from the first such quote on.
+ */
+AVX2 static inline uint64_t anchor_bits(const char *m, bool *quoted)
+{
+    __m256i low = text_anchors(m), high = text_anchors(m + 32);
+    if (!*quoted && _mm256_movemask_epi8(opening_quotes(m) | opening_quotes(m + 32)) == 0)
+        return bits_of(low, high);
+    *quoted = true;
+    return bits_of(low | quoted_anchors(m), high | quoted_anchors(m + 32));
 }
 
 /*
@@ -94,9 +120,10 @@ AVX2 static inline uint64_t anchor_bits(const char *m)
  */
 AVX2 static size_t anchors_find_avx2(const Vocabulary *vocabulary, Slice text)
 {
+    bool quoted = false;
     for (size_t at = 0; at < text.length; at += 64) {
         const char *block = text.data + at;
-        uint64_t bits = anchor_bits(block) | anchor_bits(block + 32) << 32;
+        uint64_t bits = anchor_bits(block, &quoted);
         const char *first = block + _tzcnt_u64(bits) % 64;
         bool first_opens = (int)vocabulary_may_open(vocabulary, first) | !is_routine(first);
         if (__builtin_expect((_blsr_u64(bits) | (bits & -(uint64_t)first_opens)) == 0, 1))
