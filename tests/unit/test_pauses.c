@@ -141,7 +141,8 @@ static void check_pauses_in_copies(const char *name, Slice log, uint32_t seed)
 static void pauses_at_random_bytes_change_no_row(void **state)
 {
     (void)state;
-    for_each_log("tests/corpus/*/*", check_pauses);
+    for_each_log("tests/corpus/real/*", check_pauses);
+    for_each_log("tests/corpus/made-up/*", check_pauses);
     for_each_log("tests/corpus/real/pg1[0236]-*", check_pauses_in_copies);
     for_each_log("tests/corpus/made-up/*.json", check_pauses_in_copies);
     Value left;
