@@ -56,7 +56,8 @@ static void check_blocks(Slice log, uint32_t seed)
 static void rows_do_not_depend_on_read_blocks(void **state)
 {
     (void)state;
-    for_each_log("tests/corpus/*/*", check_blocks);
+    for_each_log("tests/corpus/real/*", check_blocks);
+    for_each_log("tests/corpus/made-up/*", check_blocks);
 }
 
 static void check_survival(Slice input, uint32_t seed)
@@ -119,7 +120,8 @@ static void check_pauses(Slice log, uint32_t seed)
 static void a_pause_shows_the_rows_that_an_end_would(void **state)
 {
     (void)state;
-    for_each_log("tests/corpus/*/*", check_pauses);
+    for_each_log("tests/corpus/real/*", check_pauses);
+    for_each_log("tests/corpus/made-up/*", check_pauses);
 }
 
 static void vector_and_portable_filters_agree(void **state)
