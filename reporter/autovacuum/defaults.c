@@ -43,6 +43,7 @@ static const struct {
     {"max_parallel_maintenance_workers", {11, LATEST}, 2},
     {"max_parallel_workers", {10, LATEST}, 8},
     {"track_cost_delay_timing", {18, LATEST}, 0},
+    {"track_counts", {OLDEST, LATEST}, 1},
     {"track_io_timing", {OLDEST, LATEST}, 0},
     {"vacuum_buffer_usage_limit", {16, 16}, 256},
     {"vacuum_buffer_usage_limit", {17, LATEST}, 2048},

@@ -44,6 +44,7 @@ static const SettingKind kinds[] = {
     {"max_parallel_workers", SETTING_INTEGER, SERVER, 0, 1024},
     {"server_version", SETTING_VERSION, SERVER, 8 * MINORS, 100 * MINORS},
     {"track_cost_delay_timing", SETTING_BOOLEAN, SERVER, 0, 1},
+    {"track_counts", SETTING_BOOLEAN, SERVER, 0, 1},
     {"track_io_timing", SETTING_BOOLEAN, SERVER, 0, 1},
     {"vacuum_buffer_usage_limit", SETTING_KB, SERVER, 0, 16777216},
     {"vacuum_cost_delay", SETTING_REAL_MS, SERVER, 0, 100},

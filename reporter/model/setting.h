@@ -32,7 +32,7 @@ const SettingKind *setting_kind(const char *name);
 
 /* The settings that we follow, numbered from 0. */
 enum {
-    SETTING_COUNT = 37
+    SETTING_COUNT = 38
 };
 const SettingKind *setting_at(size_t index);
 size_t setting_index(const SettingKind *kind);

@@ -159,6 +159,7 @@ static bool has_its_severity(const Line *line, Tag severity)
     case LINE_TRUNCATE_BLOCKED:
         return severity == TAG_INFO || severity == TAG_OTHER_SEVERITY; /* autovacuum's is DEBUG */
     case LINE_WORKER_FAILED:
+    case LINE_CRASHED:
     case LINE_WARNING:
         return line->mark == TAG_ERROR ? tag_is_error(severity) : (int)severity == line->mark;
     default:
@@ -197,6 +198,32 @@ static int64_t amount_of(const Match *match)
     return UNKNOWN;
 }
 
+/* False unless the DETAIL is an autovacuum's task. Any other is a user's query, and is not kept. */
+static bool describe_crash(Parser *parser, const Entry *entry, Event *event)
+{
+    const Slice wraparound = SLICE(" (to prevent wraparound)");
+    Slice rest = entry->detail, task;
+    if (entry->from_client || !slice_split(&rest, '\n', &task) ||
+        !slice_consume(&task, SLICE("Failed process was running: autovacuum: ")))
+        return false;
+    bool vacuum = slice_consume(&task, SLICE("VACUUM "));
+    if (!slice_consume(&task, SLICE("ANALYZE ")) && !vacuum)
+        return false;
+    task = slice_trim(task);
+    if (slice_ends_with(task, wraparound))
+        task.length -= wraparound.length;
+    if (task.length >= NAME_LIMIT || !ascii_find(task, SLICE(".")))
+        return false;
+    parser->name.length = 0;
+    encoding_append_name(&parser->name, task, NULL);
+    event->kind = "failed";
+    event->thinned = false;
+    event->relation = buffer_slice(&parser->name);
+    event->name = vacuum ? SLICE("vacuum") : SLICE("analyze");
+    event->value = SLICE("auto");
+    return true;
+}
+
 static bool describe(Parser *parser, const Entry *entry, const Match *match, Event *event)
 {
     const Pattern *pattern = match->pattern;
@@ -218,6 +245,8 @@ static bool describe(Parser *parser, const Entry *entry, const Match *match, Eve
         event->thinned = false;
         return !entry->from_client &&
                (!match->name.data || ascii_find(match->name, SLICE("utovacuum")));
+    case LINE_CRASHED:
+        return describe_crash(parser, entry, event);
     case LINE_TRUNCATE_BLOCKED:
         event->kind = "truncate-blocked";
         event->thinned = false;

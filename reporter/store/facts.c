@@ -19,6 +19,8 @@ struct FactWriter {
     const SettingList *settings;
     int64_t server_id, source_id; /* 0 until they are known */
     char *source_path;
+    int64_t first_known_id,
+        last_known_id;    /* of the stored reports that this source repeats, or 0 */
     int64_t data_version; /* SQLite's count of other programs' commits, when we last looked */
     Relations *relations;
     ReportInsert *reports;
@@ -224,7 +226,7 @@ bool fact_writer_begin_source(FactWriter *writer, const char *path, bool is_file
 {
     free(writer->source_path);
     writer->source_path = xstrdup(path);
-    writer->source_id = 0;
+    writer->source_id = writer->first_known_id = writer->last_known_id = 0;
     return fact_writer_rewind(writer, LOG_FACT_REPORT, error) &&
            fact_writer_rewind(writer, LOG_FACT_EVENT, error) &&
            store_source(writer, is_file, error) &&
@@ -238,14 +240,31 @@ bool fact_writer_end_source(FactWriter *writer, const char *format, Error *error
     for (size_t kind = 0; kind < LOG_FACT_KIND_COUNT; kind++)
         provisional_abandon(writer->provisional[kind]);
     return store_run(
-        writer->store, "UPDATE source SET format = :format WHERE id = :id",
-        PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)}), error);
+        writer->store,
+        "UPDATE source SET format = :format WHERE id = :id;"
+        "UPDATE source SET last_unchecked_id = NULL"
+        " WHERE :last > 0 AND server_id = :server AND last_unchecked_id BETWEEN :first AND :last",
+        PARAMS({"format", value_text(format)}, {"id", value_integer(writer->source_id)},
+               {"server", value_integer(writer->server_id)},
+               {"first", value_integer(writer->first_known_id)},
+               {"last", value_integer(writer->last_known_id)}),
+        error);
 }
 
 bool fact_writer_save_bookmark(FactWriter *writer, uint64_t key, Slice bytes, Error *error)
 {
     return join_transaction(writer, error) &&
            stored_bookmark_save(writer->store, writer->source_id, key, bytes, error);
+}
+
+static void note_known_report(FactWriter *writer)
+{
+    int64_t id = dedup_checked_id(writer->report_dedup);
+    if (writer->first_known_id == 0 || id < writer->first_known_id)
+        writer->first_known_id = id;
+    if (id > writer->last_known_id)
+        writer->last_known_id = id;
+    writer->counts.known_reports++;
 }
 
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error)
@@ -267,7 +286,7 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
     server_changes(writer)->everything |= novelty == NOVELTY_RETIMED;
     writer->counts.retimed_reports += novelty == NOVELTY_RETIMED;
     if (novelty != NOVELTY_NEW) {
-        writer->counts.known_reports++;
+        note_known_report(writer);
         return true;
     }
     ReportRow row = {report, writer->server_id, writer->source_id, 0};

@@ -2,23 +2,39 @@
 -- @needs scope_settings scope_table_settings scope_totals
 
 -- @figures
+-- A restart can switch it on without a word in the log. Ordinary runs since the last start show that.
+WITH switched_off AS MATERIALIZED (
+    SELECT server_id, name, origin, since_us,
+           (SELECT iif(kind = 'start', logged_us, NULL) FROM event e
+            WHERE e.server_id = s.server_id AND (kind = 'start' OR (kind = 'setting' AND e.name = s.name))
+              AND logged_us < (SELECT coalesce(until_us, 1 << 62) FROM scope_filter)
+            ORDER BY logged_us DESC, id DESC LIMIT 1) AS restarted_us
+    FROM scope_settings s JOIN scope_servers USING (server_id)
+    WHERE name IN ('autovacuum', 'track_counts') AND value = 0 AND trial_id IS NULL)
 SELECT 'warning' AS severity, server_id, 1 AS weight, 'behind' AS tag, 'server' AS level, origin AS source,
-       utc(since_us) AS off_since
-FROM scope_settings JOIN scope_servers USING (server_id)
-WHERE name = 'autovacuum' AND value = 0 AND trial_id IS NULL;
+       utc(since_us) AS off_since, name AS setting
+FROM switched_off o
+WHERE origin <> 'log' OR restarted_us IS NULL
+   OR (SELECT value = 0 AND NOT is_reset FROM given_setting g
+       WHERE g.server_id = o.server_id AND g.name = o.name ORDER BY rowid DESC LIMIT 1)
+   OR NOT EXISTS (SELECT * FROM scope_period r
+                  WHERE r.server_id = o.server_id AND r.logged_us > restarted_us AND r.automatic
+                    AND (r.is_analyze OR NOT (r.wraparound OR r.aggressive)));
 
 -- @headline
--- autovacuum is switched off
+-- [{?setting track_counts}autovacuum cannot work with track_counts off|autovacuum is switched off]
 
 -- @evidence
--- The setting autovacuum is off[, since {off_since} UTC]. No table is vacuumed or analyzed unless someone does it
--- by hand, or it comes near wraparound.
+-- The setting {setting} is off[, since {off_since} UTC].
+-- [{?setting track_counts}Autovacuum picks its tables by those counts, and does not run without them.]
+-- No table is vacuumed or analyzed unless someone does it by hand, or it comes near wraparound.
 
 -- @action
--- Switch it on. The workers will then have a backlog to work through.
+-- [{?setting track_counts}Switch track_counts on. The changes made meanwhile were not counted, so run ANALYZE in each
+-- database, which estimates the dead rows anew.|Switch it on. The workers will then have a backlog to work through.]
 
 -- @statements
-SELECT alter_system('autovacuum', 1) || 'SELECT pg_reload_conf();';
+SELECT alter_system(:setting, 1) || 'SELECT pg_reload_conf();';
 
 -- @figures
 WITH disabled AS MATERIALIZED (

@@ -22,12 +22,15 @@ SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms,
                     WHEN lacking = 'all runs' THEN format('the log %s runs out.', iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
                     WHEN lacking = 'settings' THEN 'the known settings do not explain why it is slow.'
                     WHEN lacking = 'autovacuums' THEN 'the log has no report of an automatic vacuum of your tables.'
+                    WHEN lacking = 'complaints'
+                    THEN 'an earlier avreport read the log, and did not store the server''s warnings and errors.'
                     WHEN lacking = 'times' THEN 'the log has no times.'
                     ELSE 'the log has too few automatic vacuums.'
                END
        END AS verdict,
        CASE WHEN status <> 'unknown' THEN NULL
             WHEN lacking = 'settings' THEN 'Give the real settings with `avreport settings --db CONNINFO`.'
+            WHEN lacking = 'complaints' THEN 'Ingest the same logs again, or newer ones. No report is stored twice.'
             WHEN lacking = 'times' THEN 'Add %m to log_line_prefix, and ingest a day of that log.'
             WHEN lacking = 'length' OR min_duration_ms = 0 THEN 'Ingest a longer log: one that covers a full cycle of the workload.'
             ELSE 'Set log_autovacuum_min_duration to 0, and ingest a day of the server''s log.'

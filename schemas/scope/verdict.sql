@@ -33,6 +33,11 @@ judged AS (
                 WHEN last_us IS NULL THEN 'times'
                 WHEN autovacuums < :least_vacuums OR (most_of_one_table < 2 AND coalesce(span_s, 0) < :least_naptimes * naptime_s)
                 THEN 'length'
+                -- The newest automatic run is from a log of which format 1 kept no warnings or errors.
+                WHEN (SELECT r.id <= (SELECT last_unchecked_id FROM source WHERE id = r.source_id) FROM report r
+                      WHERE r.server_id = scope_load.server_id AND r.logged_us <= last_us AND r.automatic
+                      ORDER BY r.logged_us DESC, r.id DESC LIMIT 1)
+                THEN 'complaints'
            END AS lacking
     FROM scope_load LEFT JOIN work USING (server_id) LEFT JOIN found USING (server_id))
 SELECT *, CASE WHEN criticals THEN 'critical' WHEN warnings THEN 'warning' WHEN lacking NOT NULL THEN 'unknown'

@@ -50,11 +50,12 @@ SELECT id FROM relation, (SELECT replace(replace(:table, '[', '[[]'), '?', '[?]'
 WHERE :table NOT NULL AND NOT EXISTS (SELECT * FROM scope_relations)
   AND (name GLOB pattern OR name GLOB '*.' || pattern);
 
--- A message about a skipped table gives its bare name, which counts if it fits no other table.
+-- A message about a skipped table gives its bare name, and one about a crashed worker leaves out the
+-- database. Such a name counts if it fits no other table.
 INSERT OR IGNORE INTO scope_relations
 SELECT bare.id
 FROM relation bare CROSS JOIN relation whole
-WHERE :table NOT NULL AND bare.id IN (SELECT relation_id FROM event WHERE kind = 'skipped')
+WHERE :table NOT NULL AND bare.id IN (SELECT relation_id FROM event WHERE kind IN ('skipped', 'failed'))
   AND substr(whole.name, -length(bare.name) - 1) = '.' || bare.name
 GROUP BY bare.id
 HAVING min(whole.id IN (SELECT relation_id FROM scope_relations));

@@ -13,7 +13,7 @@ all_rows() {
     [ -f "$view.columns" ] || sql "SELECT group_concat(name) FROM pragma_table_info('$view')" >"$view.columns"
     [[ $(sql "SELECT group_concat(name) FROM pragma_table_info('$view')") = "$(<"$view.columns")"* ]] || echo "$view has moved its columns"
     sqlite3 -header results.db "SELECT $(<"$view.columns") FROM $view"
-  done
+  done | grep -v '|track_counts|on|assumed|' # format 1 did not follow this setting
   sql "SELECT name, sql FROM sqlite_schema WHERE name IN ('notes', 'costly', 'broken', 'by_pid')"
 }
 

@@ -23,6 +23,13 @@ ALTER TABLE source ADD COLUMN bookmark_key INTEGER; -- a hash of its start and h
 ALTER TABLE source ADD COLUMN bookmark BLOB;
 CREATE INDEX source_by_path ON source (server_id, path);
 
+-- Format 1 did not store the server's warnings and errors. This is the source's last report of that
+-- time, and NULL once an ingest has read it again.
+ALTER TABLE source ADD COLUMN last_unchecked_id INTEGER;
+UPDATE source SET last_unchecked_id = last_id
+FROM (SELECT source_id, max(id) AS last_id FROM report GROUP BY source_id)
+WHERE source_id = source.id AND server_id IN (SELECT id FROM server WHERE trial_id IS NULL);
+
 -- For an event that is a WARNING or an ERROR of the server.
 ALTER TABLE event ADD COLUMN severity TEXT;
 ALTER TABLE event ADD COLUMN database_name TEXT;
