@@ -12,6 +12,7 @@
 #          paired(baseline_value, variant_value) AS estimate
 #   FROM pairs p JOIN chart_trial ON id = variant_trial_id
 #   WHERE p.run_id = (SELECT run_id FROM chart_trial) AND metric <> 'load_avg'
+#     AND (main OR is_leading_metric(metric) OR p.workload = 'imported')
 #   GROUP BY case_id, series, metric;
 #
 #   -- A large run shows only its main metrics.
@@ -36,7 +37,9 @@
 #          iif((SELECT count(DISTINCT series) FROM chart_change) > 1, variant, NULL) AS sublabel,
 #          iif(change_pct IS NULL, 'no percentage', printf('%+.2f%%', change_pct))
 #              || iif(verdict = 'no detectable difference', '', ' ' || verdict)
-#              || iif(high_pct > reach_pct, printf(', up to %+.0f%%', high_pct), '') AS figure
+#              || CASE WHEN high_pct <= reach_pct OR high_pct IS NULL THEN ''
+#                      WHEN 100 + high_pct > 100 * (100 + low_pct) THEN ', too wide an interval'
+#                      ELSE printf(', up to %+.0f%%', high_pct) END AS figure
 #   FROM chart_change, chart_reach WINDOW this_case AS (PARTITION BY case_id);
 #
 #   CREATE TEMP TABLE chart_mark AS

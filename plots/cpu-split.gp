@@ -11,7 +11,8 @@
 #   SELECT t.*, own.value AS autovacuum_s, whole.value AS server_s
 #   FROM scope_run t
 #   JOIN measurement own ON own.trial_id = id AND own.metric = 'autovacuum_cpu_s'
-#   LEFT JOIN measurement whole ON whole.trial_id = id AND whole.metric = 'server_cpu_s';
+#   LEFT JOIN measurement whole ON whole.trial_id = id AND whole.metric = 'server_cpu_s'
+#   WHERE id NOT IN (SELECT trial_id FROM trial_fact WHERE kind = 'design' AND name = 'duet');
 #
 #   CREATE TEMP TABLE chart_row AS
 #   SELECT row_number() OVER (ORDER BY case_id, series) AS id, case_id, series,
@@ -35,7 +36,7 @@
 
 #: empty
 #   SELECT 'no run here has split the server''s CPU',
-#          'Run `avreport bench small-churn` against a server on this machine.'
+#          'Run `avreport bench small-churn` against a server on this machine, without --duet.'
 #   WHERE NOT EXISTS (SELECT * FROM chart_trial)
 
 #: title

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT: for sched_setaffinity */
 #include "bench/platform.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -23,6 +25,7 @@ enum {
     STAT_REAPED_USER = 16,
     STAT_REAPED_SYSTEM = 17,
     STAT_START = 22,
+    STAT_EXIT_CODE = 52,
 };
 
 /* Reads as much of a file as fits in `text`, and ends it with a NUL. */
@@ -68,12 +71,14 @@ bool platform_read_process(pid_t pid, ProcessState *state)
     char *next = strrchr(stat, ')');
     if (!next || strlen(next) < 3)
         return false;
+    state->state = next[2];
     next += 3;
-    double fields[STAT_START + 1] = {0};
-    for (int field = STAT_PARENT; field <= STAT_START; field++)
+    double fields[STAT_EXIT_CODE + 1] = {0};
+    for (int field = STAT_PARENT; field <= STAT_EXIT_CODE; field++)
         fields[field] = strtod(next, &next);
     double ticks_per_s = (double)sysconf(_SC_CLK_TCK);
     state->parent = (pid_t)fields[STAT_PARENT];
+    state->failed = state->state == 'Z' && fields[STAT_EXIT_CODE] != 0;
     state->reaped_cpu_s = (fields[STAT_REAPED_USER] + fields[STAT_REAPED_SYSTEM]) / ticks_per_s;
     state->age_s = uptime_s - fields[STAT_START] / ticks_per_s;
     return true;
@@ -90,6 +95,74 @@ void platform_each_process(void (*visit)(void *context, pid_t pid), void *contex
             visit(context, (pid_t)pid);
     }
     closedir(folder);
+}
+
+typedef struct ChildSearch {
+    pid_t parent;
+    void (*visit)(void *context, pid_t pid);
+    void *context;
+} ChildSearch;
+
+static void visit_if_child(void *context, pid_t pid)
+{
+    const ChildSearch *search = context;
+    ProcessState state;
+    if (platform_read_process(pid, &state) && state.parent == search->parent)
+        search->visit(search->context, pid);
+}
+
+/* A kernel without CONFIG_PROC_CHILDREN has no list, and all processes must be searched. */
+void platform_each_child(pid_t parent, void (*visit)(void *context, pid_t pid), void *context)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/task/%ld/children", (long)parent, (long)parent);
+    FILE *list = fopen(path, "re");
+    if (!list) {
+        platform_each_process(visit_if_child, &(ChildSearch){parent, visit, context});
+        return;
+    }
+    for (char word[16]; fscanf(list, "%15s", word) == 1;)
+        visit(context, (pid_t)strtol(word, NULL, 10));
+    fclose(list);
+}
+
+bool platform_signal_is_pending(pid_t pid, int signal)
+{
+    static const char label[] = "\nShdPnd:";
+    char status[8192];
+    const char *line =
+        read_process_file(pid, "status", status, sizeof status) ? strstr(status, label) : NULL;
+    return line && (strtoull(line + strlen(label), NULL, 16) >> (signal - 1) & 1);
+}
+
+static void pin(void *cores, pid_t pid)
+{
+    sched_setaffinity(pid, sizeof(cpu_set_t), cores);
+}
+
+bool platform_pin_family(pid_t parent, size_t turn)
+{
+    cpu_set_t allowed, chosen;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return false;
+    size_t to_pass = turn % (size_t)CPU_COUNT(&allowed), core = 0;
+    while (!CPU_ISSET(core, &allowed) || to_pass-- > 0)
+        core++;
+    CPU_ZERO(&chosen);
+    CPU_SET(core, &chosen);
+    if (sched_setaffinity(parent, sizeof chosen, &chosen) != 0)
+        return false;
+    platform_each_child(parent, pin, &chosen);
+    return true;
+}
+
+void platform_unpin_family(pid_t parent)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    pin(&allowed, parent);
+    platform_each_child(parent, pin, &allowed);
 }
 
 bool platform_works_in(pid_t pid, const char *folder)
@@ -137,6 +210,31 @@ void platform_each_process(void (*visit)(void *context, pid_t pid), void *contex
 {
     (void)visit;
     (void)context;
+}
+
+void platform_each_child(pid_t parent, void (*visit)(void *context, pid_t pid), void *context)
+{
+    (void)parent;
+    platform_each_process(visit, context);
+}
+
+bool platform_signal_is_pending(pid_t pid, int signal)
+{
+    (void)pid;
+    (void)signal;
+    return false;
+}
+
+bool platform_pin_family(pid_t parent, size_t turn)
+{
+    (void)parent;
+    (void)turn;
+    return false;
+}
+
+void platform_unpin_family(pid_t parent)
+{
+    (void)parent;
 }
 
 bool platform_works_in(pid_t pid, const char *folder)

@@ -11,6 +11,8 @@
 
 typedef struct ProcessState {
     pid_t parent;
+    char state;          /* as in proc(5): R runs, S sleeps, T is stopped, Z is a zombie */
+    bool failed;         /* a zombie that was killed, or whose exit status is not 0 */
     double age_s;        /* since it started */
     double own_cpu_s;    /* exact to the nanosecond */
     double reaped_cpu_s; /* CPU of the children that it has waited for; in whole clock ticks */
@@ -22,6 +24,21 @@ bool platform_read_process(pid_t pid, ProcessState *state);
 
 /* Calls `visit` for every process of this machine. */
 void platform_each_process(void (*visit)(void *context, pid_t pid), void *context);
+
+/* Calls `visit` for every child of a process that has one thread, zombies included. */
+void platform_each_child(pid_t parent, void (*visit)(void *context, pid_t pid), void *context);
+
+/* Whether the process has been sent this signal and has not yet taken it. */
+bool platform_signal_is_pending(pid_t pid, int signal);
+
+/*
+ * Confines a process and its present and later children to one core. `turn` picks among the cores
+ * that we may use ourselves, and wraps around.
+ */
+bool platform_pin_family(pid_t parent, size_t turn);
+
+/* Gives them all our cores again. */
+void platform_unpin_family(pid_t parent);
 
 /* Whether `folder` is the process's working directory. */
 bool platform_works_in(pid_t pid, const char *folder);

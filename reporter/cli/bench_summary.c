@@ -48,12 +48,9 @@ static void print_paragraph(Slice text)
 }
 
 /* Runs the driver's query for `part`, which is "table" or "sentences". NULL on failure. */
-static RowSet *run_summary_query(Store *store, Driver driver, const char *part, Error *error)
+static RowSet *run_summary_query(Store *store, const Driver *driver, const char *part, Error *error)
 {
-    const char *kind = driver == DRIVER_WINDOW   ? "window"
-                       : driver == DRIVER_CANCEL ? "cancel"
-                                                 : "vacuum";
-    char *path = xasprintf("schemas/bench/%s-%s.sql", kind, part);
+    char *path = xasprintf("schemas/bench/%s-%s.sql", driver->summary, part);
     Rows *rows = NULL;
     bool ok = store_query(store, embedded_text(path), NULL, &rows, error);
     free(path);

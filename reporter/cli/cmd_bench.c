@@ -22,6 +22,25 @@ static const Option request_options[] = {
      .value = "NAME=BINDIR",
      .help = "a build to run on a throwaway cluster; the first is the baseline",
      .repeatable = true},
+    {.name = "source",
+     .value = "DIR",
+     .help = "build PostgreSQL from this checkout or unpacked source, which is only read; without "
+             "--rev, its files as they stand are the baseline, named base"},
+    {.name = "rev",
+     .value = "NAME=REV",
+     .help = "a build of this git revision of --source; the first is the baseline",
+     .repeatable = true},
+    {.name = "patch",
+     .value = "NAME=FILE[,FILE...]",
+     .help = "a build of the baseline with these patches",
+     .repeatable = true},
+    {.name = "configure",
+     .value = "ARGUMENT",
+     .help = "one more argument for configure, for every build of --source",
+     .repeatable = true},
+    {.name = "jobs",
+     .value = "N",
+     .help = "how many files to compile at once; by default, one for each core"},
     {.name = "variant",
      .value = "NAME[:SETTING=VALUE,...]",
      .help = "each build under other settings; the first is the baseline, and none is implied",
@@ -30,7 +49,17 @@ static const Option request_options[] = {
      .value = "NAME=V1[,V2...]",
      .help = "replace the preset's values of a parameter; several sweep it",
      .repeatable = true},
-    {.name = "reps", .value = "N", .help = "the repetitions of each trial"},
+    {.name = "reps",
+     .value = "N",
+     .help = "the repetitions of each trial; with --precision, the least"},
+    {.name = "duet",
+     .help = "run the variants at the same time on one core, to compare their CPU to about 1%"},
+    {.name = "precision",
+     .value = "PCT",
+     .help = "repeat until the main metric's 95% interval is within plus or minus this"},
+    {.name = "time-limit",
+     .value = "SECONDS",
+     .help = "the time after which --precision gives up; 1800 by default"},
     {.name = "duration", .value = "SECONDS", .help = "the length of a measured window"},
     {.name = "db",
      .value = "CONNINFO",
@@ -202,13 +231,16 @@ const Command bench_command = {
         "Runs built-in workloads, or workload folders of your own, with pgbench. Without --db each "
         "trial gets a fresh throwaway cluster. On your own server it works only in schemas and "
         "databases that it creates, and drops them again.\n"
-        "Variants take turns, in an order that flips with each repetition. Each trial is saved as "
+        "Variants take turns, in an order that flips with each repetition, unless they run as a "
+        "duet. Each trial is saved as "
         "it ends. The run closes with a summary, and draws its charts in plots/.",
-    .examples = {"avreport bench", "avreport bench --db mydb",
-                 "avreport bench --pg base=/usr/local/pgsql/bin --pg patched=$HOME/pg/bin "
-                 "--preset published",
-                 "avreport bench big-parallel --param parallel=4 --variant base "
-                 "--variant dear:vacuum_cost_page_dirty=40"},
+    .examples =
+        {"avreport bench", "avreport bench --db mydb",
+         "avreport bench --pg base=/usr/local/pgsql/bin --pg patched=$HOME/pg/bin "
+         "--preset published",
+         "avreport bench small-churn --source ~/postgres --patch v2=v2.patch --duet --precision 1",
+         "avreport bench big-parallel --param parallel=4 --variant base "
+         "--variant dear:vacuum_cost_page_dirty=40"},
     .options = {request_options, control_options},
     .operand_names = workload_built_in_names,
     .run = run,

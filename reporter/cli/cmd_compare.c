@@ -7,6 +7,7 @@
 static const Option options[] = {
     {.name = "run", .value = "ID", .help = "the run to compare, instead of the latest"},
     {.name = "metric", .value = "NAME", .help = "show only this metric", .repeatable = true},
+    {.name = "all", .help = "give every metric a row, not only the few that matter most"},
     {.name = "fail-above",
      .value = "PCT",
      .help = "exit with 3 if the whole interval of the main metric, or of any --metric, lies above "
@@ -84,7 +85,8 @@ static ExitStatus run(const Args *args, Error *error)
     StringList metrics = {0};
     args_collect(args, "metric", &metrics);
     Comparison comparison = {0};
-    bool printed = comparison_load(store, run_id, &metrics, &comparison, error) &&
+    bool printed = comparison_load(store, run_id, &metrics, args_get(args, "all") != NULL,
+                                   &comparison, error) &&
                    print(&comparison, style, error);
     ExitStatus status = command_status(printed);
     if (printed && !isnan(limit_pct)) {

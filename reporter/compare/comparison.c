@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/suggest.h"
 #include "compare/warnings.h"
+#include "model/metric.h"
 
 /* Recorded with each trial, but it describes the machine and is not a result. */
 #define CIRCUMSTANCE_METRIC "load_avg"
@@ -43,7 +44,8 @@ static Contrast *contrast_for(Comparison *comparison, const Rows *row)
     return last;
 }
 
-static MetricChange *metric_for(Contrast *contrast, const Rows *row, const StringList *picked)
+static MetricChange *metric_for(Contrast *contrast, const Rows *row, const StringList *picked,
+                                bool all)
 {
     size_t count = contrast->metric_count;
     if (count > 0 && same_text(row, "metric", contrast->metrics[count - 1].name))
@@ -54,6 +56,8 @@ static MetricChange *metric_for(Contrast *contrast, const Rows *row, const Strin
                              .main = rows_get(row, "main").integer != 0,
                              .judged = !same_text(row, "metric", CIRCUMSTANCE_METRIC)};
     metric->shown = picked->count > 0 ? string_list_contains(picked, metric->name) : metric->judged;
+    metric->leading = metric->shown && (all || picked->count > 0 || metric->main ||
+                                        metric_is(metric->name, METRIC_LEADING));
     return metric;
 }
 
@@ -149,7 +153,7 @@ static bool fail_without_pairs(const Rows *run, Error *error)
     return false;
 }
 
-bool comparison_load(Store *store, int64_t run_id, const StringList *metrics,
+bool comparison_load(Store *store, int64_t run_id, const StringList *metrics, bool all,
                      Comparison *comparison, Error *error)
 {
     if (!load_rows(store, "schemas/compare/run.sql",
@@ -159,6 +163,8 @@ bool comparison_load(Store *store, int64_t run_id, const StringList *metrics,
     if (!rows_next(run))
         return fail_without_run(store, run_id, error);
     comparison->command = rows_get(run, "command").text;
+    comparison->could_be_duet = rows_get(run, "could_be_duet").integer != 0;
+    all |= same_text(run, "kind", "import");
 
     Value id = rows_get(run, "id");
     if (!load_rows(store, "schemas/compare/pairs.sql", id, &comparison->pairs, error) ||
@@ -167,7 +173,7 @@ bool comparison_load(Store *store, int64_t run_id, const StringList *metrics,
         return false;
     for (Rows *row = &comparison->pairs->rows; rows_next(row);) {
         Contrast *contrast = contrast_for(comparison, row);
-        add_pair(contrast, metric_for(contrast, row, metrics), row);
+        add_pair(contrast, metric_for(contrast, row, metrics, all), row);
     }
     if (comparison->contrast_count > 0 && !check_picked(comparison, metrics, error))
         return false;

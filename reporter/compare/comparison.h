@@ -11,6 +11,7 @@ typedef struct MetricChange {
     const char *name;
     bool main;    /* the one that the workload exists to measure */
     bool shown;   /* it is to be printed; --metric can turn this off */
+    bool leading; /* if shown, it has a row in the posted table, and not just a mention */
     bool judged;  /* it gets a verdict; false for load_avg, which is no result */
     size_t count; /* of `pairs` */
     Pair *pairs;
@@ -37,14 +38,16 @@ typedef struct Comparison {
     size_t contrast_count;
     RowSet *circumstances; /* rows of (topic, text) on the builds, machine and settings */
     const char *command;   /* repeats the run */
+    bool could_be_duet;    /* the variants took turns on throwaway clusters */
     RowSet *run, *pairs;   /* own the strings that the members above point to */
 } Comparison;
 
 /*
  * Compares run `run_id`, or the latest if that is 0. `metrics` picks those to show, and may be
- * empty. Fails if there is nothing to compare. Start from {0}, and free it in either case.
+ * empty. Of a bench run's metrics only a few lead, unless they are picked or `all` is set. Fails if
+ * there is nothing to compare. Start from {0}, and free it in either case.
  */
-bool comparison_load(Store *store, int64_t run_id, const StringList *metrics,
+bool comparison_load(Store *store, int64_t run_id, const StringList *metrics, bool all,
                      Comparison *comparison, Error *error);
 void comparison_free(Comparison *comparison);
 

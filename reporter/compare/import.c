@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "compare/result_line.h"
 #include "input/bytes/transcode.h"
+#include "model/metric.h"
 #include "store/runs.h"
 
 #define WORKLOAD "imported"
@@ -49,14 +50,6 @@ static const char *keep(Import *import, const char *text)
     return import->texts.items[import->texts.count - 1];
 }
 
-static bool is_our_metric(const char *key)
-{
-    const char *const *name = trial_metric_names;
-    while (*name && strcmp(*name, key) != 0)
-        name++;
-    return *name != NULL;
-}
-
 typedef enum KeyRole {
     ROLE_IGNORED,
     ROLE_VARIANT,
@@ -71,7 +64,7 @@ static KeyRole role_of(const ImportOptions *options, const char *key)
         return ROLE_VARIANT;
     if (string_list_contains(&options->ignored, key))
         return ROLE_IGNORED;
-    if (is_our_metric(key) || string_list_contains(&options->metrics, key))
+    if (metric_is(key, METRIC_IMPORTED) || string_list_contains(&options->metrics, key))
         return ROLE_METRIC;
     return strcmp(key, REP_KEY) == 0 ? ROLE_REP : ROLE_PARAMETER;
 }
@@ -157,7 +150,7 @@ static bool read_metrics(const ResultsReader *reader, const Pairs *fields, Trial
         if (!result_number_parse(text, &value))
             return FAIL(error, "%s=%s is not a number such as 1234.5, with no unit and no comma",
                         key, text);
-        if (value < 0 && is_our_metric(key))
+        if (value < 0 && metric_is(key, METRIC_IMPORTED))
             return FAIL(error, "%s=%s is negative", key, text);
         trial_measure(trial, key, value);
         results += strcmp(key, "load_avg") != 0;

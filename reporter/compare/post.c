@@ -96,7 +96,7 @@ static void measure_figures(const Contrast *contrast, size_t *widths)
 {
     for (size_t m = 0; m < contrast->metric_count; m++) {
         Figures figures = wording_figures(&contrast->metrics[m]);
-        for (size_t i = 0; contrast->metrics[m].shown && i < FIGURE_COLUMNS; i++)
+        for (size_t i = 0; contrast->metrics[m].leading && i < FIGURE_COLUMNS; i++)
             if (strlen(figures.cells[i]) > widths[i])
                 widths[i] = strlen(figures.cells[i]);
     }
@@ -140,8 +140,13 @@ static void append_contrast(Buffer *page, const Contrast *contrast)
 
     append_row(page, "", headings, widths);
     for (size_t i = 0; i < contrast->metric_count; i++)
-        if (contrast->metrics[i].shown)
+        if (contrast->metrics[i].leading)
             append_metric(page, contrast, &contrast->metrics[i], widths);
+    Buffer others = {0};
+    wording_other_metrics(&others, contrast);
+    if (others.length > 0)
+        append_paragraph(page, "", buffer_string(&others));
+    buffer_free(&others);
     buffer_append_string(page, contrast->warnings.count > 0 ? "\n" : "");
     for (size_t i = 0; i < contrast->warnings.count; i++)
         append_paragraph(page, "Warning: ", contrast->warnings.items[i]);
@@ -192,7 +197,7 @@ static void write_markdown_table(FILE *out, const Contrast *contrast)
     RowSet *table = row_set_new(headings, COUNT_OF(headings));
     for (size_t m = 0; m < contrast->metric_count; m++) {
         const MetricChange *metric = &contrast->metrics[m];
-        if (!metric->shown)
+        if (!metric->leading)
             continue;
         Figures figures = wording_figures(metric);
         char *name = marked_name(metric);
@@ -219,6 +224,10 @@ void post_write_markdown(FILE *out, const Comparison *comparison)
         write_markdown(out, "### ", buffer_string(&text), "\n\n");
         buffer_resize(&text, 0);
         write_markdown_table(out, contrast);
+        wording_other_metrics(&text, contrast);
+        if (text.length > 0)
+            write_markdown(out, "\n", buffer_string(&text), "\n");
+        buffer_resize(&text, 0);
         for (size_t d = 0; d < contrast->warnings.count; d++)
             write_markdown(out, "\n**Warning:** ", contrast->warnings.items[d], "\n");
         fputc('\n', out);

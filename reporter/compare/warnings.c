@@ -24,7 +24,7 @@ static void describe_outlier(Buffer *out, const Contrast *contrast, const Metric
         if (i != outlier.pair)
             paired_add(&rest, metric->pairs[i]);
     Estimate without = paired_estimate(&rest);
-    if (!isnan(without.low_pct))
+    if (!isnan(without.low_pct) && !estimate_is_vague(without))
         buffer_printf(out,
                       " It is counted; without that pair the change is %+.2f%% (%+.2f to %+.2f).",
                       without.change_pct, without.low_pct, without.high_pct);
@@ -37,7 +37,7 @@ static void check_outliers(Contrast *contrast)
     for (size_t i = 0; i < contrast->metric_count; i++) {
         const MetricChange *metric = &contrast->metrics[i];
         Outlier outlier;
-        if (!metric->shown || !metric->judged ||
+        if (!metric->leading || !metric->judged ||
             !paired_find_outlier(metric->pairs, metric->count, &outlier))
             continue;
         char *run = xasprintf("%lld %d", (long long)metric->reps[outlier.pair], outlier.in_variant);

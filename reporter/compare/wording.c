@@ -3,9 +3,13 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "model/metric.h"
+
 enum {
     CELL_SIZE = sizeof((Figures){0}.cells[0])
 };
+
+static const double WIDE_MARGIN_PCT = 2;
 
 /* The decimals needed to show `value` with this many significant digits. */
 static int decimals_for(double value, int digits)
@@ -65,7 +69,12 @@ Figures wording_figures(const MetricChange *metric)
     if (!isnan(estimate.change_pct))
         snprintf(figures.cells[FIGURE_CHANGE], CELL_SIZE, "%s%%",
                  format_percent(estimate.change_pct).text);
-    if (!isnan(estimate.low_pct))
+    if (estimate_is_vague(estimate) && estimate.verdict == VERDICT_NO_DIFFERENCE)
+        snprintf(figures.cells[FIGURE_INTERVAL], CELL_SIZE, "too wide");
+    else if (estimate_is_vague(estimate) && estimate.verdict == VERDICT_HIGHER)
+        snprintf(figures.cells[FIGURE_INTERVAL], CELL_SIZE, "above %s",
+                 format_percent(estimate.low_pct).text);
+    else if (!isnan(estimate.low_pct))
         snprintf(figures.cells[FIGURE_INTERVAL], CELL_SIZE, "%s to %s",
                  format_percent(estimate.low_pct).text, format_percent(estimate.high_pct).text);
     return figures;
@@ -91,6 +100,10 @@ static void append_sensitivity(Buffer *out, const Paired *paired)
     double detectable_pct = paired_detectable_pct(paired);
     if (!(detectable_pct > 0))
         return;
+    if (detectable_pct > 900) {
+        buffer_append_string(out, " (too noisy to detect a tenfold change)");
+        return;
+    }
     double smaller_pct = smaller_round_change(detectable_pct);
     size_t needed = paired_pairs_needed(paired, smaller_pct);
     buffer_printf(out, detectable_pct < 99.5 ? " (could detect %.2g%%" : " (could detect %.0f%%",
@@ -117,16 +130,56 @@ void wording_verdict(Buffer *out, const Contrast *contrast, const MetricChange *
         buffer_printf(out, "; only %zu of the pairs have it", metric->count);
 }
 
+static bool is_only_mentioned(const MetricChange *metric)
+{
+    return metric->shown && !metric->leading && !metric_is(metric->name, METRIC_OF_METHOD);
+}
+
+void wording_other_metrics(Buffer *out, const Contrast *contrast)
+{
+    size_t count = 0;
+    Buffer differing = {0};
+    for (size_t m = 0; m < contrast->metric_count; m++) {
+        const MetricChange *metric = &contrast->metrics[m];
+        count += is_only_mentioned(metric);
+        if (!is_only_mentioned(metric) || !verdict_differs(metric->estimate.verdict))
+            continue;
+        buffer_printf(&differing, "%s%s %s", differing.length > 0 ? ", " : "", metric->name,
+                      isnan(metric->estimate.change_pct)
+                          ? verdict_name(metric->estimate.verdict)
+                          : wording_figures(metric).cells[FIGURE_CHANGE]);
+    }
+    if (count > 0)
+        buffer_printf(out, "Of %zu more metric%s (--all shows them), %s%s.", count,
+                      count == 1 ? "" : "s",
+                      differing.length > 0       ? "these differ: "
+                      : contrast->pair_count < 2 ? "none has a verdict"
+                                                 : "none differs detectably",
+                      buffer_string(&differing));
+    buffer_free(&differing);
+}
+
+/* A duet measures these CPU times, and usually to about 1%. */
+static bool duet_would_help(const MetricChange *metric)
+{
+    return metric->main && metric->shown && strstr(metric->name, "cpu") &&
+           metric_is(metric->name, METRIC_IN_DUET) &&
+           paired_margin_pct(&metric->paired) > WIDE_MARGIN_PCT;
+}
+
 void wording_method(Buffer *out, const Comparison *comparison)
 {
     size_t verdicts = 0;
     size_t unjudged = 0;
+    bool wide = false;
     const Contrast *with_main = NULL;
     for (size_t i = 0; i < comparison->contrast_count; i++) {
         const Contrast *contrast = &comparison->contrasts[i];
         for (size_t m = 0; m < contrast->metric_count; m++) {
             const MetricChange *metric = &contrast->metrics[m];
-            verdicts += metric->shown && metric->judged && metric->count > 1;
+            verdicts += (metric->leading || is_only_mentioned(metric)) && metric->judged &&
+                        metric->count > 1;
+            wide |= duet_would_help(metric);
             unjudged += metric->shown && metric->judged && metric->count == 1;
             with_main = metric->shown && metric->main ? contrast : with_main;
         }
@@ -138,9 +191,12 @@ void wording_method(Buffer *out, const Comparison *comparison)
                               "means 4 times in 5.");
     if (verdicts > 1)
         buffer_printf(out,
-                      " Where nothing differs, 1 verdict in 20 is still a false alarm, and "
-                      "here are %zu%s.",
+                      " Among many metrics some will differ by chance: 1 verdict in 20 is a false "
+                      "alarm, and here are %zu%s.",
                       verdicts, with_main ? ": go by the main metric" : "");
     if (unjudged > 0)
         buffer_append_string(out, " A verdict needs at least 2 pairs.");
+    if (wide && comparison->could_be_duet)
+        buffer_append_string(out, " For a narrower interval on CPU, run bench with --duet "
+                                  "--precision 1.");
 }

@@ -27,3 +27,6 @@ void wording_verdict(Buffer *out, const Contrast *contrast, const MetricChange *
 
 /* How to read the figures, and how many false alarms to expect. */
 void wording_method(Buffer *out, const Comparison *comparison);
+
+/* A sentence on the metrics that have no row in the table. Appends nothing if there are none. */
+void wording_other_metrics(Buffer *out, const Contrast *contrast);

@@ -3,30 +3,7 @@
 #include <math.h>
 
 #include "base/buffer.h"
-
-const char *const trial_metric_names[] = {
-    "autovacuum_cpu_ms_per_vacuum",
-    "cpu_ms_per_vacuum",
-    "wall_ms_per_vacuum",
-    "server_cpu_s",
-    "autovacuum_cpu_s",
-    "workload_cpu_s",
-    "other_cpu_s",
-    "latency_ms",
-    "vacuums",
-    "rounds",
-    "window_s",
-    "timed_pct",
-    "workers_overlapped",
-    "cost_ratio",
-    "cost",
-    "duration_ms",
-    "workers_launched",
-    "signals",
-    "cancel_ms",
-    "load_avg",
-    NULL,
-};
+#include "model/metric.h"
 
 static Measurement *find_measurement(const Trial *trial, const char *metric)
 {
@@ -54,6 +31,23 @@ double trial_value(const Trial *trial, const char *metric)
 {
     const Measurement *measurement = find_measurement(trial, metric);
     return measurement ? measurement->value : NAN;
+}
+
+void trial_add(Trial *trial, const char *metric, double value)
+{
+    double former = trial_value(trial, metric);
+    trial_measure(trial, metric, (isnan(former) ? 0 : former) + value);
+}
+
+void trial_withhold_for_duet(Trial *trial)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < trial->measurement_count; i++)
+        if (metric_is(trial->measurements[i].metric, METRIC_IN_DUET))
+            trial->measurements[kept++] = trial->measurements[i];
+        else
+            free(trial->measurements[i].metric);
+    trial->measurement_count = kept;
 }
 
 static void derive_per_vacuum(Trial *trial, const char *metric, const char *seconds)

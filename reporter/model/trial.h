@@ -3,9 +3,6 @@
 
 #include "base/pairs.h"
 
-/* The names of the metrics that bench measures, ended by NULL. */
-extern const char *const trial_metric_names[];
-
 typedef struct Measurement {
     char *metric;
     double value;
@@ -13,15 +10,16 @@ typedef struct Measurement {
 
 /* The kinds of fact about a trial. Each fact is a name and a text. */
 typedef enum TrialFactKind {
-    TRIAL_FACT_BUILD,      /* "version", "configure" or "cflags", and its value */
+    TRIAL_FACT_BUILD,      /* "version", "source", "binary" or flags, and its value */
     TRIAL_FACT_SETTING,    /* a setting that is not at its default, and its value */
     TRIAL_FACT_METER,      /* a metric, and how it was measured */
     TRIAL_FACT_WARNING,    /* a topic, and a warning for the user */
     TRIAL_FACT_UNMEASURED, /* a metric, and why it is missing */
+    TRIAL_FACT_DESIGN,     /* "sequential", "duet" or "precision", and a sentence on it */
     TRIAL_FACT_KIND_COUNT,
 } TrialFactKind;
 
-/* To make one, set the first six members, whose strings are borrowed, and zero the rest. */
+/* To make one, set the first seven members, whose strings are borrowed, and zero the rest. */
 typedef struct Trial {
     const char *workload;
     const char *variant;
@@ -29,6 +27,7 @@ typedef struct Trial {
     int rep;                 /* the repetition; trials that differ only in variant are a pair */
     const char *main_metric; /* may be NULL */
     const char *caveat;      /* why its cost ratio is unreliable; may be NULL */
+    bool duet;               /* it ran on one core with the other variants */
 
     Measurement *measurements;
     size_t measurement_count;
@@ -38,6 +37,12 @@ typedef struct Trial {
 
 /* Sets a metric, replacing any earlier value. NaN and infinity mean unknown, and are ignored. */
 void trial_measure(Trial *trial, const char *metric, double value);
+
+/* Adds to a metric, which starts at 0. */
+void trial_add(Trial *trial, const char *metric, double value);
+
+/* Removes the metrics that mean nothing when the variants share a core. */
+void trial_withhold_for_duet(Trial *trial);
 
 /* NaN if the metric is unknown. */
 double trial_value(const Trial *trial, const char *metric);

@@ -328,12 +328,9 @@ static bool await_or_cancel(Connection *connection, Error *error)
     return true;
 }
 
-/* Runs the SQL to its end. Returns the last statement's result, or NULL on failure. */
-static PGresult *run(Connection *connection, const char *sql, const char *const *parameters,
-                     Error *error)
+/* Waits for what was sent to end. Returns the last statement's result, or NULL on failure. */
+static PGresult *collect(Connection *connection, Error *error)
 {
-    if (!send_statement(connection, sql, parameters, error))
-        return NULL;
     PGresult *last = NULL;
     bool ok = true, drained = false;
     while (!drained && await_or_cancel(connection, error)) {
@@ -349,6 +346,12 @@ static PGresult *run(Connection *connection, const char *sql, const char *const 
         return last;
     PQclear(last);
     return NULL;
+}
+
+static PGresult *run(Connection *connection, const char *sql, const char *const *parameters,
+                     Error *error)
+{
+    return send_statement(connection, sql, parameters, error) ? collect(connection, error) : NULL;
 }
 
 static Value cell(const PGresult *result, int row, int column)
@@ -416,6 +419,26 @@ bool connection_execute(Connection *connection, Error *error, const char *format
     return ok;
 }
 
+static bool take_number(PGresult *result, double *number)
+{
+    if (!result)
+        return false;
+    Value value = PQntuples(result) > 0 ? cell(result, 0, 0) : NULL_VALUE;
+    *number = value_is_number(value) ? value.real : NAN;
+    PQclear(result);
+    return true;
+}
+
+bool connection_has_answered(Connection *connection, int timeout_ms)
+{
+    return await_result(connection->libpq, timeout_ms);
+}
+
+bool connection_receive(Connection *connection, double *number, Error *error)
+{
+    return take_number(collect(connection, error), number);
+}
+
 bool connection_number(Connection *connection, double *number, Error *error, const char *format,
                        ...)
 {
@@ -423,12 +446,7 @@ bool connection_number(Connection *connection, double *number, Error *error, con
     va_start(arguments, format);
     PGresult *result = run_formatted(connection, error, format, arguments);
     va_end(arguments);
-    if (!result)
-        return false;
-    Value value = PQntuples(result) > 0 ? cell(result, 0, 0) : NULL_VALUE;
-    *number = value_is_number(value) ? value.real : NAN;
-    PQclear(result);
-    return true;
+    return take_number(result, number);
 }
 
 bool connection_pairs(Connection *connection, Pairs *pairs, Error *error, const char *format, ...)

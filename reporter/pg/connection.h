@@ -86,8 +86,14 @@ bool connection_number(Connection *connection, double *number, Error *error, con
 PRINTF_LIKE(4)
 bool connection_pairs(Connection *connection, Pairs *pairs, Error *error, const char *format, ...);
 
-/* Starts a statement without waiting. Only connection_poll and connection_close may follow. */
+/* Starts a statement without waiting. Only the next three and connection_close may follow. */
 bool connection_send(Connection *connection, const char *sql, Error *error);
+
+/* Waits up to `timeout_ms` for the sent statement's result, and leaves it unread. */
+bool connection_has_answered(Connection *connection, int timeout_ms);
+
+/* Waits for the sent statement, as connection_number does. The session is then free again. */
+bool connection_receive(Connection *connection, double *number, Error *error);
 
 typedef enum StatementState {
     STATEMENT_RUNNING,

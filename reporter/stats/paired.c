@@ -38,6 +38,12 @@ static double percent(double log_ratio)
     return 100 * expm1(log_ratio);
 }
 
+/* Half the width of the 95% interval that `count` values with this spread give. */
+static double margin_of(const Sample *sample, size_t count)
+{
+    return student_quantile(INTERVAL_QUANTILE, count - 1) * sample_sd(sample) / sqrt((double)count);
+}
+
 Estimate paired_estimate(const Paired *paired)
 {
     bool relative = has_percentage(paired);
@@ -47,8 +53,7 @@ Estimate paired_estimate(const Paired *paired)
     if (change->count < 2)
         return estimate;
 
-    double margin = student_quantile(INTERVAL_QUANTILE, change->count - 1) * sample_sd(change) /
-                    sqrt((double)change->count);
+    double margin = margin_of(change, change->count);
 
     if (relative) {
         estimate.low_pct = percent(change->mean - margin);
@@ -59,6 +64,24 @@ Estimate paired_estimate(const Paired *paired)
     else
         estimate.verdict = change->mean > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
     return estimate;
+}
+
+double paired_margin_pct(const Paired *paired)
+{
+    if (!has_percentage(paired) || paired->log_ratio.count < 2)
+        return NAN;
+    return percent(margin_of(&paired->log_ratio, paired->log_ratio.count));
+}
+
+size_t paired_pairs_for_margin(const Paired *paired, size_t least, double margin_pct)
+{
+    if (isnan(paired_margin_pct(paired)))
+        return 0;
+    size_t pairs = paired->log_ratio.count > least ? paired->log_ratio.count : least;
+    pairs += pairs % 2;
+    while (pairs < MAX_PAIRS_NEEDED && percent(margin_of(&paired->log_ratio, pairs)) > margin_pct)
+        pairs += 2 * (1 + pairs / 40);
+    return pairs;
 }
 
 const char *verdict_name(Verdict verdict)

@@ -44,6 +44,25 @@ void paired_add(Paired *paired, Pair pair);
  */
 Estimate paired_estimate(const Paired *paired);
 
+/* Half the interval's width, in percent of the ratio. It does not depend on the change itself. */
+double paired_margin_pct(const Paired *paired);
+
+/*
+ * About how many pairs in all would bring the margin down to `margin_pct`; 0 if there is no margin
+ * yet. It is an even number, so that each side runs first as often, and no less than `least` or the
+ * present count. Equal to the present count means that it is time to stop.
+ */
+size_t paired_pairs_for_margin(const Paired *paired, size_t least, double margin_pct);
+
+/*
+ * Whether the interval's ends are over a hundredfold apart, as two or three scattered pairs can put
+ * them. Its far end is then no figure to show.
+ */
+static inline bool estimate_is_vague(Estimate estimate)
+{
+    return 100 + estimate.high_pct > 100 * (100 + estimate.low_pct);
+}
+
 const char *verdict_name(Verdict verdict);
 
 static inline bool verdict_differs(Verdict verdict)

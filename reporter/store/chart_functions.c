@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/metric.h"
 #include "stats/paired.h"
 
 typedef struct Collection {
@@ -100,6 +101,14 @@ static void elide(sqlite3_context *context, int count, sqlite3_value **arguments
     buffer_free(&text);
 }
 
+/* is_leading_metric(name): whether `compare` shows it unasked. */
+static void is_leading_metric(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const char *name = (const char *)sqlite3_value_text(arguments[0]);
+    sqlite3_result_int(context, name && metric_is(name, METRIC_LEADING));
+}
+
 int chart_functions_register(sqlite3 *db)
 {
     static const struct {
@@ -112,6 +121,7 @@ int chart_functions_register(sqlite3 *db)
         {"quantile", 2, NULL, quantile_step, quantile_final},
         {"paired", 2, NULL, paired_step, paired_final},
         {"elide", 2, elide, NULL, NULL},
+        {"is_leading_metric", 1, is_leading_metric, NULL, NULL},
     };
     int status = SQLITE_OK;
     for (size_t i = 0; status == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)

@@ -7,7 +7,7 @@
 static const char *const fact_kinds[TRIAL_FACT_KIND_COUNT] = {
     [TRIAL_FACT_BUILD] = "build",           [TRIAL_FACT_SETTING] = "setting",
     [TRIAL_FACT_METER] = "meter",           [TRIAL_FACT_WARNING] = "warning",
-    [TRIAL_FACT_UNMEASURED] = "unmeasured",
+    [TRIAL_FACT_UNMEASURED] = "unmeasured", [TRIAL_FACT_DESIGN] = "design",
 };
 
 bool runs_begin(Store *store, const char *kind, const char *command, const char *machine,
@@ -104,6 +104,52 @@ bool runs_has_trial(Store *store, int64_t run_id, const Trial *trial, bool *foun
                               "SELECT id FROM trial WHERE run_id = :run AND workload = :workload"
                               " AND variant = :variant AND params = :params AND rep = :rep",
                               run_id, trial, &id, error);
+    *found = value_is_number(id);
+    return ok;
+}
+
+bool runs_load_main_pairs(Store *store, int64_t run_id, const Trial *like, Paired *paired,
+                          Error *error)
+{
+    Rows *rows = NULL;
+    if (!store_query(
+            store,
+            "SELECT baseline_value, variant_value FROM pairs WHERE run_id = :run AND main"
+            " AND workload = :workload AND params = :params AND variant = :variant",
+            PARAMS({"run", value_integer(run_id)}, {"workload", value_text(like->workload)},
+                   {"params", value_text(like->params)}, {"variant", value_text(like->variant)}),
+            &rows, error))
+        return false;
+    *paired = (Paired){0};
+    while (rows_next(rows))
+        paired_add(paired, (Pair){rows->values[0].real, rows->values[1].real});
+    return rows_close(rows, error);
+}
+
+bool runs_note_precision(Store *store, int64_t run_id, const Trial *like, const char *text,
+                         Error *error)
+{
+    return store_run(store,
+                     "INSERT INTO trial_fact SELECT id, 'design', 'precision', :text FROM trial"
+                     " WHERE run_id = :run AND workload = :workload AND params = :params"
+                     " ORDER BY id DESC LIMIT 1",
+                     PARAMS({"run", value_integer(run_id)},
+                            {"workload", value_text(like->workload)},
+                            {"params", value_text(like->params)}, {"text", value_text(text)}),
+                     error);
+}
+
+bool runs_has_other_binary(Store *store, int64_t run_id, const char *variant, const char *binary,
+                           bool *found, Error *error)
+{
+    Value id = NULL_VALUE;
+    bool ok = store_query_number(
+        store,
+        "SELECT id FROM trial JOIN trial_fact ON trial_id = id WHERE run_id = :run"
+        " AND variant = :variant AND kind = 'build' AND name = 'binary' AND value <> :binary",
+        PARAMS({"run", value_integer(run_id)}, {"variant", value_text(variant)},
+               {"binary", value_text(binary)}),
+        &id, error);
     *found = value_is_number(id);
     return ok;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/trial.h"
+#include "stats/paired.h"
 #include "store/store.h"
 
 /*
@@ -34,6 +35,18 @@ bool runs_load_options(Store *store, int64_t run_id, Pairs *options, Error *erro
  * If `*run_id` is 0, sets it to the latest unfinished bench run. Otherwise checks that it is one.
  */
 bool runs_find_unfinished(Store *store, int64_t *run_id, Error *error);
+
+/* Sums up the main metric's pairs for the workload, parameters and variant of `like`. */
+bool runs_load_main_pairs(Store *store, int64_t run_id, const Trial *like, Paired *paired,
+                          Error *error);
+
+/* Stores why --precision stopped repeating the workload and parameters of `like`. */
+bool runs_note_precision(Store *store, int64_t run_id, const Trial *like, const char *text,
+                         Error *error);
+
+/* Whether a trial of this variant ran a postgres with another hash than `binary`. */
+bool runs_has_other_binary(Store *store, int64_t run_id, const char *variant, const char *binary,
+                           bool *found, Error *error);
 
 bool runs_started(Store *store, int64_t run_id, int64_t *started_us, Error *error);
 

@@ -56,10 +56,11 @@ bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCount
 static bool measure(Store *store, const char *query, int64_t server_id, Trial *trial, Error *error)
 {
     Rows *rows = NULL;
-    if (!store_query(
-            store, embedded_text(query),
-            PARAMS({"server", value_integer(server_id)}, {"params", value_text(trial->params)}),
-            &rows, error))
+    if (!store_query(store, embedded_text(query),
+                     PARAMS({"server", value_integer(server_id)},
+                            {"params", value_text(trial->params)},
+                            {"duet", value_integer(trial->duet)}),
+                     &rows, error))
         return false;
     bool found = rows_next(rows);
     for (size_t i = 0; found && i < rows->column_count; i++) {

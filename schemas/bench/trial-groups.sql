@@ -3,6 +3,7 @@
 --   position    the order in which the groups first ran
 --   label       the parameters that vary, and the variant. If more than two vary, one that has its
 --               value of the first trial is left out, except the first of them
+--   whose       if there are several variants, a sentence that names this one as the baseline
 --   mean        a JSON object with each metric's mean
 --   least, most and measured (a count) are of the main metric
 DROP TABLE IF EXISTS temp.trial_group;
@@ -26,6 +27,8 @@ SELECT min(id) AS position, count(*) AS trials, count(value) AS measured,
        (SELECT json_group_object(metric, mean) FROM means m
         WHERE (m.params, m.variant) = (mine.params, mine.variant)) AS mean,
        min(value) AS least, max(value) AS most,
-       variant = (SELECT variant FROM mine ORDER BY id LIMIT 1) AS of_baseline
+       variant = (SELECT variant FROM mine ORDER BY id LIMIT 1) AS of_baseline,
+       iif((SELECT count(DISTINCT variant) FROM mine) = 1, '',
+           'The next figures are those of ' || variant || ', the baseline. ') AS whose
 FROM mine LEFT JOIN measurement ON trial_id = id AND metric = main_metric
 GROUP BY params, variant;

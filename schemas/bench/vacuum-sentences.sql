@@ -1,10 +1,11 @@
 -- The sentences under bench's table, for the vacuum and autovacuum drivers.
-WITH ratios AS (SELECT mean ->> 'workers_launched' AS workers, mean ->> 'cost_ratio' AS ratio
+WITH ratios AS (SELECT mean ->> 'workers_launched' AS workers, mean ->> 'cost_ratio' AS ratio, whose
                 FROM trial_group WHERE of_baseline AND ratio NOT NULL ORDER BY position)
 SELECT * FROM (
     SELECT 'vacuum_cost_limit and vacuum_cost_delay give a vacuum a budget of work per second. '
            || 'The cost ratio is what it really spent, as a multiple of that budget.'
     FROM ratios LIMIT 1)
+UNION ALL SELECT * FROM (SELECT trim(whose) FROM ratios WHERE whose <> '' LIMIT 1)
 UNION ALL SELECT * FROM (
     SELECT printf('A serial vacuum %s: %.2fx.',
                   iif(ratio > 1.1, 'overran its budget', 'kept to its budget'), ratio)

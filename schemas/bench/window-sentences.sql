@@ -1,7 +1,9 @@
 -- The sentences under bench's table, for the window driver.
-SELECT coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_per_vacuum', 'ms')
-                    || ' of its own CPU, or ' || readable(mean ->> 'cpu_ms_per_vacuum', 'ms')
-                    || ' of the whole server''s. ', '')
+SELECT whose
+       || coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_per_vacuum', 'ms')
+                       || ' of its own CPU'
+                       || coalesce(', or ' || readable(mean ->> 'cpu_ms_per_vacuum', 'ms')
+                                       || ' of the whole server''s', '') || '. ', '')
        || iif(mean ->> 'server_cpu_s' > 0,
               printf('Autovacuum took %.0f%% of the server''s CPU, and the clients %.0f%%. ',
                      100 * (mean ->> 'autovacuum_cpu_s') / (mean ->> 'server_cpu_s'),
@@ -11,5 +13,6 @@ SELECT coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_p
                        || iif(mean ->> 'workers_overlapped' > 1,
                               printf(', with up to %.0f workers busy at once. ',
                                      mean ->> 'workers_overlapped'), '. '), '')
-       || 'Client latency is the time spent in one round''s statements.'
+       || iif(mean ->> 'latency_ms' IS NULL, '',
+              'Client latency is the time spent in one round''s statements.')
 FROM trial_group ORDER BY position LIMIT 1;

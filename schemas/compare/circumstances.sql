@@ -34,7 +34,8 @@ word(name, original, text, rest) AS (
                         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 ), stated AS (
     SELECT iif(kind = 'setting', workload, NULL) AS workload, kind, fact.name, variant,
-           position, iif(kind = 'build' AND fact.name <> 'version', coalesce(trimmed, '(no flags)'),
+           position, iif(kind = 'build' AND fact.name IN ('cflags', 'configure'),
+                         coalesce(trimmed, '(no flags)'),
                          value) AS value, min(fact_id) AS fact_id
     FROM fact LEFT JOIN flags ON flags.name = fact.name AND original = value
     WHERE kind IN ('build', 'setting')
@@ -87,10 +88,18 @@ line(rank, position, topic, text) AS (
                         printf(' (%d of %d trials: %s)', warned_trials, trials, warned_variants))
     FROM warned, size, this
     UNION ALL
-    SELECT 1, 1 + min(id), 'Warnings', caveat FROM tried WHERE caveat IS NOT NULL GROUP BY caveat
+    SELECT 1, 1 + min(id), 'Warnings', caveat FROM tried
+    WHERE caveat IS NOT NULL
+      AND id NOT IN (SELECT trial_id FROM fact WHERE kind = 'design' AND name = 'duet')
+    GROUP BY caveat
 
     UNION ALL
-    SELECT 2, (name <> 'version') * variants + position,
+    SELECT 1.5, min(trial_id) * (name = 'precision'), 'Design', value
+    FROM fact WHERE kind = 'design' GROUP BY value
+
+    UNION ALL
+    SELECT 2, CASE name WHEN 'version' THEN 0 WHEN 'source' THEN 1 WHEN 'binary' THEN 2 ELSE 3 END
+                  * variants + position,
            'Builds (paths and warning flags left out)',
            coalesce(only, 'all variants') || ': ' || name || ' ' || value
     FROM agreed, size WHERE kind = 'build'

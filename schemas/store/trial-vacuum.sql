@@ -1,8 +1,9 @@
 -- The metrics of a trial of one vacuum, and the doubts about them. If it reported on several
 -- tables, they are those of the costliest.
 SELECT cost_ratio, cost, duration_ms, launched AS workers_launched,
-       iif(cost_ratio IS NULL, ratio_caveat, NULL) AS unmeasured_cost_ratio,
-       iif(cost_ratio NOT NULL, 'cost_ratio has a caveat: ' || ratio_caveat, NULL) AS warning_ratio,
+       iif(cost_ratio IS NULL AND NOT :duet, ratio_caveat, NULL) AS unmeasured_cost_ratio,
+       iif(cost_ratio NOT NULL AND NOT :duet, 'cost_ratio has a caveat: ' || ratio_caveat,
+           NULL) AS warning_ratio,
        iif(launched < asked,
            printf('only %d of the %d parallel workers asked for were launched', launched, asked),
            NULL) AS warning_workers

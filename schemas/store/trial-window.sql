@@ -20,7 +20,7 @@ SELECT count(*) AS vacuums,
        iif(json_extract(:params, '$.databases') NOT NULL AND (SELECT max(balanced) FROM crowds) < 2,
            'the number of balanced workers never rose above one, so the trial missed its point',
            NULL) AS warning_balance,
-       iif(count(duration_ms) < 0.8 * count(*),
+       iif(count(duration_ms) < 0.8 * count(*) AND NOT :duet,
            'under 80% of the vacuums have a duration, so wall_ms_per_vacuum leans to the longer '
            || 'ones' || iif(min(logged_digits) >= 3 AND count(pid) > 0, '',
                             '; log_line_prefix needs %m and %p'),

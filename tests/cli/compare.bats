@@ -122,3 +122,31 @@ widest() {
   run -0 avreport compare --format markdown
   contains "$output" '\\x1b\[31m\|&lt;b'
 }
+
+@test "a bench run leads with a few metrics, and points to --duet if its CPU is uncertain" {
+  for rep in 0 1 2; do
+    echo "build=base autovacuum_cpu_ms_per_vacuum=1.$rep cost=10$rep other_cpu_s=1.$rep window_s=5"
+    echo "build=new autovacuum_cpu_ms_per_vacuum=1.1 cost=20$rep other_cpu_s=1.1 window_s=6"
+  done | avreport import -
+  contains "$(avreport compare)" $'\nother_cpu_s '
+  sql "UPDATE run SET kind = 'bench'; UPDATE trial SET main_metric = 'autovacuum_cpu_ms_per_vacuum'"
+  run -0 avreport compare
+  contains "$(one_line "$output")" 'Of 2 more metrics (--all shows them), these differ: cost +99.0'
+  contains "$(one_line "$output")" 'some will differ by chance'
+  contains "$(one_line "$output")" 'run bench with --duet'
+  lacks "$output" window_s
+  contains "$(avreport compare --all)" $'\nother_cpu_s '
+  equals "$(compared .metric | wc -l)" 4
+  sql "INSERT INTO run_option VALUES (1, 0, 'db', 'shop')"
+  lacks "$(avreport compare)" --duet
+}
+
+@test "two scattered pairs give no absurd figures" {
+  pairs '' cancel_ms 139:10 12:110 | avreport import -
+  for text in "$(avreport compare)" "$(avreport compare --format markdown)" \
+    "$(avreport plot compare --terminal)"; do
+    contains "$text" 'too wide'
+    run -1 grep -E 'e\+[0-9]|[0-9]{6}|-100\.00' <<<"$text"
+  done
+  contains "$(avreport compare)" 'too noisy to detect a tenfold change'
+}

@@ -1,7 +1,9 @@
 #include "unit.h"
 
+#include <math.h>
+
 #include "base/buffer.h"
-#include "bench/plan/plan.h"
+#include "bench/plan/pace.h"
 
 typedef struct Planned {
     Pairs options;
@@ -69,7 +71,7 @@ static void the_published_matrix_is_whole(void **state)
                   "100/20/4/8000 100/20/16/8000 10/200/0/100000 2.5/200/0/350000 0.5/200/0/350000 "
                   "10/200/4/350000 2.5/200/4/350000 0.5/200/4/350000 "
                   "100/200/4/60000 100/200/16/60000 100/200/4/60000");
-    assert_int_equal(planned.plan.trials[14].spec->driver, DRIVER_AUTOVACUUM);
+    assert_ptr_equal(planned.plan.trials[14].spec->driver, &autovacuum_driver);
     forget(&planned);
 
     assert_true(PLAN(&planned, 18, "preset", "published"));
@@ -140,6 +142,10 @@ static void bad_values_are_wrong_usage(void **state)
         {"variant", "a:x y=1", "--variant takes NAME or"},
         {"variant", ":work_mem=1MB", "--variant needs a name"},
         {"alter-system", "", "needs --db"},
+        {"duet", "", "--duet needs two or more variants"},
+        {"precision", "1", "--precision needs two or more variants"},
+        {"precision", "0", "--precision takes a number above 0"},
+        {"time-limit", "60", "--time-limit goes with --precision"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Planned planned;
@@ -162,6 +168,44 @@ static void variables_are_replaced_as_pgbench_does(void **state)
     pairs_free(&variables);
 }
 
+static void a_duet_runs_the_variants_together_and_only_where_it_can_measure(void **state)
+{
+    (void)state;
+    Planned planned;
+    assert_true(PLAN(&planned, 15, "duet", "", "reps", "2", "variant", "a", "variant", "b"));
+    assert_trials(&planned, (const char *[]){NULL}, "a b b a");
+    assert_int_equal(planned.plan.trials[0].together, 2);
+    assert_non_null(strstr(planned.plan.notes.items[0], "big-parallel cannot run as a duet"));
+    forget(&planned);
+
+    assert_false(
+        PLAN(&planned, 15, "workload", "cancel", "duet", "", "variant", "a", "variant", "b"));
+    assert_true(planned.error.usage);
+    assert_non_null(strstr(planned.error.message, "would distort its cancel_ms"));
+    forget(&planned);
+}
+
+static void the_time_left_follows_the_most_similar_trials(void **state)
+{
+    (void)state;
+    Planned planned;
+    assert_true(PLAN(&planned, 15, "reps", "1", "param", "parallel=0,4"));
+    const PlannedTrial *trials = planned.plan.trials;
+    assert_int_equal(planned.plan.trial_count, 3);
+    double usual_s[3];
+    for (size_t i = 0; i < 3; i++)
+        usual_s[i] = planned_trial_expected_s(&trials[i]);
+    Pace pace = {0};
+    assert_true(fabs(pace_expected_s(&pace, &trials[2]) - usual_s[2]) < 1e-6);
+    pace_add(&pace, &trials[0], 3 * usual_s[0]);
+    assert_true(fabs(pace_expected_s(&pace, &trials[2]) - 3 * usual_s[2]) < 1e-6);
+    pace_add(&pace, &trials[2], usual_s[2] / 2);
+    assert_true(fabs(pace_expected_s(&pace, &trials[1]) - 3 * usual_s[1]) < 1e-6);
+    assert_true(fabs(pace_expected_s(&pace, &trials[2]) - usual_s[2] / 2) < 1e-6);
+    pace_free(&pace);
+    forget(&planned);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +216,8 @@ int main(void)
         cmocka_unit_test(a_long_naptime_lengthens_the_window_unless_it_was_given),
         cmocka_unit_test(bad_values_are_wrong_usage),
         cmocka_unit_test(variables_are_replaced_as_pgbench_does),
+        cmocka_unit_test(a_duet_runs_the_variants_together_and_only_where_it_can_measure),
+        cmocka_unit_test(the_time_left_follows_the_most_similar_trials),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

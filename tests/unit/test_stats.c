@@ -2,6 +2,7 @@
 
 #include "unit.h"
 
+#include "base/memory.h"
 #include "stats/paired.h"
 #include "stats/sample.h"
 #include "stats/student.h"
@@ -226,6 +227,48 @@ static void noise_alone_seldom_makes_an_outlier(void **state)
     assert_in_range(alarms, 1, EXPERIMENTS * 15 / 1000);
 }
 
+/* The targets make a run need from the least number of pairs to about twenty. */
+static void stopping_on_the_width_keeps_the_interval_nearly_honest(void **state)
+{
+    (void)state;
+    static const double targets_pct[] = {8, 4, 3, 2};
+    enum {
+        RUNS = 2000,
+        LEAST = 6
+    };
+    uint64_t seed = 7;
+
+    for (size_t i = 0; i < COUNT_OF(targets_pct); i++) {
+        int covered = 0;
+
+        for (int run = 0; run < RUNS; run++) {
+            Paired paired = {0}, shifted = {0};
+            size_t needed = 0;
+
+            for (size_t count = 1; count != needed + 1 || count == 1; count++) {
+                Pair pair;
+
+                simulate(&pair, 1, 0, 0.1, &seed);
+                paired_add(&paired, pair);
+                paired_add(&shifted, (Pair){pair.baseline, 2 * pair.variant});
+                if (count >= LEAST && count % 2 == 0 &&
+                    paired_margin_pct(&paired) <= targets_pct[i])
+                    needed = count;
+            }
+            assert_int_equal(paired_pairs_for_margin(&paired, LEAST, targets_pct[i]), needed);
+            assert_near(paired_margin_pct(&shifted), paired_margin_pct(&paired), 1e-9);
+            covered += paired_estimate(&paired).verdict == VERDICT_NO_DIFFERENCE;
+        }
+        assert_in_range(covered, 0.91 * RUNS, 0.97 * RUNS);
+    }
+
+    Paired posted = paired_of(POSTED, COUNT_OF(POSTED));
+
+    assert_int_equal(paired_pairs_for_margin(&posted, LEAST, 5), 8);
+    assert_int_equal(paired_pairs_for_margin(&posted, 9, 5), 10);
+    assert_int_equal(paired_pairs_for_margin(&posted, LEAST, 2), 24);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +283,7 @@ int main(void)
         cmocka_unit_test(the_pairs_needed_detect_the_change_four_times_in_five),
         cmocka_unit_test(the_slow_run_stands_out_among_four_pairs_and_eight),
         cmocka_unit_test(noise_alone_seldom_makes_an_outlier),
+        cmocka_unit_test(stopping_on_the_width_keeps_the_interval_nearly_honest),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

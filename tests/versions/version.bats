@@ -67,3 +67,11 @@ bench() {
   equals "$(sql "SELECT count(cost) FROM reports WHERE server = 'real' AND operation = 'vacuum'
                  AND origin = 'auto'")" "$(cat "$SERVER"/data/log/* | grep -c 'automatic vacuum of')"
 }
+
+@test "a duet vacuums every table in every round, parallel workers included" {
+  run -0 avreport bench --pg tested="$BINDIR" "${CHURN[@]}" --duet --duration 8 --variant a --variant b
+  equals "$(sql "SELECT count(*) FROM reports WHERE relation LIKE '%.public.%'")" $((2 * 2 * (4 * 12 + 1)))
+  between "$(metric autovacuum_cpu_ms_per_vacuum)" 0.05 100
+  ((MAJOR < 19)) || equals "$(metric workers_launched)" 2.0
+  nothing_is_left
+}

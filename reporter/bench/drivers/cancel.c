@@ -7,7 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/timestamp.h"
-#include "bench/drivers/drivers.h"
+#include "bench/drivers/trial_run.h"
 #include "bench/probes/tracer.h"
 #include "bench/server/session_check.h"
 
@@ -109,7 +109,7 @@ static bool cancel_before_sleep(Attempt *attempt, Error *error)
     return ok;
 }
 
-bool drive_cancel(TrialRun *run, Error *error)
+static bool drive(TrialRun *run, Error *error)
 {
     if (!trial_run_checkpoint(run, error))
         return false;
@@ -127,3 +127,12 @@ bool drive_cancel(TrialRun *run, Error *error)
     free(attempt.sql);
     return ok;
 }
+
+const Driver cancel_driver = {
+    .name = "cancel",
+    .main_metric = "cancel_ms",
+    .summary = "cancel",
+    .cancels = true,
+    .tracing = {"when", "before-sleep", "gdb", "cancel_ms"},
+    .measure = drive,
+};

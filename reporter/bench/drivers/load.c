@@ -37,11 +37,23 @@ char *load_notices_path(const Load *load)
     return output_path(load, 0, "err");
 }
 
+static bool is_pause(Slice line)
+{
+    return slice_starts_with(slice_trim(line), SLICE("\\sleep"));
+}
+
 static bool write_script(const Load *load, const char *name, Error *error)
 {
     Buffer text = {0};
-    buffer_printf(&text, PROLOGUE "%s\n;\n%s\n", load->options.script->text,
-                  load->options.epilogue ? load->options.epilogue : "");
+    buffer_append_string(&text, PROLOGUE);
+    if (load->options.seeded)
+        buffer_append_string(&text, "SELECT pg_catalog.setseed(0);\n");
+    for (Slice rest = slice_of(load->options.script->text), line; slice_split(&rest, '\n', &line);)
+        if (load->options.unpaused && is_pause(line))
+            buffer_append_string(&text, "\\sleep 0\n");
+        else
+            buffer_printf(&text, "%.*s\n", SLICE_ARGS(line));
+    buffer_printf(&text, ";\n%s\n", load->options.epilogue ? load->options.epilogue : "");
     bool ok = trial_run_write(load->run, name, text.data, error);
     buffer_free(&text);
     return ok;
@@ -54,13 +66,15 @@ static void add_arguments(const Load *load, const TrialSchema *schema, const cha
     const Pairs *values = &load->run->spec->param_set->values;
     string_list_add(argv, load->run->server->pgbench);
     string_list_add(argv, "-nr");
+    if (options->seeded)
+        string_list_add(argv, "--random-seed=1");
     /* Without a weight, pgbench would take what follows an @ in the name for one. */
     string_list_adopt(argv, xasprintf("--file=./%s@1", file));
     string_list_adopt(argv, xasprintf("--client=%zu", options->clients));
     string_list_adopt(argv, options->seconds > 0
                                 ? xasprintf("--time=%.0f", ceil(options->seconds))
                                 : xasprintf("--transactions=%.0f", fmax(options->rounds, 1)));
-    string_list_add(argv, "--define=round=0");
+    string_list_adopt(argv, xasprintf("--define=round=%zu", options->first_round));
     for (size_t i = 0; i < pairs_count(values); i++)
         string_list_adopt(
             argv, xasprintf("--define=%s=%s", values->names.items[i], values->values.items[i]));
@@ -257,13 +271,19 @@ bool load_finish(Load *load, Error *error)
         ok = trial_run_wait(load->run, POLL_S, error) && check_pgbenches(load, &running, error);
     for (size_t i = 0; ok && i < load->run->trial_server.schema_count; i++)
         ok = add_report(load, i, error);
+    for (size_t i = 0; ok && load->run->server->throwaway && i < load->backend_count; i++)
+        while (ok && kill(load->backends[i], 0) == 0)
+            ok = trial_run_wait(load->run, POLL_S / 5, error);
     return ok;
 }
 
 void load_close(Load *load)
 {
+    if (!load->run)
+        return;
     for (size_t i = 0; i < load->run->trial_server.schema_count; i++)
         child_stop(&load->pgbenches[i], SIGKILL);
     free(load->pgbenches);
     free(load->backends);
+    *load = (Load){0};
 }

@@ -13,6 +13,9 @@ typedef struct LoadOptions {
     size_t clients;        /* in each schema */
     double rounds;         /* how often each client runs the script */
     double seconds;        /* if above 0, run for this long instead */
+    size_t first_round;    /* the value at which the variable `round` starts */
+    bool seeded;           /* pgbench's and the server's random numbers are the same each time */
+    bool unpaused;         /* leave out the script's \sleep commands */
     bool held;             /* the clients connect, and then wait for load_release */
 } LoadOptions;
 
@@ -37,7 +40,10 @@ bool load_release(Load *load, Error *error);
 /* Whether every pgbench still runs. */
 bool load_all_running(Load *load);
 
-/* Waits until every pgbench has ended, and fills in `report`. Fails if one of them failed. */
+/*
+ * Waits until every pgbench has ended, and fills in `report`. Fails if one of them failed. On a
+ * throwaway cluster it also waits for their backends, which report their statistics as they exit.
+ */
 bool load_finish(Load *load, Error *error);
 
 /*
@@ -46,5 +52,5 @@ bool load_finish(Load *load, Error *error);
  */
 NEVER_NULL char *load_notices_path(const Load *load);
 
-/* Kills any pgbench that still runs. */
+/* Kills any pgbench that still runs. Leaves the load as `{0}`, which may be closed again. */
 void load_close(Load *load);

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
-#include "bench/drivers/drivers.h"
 #include "bench/drivers/load.h"
 #include "bench/platform.h"
 #include "bench/probes/effective_settings.h"
@@ -91,16 +90,21 @@ static bool apply_table_options(const TrialServer *trial_server, const TrialSche
     return ok;
 }
 
-/* The set-up is not measured, so any VACUUM in it runs without a cost delay. */
-static bool set_up(TrialRun *run, Error *error)
+/*
+ * The set-up is not measured, so any VACUUM in it runs without a cost delay. A duet's data serves
+ * all its epochs, so random data that differed between the sides would bias every pair.
+ */
+bool trial_run_set_up(TrialRun *run, Error *error)
 {
     Pairs unthrottled = {0};
     pairs_set(&unthrottled, "vacuum_cost_delay", "0");
     Load load;
-    bool ok =
-        load_start(&load, run, (LoadOptions){.script = &run->spec->setup, .settings = &unthrottled},
-                   error) &&
-        load_finish(&load, error);
+    bool ok = load_start(&load, run,
+                         (LoadOptions){.script = &run->spec->setup,
+                                       .settings = &unthrottled,
+                                       .seeded = run->spec->duet},
+                         error) &&
+              load_finish(&load, error);
     load_close(&load);
     pairs_free(&unthrottled);
     for (size_t i = 0; ok && i < run->trial_server.schema_count; i++)
@@ -108,33 +112,51 @@ static bool set_up(TrialRun *run, Error *error)
     return ok;
 }
 
-bool trial_run_execute(const PlannedTrial *planned, Server *server, const char *folder,
-                       Progress *progress, TrialOutcome *outcome, Error *error)
+void trial_run_init(TrialRun *run, const PlannedTrial *planned, Server *server, Progress *progress)
 {
-    static bool (*const drivers[])(TrialRun *, Error *) = {
-        [DRIVER_WINDOW] = drive_window,
-        [DRIVER_VACUUM] = drive_vacuum,
-        [DRIVER_AUTOVACUUM] = drive_autovacuum,
-        [DRIVER_CANCEL] = drive_cancel,
-    };
-    const TrialSpec *spec = planned->spec;
-    *outcome = (TrialOutcome){.trial = planned_trial_begin(planned)};
-    TrialRun run = {planned, spec, server, {0}, folder, progress, &outcome->trial, outcome};
-    trial_measure(run.trial, "load_avg", platform_load_average());
-    pairs_merge(&run.trial->facts[TRIAL_FACT_BUILD], &server->build);
-    if (spec->note)
-        trial_note(run.trial, TRIAL_FACT_WARNING, "note", "%s", spec->note);
-    bool ok = server->methods->start(server, spec, &run.trial_server, run.trial, error) &&
-              set_up(&run, error) && drivers[spec->driver](&run, error) &&
-              effective_settings_read(&run, error);
-    memcpy(outcome->table_marker, run.trial_server.table_marker, sizeof outcome->table_marker);
-    trial_server_close(&run.trial_server);
-    return server->methods->stop(server, ok, error);
+    TrialOutcome *outcome = xcalloc(1, sizeof *outcome);
+    outcome->trial = planned_trial_begin(planned);
+    *run = (TrialRun){.planned = planned,
+                      .spec = planned->spec,
+                      .server = server,
+                      .progress = progress,
+                      .trial = &outcome->trial,
+                      .outcome = outcome};
 }
 
-void trial_outcome_free(TrialOutcome *outcome)
+bool trial_run_open(TrialRun *run, Error *error)
 {
-    trial_free(&outcome->trial);
-    string_list_free(&outcome->outputs);
-    setting_list_free(&outcome->settings);
+    trial_measure(run->trial, "load_avg", platform_load_average());
+    pairs_merge(&run->trial->facts[TRIAL_FACT_BUILD], &run->server->build);
+    if (run->spec->note)
+        trial_note(run->trial, TRIAL_FACT_WARNING, "note", "%s", run->spec->note);
+    return run->server->methods->start(run->server, run->spec, &run->trial_server, run->trial,
+                                       error);
+}
+
+bool trial_run_close(TrialRun *run, bool ok, Error *error)
+{
+    ok = ok && effective_settings_read(run, error);
+    memcpy(run->outcome->table_marker, run->trial_server.table_marker, NAME_BYTES);
+    trial_server_close(&run->trial_server);
+    return run->server->methods->stop(run->server, ok, error);
+}
+
+bool trial_run_alone(TrialRun *run, Error *error)
+{
+    trial_note(run->trial, TRIAL_FACT_DESIGN, "sequential",
+               "sequential: the variants took turns, so a change in the machine's speed between "
+               "turns counts as noise");
+    bool ok = trial_run_open(run, error) && trial_run_set_up(run, error) &&
+              run->spec->driver->measure(run, error);
+    return trial_run_close(run, ok, error);
+}
+
+void trial_run_free(TrialRun *run)
+{
+    trial_free(run->trial);
+    string_list_free(&run->outcome->outputs);
+    setting_list_free(&run->outcome->settings);
+    free(run->outcome);
+    free(run->folder);
 }

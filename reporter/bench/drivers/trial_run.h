@@ -7,27 +7,30 @@
 #include "store/trial_reports.h"
 
 /* What a trial has measured and collected. bench/record.h stores it. */
-typedef struct TrialOutcome {
+struct TrialOutcome {
     Trial trial;
     StringList outputs;            /* paths of the logs or VERBOSE output with its reports */
     char table_marker[NAME_BYTES]; /* a copy of TrialServer.table_marker */
     SettingList settings;          /* those that were really in force */
     bool has_statement;            /* whether `statement` is filled in */
     StatementCounts statement;     /* the VACUUM, as pg_stat_statements saw it */
+    double once_s;                 /* the time taken by work that later repetitions are spared */
     double counted_vacuums;        /* autovacuums in the window, by the statistics views */
-} TrialOutcome;
+};
 
 /* The state of a running trial, which the drivers and the probes work with. */
-typedef struct TrialRun {
+struct TrialRun {
     const PlannedTrial *planned;
     const TrialSpec *spec;
-    const Server *server;
+    Server *server;
     TrialServer trial_server;
-    const char *folder; /* for the trial's files */
+    char *folder; /* for the trial's files; set it before trial_run_open */
     Progress *progress;
     Trial *trial; /* short for &outcome->trial */
     TrialOutcome *outcome;
-} TrialRun;
+    size_t round; /* in a duet; from 1 */
+    void *part;   /* in a duet, the state of the driver's DuetPart */
+};
 
 /* Sleeps while keeping the progress line up to date. Fails once a signal has arrived. */
 bool trial_run_wait(TrialRun *run, double seconds, Error *error);
@@ -42,10 +45,19 @@ bool trial_run_count_vacuums(const TrialRun *run, double *count, Error *error);
 /* Runs CHECKPOINT. If the role may not, it adds a caveat to the trial and succeeds. */
 bool trial_run_checkpoint(TrialRun *run, Error *error);
 
-/*
- * Runs the whole trial, and undoes its changes to the server even if it fails. Call
- * trial_outcome_free in either case.
+/* Starts nothing. The outcome stays valid until trial_run_free. */
+void trial_run_init(TrialRun *run, const PlannedTrial *planned, Server *server, Progress *progress);
+void trial_run_free(TrialRun *run);
+
+/* Starts or prepares the server, and makes the empty schemas. Call trial_run_close in any case. */
+bool trial_run_open(TrialRun *run, Error *error);
+
+/* Runs the workload's set-up script. */
+bool trial_run_set_up(TrialRun *run, Error *error);
+
+/* If `ok`, records the settings in force. Then undoes trial_run_open, as ServerMethods.stop does.
  */
-bool trial_run_execute(const PlannedTrial *planned, Server *server, const char *folder,
-                       Progress *progress, TrialOutcome *outcome, Error *error);
-void trial_outcome_free(TrialOutcome *outcome);
+bool trial_run_close(TrialRun *run, bool ok, Error *error);
+
+/* The whole of a sequential trial: opens, sets up, measures and closes. */
+bool trial_run_alone(TrialRun *run, Error *error);

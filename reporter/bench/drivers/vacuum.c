@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/timestamp.h"
-#include "bench/drivers/drivers.h"
 #include "bench/drivers/load.h"
 #include "bench/probes/effective_settings.h"
 #include "bench/probes/stat_statements.h"
@@ -39,7 +38,7 @@ static bool run_script(TrialRun *run, Error *error)
     return ok;
 }
 
-bool drive_vacuum(TrialRun *run, Error *error)
+static bool drive_vacuum(TrialRun *run, Error *error)
 {
     TrialOutcome *outcome = run->outcome;
     Connection *connection = run->trial_server.schemas[0].connection;
@@ -80,7 +79,7 @@ static bool await_autovacuum(TrialRun *run, Error *error)
     return trial_run_wait(run, 0.3, error);
 }
 
-bool drive_autovacuum(TrialRun *run, Error *error)
+static bool drive_autovacuum(TrialRun *run, Error *error)
 {
     ServerLog *log = run->trial_server.log;
     if (wants_signals(run))
@@ -100,3 +99,37 @@ bool drive_autovacuum(TrialRun *run, Error *error)
     return ok && await_autovacuum(run, error) &&
            server_log_collect(log, run->folder, &run->outcome->outputs, error);
 }
+
+static bool read_reports(Store *store, int64_t server_id, const TrialSpec *spec,
+                         TrialOutcome *outcome, Error *error)
+{
+    Trial *trial = &outcome->trial;
+    if (!trial_reports_measure_vacuum(store, server_id, trial, error))
+        return false;
+    if (!isnan(trial_value(trial, "workers_launched")) ||
+        pairs_get(&trial->facts[TRIAL_FACT_UNMEASURED], trial->main_metric))
+        return true;
+    error_set(error, "found no vacuum report after running %s", spec->script.name);
+    error_hint(error, spec->driver->verbose ? "Its VACUUM needs the option VERBOSE."
+                                            : "Check that --log names the server's log.");
+    return false;
+}
+
+const Driver vacuum_driver = {
+    .name = "vacuum",
+    .main_metric = "cost_ratio",
+    .summary = "vacuum",
+    .verbose = true,
+    .tracing = {"signals", "on", "strace", "signals"},
+    .measure = drive_vacuum,
+    .read_reports = read_reports,
+};
+
+const Driver autovacuum_driver = {
+    .name = "autovacuum",
+    .main_metric = "cost_ratio",
+    .summary = "vacuum",
+    .automatic = true,
+    .measure = drive_autovacuum,
+    .read_reports = read_reports,
+};

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/timestamp.h"
-#include "bench/drivers/drivers.h"
 #include "bench/drivers/load.h"
+#include "bench/duet/autovacuum_rounds.h"
 #include "bench/probes/cpu_meter.h"
 
 static const double SAMPLE_S = 0.05;
@@ -140,7 +140,7 @@ static bool measure(TrialRun *run, Error *error)
                            .clients = (size_t)param_set_number(spec->param_set, "clients", 1),
                            .held = true};
     if (spec->round_seconds > 0)
-        options.rounds = round(spec->seconds / spec->round_seconds);
+        options.rounds = (double)trial_spec_rounds(spec);
     else
         options.seconds = spec->seconds;
     Load load;
@@ -155,7 +155,56 @@ static bool measure(TrialRun *run, Error *error)
     return ok;
 }
 
-bool drive_window(TrialRun *run, Error *error)
+static bool drive(TrialRun *run, Error *error)
 {
     return settle(run, error) && measure(run, error);
 }
+
+/*
+ * Counts vacuums by the log, unless it has under 90% of those in the statistics views. Some
+ * difference is normal, because the two are not read at the same instant.
+ */
+static void choose_vacuum_count(TrialOutcome *outcome)
+{
+    Trial *trial = &outcome->trial;
+    double logged = trial_value(trial, "vacuums"), counted = outcome->counted_vacuums;
+    bool from_log = logged >= 0.9 * counted;
+    trial_note(trial, TRIAL_FACT_METER, "vacuums",
+               from_log ? "the server's log" : "the statistics views");
+    if (from_log)
+        return;
+    trial_measure(trial, "vacuums", counted);
+    if (counted == 0)
+        trial_note(trial, TRIAL_FACT_UNMEASURED, trial->main_metric,
+                   "no autovacuum finished in the window; is autovacuum on, and its naptime "
+                   "shorter than --duration?");
+    else if (isnan(logged))
+        trial_note(trial, TRIAL_FACT_UNMEASURED, "wall_ms_per_vacuum",
+                   "no log of the vacuums could be read, so they were counted from the statistics "
+                   "views");
+    else
+        trial_note(trial, TRIAL_FACT_WARNING, "vacuums",
+                   "the log lacks many of the vacuums, so they were counted from the statistics "
+                   "views, and wall_ms_per_vacuum covers only the logged ones");
+}
+
+static bool read_reports(Store *store, int64_t server_id, const TrialSpec *spec,
+                         TrialOutcome *outcome, Error *error)
+{
+    (void)spec;
+    if (!trial_reports_measure_window(store, server_id, &outcome->trial, error))
+        return false;
+    choose_vacuum_count(outcome);
+    return true;
+}
+
+const Driver window_driver = {
+    .name = "window",
+    .main_metric = "autovacuum_cpu_ms_per_vacuum",
+    .summary = "window",
+    .automatic = true,
+    .windowed = true,
+    .measure = drive,
+    .duet = &autovacuum_duet,
+    .read_reports = read_reports,
+};

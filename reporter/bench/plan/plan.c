@@ -10,6 +10,9 @@
 
 enum {
     USUAL_REPS = 3,
+    USUAL_EPOCHS = 10,
+    /* With fewer pairs, an interval is too often narrow by luck. */
+    LEAST_REPS_FOR_PRECISION = 6,
     MOST_TRIALS = 1000000,
 };
 
@@ -33,7 +36,10 @@ static bool read_reps(const BenchRequest *request, Experiment *experiment, Error
         ok = FAIL(error, "%s: reps takes a number from 1 up, not \"%s\"",
                   workload_name(experiment->workload), text);
     if (ok)
-        experiment->reps = request->reps > 0 ? request->reps : (int)reps;
+        experiment->reps = request->reps > 0            ? request->reps
+                           : request->precision_pct > 0 ? LEAST_REPS_FOR_PRECISION
+                           : request->duet              ? USUAL_EPOCHS
+                                                        : (int)reps;
     pairs_free(&keys);
     return ok;
 }
@@ -126,13 +132,34 @@ static bool lengthen_windows(const BenchRequest *request, double least_s, Experi
     return ok;
 }
 
-/* If the server is too old for the spec, adds a note instead. */
-static bool add_spec(const Experiment *experiment, const ParamSet *param_set,
-                     const Variant *variant, int version, Plan *plan, Error *error)
+/* A workload that the user named is an error, and one of the preset's is left out. */
+static bool decline_duet(const BenchRequest *request, const TrialSpec *spec, Plan *plan,
+                         Error *error)
 {
-    TrialSpec *spec = trial_spec_new(experiment->workload, param_set, variant, version, error);
+    error_set_usage(error, "%s cannot run as a duet, which would distort its %s",
+                    workload_name(spec->workload), spec->main_metric);
+    error_hint(error, "Leave out --duet; --precision works without it.");
+    add_note(plan, xasprintf("%s, and is left out", error->message));
+    if (request->workloads.count > 0)
+        return false;
+    *error = (Error){0};
+    return true;
+}
+
+/* If the spec cannot run, as on a server that is too old, adds a note instead. */
+static bool add_spec(const BenchRequest *request, const Experiment *experiment,
+                     const ParamSet *param_set, const Variant *variant, int version, Plan *plan,
+                     Error *error)
+{
+    TrialSpec *spec =
+        trial_spec_new(experiment->workload, param_set, variant, version, request->duet, error);
     if (!spec)
         return false;
+    if (request->duet && !trial_spec_suits_duet(spec)) {
+        bool ok = decline_duet(request, spec, plan, error);
+        trial_spec_free(spec);
+        return ok;
+    }
     if (version < spec->min_version) {
         add_note(plan, xasprintf("%s needs PostgreSQL %d or later, and is left out on %d",
                                  spec->label, spec->min_version, version));
@@ -145,24 +172,33 @@ static bool add_spec(const Experiment *experiment, const ParamSet *param_set,
     return true;
 }
 
-/*
- * Adds one repetition of the specs from index `first` on, which are one experiment's and are
- * grouped by parameter set.
- */
-static void add_repetition(Plan *plan, size_t first, int rep, unsigned short *seed)
+size_t plan_case_size(const Plan *plan, size_t first)
 {
-    for (size_t start = first, end = first; start < plan->spec_count; start = end) {
-        while (end < plan->spec_count &&
-               plan->specs[end]->param_set == plan->specs[start]->param_set)
-            end++;
-        double random_fraction = erand48(seed);
-        for (size_t i = 0; i < end - start; i++) {
-            plan->trials = xgrow(plan->trials, &plan->trial_capacity, plan->trial_count + 1,
-                                 sizeof(PlannedTrial));
-            plan->trials[plan->trial_count++] = (PlannedTrial){
-                plan->specs[rep % 2 == 1 ? start + i : end - 1 - i], rep, random_fraction};
-        }
+    size_t end = first;
+    while (end < plan->spec_count && plan->specs[end]->param_set == plan->specs[first]->param_set)
+        end++;
+    return end - first;
+}
+
+void plan_repeat_case(Plan *plan, size_t first, int rep)
+{
+    size_t count = plan_case_size(plan, first);
+    double random_fraction = erand48(plan->seed);
+    plan->trials =
+        xgrow(plan->trials, &plan->trial_capacity, plan->trial_count + count, sizeof(PlannedTrial));
+    for (size_t i = 0; i < count; i++) {
+        const TrialSpec *spec = plan->specs[first + (rep % 2 == 1 ? i : count - 1 - i)];
+        plan->trials[plan->trial_count++] =
+            (PlannedTrial){spec, rep, random_fraction, spec->duet ? count : 1};
     }
+}
+
+/* Adds `reps` repetitions of the cases from spec `first` on. */
+static void add_repetitions(Plan *plan, size_t first, int reps)
+{
+    for (int rep = 1; rep <= reps; rep++)
+        for (size_t i = first; i < plan->spec_count; i += plan_case_size(plan, i))
+            plan_repeat_case(plan, i, rep);
 }
 
 static bool schedule_experiment(const BenchRequest *request, const ServerTraits *traits,
@@ -172,20 +208,21 @@ static bool schedule_experiment(const BenchRequest *request, const ServerTraits 
     bool ok = true;
     for (size_t i = 0; ok && i < experiment->param_sets.count; i++)
         for (size_t j = 0; ok && j < request->variant_count; j++)
-            ok = add_spec(experiment, &experiment->param_sets.items[i], &request->variants[j],
-                          traits[request->variants[j].build].version / 10000, plan, error);
+            ok = add_spec(request, experiment, &experiment->param_sets.items[i],
+                          &request->variants[j], traits[request->variants[j].build].version / 10000,
+                          plan, error);
     if (ok && (plan->spec_count - first) * (size_t)experiment->reps > MOST_TRIALS)
         return FAIL_USAGE(error, "the run would have more than %d trials", MOST_TRIALS);
-    uint64_t now = (uint64_t)timestamp_now_us();
-    unsigned short seed[] = {(unsigned short)now, (unsigned short)(now >> 16), 0};
-    for (int rep = 1; ok && rep <= experiment->reps; rep++)
-        add_repetition(plan, first, rep, seed);
+    if (ok && request->precision_pct == 0)
+        add_repetitions(plan, first, experiment->reps);
     return ok;
 }
 
 bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan *plan,
                    Error *error)
 {
+    int64_t now_us = timestamp_now_us();
+    memcpy(plan->seed, &now_us, sizeof plan->seed);
     for (size_t i = 0; i < plan->experiment_count; i++)
         if (!lengthen_windows(request, traits[0].least_window_s, &plan->experiments[i], plan,
                               error))
@@ -193,6 +230,9 @@ bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan
     for (size_t i = 0; i < plan->experiment_count; i++)
         if (!schedule_experiment(request, traits, &plan->experiments[i], plan, error))
             return false;
+    /* The workloads take turns too, so that each has pairs when the time is up. */
+    if (request->precision_pct > 0)
+        add_repetitions(plan, 0, plan->experiments->reps);
     if (plan->trial_count > 0)
         return true;
     error_set(error, "no trial can run: %s", plan->notes.items[plan->notes.count - 1]);
@@ -207,7 +247,8 @@ Trial planned_trial_begin(const PlannedTrial *planned)
                    .variant = spec->variant->name,
                    .params = spec->param_set->json,
                    .rep = planned->rep,
-                   .main_metric = spec->main_metric};
+                   .main_metric = spec->main_metric,
+                   .duet = spec->duet};
 }
 
 /*
@@ -224,8 +265,10 @@ double planned_trial_cancel_s(const PlannedTrial *planned)
 double planned_trial_expected_s(const PlannedTrial *planned)
 {
     const TrialSpec *spec = planned->spec;
-    return spec->setup_seconds +
-           (spec->driver == DRIVER_CANCEL ? planned_trial_cancel_s(planned) : spec->seconds);
+    double measured_s = spec->driver->cancels ? planned_trial_cancel_s(planned) : spec->seconds;
+    if (!spec->duet)
+        return spec->setup_seconds + measured_s;
+    return spec->setup_seconds / 2 + measured_s / (double)planned->together;
 }
 
 double plan_expected_s(const Plan *plan)

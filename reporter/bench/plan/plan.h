@@ -15,6 +15,7 @@ typedef struct PlannedTrial {
     const TrialSpec *spec;
     int rep;                /* from 1 */
     double random_fraction; /* 0 to 1; picks the moment to cancel; equal within a pair */
+    size_t together;        /* how many trials run at once, itself included: 1 but in a duet */
 } PlannedTrial;
 
 /* One workload, with the parameter sets and the number of repetitions to run it at. */
@@ -33,6 +34,7 @@ typedef struct Plan {
     PlannedTrial *trials;
     size_t trial_count;
     size_t trial_capacity;
+    unsigned short seed[3];
     StringList notes; /* for the user: what was left out or changed */
 } Plan;
 
@@ -46,13 +48,20 @@ bool plan_load(const BenchRequest *request, Plan *plan, Error *error);
 bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan *plan,
                    Error *error);
 
+/* How many specs from index `first` on are the variants of one case: a workload and its parameters.
+ */
+size_t plan_case_size(const Plan *plan, size_t first);
+
+/* Appends repetition `rep` of the case whose specs start at index `first`. */
+void plan_repeat_case(Plan *plan, size_t first, int rep);
+
 /* A Trial with its workload, variant, parameters and repetition set, and no results yet. */
 Trial planned_trial_begin(const PlannedTrial *planned);
 
 /* When the cancel driver cancels, in seconds from the start of the VACUUM. */
 double planned_trial_cancel_s(const PlannedTrial *planned);
 
-/* The expected length of one trial, and of the whole plan, set-up included. */
+/* The expected length of one trial, or its share of a duet, and of the whole plan. */
 double planned_trial_expected_s(const PlannedTrial *planned);
 
 double plan_expected_s(const Plan *plan);

@@ -6,67 +6,20 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/shell_word.h"
-#include "base/text.h"
+#include "bench/plan/build_options.h"
+#include "bench/plan/named_option.h"
 #include "bench/plan/workload.h"
-#include "bench/server/programs.h"
 #include "pg/conninfo.h"
 #include "store/expression.h"
 
 enum {
-    MOST_REPS = 10000
+    MOST_REPS = 10000,
+    USUAL_TIME_LIMIT_S = 1800,
 };
 
-static bool check_name(const char *option, Slice name, const Pairs *taken, Error *error)
+static bool is_flag(const char *option)
 {
-    Buffer printable = {0};
-    text_append_printable(&printable, name);
-    bool ok = true;
-    if (name.length == 0 || !slice_equals(name, buffer_slice(&printable)))
-        ok = FAIL_USAGE(error, "--%s needs a name of printable characters", option);
-    else if (pairs_get(taken, printable.data))
-        ok = FAIL_USAGE(error, "--%s names \"%s\" twice", option, printable.data);
-    buffer_free(&printable);
-    return ok;
-}
-
-/* Splits "NAME<separator>REST", checks the name and adds the pair. */
-static bool add_named(Pairs *pairs, const char *option, const char *text, char separator,
-                      Error *error)
-{
-    const char *end = strchr(text, separator);
-    Slice name = end ? slice_between(text, end) : slice_of(text);
-    if (!check_name(option, name, pairs, error))
-        return false;
-    char *copy = xstrndup(name.data, name.length);
-    pairs_add(pairs, copy, end ? end + 1 : "");
-    free(copy);
-    return true;
-}
-
-static bool add_assignment(Pairs *pairs, const char *option, const char *form, const char *text,
-                           Error *error)
-{
-    const char *equals = strchr(text, '=');
-    if (!equals || !equals[1])
-        return FAIL_USAGE(error, "--%s takes %s, not \"%s\"", option, form, text);
-    return add_named(pairs, option, text, '=', error);
-}
-
-static bool add_build(BenchRequest *request, const char *text, Error *error)
-{
-    if (!add_assignment(&request->builds, "pg", "NAME=BINDIR", text, error))
-        return false;
-    size_t last = pairs_count(&request->builds) - 1;
-    const char *name = request->builds.names.items[last];
-    char *folder = programs_check_build(request->builds.values.items[last], error);
-    if (!folder)
-        return false;
-    pairs_set(&request->builds, name, folder);
-    char *absolute = xasprintf("%s=%s", name, folder);
-    pairs_add(&request->options, "pg", absolute);
-    free(absolute);
-    free(folder);
-    return true;
+    return strcmp(option, "alter-system") == 0 || strcmp(option, "duet") == 0;
 }
 
 static bool add_path(BenchRequest *request, const char *option, const char *path, Error *error)
@@ -103,14 +56,21 @@ static bool set_db(BenchRequest *request, const char *conninfo, Error *error)
     return ok;
 }
 
-static bool set_reps(BenchRequest *request, const char *text, Error *error)
+static bool set_count(const char *option, const char *text, int *count, Error *error)
 {
-    double reps = 0;
-    if (!expression_is_number(text, &reps) || reps != floor(reps) || reps < 1 || reps > MOST_REPS)
-        return FAIL_USAGE(error, "--reps takes a whole number from 1 to %d, not \"%s\"", MOST_REPS,
-                          text);
-    request->reps = (int)reps;
+    double number = 0;
+    if (!expression_is_number(text, &number) || number != floor(number) || number < 1 ||
+        number > MOST_REPS)
+        return FAIL_USAGE(error, "--%s takes a whole number from 1 to %d, not \"%s\"", option,
+                          MOST_REPS, text);
+    *count = (int)number;
     return true;
+}
+
+static bool set_positive(const char *option, const char *text, double *number, Error *error)
+{
+    return (expression_is_number(text, number) && *number > 0 && *number <= 1e9) ||
+           FAIL_USAGE(error, "--%s takes a number above 0, not \"%s\"", option, text);
 }
 
 static bool take_option(BenchRequest *request, Pairs *variants, const char *name, const char *value,
@@ -118,8 +78,8 @@ static bool take_option(BenchRequest *request, Pairs *variants, const char *name
 {
     if (strcmp(name, REQUEST_OPERAND) == 0)
         return add_workload(request, value, error);
-    if (strcmp(name, "pg") == 0)
-        return add_build(request, value, error);
+    if (build_options_include(name))
+        return build_options_take(request, name, value, error);
     if (strcmp(name, "db") == 0)
         return set_db(request, value, error);
     if (strcmp(name, "log") == 0) {
@@ -128,16 +88,23 @@ static bool take_option(BenchRequest *request, Pairs *variants, const char *name
     }
     pairs_add(&request->options, name, value);
     if (strcmp(name, "variant") == 0)
-        return add_named(variants, name, value, ':', error);
+        return named_option_add(variants, name, value, ':', error);
     if (strcmp(name, "param") == 0)
-        return add_assignment(&request->params, name, "NAME=VALUE[,...]", value, error);
+        return named_option_assign(&request->params, name, "NAME=VALUE[,...]", value, error);
     if (strcmp(name, "reps") == 0)
-        return set_reps(request, value, error);
+        return set_count(name, value, &request->reps, error);
+    if (strcmp(name, "jobs") == 0)
+        return set_count(name, value, &request->jobs, error);
+    if (strcmp(name, "precision") == 0)
+        return set_positive(name, value, &request->precision_pct, error);
+    if (strcmp(name, "time-limit") == 0)
+        return set_positive(name, value, &request->time_limit_s, error);
     if (strcmp(name, "duration") == 0)
         pairs_set(&request->params, name, value);
     if (strcmp(name, "preset") == 0)
         request->preset = value;
     request->alter_system |= strcmp(name, "alter-system") == 0;
+    request->duet |= strcmp(name, "duet") == 0;
     return true;
 }
 
@@ -181,14 +148,14 @@ static bool parse_settings(const char *name, const char *text, Pairs *settings, 
 /* Makes one Variant for each combination of a --pg and a --variant. */
 static bool cross_variants(BenchRequest *request, const Pairs *variants, Error *error)
 {
-    size_t builds = pairs_count(&request->builds), settings = pairs_count(variants);
+    size_t builds = request->build_count, settings = pairs_count(variants);
     size_t per_build = settings > 0 ? settings : 1;
     request->variant_count = (builds > 0 ? builds : 1) * per_build;
     request->variants = xcalloc(request->variant_count, sizeof *request->variants);
     for (size_t i = 0; i < request->variant_count; i++) {
         Variant *variant = &request->variants[i];
         variant->build = i / per_build;
-        const char *build = builds > 0 ? request->builds.names.items[variant->build] : "default";
+        const char *build = builds > 0 ? request->builds[variant->build].name : "default";
         if (settings == 0) {
             variant->name = xstrdup(build);
             continue;
@@ -203,11 +170,22 @@ static bool cross_variants(BenchRequest *request, const Pairs *variants, Error *
 
 static bool check_combination(const BenchRequest *request, Error *error)
 {
-    if (request->db && pairs_count(&request->builds) > 0)
+    if (request->db && request->build_count > 0)
         return FAIL_USAGE(error, "--db uses a running server, so it cannot go with --pg");
     if (!request->db && (request->alter_system || request->log))
         return FAIL_USAGE(error, "--%s is for an existing server, and needs --db",
                           request->log ? "log" : "alter-system");
+    if (request->db && request->duet)
+        return FAIL_USAGE(error, "--duet locks catalogs and stops processes, so it runs on "
+                                 "throwaway clusters only, and cannot go with --db");
+    if (request->time_limit_s > 0 && request->precision_pct == 0)
+        return FAIL_USAGE(error, "--time-limit goes with --precision");
+    if (request->variant_count < 2 && (request->duet || request->precision_pct > 0)) {
+        error_set_usage(error, "--%s needs two or more variants",
+                        request->duet ? "duet" : "precision");
+        error_hint(error, "To compare a build with itself, give --variant a --variant b.");
+        return false;
+    }
     return true;
 }
 
@@ -215,11 +193,13 @@ bool request_parse(const Pairs *options, BenchRequest *request, Error *error)
 {
     *request = (BenchRequest){.preset = "quick"};
     Pairs variants = {0};
-    bool ok = true;
+    bool ok = build_options_begin(request, options, error);
     for (size_t i = 0; ok && i < pairs_count(options); i++)
         ok = take_option(request, &variants, options->names.items[i], options->values.items[i],
                          error);
-    ok = ok && check_combination(request, error) && cross_variants(request, &variants, error);
+    ok = ok && cross_variants(request, &variants, error) && check_combination(request, error);
+    if (request->precision_pct > 0 && request->time_limit_s == 0)
+        request->time_limit_s = USUAL_TIME_LIMIT_S;
     pairs_free(&variants);
     return ok;
 }
@@ -232,7 +212,7 @@ char *request_command(const Pairs *options)
         const char *name = options->names.items[i];
         if (strcmp(name, REQUEST_OPERAND) != 0)
             buffer_printf(&command, " --%s", name);
-        if (strcmp(name, "alter-system") != 0)
+        if (!is_flag(name))
             shell_word_append(&command, options->values.items[i]);
     }
     return buffer_take(&command);
@@ -247,7 +227,15 @@ void request_free(BenchRequest *request)
     free(request->variants);
     pairs_free(&request->options);
     string_list_free(&request->workloads);
-    pairs_free(&request->builds);
+    for (size_t i = 0; i < request->build_count; i++) {
+        free(request->builds[i].name);
+        free(request->builds[i].bindir);
+        free(request->builds[i].rev);
+        string_list_free(&request->builds[i].patches);
+    }
+    free(request->builds);
+    free(request->source);
+    string_list_free(&request->configure);
     pairs_free(&request->params);
     *request = (BenchRequest){0};
 }

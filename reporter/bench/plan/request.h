@@ -10,6 +10,14 @@
 /* The option name under which a WORKLOAD operand is kept. */
 #define REQUEST_OPERAND "workload"
 
+/* Where a postgres comes from: a bin folder, or else the request's source. */
+typedef struct Build {
+    char *name;
+    char *bindir;       /* for --pg */
+    char *rev;          /* for --rev */
+    StringList patches; /* for --patch: absolute paths, to apply to the baseline in this order */
+} Build;
+
 /* A build and its settings: one side of a comparison. */
 typedef struct Variant {
     char *name;
@@ -20,7 +28,11 @@ typedef struct Variant {
 typedef struct BenchRequest {
     Pairs options; /* to be stored: as given, but with absolute paths and no secrets */
     StringList workloads;
-    Pairs builds; /* names and bin folders */
+    Build *builds; /* the baseline first; none if the default build or --db is used */
+    size_t build_count;
+    char *source;         /* an absolute path, or NULL */
+    StringList configure; /* more arguments for its configure script */
+    int jobs;             /* for make; 0 for one on each core */
     Variant *variants;
     size_t variant_count;
     Pairs params; /* names and lists such as "0,4" */
@@ -29,6 +41,9 @@ typedef struct BenchRequest {
     const char *db; /* NULL for a throwaway cluster */
     const char *log;
     bool alter_system;
+    bool duet;
+    double precision_pct; /* 0 for a fixed number of repetitions */
+    double time_limit_s;  /* set if `precision_pct` is */
 } BenchRequest;
 
 /*

@@ -1,21 +1,18 @@
 #include "bench/plan/trial_spec.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/suggest.h"
-#include "model/trial.h"
+#include "model/metric.h"
 #include "store/expression.h"
 
-static const struct {
-    const char *name;
-    const char *main_metric;
-} drivers[] = {
-    [DRIVER_WINDOW] = {"window", "autovacuum_cpu_ms_per_vacuum"},
-    [DRIVER_VACUUM] = {"vacuum", "cost_ratio"},
-    [DRIVER_AUTOVACUUM] = {"autovacuum", "cost_ratio"},
-    [DRIVER_CANCEL] = {"cancel", "cancel_ms"},
-};
+static const Driver *const drivers[] = {&window_driver, &vacuum_driver, &autovacuum_driver,
+                                        &cancel_driver};
+
+/* The length of a duet's round, for a workload that does not state round_seconds. */
+static const double USUAL_ROUND_S = 2;
 
 static const char *key_or(const Pairs *keys, const char *name, const char *otherwise)
 {
@@ -42,13 +39,15 @@ static bool choose_driver(TrialSpec *spec, const Pairs *keys, Error *error)
     StringList known = {0};
     size_t index = 0;
     for (size_t i = 0; i < COUNT_OF(drivers); i++)
-        string_list_add(&known, drivers[i].name);
+        string_list_add(&known, drivers[i]->name);
     if (!find_name("driver", key_or(keys, "driver", "window"), &known, &index, error))
         return false;
-    spec->driver = (Driver)index;
-    spec->main_metric = xstrdup(key_or(keys, "metric", drivers[index].main_metric));
-    for (const char *const *metric = trial_metric_names; *metric; metric++)
-        string_list_add(&known, *metric);
+    spec->driver = drivers[index];
+    const char *main_metric = key_or(keys, "metric", spec->driver->main_metric);
+    spec->main_metric =
+        xstrdup(spec->duet ? key_or(keys, "duet_metric", main_metric) : main_metric);
+    for (const Metric *metric = bench_metrics; metric->name; metric++)
+        string_list_add(&known, metric->name);
     return find_name("metric", spec->main_metric, &known, &index, error);
 }
 
@@ -69,8 +68,7 @@ static bool read_numbers(TrialSpec *spec, const Pairs *keys, const Pairs *variab
                             error) &&
         expression_evaluate(key_or(keys, "round_seconds", "0"), variables, &spec->round_seconds,
                             error) &&
-        expression_evaluate(spec->driver == DRIVER_WINDOW ? ":duration"
-                                                          : key_or(keys, "seconds", "10"),
+        expression_evaluate(spec->driver->windowed ? ":duration" : key_or(keys, "seconds", "10"),
                             variables, &spec->seconds, error);
     if (ok && (min_version < 0 || min_version > 1000))
         return FAIL(error, "min_version takes a major version, such as 19");
@@ -85,6 +83,8 @@ static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
               workload_section(spec->workload, "effects", variables, &spec->effects, error);
     if (trial_spec_runs_autovacuum(spec))
         pairs_set(&spec->settings, "log_autovacuum_min_duration", "0");
+    if (trial_spec_runs_autovacuum(spec) && spec->duet)
+        pairs_set(&spec->settings, "autovacuum_naptime", "1s");
     for (size_t i = 0; i < pairs_count(&written); i++) {
         char *value = workload_substitute(written.values.items[i], variables);
         pairs_set(&spec->settings, written.names.items[i], value);
@@ -99,15 +99,16 @@ static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
 static bool check_breakpoint(const TrialSpec *spec, Error *error)
 {
     const char *function = pairs_get(&spec->param_set->values, "breakpoint");
-    return spec->driver != DRIVER_CANCEL || !function || workload_is_setting_name(function) ||
+    return !spec->driver->cancels || !function || workload_is_setting_name(function) ||
            FAIL_USAGE(error, "breakpoint takes the name of a function, not \"%s\"", function);
 }
 
 TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
-                          const Variant *variant, int version, Error *error)
+                          const Variant *variant, int version, bool duet, Error *error)
 {
     TrialSpec *spec = xcalloc(1, sizeof *spec);
-    *spec = (TrialSpec){.workload = workload, .param_set = param_set, .variant = variant};
+    *spec =
+        (TrialSpec){.workload = workload, .param_set = param_set, .variant = variant, .duet = duet};
     spec->label = xasprintf("%s%s%s", workload_name(workload), param_set->label[0] ? " " : "",
                             param_set->label);
     Pairs variables = {0}, keys = {0};
@@ -149,11 +150,21 @@ void trial_spec_free(TrialSpec *spec)
 
 size_t trial_spec_databases(const TrialSpec *spec)
 {
-    return spec->driver == DRIVER_WINDOW ? (size_t)param_set_number(spec->param_set, "databases", 1)
-                                         : 1;
+    return spec->driver->windowed ? (size_t)param_set_number(spec->param_set, "databases", 1) : 1;
+}
+
+size_t trial_spec_rounds(const TrialSpec *spec)
+{
+    double round_s = spec->round_seconds > 0 ? spec->round_seconds : USUAL_ROUND_S;
+    return (size_t)fmin(fmax(round(spec->seconds / round_s), 1), INT32_MAX);
+}
+
+bool trial_spec_suits_duet(const TrialSpec *spec)
+{
+    return spec->driver->duet && metric_is(spec->main_metric, METRIC_IN_DUET);
 }
 
 bool trial_spec_runs_autovacuum(const TrialSpec *spec)
 {
-    return spec->driver == DRIVER_WINDOW || spec->driver == DRIVER_AUTOVACUUM;
+    return spec->driver->automatic;
 }

@@ -1,29 +1,23 @@
 /* What one trial runs: a workload, its parameter values and a variant. */
 #pragma once
 
+#include "bench/drivers/driver.h"
 #include "bench/plan/params.h"
 #include "bench/plan/request.h"
-
-/* How a trial is measured. bench/drivers/ has the code. */
-typedef enum Driver {
-    DRIVER_WINDOW,     /* a script runs for a while, and autovacuum keeps up with it */
-    DRIVER_VACUUM,     /* a script runs VACUUM VERBOSE */
-    DRIVER_AUTOVACUUM, /* a script provokes one autovacuum */
-    DRIVER_CANCEL,     /* a script's VACUUM is cancelled */
-} Driver;
 
 typedef struct Script {
     char *name;
     char *text;
 } Script;
 
-typedef struct TrialSpec {
+struct TrialSpec {
     const Workload *workload;
     const ParamSet *param_set;
     const Variant *variant;
     char *label; /* for messages: "big-parallel parallel=4" */
 
-    Driver driver;
+    const Driver *driver;
+    bool duet; /* it runs on one core with the other variants */
     Script setup;
     Script script;
     char *main_metric;
@@ -35,18 +29,24 @@ typedef struct TrialSpec {
     double setup_seconds; /* expected */
     double seconds;       /* expected length of the window, or of the vacuum */
     double round_seconds; /* usual length of one run of the script; 0 if unknown */
-} TrialSpec;
+};
 
 /*
  * The workload, the parameters and the variant must outlive the spec. `version` is the server's
  * major version. Returns NULL on failure.
  */
 TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
-                          const Variant *variant, int version, Error *error);
+                          const Variant *variant, int version, bool duet, Error *error);
 void trial_spec_free(TrialSpec *spec);
 
 /* How many databases the trial loads at once. */
 size_t trial_spec_databases(const TrialSpec *spec);
+
+/* How often the script runs in a trial that has a fixed number of rounds. */
+size_t trial_spec_rounds(const TrialSpec *spec);
+
+/* Whether a duet can measure its main metric. */
+bool trial_spec_suits_duet(const TrialSpec *spec);
 
 /* Whether it measures autovacuum, and not a manual VACUUM. */
 bool trial_spec_runs_autovacuum(const TrialSpec *spec);

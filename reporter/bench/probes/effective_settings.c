@@ -43,8 +43,8 @@ static bool take_setting(TrialRun *run, const Rows *row, Error *error)
 static bool read_settings(TrialRun *run, Error *error)
 {
     const TrialSchema *schema = &run->trial_server.schemas[0];
-    char *sql = run->spec->driver == DRIVER_VACUUM ? xasprintf("TABLE %s." KEPT_TABLE, schema->name)
-                                                   : xstrdup(SETTINGS_QUERY);
+    char *sql = run->spec->driver->verbose ? xasprintf("TABLE %s." KEPT_TABLE, schema->name)
+                                           : xstrdup(SETTINGS_QUERY);
     RowSet *settings = connection_query(schema->connection, sql, NULL, error);
     free(sql);
     if (!settings)

@@ -20,11 +20,10 @@ enum {
 
 static const char *tool_for(const TrialSpec *spec)
 {
-    if (spec->driver == DRIVER_VACUUM && param_set_is(spec->param_set, "signals", "on"))
-        return "strace";
-    if (spec->driver == DRIVER_CANCEL && param_set_is(spec->param_set, "when", "before-sleep"))
-        return "gdb";
-    return NULL;
+    const Tracing *tracing = &spec->driver->tracing;
+    return tracing->tool && param_set_is(spec->param_set, tracing->param, tracing->value)
+               ? tracing->tool
+               : NULL;
 }
 
 bool tracer_check(const Server *server, const TrialSpec *spec, Error *error)

@@ -86,7 +86,7 @@ static bool announce_undo(ExistingServer *existing, const Pairs *system, Error *
 
 static void announce_checkpoints(ExistingServer *existing, const TrialSpec *spec)
 {
-    if (spec->driver != DRIVER_WINDOW && is_first_mention(existing, workload_name(spec->workload)))
+    if (!spec->driver->windowed && is_first_mention(existing, workload_name(spec->workload)))
         notify(existing->notifier, NOTICE_INFO,
                "%s runs one CHECKPOINT on the server in each trial.",
                workload_name(spec->workload));
@@ -264,7 +264,8 @@ static bool check_log(const char *path, Error *error)
 Server *server_open_existing(const BenchRequest *request, bool dry_run, const Notifier *notifier,
                              Error *error)
 {
-    static const ServerMethods methods = {check, start, stop, close_existing};
+    static const ServerMethods methods = {
+        .check = check, .start = start, .stop = stop, .close = close_existing};
     ExistingServer *existing = xcalloc(1, sizeof *existing);
     *existing =
         (ExistingServer){.server = {.methods = &methods, .pgbench = programs_find_pgbench(error)},

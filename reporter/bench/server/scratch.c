@@ -62,7 +62,8 @@ static int take_lock(const char *folder, const char *name, int flags)
 
 /*
  * Stops the server that a killed run left in `leftover`/`name`. Its pid may have been reused, so
- * the process must also have that data directory as its working directory.
+ * the process must also have that data directory as its working directory. A duet may have left it
+ * stopped.
  */
 static void stop_abandoned_server(const char *leftover, const char *name)
 {
@@ -72,7 +73,8 @@ static void stop_abandoned_server(const char *leftover, const char *name)
     Error ignored;
     pid_t pid =
         file_read(pid_file, &text, &ignored) ? (pid_t)strtol(buffer_string(&text), NULL, 10) : 0;
-    if (pid > 1 && platform_works_in(pid, data) && kill(pid, SIGQUIT) == 0)
+    if (pid > 1 && platform_works_in(pid, data) && kill(pid, SIGQUIT) == 0 &&
+        kill(pid, SIGCONT) == 0)
         for (int attempt = 0; attempt < ATTEMPTS && platform_works_in(pid, data); attempt++)
             pause_for(0.1);
     buffer_free(&text);

@@ -83,6 +83,7 @@ void trial_server_close(TrialServer *trial_server)
     for (size_t i = 0; i < trial_server->schema_count; i++)
         connection_close(trial_server->schemas[i].connection);
     free(trial_server->schemas);
+    free(trial_server->tables_folder);
     server_log_free(trial_server->log);
     connection_close(trial_server->control);
     pairs_free(&trial_server->table_options);

@@ -21,6 +21,8 @@ typedef struct TrialSchema {
 typedef struct TrialServer {
     const Connection *keeper; /* for session_open; NULL on a throwaway cluster */
     Connection *control;      /* a session without the trial's session settings */
+    pid_t postmaster;         /* of a throwaway cluster; else 0 */
+    char *tables_folder;      /* its data directory's base/; else NULL */
     TrialSchema *schemas;     /* one for each of the trial's databases */
     size_t schema_count;
     Pairs table_options; /* to set on each table that the set-up makes */
@@ -49,6 +51,15 @@ typedef struct ServerMethods {
      */
     bool (*stop)(Server *server, bool ok, Error *error);
     void (*close)(Server *server);
+
+    /*
+     * The rest are a throwaway cluster's only. A duet's first `start` for a spec has autovacuum
+     * off, so that every side sets up alike. save_snapshot then closes the sessions, shuts the
+     * server down and keeps its data. Each later `start` runs on a copy of that.
+     */
+    bool (*has_snapshot)(const Server *server, const TrialSpec *spec);
+    bool (*save_snapshot)(Server *server, const TrialSpec *spec, TrialServer *trial_server,
+                          Error *error);
 } ServerMethods;
 
 struct Server {
@@ -56,7 +67,7 @@ struct Server {
     ServerTraits traits;
     bool throwaway;
     char *pgbench; /* its path */
-    Pairs build;   /* version, configure, cflags */
+    Pairs build;   /* version, source, binary, configure, cflags */
     bool asserts;  /* built with assertions */
 };
 

@@ -151,7 +151,7 @@ bool server_log_collect(ServerLog *log, const char *folder, StringList *copies, 
         off_t to = strtoll(files.values.items[i], NULL, 10);
         if (to == from || to == 0)
             continue;
-        string_list_adopt(copies, xasprintf("%s/server-%zu.log", folder, i + 1));
+        string_list_adopt(copies, xasprintf("%s/server-%zu.log", folder, copies->count + 1));
         ok = copy_range(log, files.names.items[i], to < from ? 0 : from, to,
                         copies->items[copies->count - 1], error);
     }

@@ -49,7 +49,7 @@ static bool choose_method(const TrialSpec *spec, const char *name, const char *v
         trial_spec_runs_autovacuum(spec) &&
         (is_among(name, worker_settings) || slice_starts_with(slice_of(name), SLICE("vacuum_")));
     if (is_among(name, table_settings) ||
-        (spec->driver == DRIVER_AUTOVACUUM && is_among(name, lone_table_settings)))
+        (spec->driver->automatic && !spec->driver->windowed && is_among(name, lone_table_settings)))
         pairs_set(&methods->table, name, value);
     else if (strcmp(name, "autovacuum") == 0 && strcmp(value, "off") == 0)
         pairs_set(&methods->table, "autovacuum_enabled", value);

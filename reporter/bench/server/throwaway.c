@@ -5,9 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "bench/child.h"
+#include "bench/server/binary_copy.h"
 #include "bench/server/server.h"
 #include "pg/conninfo.h"
 
@@ -45,7 +48,9 @@ typedef struct ThrowawayServer {
     Server server;
     const Scratch *scratch;
     char *bindir;
-    char *folder; /* the server's own: data, template and socket */
+    char *postgres; /* the installed binary */
+    char *copy;     /* where each start puts a new copy of it; NULL if it runs in place */
+    char *folder;   /* the server's own: data, template and socket */
     char *log_path;
     ProcessUser account;
     const ProcessUser *user; /* NULL unless we are root */
@@ -53,6 +58,7 @@ typedef struct ThrowawayServer {
     bool has_statements;     /* pg_stat_statements is installed */
     StringList checked;      /* the sets of settings that `check` has already tried */
     Child postmaster;
+    Pairs snapshots; /* the folders of saved data, by snapshot_key */
 } ThrowawayServer;
 
 /*
@@ -155,8 +161,10 @@ static void add_setting(StringList *argv, const char *name, const char *value)
 
 static bool spawn_postmaster(ThrowawayServer *cluster, const Pairs *settings, Error *error)
 {
+    if (cluster->copy && !binary_copy_renew(cluster->postgres, cluster->copy, error))
+        return false;
     StringList argv = {0};
-    string_list_adopt(&argv, xasprintf("%s/postgres", cluster->bindir));
+    string_list_add(&argv, cluster->copy ? cluster->copy : cluster->postgres);
     string_list_add(&argv, "-D");
     string_list_adopt(&argv, xasprintf("%s/" SCRATCH_DATA, cluster->folder));
     for (size_t i = 0; i < pairs_count(settings); i++)
@@ -194,13 +202,17 @@ static Connection *await_connection(ThrowawayServer *cluster, Error *error)
     return connection;
 }
 
-/* Copies the template, starts a server on the copy, and connects. Returns NULL on failure. */
-static Connection *boot(ThrowawayServer *cluster, const Pairs *settings, Error *error)
+/*
+ * Starts a server on a copy of the folder `original`, or with NULL on the data that is there, and
+ * connects. Returns NULL on failure.
+ */
+static Connection *boot(ThrowawayServer *cluster, const char *original, const Pairs *settings,
+                        Error *error)
 {
-    static const char *const arguments[] = {"-Rp", TEMPLATE, SCRATCH_DATA, NULL};
+    const char *const arguments[] = {"-Rp", original, SCRATCH_DATA, NULL};
     /* Root's PATH may name folders that the server's user cannot read. */
     const char *cp = access("/bin/cp", X_OK) == 0 ? "/bin/cp" : "cp";
-    return run_tool(cluster, xstrdup(cp), arguments, error) &&
+    return (!original || run_tool(cluster, xstrdup(cp), arguments, error)) &&
                    spawn_postmaster(cluster, settings, error)
                ? await_connection(cluster, error)
                : NULL;
@@ -229,26 +241,29 @@ static bool stop(Server *server, bool ok, Error *error)
     return ok;
 }
 
-static Connection *boot_for(ThrowawayServer *cluster, const TrialSpec *spec, Error *error)
+static Connection *boot_for(ThrowawayServer *cluster, const char *original, const TrialSpec *spec,
+                            bool for_snapshot, Error *error)
 {
     Pairs settings = {0};
-    if (spec->driver == DRIVER_VACUUM && cluster->has_statements &&
+    if (spec->driver->verbose && cluster->has_statements &&
         server_hides_buffers(cluster->server.traits.version))
         pairs_set(&settings, "shared_preload_libraries", "pg_stat_statements");
     pairs_merge(&settings, &spec->settings);
-    Connection *connection = boot(cluster, &settings, error);
+    if (for_snapshot) {
+        pairs_set(&settings, "autovacuum", "off");
+        pairs_set(&settings, "fsync", "off");
+    }
+    Connection *connection = boot(cluster, original, &settings, error);
     pairs_free(&settings);
     return connection;
 }
 
-static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_server, Trial *trial,
-                  Error *error)
+/* Opens a session in each of the trial's databases. `is_new` says that they must be created. */
+static bool open_schemas(const ThrowawayServer *cluster, const TrialSpec *spec, bool is_new,
+                         TrialServer *trial_server, Error *error)
 {
-    (void)trial;
-    ThrowawayServer *cluster = (ThrowawayServer *)server;
-    trial_server->control = boot_for(cluster, spec, error);
-    if (!trial_server->control)
-        return false;
+    trial_server->postmaster = cluster->postmaster.pid;
+    trial_server->tables_folder = xasprintf("%s/" SCRATCH_DATA "/base", cluster->folder);
     trial_server->log = server_log_at_path(cluster->log_path);
     size_t count = trial_spec_databases(spec);
     trial_server->schemas = xcalloc(count, sizeof *trial_server->schemas);
@@ -257,7 +272,7 @@ static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_serv
         char database[NAME_BYTES] = "postgres";
         if (count > 1)
             snprintf(database, sizeof database, "d%zu", trial_server->schema_count);
-        if (count > 1 &&
+        if (count > 1 && is_new &&
             !connection_execute(trial_server->control, error, "CREATE DATABASE %s", database))
             return false;
         snprintf(schema->name, sizeof schema->name, "public");
@@ -267,6 +282,76 @@ static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_serv
             return false;
     }
     return true;
+}
+
+/* A cluster of a duet serves one variant, so the workload and its parameters tell its specs apart.
+ */
+static char *snapshot_key(const TrialSpec *spec)
+{
+    return xasprintf("%s %s", workload_name(spec->workload), spec->param_set->json);
+}
+
+static const char *find_snapshot(const ThrowawayServer *cluster, const TrialSpec *spec)
+{
+    char *key = snapshot_key(spec);
+    const char *folder = pairs_get(&cluster->snapshots, key);
+    free(key);
+    return folder;
+}
+
+static bool has_snapshot(const Server *server, const TrialSpec *spec)
+{
+    return find_snapshot((const ThrowawayServer *)server, spec) != NULL;
+}
+
+/* A fast shutdown, whose checkpoint may take longer than child_stop would wait. */
+static bool shut_down(ThrowawayServer *cluster, TrialServer *trial_server, Error *error)
+{
+    trial_server_close(trial_server);
+    if (child_running(&cluster->postmaster))
+        kill(cluster->postmaster.pid, SIGINT);
+    while (child_running(&cluster->postmaster) && interrupt_signal() == 0)
+        pause_for(0.005);
+    if (!interrupt_check(error))
+        return false;
+    if (cluster->postmaster.status == 0)
+        return true;
+    error_set(error, "the server did not shut down cleanly");
+    show_log_end(cluster, error);
+    return false;
+}
+
+static bool save_snapshot(Server *server, const TrialSpec *spec, TrialServer *trial_server,
+                          Error *error)
+{
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
+    char *key = snapshot_key(spec), *data = xasprintf("%s/" SCRATCH_DATA, cluster->folder);
+    char *saved = xasprintf("%s/snapshot%zu", cluster->folder, pairs_count(&cluster->snapshots));
+    bool ok = shut_down(cluster, trial_server, error);
+    if (ok && rename(data, saved) != 0) {
+        file_error(error, "create", saved);
+        ok = false;
+    }
+    if (ok)
+        pairs_set(&cluster->snapshots, key, saved);
+    free(key);
+    free(data);
+    free(saved);
+    return ok;
+}
+
+static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_server, Trial *trial,
+                  Error *error)
+{
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
+    if (!cluster->copy)
+        trial_note(trial, TRIAL_FACT_WARNING, "copy",
+                   "no copy of postgres can run under TMPDIR, so it runs in place, which can bias "
+                   "a comparison of CPU by 2%%; set TMPDIR to a folder that allows programs");
+    const char *snapshot = find_snapshot(cluster, spec);
+    trial_server->control =
+        boot_for(cluster, snapshot ? snapshot : TEMPLATE, spec, spec->duet && !snapshot, error);
+    return trial_server->control && open_schemas(cluster, spec, !snapshot, trial_server, error);
 }
 
 static bool check_not_fixed(const TrialSpec *spec, Error *error)
@@ -304,7 +389,7 @@ static bool check(Server *server, const TrialSpec *spec, Error *error)
         return true;
     if (!check_not_fixed(spec, error))
         return false;
-    Connection *connection = boot_for(cluster, spec, error);
+    Connection *connection = boot_for(cluster, TEMPLATE, spec, false, error);
     bool ok = connection != NULL;
     connection_close(connection);
     if (!ok)
@@ -317,19 +402,56 @@ static void close_throwaway(Server *server)
     ThrowawayServer *cluster = (ThrowawayServer *)server;
     child_stop(&cluster->postmaster, SIGQUIT);
     free(cluster->bindir);
+    free(cluster->postgres);
+    free(cluster->copy);
     free(cluster->folder);
     free(cluster->log_path);
     pairs_free(&cluster->known_settings);
+    pairs_free(&cluster->snapshots);
     string_list_free(&cluster->checked);
     free(cluster);
+}
+
+/* The server can compute SHA-256, which a reviewer can check with sha256sum. */
+static bool hash_binary(ThrowawayServer *cluster, Connection *connection, Error *error)
+{
+    if (!text_is_utf8(slice_of(cluster->postgres)))
+        return true;
+    return connection_pairs(connection, &cluster->server.build, error,
+                            "SELECT 'binary', 'sha256 ' ||"
+                            " left(encode(sha256(pg_read_binary_file(%s)), 'hex'), 16)",
+                            connection_literal(connection, cluster->postgres));
+}
+
+static bool prepare_copies(ThrowawayServer *cluster, const char *name, Error *error)
+{
+    char *installed = xasprintf("%s/postgres", cluster->bindir);
+    char *folder_name = xasprintf("%s.binary", name);
+    cluster->postgres = realpath(installed, NULL);
+    if (!cluster->postgres)
+        file_error(error, "find", installed);
+    char *root =
+        cluster->postgres ? scratch_folder(cluster->scratch, folder_name, NULL, error) : NULL;
+    cluster->copy = root ? binary_copy_prepare(cluster->postgres, root, error) : NULL;
+    bool ok = cluster->copy != NULL;
+    Error ignored;
+    if (ok && !binary_copy_renew(cluster->postgres, cluster->copy, &ignored)) {
+        free(cluster->copy);
+        cluster->copy = NULL;
+    }
+    free(installed);
+    free(folder_name);
+    free(root);
+    return ok;
 }
 
 /* Starts the server once without settings, to learn its version, settings and extensions. */
 static bool inspect(ThrowawayServer *cluster, Error *error)
 {
-    Connection *connection = boot(cluster, &(Pairs){0}, error);
+    Connection *connection = boot(cluster, TEMPLATE, &(Pairs){0}, error);
     double has_statements = 0;
     bool ok = connection && server_inspect(&cluster->server, connection, error) &&
+              hash_binary(cluster, connection, error) &&
               connection_pairs(connection, &cluster->known_settings, error,
                                "SELECT lower(name), '' FROM pg_settings") &&
               connection_number(connection, &has_statements, error,
@@ -343,7 +465,8 @@ static bool inspect(ThrowawayServer *cluster, Error *error)
 Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *scratch,
                               Error *error)
 {
-    static const ServerMethods methods = {check, start, stop, close_throwaway};
+    static const ServerMethods methods = {check,           start,        stop,
+                                          close_throwaway, has_snapshot, save_snapshot};
     conninfo_forget_environment();
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "pg%zu", number);
@@ -355,7 +478,8 @@ Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *
     cluster->log_path = xasprintf("%s/%s.log", scratch->path, name);
     if (choose_user(cluster, error))
         cluster->folder = scratch_folder(scratch, name, cluster->user, error);
-    if (cluster->folder && make_template(cluster, error) && inspect(cluster, error))
+    if (cluster->folder && make_template(cluster, error) && prepare_copies(cluster, name, error) &&
+        inspect(cluster, error))
         return &cluster->server;
     server_close(&cluster->server);
     return NULL;

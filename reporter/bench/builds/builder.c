@@ -1,0 +1,319 @@
+#include "bench/builds/builder.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/timestamp.h"
+#include "bench/builds/cache.h"
+#include "bench/builds/source.h"
+#include "bench/plan/progress.h"
+#include "bench/platform.h"
+
+#define BUILD_FOLDER "build"
+#define PREFIX "/usr/local/pgsql"
+
+/* With it the programs find their own libpq wherever the installation is copied. */
+#define RELATIVE_RPATH "rpathdir=$$ORIGIN/../lib"
+
+/*
+ * The user's --configure options follow, and win. --enable-depend makes a changed header recompile
+ * the files that include it. The libraries left out have no part in vacuum.
+ */
+static const char *const usual_flags[] = {"--enable-depend", "--without-icu", "--without-readline",
+                                          "--without-zlib", "CFLAGS=-O2"};
+
+/* The variables of the environment that configure and make heed. */
+static const char *const flag_variables[] = {
+    "CC", "CPP", "CPPFLAGS", "LDFLAGS", "LDFLAGS_EX", "LDFLAGS_SL", "LIBS", "COPT", "PROFILE"};
+
+typedef struct Builder {
+    const BenchRequest *request;
+    Workshop workshop;
+    BuildCache cache;
+    SourceTree tree;
+    char *build_folder;
+    StringList configure; /* the whole command */
+    Buffer flags;         /* all but the source that decides what a build is */
+} Builder;
+
+static bool check_tools(const BenchRequest *request, Error *error)
+{
+    bool patches = false;
+    for (size_t i = 0; i < request->build_count; i++)
+        patches |= request->builds[i].patches.count > 0;
+    return tool_check("git", error) && tool_check("make", error) &&
+           (!patches || tool_check("patch", error));
+}
+
+static void gather_flags(Builder *builder)
+{
+    string_list_add(&builder->configure, "../" SOURCE_WORK_TREE "/configure");
+    for (size_t i = 0; i < COUNT_OF(usual_flags); i++)
+        string_list_add(&builder->configure, usual_flags[i]);
+    for (size_t i = 0; i < builder->request->configure.count; i++)
+        string_list_add(&builder->configure, builder->request->configure.items[i]);
+    buffer_printf(&builder->flags, "%s\n", builder->request->source);
+    for (size_t i = 0; i < builder->configure.count; i++)
+        buffer_printf(&builder->flags, "%s\n", builder->configure.items[i]);
+    for (size_t i = 0; i < COUNT_OF(flag_variables); i++)
+        if (getenv(flag_variables[i]))
+            buffer_printf(&builder->flags, "%s=%s\n", flag_variables[i], getenv(flag_variables[i]));
+}
+
+/*
+ * Objects of another compiler must not be mixed with new ones: after an upgrade, a patched build
+ * would differ from its cached baseline by more than the patch.
+ */
+static char *describe_compiler(const Builder *builder)
+{
+    const char *name = getenv("CC") ? getenv("CC") : "gcc";
+    for (size_t i = 0; i < builder->configure.count; i++)
+        if (slice_starts_with(slice_of(builder->configure.items[i]), SLICE("CC=")))
+            name = builder->configure.items[i] + strlen("CC=");
+    const char *last_word = strrchr(name, ' ');
+    Error ignored;
+    char *version = tool_ask(&builder->workshop, builder->cache.folder,
+                             WORDS(last_word ? last_word + 1 : name, "--version"), &ignored);
+    return version ? version : xstrdup("");
+}
+
+/* A stamp is a file in the build folder with the digest of what a step was last run on. */
+static bool stamp_matches(const char *path, Slice inputs)
+{
+    Buffer stamp = {0};
+    Error ignored;
+    bool same = file_read(path, &stamp, &ignored) &&
+                strcmp(buffer_string(&stamp), cache_digest(inputs).hex) == 0;
+    buffer_free(&stamp);
+    return same;
+}
+
+static bool stamp_write(const char *path, Slice inputs, Error *error)
+{
+    return file_write(path, slice_of(cache_digest(inputs).hex), error);
+}
+
+/* Starts from an empty build folder whenever the configure script or the compiler has changed. */
+static bool configure(Builder *builder, const char *compiler, const char *activity, Error *error)
+{
+    char *script = xasprintf("%s/" SOURCE_WORK_TREE "/configure", builder->cache.folder);
+    char *stamp = xasprintf("%s/avreport.configured", builder->build_folder);
+    Buffer inputs = {0};
+    bool ok = file_read(script, &inputs, error);
+    buffer_append_string(&inputs, compiler);
+    if (ok && !stamp_matches(stamp, buffer_slice(&inputs))) {
+        notify(builder->workshop.notifier, NOTICE_INFO,
+               "Compiling all of PostgreSQL, which takes minutes. The log is %s.",
+               builder->workshop.log_path);
+        unlink(stamp);
+        scratch_remove(builder->build_folder);
+        mkdir(builder->build_folder, 0777);
+        ok = tool_run_logged(&builder->workshop, builder->build_folder,
+                             (const char *const *)builder->configure.items, activity, error) &&
+             stamp_write(stamp, buffer_slice(&inputs), error);
+    }
+    buffer_free(&inputs);
+    free(script);
+    free(stamp);
+    return ok;
+}
+
+/* The build folder has a link to each makefile, and a patch or a revision may bring new ones. */
+static bool link_makefiles(Builder *builder, const char *activity, Error *error)
+{
+    char *stamp = xasprintf("%s/avreport.linked", builder->build_folder);
+    char *makefiles = source_list_makefiles(&builder->tree, error);
+    bool ok =
+        makefiles && (stamp_matches(stamp, slice_of(makefiles)) ||
+                      (tool_run_logged(&builder->workshop, builder->cache.folder,
+                                       WORDS("/bin/sh", SOURCE_WORK_TREE "/config/prep_buildtree",
+                                             SOURCE_WORK_TREE, BUILD_FOLDER),
+                                       activity, error) &&
+                       stamp_write(stamp, slice_of(makefiles), error)));
+    free(makefiles);
+    free(stamp);
+    return ok;
+}
+
+static bool make(const Builder *builder, const char *folder, const char *destination,
+                 const char *activity, Error *error)
+{
+    char *jobs = xasprintf("--jobs=%ld", builder->request->jobs > 0 ? builder->request->jobs
+                                                                    : platform_core_count());
+    char *destdir = xasprintf("DESTDIR=%s", destination);
+    bool ok = tool_run_logged(&builder->workshop, builder->build_folder,
+                              WORDS("make", "--silent", "--no-print-directory", jobs, "-C", folder,
+                                    RELATIVE_RPATH, destdir, "install"),
+                              activity, error);
+    free(jobs);
+    free(destdir);
+    return ok;
+}
+
+/* The installation gets its name in the cache only once it is whole. */
+static bool compile(Builder *builder, const Build *build, const SourceState *state,
+                    const char *compiler, const char *path, Error *error)
+{
+    double start_s = timestamp_monotonic_s();
+    char *activity = xasprintf("Building %s", build->name);
+    char *staging = xasprintf("%s/staging", builder->cache.folder);
+    char *installed = xasprintf("%s" PREFIX, staging);
+    unlink(builder->workshop.log_path);
+    scratch_remove(staging);
+    bool ok = source_check_out(&builder->tree, state, error);
+    for (size_t i = 0; ok && i < build->patches.count; i++)
+        ok = source_apply(&builder->tree, build->patches.items[i], error);
+    ok = ok && configure(builder, compiler, activity, error) &&
+         link_makefiles(builder, activity, error) && make(builder, ".", staging, activity, error) &&
+         make(builder, "contrib", staging, activity, error);
+    if (ok && rename(installed, path) != 0) {
+        file_error(error, "find the installation in", installed);
+        ok = false;
+    }
+    if (ok)
+        notify(builder->workshop.notifier, NOTICE_INFO, "Built %s in %s.", build->name,
+               progress_about(timestamp_monotonic_s() - start_s).text);
+    scratch_remove(staging);
+    free(activity);
+    free(staging);
+    free(installed);
+    return ok;
+}
+
+/* Adds git's hash of each patch to the key, and with its name to the description. */
+static bool add_patches(const Builder *builder, const Build *build, Buffer *key,
+                        Buffer *description, Error *error)
+{
+    for (size_t i = 0; i < build->patches.count; i++) {
+        const char *path = build->patches.items[i];
+        char *id = tool_ask(
+            &builder->workshop, builder->cache.folder,
+            WORDS("git", "--git-dir=" SOURCE_REPOSITORY, "hash-object", "--no-filters", "--", path),
+            error);
+        if (!id)
+            return false;
+        buffer_printf(key, " %s", id);
+        buffer_printf(description, " + %s (%.8s)", strrchr(path, '/') + 1, id);
+        free(id);
+    }
+    return true;
+}
+
+static char *copy_to_scratch(const Builder *builder, const char *path, const Scratch *scratch,
+                             size_t index, Error *error)
+{
+    char *copy = xasprintf("%s/pgsql%zu", scratch->path, index + 1);
+    char *parts[] = {xasprintf("%s/bin", path), xasprintf("%s/lib", path),
+                     xasprintf("%s/share", path)};
+    mkdir(copy, 0700);
+    bool ok = tool_run_logged(&builder->workshop, "/",
+                              WORDS("cp", "-RP", parts[0], parts[1], parts[2], copy),
+                              "Copying a build", error) &&
+              tool_run_logged(&builder->workshop, "/", WORDS("chmod", "-R", "a+rX", copy),
+                              "Copying a build", error);
+    char *bindir = ok ? xasprintf("%s/bin", copy) : NULL;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        free(parts[i]);
+    free(copy);
+    return bindir;
+}
+
+static bool build_one(Builder *builder, size_t index, const SourceState *state,
+                      const Scratch *scratch, Installation *installation, Error *error)
+{
+    const Build *build = &builder->request->builds[index];
+    char *compiler = describe_compiler(builder);
+    Buffer key = {0}, description = {0};
+    buffer_printf(&key, "%s\n%s", compiler, state->tree_id);
+    buffer_append_string(&description, state->description);
+    bool ok = add_patches(builder, build, &key, &description, error);
+    char *path = cache_installation_path(&builder->cache, buffer_slice(&key));
+    if (ok && access(path, F_OK) == 0)
+        notify(builder->workshop.notifier, NOTICE_INFO, "Took %s from the cache.", build->name);
+    else
+        ok = ok && compile(builder, build, state, compiler, path, error);
+    if (ok) {
+        installation->bindir = copy_to_scratch(builder, path, scratch, index, error);
+        cache_touch_installation(&builder->cache, path);
+    }
+    installation->source = buffer_take(&description);
+    buffer_free(&key);
+    free(compiler);
+    free(path);
+    return installation->bindir != NULL;
+}
+
+/* A patched build starts from the baseline's state. */
+static bool take_sources(Builder *builder, SourceState *states, Error *error)
+{
+    const BenchRequest *request = builder->request;
+    notify(builder->workshop.notifier, NOTICE_PROGRESS, "Reading the source");
+    for (size_t i = 0; i < request->build_count; i++) {
+        const Build *build = &request->builds[i];
+        if (build->patches.count > 0)
+            states[i] = (SourceState){xstrdup(states->tree_id), xstrdup(states->description)};
+        bool ok =
+            build->patches.count > 0 || source_take(&builder->tree, build->rev, &states[i], error);
+        if (!ok) {
+            error_context(error, "%s", build->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_cold(const Builder *builder)
+{
+    return access(builder->build_folder, F_OK) != 0;
+}
+
+/* A patch that does not apply should not have to wait for the first compile. */
+static bool try_patches(Builder *builder, const SourceState *states, Error *error)
+{
+    for (size_t i = 0; i < builder->request->build_count; i++) {
+        const Build *build = &builder->request->builds[i];
+        bool ok = build->patches.count == 0 || source_check_out(&builder->tree, &states[i], error);
+        for (size_t j = 0; ok && j < build->patches.count; j++)
+            ok = source_apply(&builder->tree, build->patches.items[j], error);
+        if (!ok) {
+            error_context(error, "%s", build->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool builder_build_all(const BenchRequest *request, const Scratch *scratch,
+                       const Notifier *notifier, Installation *installations, Error *error)
+{
+    if (!check_tools(request, error))
+        return false;
+    Builder builder = {.request = request};
+    SourceState *states = xcalloc(request->build_count, sizeof *states);
+    workshop_open(&builder.workshop, notifier);
+    gather_flags(&builder);
+    bool ok = cache_open(&builder.cache, buffer_slice(&builder.flags), notifier, error);
+    if (ok) {
+        builder.tree = (SourceTree){&builder.workshop, request->source, builder.cache.folder};
+        builder.build_folder = xasprintf("%s/" BUILD_FOLDER, builder.cache.folder);
+        builder.workshop.log_path = xasprintf("%s/build.log", builder.cache.folder);
+    }
+    ok = ok && take_sources(&builder, states, error) &&
+         (!is_cold(&builder) || try_patches(&builder, states, error));
+    for (size_t i = 0; ok && i < request->build_count; i++) {
+        ok = build_one(&builder, i, &states[i], scratch, &installations[i], error);
+        if (!ok)
+            error_context(error, "%s", request->builds[i].name);
+    }
+    for (size_t i = 0; i < request->build_count; i++)
+        source_state_free(&states[i]);
+    free(states);
+    free(builder.build_folder);
+    string_list_free(&builder.configure);
+    buffer_free(&builder.flags);
+    cache_close(&builder.cache);
+    workshop_close(&builder.workshop);
+    return ok;
+}

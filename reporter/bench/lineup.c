@@ -1,0 +1,158 @@
+#include "bench/lineup.h"
+
+#include "bench/platform.h"
+#include "bench/server/programs.h"
+
+static Server *open_server(Lineup *lineup, size_t build, bool dry_run, Error *error)
+{
+    const BenchRequest *request = lineup->request;
+    if (request->db)
+        return server_open_existing(request, dry_run, lineup->notifier, error);
+    const Installation *named = request->build_count > 0 ? &lineup->installations[build] : NULL;
+    char *bindir = named ? xstrdup(named->bindir) : programs_find_build(error);
+    Server *server =
+        bindir ? server_open_throwaway(bindir, lineup->count + 1, &lineup->scratch, error) : NULL;
+    if (server && named && named->source)
+        pairs_set(&server->build, "source", named->source);
+    free(bindir);
+    return server;
+}
+
+static bool install(Lineup *lineup, Error *error)
+{
+    const BenchRequest *request = lineup->request;
+    lineup->installations = xcalloc(request->build_count + 1, sizeof(Installation));
+    if (request->source)
+        return builder_build_all(request, &lineup->scratch, lineup->notifier, lineup->installations,
+                                 error);
+    for (size_t i = 0; i < request->build_count; i++)
+        lineup->installations[i].bindir = xstrdup(request->builds[i].bindir);
+    return true;
+}
+
+/* The variants are sorted by build. */
+static bool open_servers(Lineup *lineup, bool dry_run, Error *error)
+{
+    const BenchRequest *request = lineup->request;
+    notify(lineup->notifier, NOTICE_PROGRESS, "Checking the server and its settings");
+    lineup->servers = xcalloc(request->variant_count, sizeof(Server *));
+    lineup->traits = xcalloc(request->variant_count, sizeof(ServerTraits));
+    for (size_t i = 0; i < request->variant_count; i++) {
+        size_t build = request->variants[i].build;
+        if (!request->duet && build < lineup->count)
+            continue;
+        Server *server = open_server(lineup, build, dry_run, error);
+        if (!server)
+            return false;
+        lineup->servers[lineup->count++] = server;
+        lineup->traits[build] = server->traits;
+    }
+    return true;
+}
+
+bool lineup_open(Lineup *lineup, const BenchRequest *request, bool dry_run,
+                 const Notifier *notifier, Error *error)
+{
+    *lineup = (Lineup){.request = request, .notifier = notifier};
+    double load = platform_load_average();
+    if (load >= 0.75 * (double)platform_core_count())
+        lineup->busy_load = load;
+    return scratch_open(&lineup->scratch, !request->db, notifier, error) &&
+           install(lineup, error) && open_servers(lineup, dry_run, error);
+}
+
+Server *lineup_server(const Lineup *lineup, const Variant *variant)
+{
+    const BenchRequest *request = lineup->request;
+    return lineup->servers[request->duet ? (size_t)(variant - request->variants) : variant->build];
+}
+
+static bool same_settings(const Pairs *one, const Pairs *other)
+{
+    for (size_t i = 0; i < pairs_count(one); i++) {
+        const char *value = pairs_get(other, one->names.items[i]);
+        if (!value || strcmp(value, one->values.items[i]) != 0)
+            return false;
+    }
+    return pairs_count(one) == pairs_count(other);
+}
+
+static bool same_binary(const Lineup *lineup, const Variant *one, const Variant *other)
+{
+    const char *first = pairs_get(&lineup_server(lineup, one)->build, "binary");
+    const char *second = pairs_get(&lineup_server(lineup, other)->build, "binary");
+    return one->build == other->build || (first && second && strcmp(first, second) == 0);
+}
+
+/* Without this remark, a forgotten `make install` would read as "no difference". */
+static void note_twin(const Lineup *lineup, const Plan *plan, const TrialSpec *spec, Trial *trial)
+{
+    for (size_t i = 0; plan->specs[i] != spec; i++) {
+        const TrialSpec *other = plan->specs[i];
+        if (other->param_set == spec->param_set &&
+            same_binary(lineup, other->variant, spec->variant) &&
+            same_settings(&other->settings, &spec->settings)) {
+            trial_note(trial, TRIAL_FACT_WARNING, "twin",
+                       "same binary and settings: %s and %s, so expect no difference between them",
+                       other->variant->name, spec->variant->name);
+            return;
+        }
+    }
+}
+
+void lineup_add_warnings(const Lineup *lineup, const Plan *plan, const TrialSpec *spec,
+                         Trial *trial)
+{
+    const Server *server = lineup_server(lineup, spec->variant);
+    const Build *builds = lineup->request->builds;
+    const char *name = builds ? builds[spec->variant->build].name : "server";
+    if (server->asserts)
+        trial_note(trial, TRIAL_FACT_WARNING, "asserts",
+                   "%s: built with assertions, which distort CPU figures", name);
+    if (server_is_unoptimised(server))
+        trial_note(trial, TRIAL_FACT_WARNING, "unoptimised",
+                   "%s: built without optimisation, which distorts CPU figures", name);
+    if (lineup->busy_load > 0)
+        trial_note(trial, TRIAL_FACT_WARNING, "busy",
+                   "the machine was busy before the run (load %.1f on %ld cores), so figures will "
+                   "be noisier",
+                   lineup->busy_load, platform_core_count());
+    note_twin(lineup, plan, spec, trial);
+}
+
+static void warn(Lineup *lineup, const char *text)
+{
+    if (string_list_contains(&lineup->warned, text))
+        return;
+    string_list_add(&lineup->warned, text);
+    notify(lineup->notifier, NOTICE_WARNING, "%s", text);
+}
+
+void lineup_show_warnings(Lineup *lineup, const Trial *trial)
+{
+    const Pairs *warnings = &trial->facts[TRIAL_FACT_WARNING],
+                *gaps = &trial->facts[TRIAL_FACT_UNMEASURED];
+    for (size_t i = 0; i < pairs_count(warnings); i++)
+        warn(lineup, warnings->values.items[i]);
+    for (size_t i = 0; i < pairs_count(gaps); i++) {
+        char *text =
+            xasprintf("%s is not measured: %s", gaps->names.items[i], gaps->values.items[i]);
+        warn(lineup, text);
+        free(text);
+    }
+}
+
+void lineup_close(Lineup *lineup)
+{
+    for (size_t i = 0; i < lineup->count; i++)
+        server_close(lineup->servers[i]);
+    for (size_t i = 0; lineup->installations && i < lineup->request->build_count; i++) {
+        free(lineup->installations[i].bindir);
+        free(lineup->installations[i].source);
+    }
+    free(lineup->installations);
+    free(lineup->servers);
+    free(lineup->traits);
+    scratch_close(&lineup->scratch, lineup->notifier);
+    string_list_free(&lineup->warned);
+}

@@ -1,0 +1,160 @@
+#include "bench/plan/build_options.h"
+
+#include "base/file.h"
+#include "bench/builds/source.h"
+#include "bench/plan/named_option.h"
+#include "bench/server/programs.h"
+
+/* Adds a build named by "NAME=VALUE", and points `*value` at the rest. NULL on failure. */
+static Build *add_build(BenchRequest *request, const char *option, const char *form,
+                        const char *text, const char **value, Error *error)
+{
+    Pairs names = {0};
+    for (size_t i = 0; i < request->build_count; i++)
+        pairs_add(&names, request->builds[i].name, "");
+    Build *build = NULL;
+    if (named_option_assign(&names, option, form, text, error)) {
+        request->builds = xrealloc(request->builds, (request->build_count + 1) * sizeof *build);
+        build = &request->builds[request->build_count];
+        *build = (Build){.name = xstrdup(names.names.items[request->build_count++])};
+        *value = strchr(text, '=') + 1;
+    }
+    pairs_free(&names);
+    return build;
+}
+
+static void keep_build_option(BenchRequest *request, const char *option, const Build *build,
+                              const char *value)
+{
+    char *text = xasprintf("%s=%s", build->name, value);
+    pairs_add(&request->options, option, text);
+    free(text);
+}
+
+static bool add_installed(BenchRequest *request, const char *text, Error *error)
+{
+    Build *build = add_build(request, "pg", "NAME=BINDIR", text, &text, error);
+    if (!build || !(build->bindir = programs_check_build(text, error)))
+        return false;
+    keep_build_option(request, "pg", build, build->bindir);
+    return true;
+}
+
+static bool add_revision(BenchRequest *request, const char *text, Error *error)
+{
+    Build *build = add_build(request, "rev", "NAME=REV", text, &text, error);
+    if (!build)
+        return false;
+    build->rev = xstrdup(text);
+    keep_build_option(request, "rev", build, text);
+    return true;
+}
+
+static bool add_patch_file(Build *build, Slice name, Error *error)
+{
+    char *given = xstrndup(name.data, name.length), *path = realpath(given, NULL);
+    Buffer text = {0};
+    if (!path)
+        file_error(error, "open the patch", given);
+    bool ok = path && file_read(path, &text, error) &&
+              (text.length > 0 || FAIL(error, "the patch \"%s\" is empty", given));
+    if (path)
+        string_list_adopt(&build->patches, path);
+    buffer_free(&text);
+    free(given);
+    return ok;
+}
+
+static bool add_patched(BenchRequest *request, const char *text, Error *error)
+{
+    Build *build = add_build(request, "patch", "NAME=FILE[,FILE...]", text, &text, error);
+    if (!build)
+        return false;
+    for (Slice rest = slice_of(text), name; slice_split(&rest, ',', &name);)
+        if (!add_patch_file(build, name, error))
+            return false;
+    char *paths = string_list_join(&build->patches, ",");
+    keep_build_option(request, "patch", build, paths);
+    free(paths);
+    return true;
+}
+
+/* Without --rev, the files as they stand are the baseline. */
+static bool set_source(BenchRequest *request, const char *folder, bool has_revisions, Error *error)
+{
+    request->source = realpath(folder, NULL);
+    if (!request->source) {
+        file_error(error, "open the source folder", folder);
+        return false;
+    }
+    const char *unused = NULL;
+    return source_check_folder(request->source, error) &&
+           (has_revisions || add_build(request, "source", "", "base=.", &unused, error));
+}
+
+/* The builds of a run must share their flags, so installed ones do not mix with compiled ones. */
+static bool check_source_options(const Pairs *options, Error *error)
+{
+    static const char *const dependents[] = {"rev", "patch", "configure", "jobs"};
+    bool source = pairs_get(options, "source") != NULL;
+    for (size_t i = 0; !source && i < COUNT_OF(dependents); i++)
+        if (pairs_get(options, dependents[i]))
+            return FAIL_USAGE(error, "--%s needs --source DIR", dependents[i]);
+    return !source || (!pairs_get(options, "pg") && !pairs_get(options, "db")) ||
+           FAIL_USAGE(error, "--source builds every variant itself, so it cannot go with --%s",
+                      pairs_get(options, "pg") ? "pg" : "db");
+}
+
+static bool add_configure(BenchRequest *request, const char *argument, Error *error)
+{
+    const char *equals = strchr(argument, '=');
+    Slice name = equals ? slice_between(argument, equals) : slice_of(argument);
+    if (argument[0] == '-' &&
+        (slice_ends_with(name, SLICE("prefix")) || slice_ends_with(name, SLICE("dir"))))
+        return FAIL_USAGE(error, "--configure cannot take %.*s: bench chooses where a build goes",
+                          SLICE_ARGS(name));
+    string_list_add(&request->configure, argument);
+    pairs_add(&request->options, "configure", argument);
+    return true;
+}
+
+static bool keep_source(BenchRequest *request, const char *folder, Error *error)
+{
+    (void)folder;
+    (void)error;
+    pairs_add(&request->options, "source", request->source);
+    return true;
+}
+
+static const struct {
+    const char *name;
+    bool (*take)(BenchRequest *request, const char *value, Error *error);
+} build_options[] = {
+    {"pg", add_installed},  {"source", keep_source},      {"rev", add_revision},
+    {"patch", add_patched}, {"configure", add_configure},
+};
+
+static size_t find_option(const char *name)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(build_options) && strcmp(build_options[i].name, name) != 0)
+        i++;
+    return i;
+}
+
+bool build_options_begin(BenchRequest *request, const Pairs *options, Error *error)
+{
+    const char *source = pairs_get(options, "source");
+    return check_source_options(options, error) &&
+           (!source || set_source(request, source, pairs_get(options, "rev") != NULL, error));
+}
+
+bool build_options_include(const char *name)
+{
+    return find_option(name) < COUNT_OF(build_options);
+}
+
+bool build_options_take(BenchRequest *request, const char *name, const char *value, Error *error)
+{
+    return build_options[find_option(name)].take(request, value, error);
+}

@@ -1,0 +1,44 @@
+#include "bench/server/page_cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum {
+    BLOCK_BYTES = 1 << 16
+};
+
+static const int64_t MOST_BYTES = INT64_C(2) << 30;
+
+/* Takes over the descriptor, which is a folder's while `depth` is above 0. */
+static void read_entry(int fd, int depth, char *block, int64_t *left_bytes)
+{
+    DIR *folder = depth > 0 ? fdopendir(fd) : NULL;
+    if (!folder) {
+        for (ssize_t count; *left_bytes > 0 && (count = read(fd, block, BLOCK_BYTES)) > 0;)
+            *left_bytes -= count;
+        close(fd);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int inner = entry->d_name[0] == '.'
+                        ? -1
+                        : openat(fd, entry->d_name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+        if (inner >= 0)
+            read_entry(inner, depth - 1, block, left_bytes);
+    }
+    closedir(folder);
+}
+
+void page_cache_fill(const char *folder)
+{
+    int64_t left_bytes = MOST_BYTES;
+    char *block = xmalloc(BLOCK_BYTES);
+    int fd = open(folder, O_RDONLY | O_CLOEXEC | O_DIRECTORY);
+    if (fd >= 0)
+        read_entry(fd, 2, block, &left_bytes);
+    free(block);
+}

@@ -1,0 +1,23 @@
+/* The metrics that bench measures. docs/workloads.md says what each means. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum MetricTrait {
+    METRIC_IMPORTED = 1 << 0,  /* `import` takes a key of this name for a metric unasked */
+    METRIC_LEADING = 1 << 1,   /* `compare` shows it in its table unasked */
+    METRIC_IN_DUET = 1 << 2,   /* it stays true when the variants share a core */
+    METRIC_OF_METHOD = 1 << 3, /* it describes the measurement, and is no result */
+} MetricTrait;
+
+typedef struct Metric {
+    const char *name;
+    unsigned traits;
+    const char *of_reports; /* a SQL aggregate over the trial's vacuum reports, or NULL */
+} Metric;
+
+/* Ended by a NULL name. */
+extern const Metric bench_metrics[];
+
+/* False for a name that is not ours. */
+bool metric_is(const char *name, MetricTrait trait);

@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+# --source, --rev and --patch, on a stand-in for PostgreSQL's source. Its build compiles two small
+# files, and appends what they print to a copy of the installed postgres.
+load bench
+load results
+
+make_source() {
+  export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache COMPILED=$BATS_TEST_TMPDIR/compiled REAL=$BINDIR
+  mkdir -p 'my tree'/{src/backend,config,contrib}
+  cp "$ROOT"/tests/cli/stand-in/{configure,Makefile} 'my tree'
+  printf 'mkdir -p build/contrib && echo install: >build/contrib/Makefile\n' >'my tree/config/prep_buildtree'
+  printf '#include <stdio.h>\nint delay(void);\nint main(void) { printf("%%d", delay()); }\n' \
+    >'my tree/src/backend/main.c'
+  delay_of 1 >'my tree/src/backend/vacuum.c'
+}
+
+delay_of() {
+  printf 'int delay(void)\n{\n    return %s;\n}\n' "$1"
+}
+
+# patch_from OLD NEW
+patch_from() {
+  diff -u --label={a,b}/src/backend/vacuum.c <(delay_of "$1") <(delay_of "$2") || true
+}
+
+in_git() {
+  git -C 'my tree' -c user.name=Test -c user.email=test@example.invalid "$@"
+}
+
+fingerprint() {
+  find 'my tree' -printf '%p %s %T@ %C@\n' | sort | cksum
+}
+
+# The files compiled since the last call.
+compiled() {
+  touch "$COMPILED" && sort "$COMPILED" | xargs && rm "$COMPILED"
+}
+
+build_only() {
+  avreport bench "${BRIEF[@]}" --param parallel=0 --dry-run --source 'my tree' "$@"
+}
+
+@test "patches become variants, each compile is the least, and the post says what was built" {
+  make_source
+  patch_from 1 2 >v1.patch
+  patch_from 2 1 >undo.patch
+  before=$(fingerprint)
+  run -0 avreport bench "${BRIEF[@]}" --param parallel=0 --reps 1 --source 'my tree' \
+    --patch v1=v1.patch --patch none=v1.patch,undo.patch --configure --with-x
+  equals "$(compiled)" 'configure:--with-x main.c vacuum.c vacuum.c vacuum.c'
+  equals "$(fingerprint)" "$before"
+  post=$(one_line "$(avreport compare)")
+  contains "$post" 'base: source no commit, git tree '
+  contains "$post" " + v1.patch ($(git hash-object v1.patch | cut -c1-8)) + undo.patch ("
+  contains "$post" "v1: binary sha256 $(cat "$BINDIR/postgres" <(printf 2) | sha256sum | cut -c1-16)"
+  contains "$post" 'same binary and settings: base and none'
+  lacks "$post" 'and v1,'
+
+  run -0 build_only --configure --with-x
+  contains "$output" 'Took base from the cache'
+  equals "$(compiled)" ''
+  nothing_is_left
+}
+
+@test "a checkout gives revisions and uncommitted changes, and is left as it was" {
+  make_source
+  echo '*.o' >'my tree/.gitignore'
+  in_git init -q && in_git add -A && in_git commit -qm first
+  delay_of 2 >'my tree/src/backend/vacuum.c' && in_git commit -qam second
+  delay_of 3 >'my tree/src/backend/vacuum.c' && touch 'my tree/src/backend/main.o'
+  before=$(fingerprint)
+  # `git bisect run` and hooks set GIT_DIR.
+  GIT_DIR="$PWD/my tree/.git" run -0 avreport bench "${BRIEF[@]}" --param parallel=0 --reps 1 \
+    --source 'my tree' --rev old=HEAD~ --rev new=HEAD
+  contains "$(avreport compare)" "- old: source commit $(in_git rev-parse --short=12 HEAD~)"
+  run -0 avreport bench "${BRIEF[@]}" --param parallel=0 --reps 1 --source 'my tree'
+  contains "$(sql "SELECT value FROM trial_fact WHERE name = 'source' AND trial_id = 3")" \
+    "commit $(in_git rev-parse --short=12 HEAD) with uncommitted changes"
+  equals "$(sql "SELECT count(DISTINCT value) FROM trial_fact WHERE name = 'binary'")" 3
+  equals "$(find cache -path '*/source/*.o')" ''
+  equals "$(fingerprint)" "$before"
+
+  run -1 build_only --rev x=no-such-branch
+  contains "$output" 'could not find the revision "no-such-branch"'
+}
+
+@test "a patch that does not apply or compile shows the lines that matter, and the log" {
+  make_source
+  patch_from 7 8 >stale.patch
+  run -1 build_only --patch v1=stale.patch
+  contains "$output" 'stale.patch" does not apply'
+  contains "$output" 'Hunk #1 FAILED'
+  equals "$(compiled)" ''
+
+  patch_from 1 nonsense >broken.patch
+  run -1 build_only --patch v2=broken.patch
+  contains "$output" 'v2: make failed'
+  contains "$output" "vacuum.c:3:12: error: 'nonsense' undeclared"
+  grep -q nonsense "$(grep -o "$XDG_CACHE_HOME/.*/build.log" <<<"$output" | tail -1)"
+
+  run -1 build_only --configure --with-missing
+  contains "$output" 'configure: error: bison not found'
+  run -1 env PATH="$(only_on_path gnuplot make)" "$AVREPORT" bench --source 'my tree'
+  contains "$output" 'apt install git'
+  nothing_is_left
+}
+
+@test "the options of builds are checked before anything is built" {
+  make_source
+  touch empty.patch
+  run -2 avreport bench --patch v1=empty.patch
+  contains "$output" '--patch needs --source'
+  run -2 build_only --pg a="$BINDIR"
+  run -2 build_only --rev a=HEAD
+  contains "$output" '--rev needs a git checkout'
+  run -2 build_only --patch base=empty.patch
+  contains "$output" 'names "base" twice'
+  run -2 build_only --configure --prefix=/opt
+  run -1 build_only --patch v1=empty.patch
+  contains "$output" 'is empty'
+  run -1 avreport bench --source 'my tree/src'
+  contains "$output" "is not PostgreSQL's source"
+  equals "$(compiled)" ''
+}

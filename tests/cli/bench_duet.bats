@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+# The duet and --precision, on real throwaway clusters.
+load bench
+load results
+
+TINY=(small-churn --duet --param tables=10 --param rows=100 --param big_rows=0)
+
+# stat_field PID N: as numbered in proc(5).
+stat_field() {
+  awk -v n="$2" '{ print $n }' "/proc/$1/stat"
+}
+
+stopped_postmaster() {
+  for pid in $(our_processes); do
+    [ "$(stat_field "$pid" 3)" = T ] && [ "$(stat_field "$pid" 4)" = "$BENCH_PID" ] &&
+      echo "$pid" && return
+  done
+  return 1
+}
+
+# Its workers are throttled so hard that they outlast the test, with the postmasters stopped.
+start_endless_duet() {
+  local slow=autovacuum_vacuum_cost_delay=100,vacuum_cost_page_hit=10000
+  start_bench "${TINY[@]}" --param databases=1 --variant a:$slow --variant b:$slow
+  both_work() { (($(our_processes | sed 's|.*|/proc/&/stat|' | xargs cat | grep -c ') T ') == 4)); }
+  eventually both_work
+}
+
+@test "a duet gives all sides the same work, and withholds what it distorts" {
+  run -0 avreport bench "${TINY[@]}" --param databases=2 --duration 2 --reps 1 --variant a --variant b \
+    --variant lone:autovacuum_max_workers=1
+  contains "$output" 'same binary and settings: a and b'
+  lacks "$output" 'and lone'
+  contains "$(one_line "$output")" 'those of a, the baseline. One autovacuum cost'
+  equals "$(sql "SELECT DISTINCT value FROM measurements WHERE metric = 'vacuums'")" 20.0
+  equals "$(sql 'SELECT DISTINCT tuples_removed FROM reports')" 60
+  between "$(metric autovacuum_cpu_ms_per_vacuum)" 0.05 50
+  equals "$(metric latency_ms) $(metric wall_ms_per_vacuum) $(metric server_cpu_s)" 'NULL NULL NULL'
+  run -0 avreport compare
+  contains "$output" '- duet: the variants ran at the same time on one core'
+  contains "$(one_line "$output")" 'cannot see contention'
+  contains "$(one_line "$output")" ' --duet'
+  contains "$output" "binary sha256 $(sha256sum "$BINDIR/postgres" | cut -c1-16)"
+  nothing_is_left
+}
+
+@test "the sides run copies of the binary on one core, and Ctrl-C leaves nothing stopped" {
+  start_endless_duet
+  for pid in $(our_processes); do
+    echo "$(grep Cpus_allowed_list "/proc/$pid/status" | cut -f2) $(readlink "/proc/$pid/exe")"
+  done | sort -u >placed
+  equals "$(grep -cE "^[0-9]+ $TMPDIR/.*/postgres$" placed) $(wc -l <placed)" '2 2'
+  equals "$(cut -d' ' -f1 placed | uniq | wc -l)" 1
+  kill -INT "$BENCH_PID"
+  finish_bench 130
+  nothing_is_left
+}
+
+@test "kill -9 of a duet leaves no process, stopped or not" {
+  start_endless_duet
+  kill -KILL "$BENCH_PID"
+  finish_bench 137
+  eventually no_process_is_left
+}
+
+@test "a worker that crashes under a stopped postmaster ends the run with the server's log" {
+  start_endless_duet
+  kill -KILL "$(pgrep -P "$(stopped_postmaster)" -f 'autovacuum worker' | head -1)"
+  finish_bench 1
+  contains "$(cat said)" 'terminated by signal 9'
+  nothing_is_left
+}
+
+@test "--precision stops at the width or at the time limit, and says which" {
+  mkdir small
+  printf '[workload]\ndriver = vacuum\nmetric = %s\n' cost >small/workload.ini
+  echo 'CREATE TABLE x AS SELECT generate_series(1, 5000) AS i;' >small/setup.sql
+  echo 'VACUUM VERBOSE x;' >small/script.sql
+  run -0 avreport bench ./small --variant a --variant b --precision 50 --reps 1
+  equals "$(sql 'SELECT group_concat(variant || rep) FROM trial')" a1,b1,b2,a2
+  contains "$(avreport compare)" 'small: reached the precision of +-50% after 2 pairs'
+
+  run -0 avreport bench ./small --variant a --variant b --precision 1 --time-limit 0.001
+  equals "$(sql 'SELECT count(*) FROM trial WHERE run_id = 2')" 2
+  contains "$(one_line "$(avreport compare)")" 'was up before there were two pairs'
+  run -2 avreport bench --duet --variant a --variant b --db "host=$TMPDIR"
+  contains "$output" 'throwaway clusters only'
+}
