@@ -7,6 +7,7 @@
 #include "base/timestamp.h"
 #include "bench/duet/duet.h"
 #include "bench/platform.h"
+#include "bench/probes/profile.h"
 #include "bench/probes/tracer.h"
 #include "bench/runner.h"
 #include "store/runs.h"
@@ -46,6 +47,7 @@ Bench *bench_open(const BenchRequest *request, bool dry_run, const Notifier *not
     Bench *bench = xcalloc(1, sizeof *bench);
     *bench = (Bench){.request = request, .notifier = notifier};
     bool ok = plan_load(request, &bench->plan, error) && (!request->duet || duet_check(error)) &&
+              (!request->profile || profile_check(error)) &&
               lineup_open(&bench->lineup, request, dry_run, notifier, error) &&
               plan_schedule(request, bench->lineup.traits, &bench->plan, error);
     for (size_t i = 0; ok && i < bench->plan.spec_count; i++)

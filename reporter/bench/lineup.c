@@ -8,10 +8,13 @@ static Server *open_server(Lineup *lineup, size_t build, bool dry_run, Error *er
     const BenchRequest *request = lineup->request;
     if (request->db)
         return server_open_existing(request, dry_run, lineup->notifier, error);
+    bool seen = lineup->traits[build].version != 0;
+    const Server *twin = seen ? lineup->servers[lineup->count - 1] : NULL;
     const Installation *named = request->build_count > 0 ? &lineup->installations[build] : NULL;
     char *bindir = named ? xstrdup(named->bindir) : programs_find_build(error);
     Server *server =
-        bindir ? server_open_throwaway(bindir, lineup->count + 1, &lineup->scratch, error) : NULL;
+        bindir ? server_open_throwaway(bindir, lineup->count + 1, twin, &lineup->scratch, error)
+               : NULL;
     if (server && named && named->source)
         pairs_set(&server->build, "source", named->source);
     free(bindir);

@@ -1,5 +1,7 @@
 #include "bench/record.h"
 
+#include <math.h>
+
 #include "ingest/ingest.h"
 #include "store/runs.h"
 #include "store/settings.h"
@@ -47,9 +49,15 @@ static bool record_trial(Store *store, int64_t run_id, const TrialSpec *spec, Tr
               (!spec->driver->read_reports ||
                (store_reports(store, trial_id, spec, outcome, &server_id, error) &&
                 spec->driver->read_reports(store, server_id, spec, outcome, error)));
+    trial_measure(&outcome->trial, "profile_samples",
+                  outcome->samples.count > 0 ? (double)outcome->samples.count : NAN);
+    if (spec->profiled && outcome->samples.count == 0)
+        trial_note(&outcome->trial, TRIAL_FACT_UNMEASURED, "profile",
+                   "the workload has no vacuum that perf could sample");
     if (spec->duet)
         trial_withhold_for_duet(&outcome->trial);
-    return ok && runs_update_trial(store, trial_id, &outcome->trial, error);
+    return ok && runs_update_trial(store, trial_id, &outcome->trial, error) &&
+           runs_save_profile(store, trial_id, &outcome->samples, error);
 }
 
 bool record_outcomes(Store *store, int64_t run_id, TrialRun *runs, size_t count, Error *error)

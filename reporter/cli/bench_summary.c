@@ -61,18 +61,30 @@ static RowSet *run_summary_query(Store *store, const Driver *driver, const char 
     return NULL;
 }
 
-/* Leaves out empty columns at the right, which hold metrics that this run did not measure. */
+/* Leaves out empty columns, which hold metrics that this run did not measure. */
 static void print_table(RowSet *set)
 {
-    size_t columns = set->rows.column_count;
-    while (columns > 1 && row_set_column_is_empty(set, columns - 1))
-        columns--;
-    RowSet *shown = row_set_new(set->rows.names, columns);
-    for (size_t row = 0; row < set->count; row++)
-        row_set_add(shown, row_set_row(set, row));
+    size_t width = set->rows.column_count, count = 0;
+    size_t *kept = xcalloc(width, sizeof *kept);
+    const char **names = xcalloc(width, sizeof *names);
+    Value *values = xcalloc(width, sizeof *values);
+    for (size_t column = 0; column < width; column++)
+        if (column == 0 || !row_set_column_is_empty(set, column)) {
+            names[count] = set->rows.names[column];
+            kept[count++] = column;
+        }
+    RowSet *shown = row_set_new(names, count);
+    for (size_t row = 0; row < set->count; row++) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = row_set_row(set, row)[kept[i]];
+        row_set_add(shown, values);
+    }
     putchar('\n');
     table_write(stdout, &shown->rows, style);
     rows_close(&shown->rows, NULL);
+    free(kept);
+    free(names);
+    free(values);
 }
 
 static void print_heading(const Workload *workload)

@@ -60,6 +60,7 @@ static const Option request_options[] = {
     {.name = "time-limit",
      .value = "SECONDS",
      .help = "the time after which --precision gives up; 1800 by default"},
+    {.name = "profile", .help = "also sample the vacuums with perf, for `avreport report profile`"},
     {.name = "duration", .value = "SECONDS", .help = "the length of a measured window"},
     {.name = "db",
      .value = "CONNINFO",
@@ -203,6 +204,8 @@ static bool present(const Invocation *call, Error *error)
     char *results = results_option(call->args);
     if (call->request.variant_count > 1)
         printf("For a verdict on the variants: avreport compare%s\n", results);
+    if (call->request.profile)
+        printf("For the functions: avreport report profile%s\n", results);
     free(results);
     return ok;
 }

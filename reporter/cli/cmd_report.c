@@ -125,7 +125,8 @@ const Command report_command = {
         "--table names. `slowest` shows where the longest runs' time went. `indexes`, `timeline`, "
         "`cancellations` and `settings` show those. `periods` sets the time before a change "
         "against "
-        "the time after it. NAME may also be a .sql file of your own.",
+        "the time after it. `profile` names the functions that differ in a run of bench --profile. "
+        "NAME may also be a .sql file of your own.",
     .examples = {"avreport report", "avreport report tables --since yesterday",
                  "avreport report history --table orders",
                  "avreport report periods --split '2026-03-01 14:30'",

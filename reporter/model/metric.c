@@ -2,6 +2,19 @@
 
 #include <string.h>
 
+/* clang-format off */
+#define TOTAL(column) {column, METRIC_IN_DUET, "sum(" column ")"}
+#define MOST(column) {column, METRIC_IN_DUET, "max(" column ")"}
+#define MEAN(column) {column, METRIC_IN_DUET, "avg(" column ")"}
+/* clang-format on */
+
+/* Some versions leave out the parallel workers' buffers, unless pg_stat_statements has them. */
+#define BUFFERS(kind)                                                                              \
+    "iif(max(leader_only), NULL, sum(coalesce(statement_" kind ", buffer_" kind ")))"
+
+/* A report cuts these to hundredths of a second, which would lose most of a short vacuum. */
+#define HUNDREDTHS(column) "iif(avg(elapsed_s) >= 0.2, sum(" column "), NULL)"
+
 const Metric bench_metrics[] = {
     {"autovacuum_cpu_ms_per_vacuum", METRIC_IMPORTED | METRIC_LEADING | METRIC_IN_DUET, NULL},
     {"cpu_ms_per_vacuum", METRIC_IMPORTED | METRIC_LEADING, NULL},
@@ -23,6 +36,78 @@ const Metric bench_metrics[] = {
     {"signals", METRIC_IMPORTED | METRIC_LEADING, NULL},
     {"cancel_ms", METRIC_IMPORTED | METRIC_LEADING, NULL},
     {"load_avg", METRIC_IMPORTED | METRIC_IN_DUET | METRIC_OF_METHOD, NULL},
+    {"vacuum_cpu_ms", METRIC_LEADING | METRIC_IN_DUET, NULL},
+    {"heap_scan_ms", 0, NULL},
+    {"index_vacuum_ms", 0, NULL},
+    {"heap_vacuum_ms", 0, NULL},
+    {"index_cleanup_ms", 0, NULL},
+    {"truncate_ms", 0, NULL},
+    {"peak_wal_bytes", METRIC_LEADING | METRIC_IN_DUET, NULL},
+    {"tps", METRIC_LEADING, NULL},
+    {"latency_p50_ms", 0, NULL},
+    {"latency_p99_ms", METRIC_LEADING, NULL},
+    {"latency_max_ms", 0, NULL},
+    {"profile_samples", METRIC_IN_DUET | METRIC_OF_METHOD, NULL},
+
+    /* The figures of the reports. */
+    {"buffer_hits", METRIC_IN_DUET, BUFFERS("hits")},
+    {"buffer_misses", METRIC_IN_DUET, BUFFERS("misses")},
+    {"buffer_dirtied", METRIC_IN_DUET, BUFFERS("dirtied")},
+    {"wal_bytes", METRIC_LEADING | METRIC_IN_DUET, "sum(wal_bytes)"},
+    {"elapsed_s", 0, HUNDREDTHS("elapsed_s")},
+    {"cpu_user_s", METRIC_IN_DUET, HUNDREDTHS("cpu_user_s")},
+    {"cpu_system_s", METRIC_IN_DUET, HUNDREDTHS("cpu_system_s")},
+    {"delay_ms", 0, "sum(delay_ms)"},
+    {"io_read_ms", 0, "sum(io_read_ms)"},
+    {"io_write_ms", 0, "sum(io_write_ms)"},
+    {"read_mb_s", 0, "avg(read_mb_s)"},
+    {"write_mb_s", 0, "avg(write_mb_s)"},
+    TOTAL("wal_records"),
+    TOTAL("wal_fpi"),
+    TOTAL("wal_fpi_bytes"),
+    TOTAL("wal_buffers_full"),
+    TOTAL("aggressive"),
+    TOTAL("wraparound"),
+    TOTAL("failsafe"),
+    TOTAL("index_scans"),
+    TOTAL("index_pages"),
+    TOTAL("memory_resets"),
+    TOTAL("pages_removed"),
+    TOTAL("pages_remain"),
+    TOTAL("pages_scanned"),
+    TOTAL("pages_eagerly_scanned"),
+    TOTAL("pages_skipped_pinned"),
+    TOTAL("pages_skipped_frozen"),
+    TOTAL("pages_missed"),
+    TOTAL("pages_empty"),
+    TOTAL("pages_total"),
+    TOTAL("pages_frozen"),
+    TOTAL("pages_set_all_visible"),
+    TOTAL("pages_set_all_frozen"),
+    TOTAL("pages_were_all_visible"),
+    TOTAL("tuples_removed"),
+    TOTAL("tuples_remain"),
+    TOTAL("tuples_dead"),
+    TOTAL("tuples_missed"),
+    TOTAL("tuples_frozen"),
+    TOTAL("tuples_nonremovable"),
+    TOTAL("dead_item_pages"),
+    TOTAL("dead_items"),
+    TOTAL("unused_items"),
+    TOTAL("relfrozenxid_advance"),
+    TOTAL("relminmxid_advance"),
+    MOST("index_count"),
+    MOST("workers_planned"),
+    MOST("vacuum_workers_planned"),
+    MOST("vacuum_workers_launched"),
+    MOST("cleanup_workers_planned"),
+    MOST("cleanup_workers_launched"),
+    MOST("memory_mb"),
+    MOST("memory_limit_mb"),
+    MOST("cutoff_age"),
+    MEAN("pages_scanned_pct"),
+    MEAN("pages_frozen_pct"),
+    MEAN("dead_item_pages_pct"),
     {0},
 };
 

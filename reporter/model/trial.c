@@ -39,15 +39,20 @@ void trial_add(Trial *trial, const char *metric, double value)
     trial_measure(trial, metric, (isnan(former) ? 0 : former) + value);
 }
 
+void trial_forget(Trial *trial, const char *metric)
+{
+    Measurement *measurement = find_measurement(trial, metric);
+    if (!measurement)
+        return;
+    free(measurement->metric);
+    *measurement = trial->measurements[--trial->measurement_count];
+}
+
 void trial_withhold_for_duet(Trial *trial)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < trial->measurement_count; i++)
-        if (metric_is(trial->measurements[i].metric, METRIC_IN_DUET))
-            trial->measurements[kept++] = trial->measurements[i];
-        else
-            free(trial->measurements[i].metric);
-    trial->measurement_count = kept;
+    for (size_t i = trial->measurement_count; i-- > 0;)
+        if (!metric_is(trial->measurements[i].metric, METRIC_IN_DUET))
+            trial_forget(trial, trial->measurements[i].metric);
 }
 
 static void derive_per_vacuum(Trial *trial, const char *metric, const char *seconds)

@@ -41,6 +41,9 @@ void trial_measure(Trial *trial, const char *metric, double value);
 /* Adds to a metric, which starts at 0. */
 void trial_add(Trial *trial, const char *metric, double value);
 
+/* Makes a metric unknown again. */
+void trial_forget(Trial *trial, const char *metric);
+
 /* Removes the metrics that mean nothing when the variants share a core. */
 void trial_withhold_for_duet(Trial *trial);
 

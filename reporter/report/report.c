@@ -17,7 +17,7 @@ enum {
 /* What follows the summary on a page. The lists end in NULL. */
 typedef struct PageContents {
     bool diagnoses;
-    const char *charts[8];
+    const char *charts[10];
     const char *reports[7];
 } PageContents;
 
@@ -30,7 +30,8 @@ static const PageContents log_page = {
 
 /* A benchmark throttles its servers on purpose, so there is nothing to diagnose. */
 static const PageContents run_page = {
-    .charts = {"compare", "cost-ratio", "ms-per-vacuum", "cpu-split", "cancel-latency"},
+    .charts = {"compare", "cost-ratio", "ms-per-vacuum", "cpu-split", "cancel-latency",
+               "vacuum-phases", "freezing", "client-latency", "profile"},
     .reports = {"slowest"},
 };
 

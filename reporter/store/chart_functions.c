@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/metric.h"
 #include "stats/paired.h"
+#include "stats/student.h"
 
 typedef struct Collection {
     double *values;
@@ -109,6 +110,16 @@ static void is_leading_metric(sqlite3_context *context, int count, sqlite3_value
     sqlite3_result_int(context, name && metric_is(name, METRIC_LEADING));
 }
 
+/* t_quantile(probability, degrees of freedom): Student's t, for 0.5 <= probability < 1. */
+static void t_quantile(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    double probability = sqlite3_value_double(arguments[0]);
+    int degrees = sqlite3_value_int(arguments[1]);
+    if (probability >= 0.5 && probability < 1 && degrees > 0)
+        sqlite3_result_double(context, student_quantile(probability, (size_t)degrees));
+}
+
 int chart_functions_register(sqlite3 *db)
 {
     static const struct {
@@ -121,6 +132,7 @@ int chart_functions_register(sqlite3 *db)
         {"quantile", 2, NULL, quantile_step, quantile_final},
         {"paired", 2, NULL, paired_step, paired_final},
         {"elide", 2, elide, NULL, NULL},
+        {"t_quantile", 2, t_quantile, NULL, NULL},
         {"is_leading_metric", 1, is_leading_metric, NULL, NULL},
     };
     int status = SQLITE_OK;

@@ -154,6 +154,22 @@ bool runs_has_other_binary(Store *store, int64_t run_id, const char *variant, co
     return ok;
 }
 
+bool runs_save_profile(Store *store, int64_t trial_id, StringList *samples, Error *error)
+{
+    string_list_sort(samples);
+    bool ok = true;
+    for (size_t start = 0, end = 0; ok && start < samples->count; start = end) {
+        while (end < samples->count && strcmp(samples->items[end], samples->items[start]) == 0)
+            end++;
+        ok = store_run(store, "INSERT INTO trial_profile VALUES (:trial, :function, :samples)",
+                       PARAMS({"trial", value_integer(trial_id)},
+                              {"function", value_text(samples->items[start])},
+                              {"samples", value_integer((int64_t)(end - start))}),
+                       error);
+    }
+    return ok;
+}
+
 bool runs_started(Store *store, int64_t run_id, int64_t *started_us, Error *error)
 {
     Value started = NULL_VALUE;

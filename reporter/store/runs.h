@@ -48,6 +48,9 @@ bool runs_note_precision(Store *store, int64_t run_id, const Trial *like, const 
 bool runs_has_other_binary(Store *store, int64_t run_id, const char *variant, const char *binary,
                            bool *found, Error *error);
 
+/* Stores a trial's profile. `samples` has a function's name for each sample, and gets sorted. */
+bool runs_save_profile(Store *store, int64_t trial_id, StringList *samples, Error *error);
+
 bool runs_started(Store *store, int64_t run_id, int64_t *started_us, Error *error);
 
 /* Whether the run has a trial of this workload, variant, parameters and repetition. */

@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/buffer.h"
 #include "base/embedded.h"
+#include "model/metric.h"
 #include "store/servers.h"
 
 bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id, char **name,
@@ -53,14 +55,14 @@ bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCount
  * Runs a query of one row. Each number becomes the metric named by its column. A text in a column
  * warning_NAME or unmeasured_NAME becomes a fact of that kind.
  */
-static bool measure(Store *store, const char *query, int64_t server_id, Trial *trial, Error *error)
+static bool measure(Store *store, const char *sql, int64_t server_id, Trial *trial, Error *error)
 {
     Rows *rows = NULL;
-    if (!store_query(store, embedded_text(query),
-                     PARAMS({"server", value_integer(server_id)},
-                            {"params", value_text(trial->params)},
-                            {"duet", value_integer(trial->duet)}),
-                     &rows, error))
+    if (!store_query(
+            store, sql,
+            PARAMS({"server", value_integer(server_id)}, {"params", value_text(trial->params)},
+                   {"duet", value_integer(trial->duet)}, {"main", value_text(trial->main_metric)}),
+            &rows, error))
         return false;
     bool found = rows_next(rows);
     for (size_t i = 0; found && i < rows->column_count; i++) {
@@ -78,10 +80,24 @@ static bool measure(Store *store, const char *query, int64_t server_id, Trial *t
 
 bool trial_reports_measure_window(Store *store, int64_t server_id, Trial *trial, Error *error)
 {
-    return measure(store, "schemas/store/trial-window.sql", server_id, trial, error);
+    return measure(store, embedded_text("schemas/store/trial-window.sql"), server_id, trial, error);
 }
 
 bool trial_reports_measure_vacuum(Store *store, int64_t server_id, Trial *trial, Error *error)
 {
-    return measure(store, "schemas/store/trial-vacuum.sql", server_id, trial, error);
+    return measure(store, embedded_text("schemas/store/trial-vacuum.sql"), server_id, trial, error);
+}
+
+bool trial_reports_measure_figures(Store *store, int64_t server_id, Trial *trial, Error *error)
+{
+    Buffer sql = {0};
+    for (const Metric *metric = bench_metrics; metric->name; metric++)
+        if (metric->of_reports)
+            buffer_printf(&sql, "%s %s AS %s", sql.length > 0 ? "," : "SELECT", metric->of_reports,
+                          metric->name);
+    buffer_append_string(
+        &sql, " FROM report_details WHERE server_id = :server AND operation_name = 'vacuum'");
+    bool ok = measure(store, buffer_string(&sql), server_id, trial, error);
+    buffer_free(&sql);
+    return ok;
 }

@@ -15,7 +15,7 @@ WITH mine AS (SELECT * FROM trial WHERE run_id = :run AND workload = :workload),
                WHERE key IN varying LIMIT -1 OFFSET 1),
      means AS (SELECT params, variant, metric, avg(value) AS mean
                FROM mine JOIN measurement ON trial_id = id GROUP BY params, variant, metric)
-SELECT min(id) AS position, count(*) AS trials, count(value) AS measured,
+SELECT min(id) AS position, main_metric, count(*) AS trials, count(value) AS measured,
        coalesce(nullif(trim(
            coalesce((SELECT group_concat(key || '=' || value, ' ') OVER (ORDER BY param.id
                                 ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)

@@ -78,3 +78,17 @@ only_on_path() {
   for program; do ln -s "$(command -v "$program")" "$BATS_TEST_TMPDIR/path/"; done
   echo "$BATS_TEST_TMPDIR/path"
 }
+
+TINY_DUET=(small-churn --duet --param tables=10 --param rows=100 --param big_rows=0)
+
+four_are_stopped() {
+  [ "$(our_processes | sed 's|.*|/proc/&/stat|' | xargs cat | grep -c ') T ')" = 4 ]
+}
+
+# start_endless_duet [ARGUMENT...]: its workers are throttled so hard that they outlast the test.
+# It returns once both launchers and both postmasters are stopped.
+start_endless_duet() {
+  local slow=autovacuum_vacuum_cost_delay=100,vacuum_cost_page_hit=10000
+  start_bench "${TINY_DUET[@]}" --param databases=1 --variant a:$slow --variant b:$slow "$@"
+  eventually four_are_stopped
+}

@@ -3,31 +3,8 @@
 load bench
 load results
 
-TINY=(small-churn --duet --param tables=10 --param rows=100 --param big_rows=0)
-
-# stat_field PID N: as numbered in proc(5).
-stat_field() {
-  awk -v n="$2" '{ print $n }' "/proc/$1/stat"
-}
-
-stopped_postmaster() {
-  for pid in $(our_processes); do
-    [ "$(stat_field "$pid" 3)" = T ] && [ "$(stat_field "$pid" 4)" = "$BENCH_PID" ] &&
-      echo "$pid" && return
-  done
-  return 1
-}
-
-# Its workers are throttled so hard that they outlast the test, with the postmasters stopped.
-start_endless_duet() {
-  local slow=autovacuum_vacuum_cost_delay=100,vacuum_cost_page_hit=10000
-  start_bench "${TINY[@]}" --param databases=1 --variant a:$slow --variant b:$slow
-  both_work() { (($(our_processes | sed 's|.*|/proc/&/stat|' | xargs cat | grep -c ') T ') == 4)); }
-  eventually both_work
-}
-
 @test "a duet gives all sides the same work, and withholds what it distorts" {
-  run -0 avreport bench "${TINY[@]}" --param databases=2 --duration 2 --reps 1 --variant a --variant b \
+  run -0 avreport bench "${TINY_DUET[@]}" --param databases=2 --duration 2 --reps 1 --variant a --variant b \
     --variant lone:autovacuum_max_workers=1
   contains "$output" 'same binary and settings: a and b'
   lacks "$output" 'and lone'
@@ -45,7 +22,7 @@ start_endless_duet() {
 }
 
 @test "the sides run copies of the binary on one core, and Ctrl-C leaves nothing stopped" {
-  start_endless_duet
+  start_endless_duet --reps 1
   for pid in $(our_processes); do
     echo "$(grep Cpus_allowed_list "/proc/$pid/status" | cut -f2) $(readlink "/proc/$pid/exe")"
   done | sort -u >placed
@@ -57,18 +34,10 @@ start_endless_duet() {
 }
 
 @test "kill -9 of a duet leaves no process, stopped or not" {
-  start_endless_duet
+  start_endless_duet --reps 1
   kill -KILL "$BENCH_PID"
   finish_bench 137
   eventually no_process_is_left
-}
-
-@test "a worker that crashes under a stopped postmaster ends the run with the server's log" {
-  start_endless_duet
-  kill -KILL "$(pgrep -P "$(stopped_postmaster)" -f 'autovacuum worker' | head -1)"
-  finish_bench 1
-  contains "$(cat said)" 'terminated by signal 9'
-  nothing_is_left
 }
 
 @test "--precision stops at the width or at the time limit, and says which" {

@@ -41,7 +41,8 @@ fits() {
 
 @test "plot alone lists the charts, and a mistyped one gets a suggestion" {
   equals "$(avreport plot --format csv | tail -n +2 | cut -d, -f1)" \
-    "$(printf '%s\n' "${LOG_CHARTS[@]}" "${RUN_CHARTS[@]}" | LC_ALL=C sort -u)"
+    "$(printf '%s\n' "${LOG_CHARTS[@]}" "${RUN_CHARTS[@]}" vacuum-phases freezing client-latency profile |
+      LC_ALL=C sort -u)"
   run -2 avreport plot cost-ration
   contains "$output" '"cost-ratio"'
   run -2 avreport plot _theme
@@ -153,7 +154,8 @@ fits() {
   contains "$output" 'nothing to draw: no vacuum has a meaningful cost ratio: 1 (too little cost'
   contains "$output" 'avreport plot ms-per-vacuum'
   equals "$(cat chart.svg)" former
-  for chart in ms-per-vacuum compare cpu-split cancel-latency time-split; do
+  for chart in ms-per-vacuum compare cpu-split cancel-latency time-split vacuum-phases freezing \
+    client-latency profile; do
     run -1 avreport plot $chart
     contains "$output" 'nothing to draw'
     contains "$output" hint

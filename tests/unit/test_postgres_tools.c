@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "bench/drivers/pgbench_report.h"
+#include "bench/probes/latency.h"
+#include "bench/probes/profile.h"
 #include "bench/server/server.h"
 #include "pg/conninfo.h"
 
@@ -120,6 +122,47 @@ static void the_last_level_of_optimisation_counts(void **state)
     assert_false(is_unoptimised(NULL, "-Wall"));
 }
 
+static void latencies_leave_out_the_wait_at_the_gate_and_failures(void **state)
+{
+    (void)state;
+    FILE *log = tmpfile();
+    assert_non_null(log);
+    fputs("0 1 9000000 0 1000 0\n1 1 9000000 0 1000 0\n1 2 failed 0 1000 5\n", log);
+    for (int i = 1; i <= 200; i++)
+        fprintf(log, "%d %d %d 0 %d %d\n", i % 2, i + 2, 1000 * i, 1000 + i / 100,
+                i == 1 ? 1000 : i % 100 * 10000);
+    rewind(log);
+    Latencies latencies = {0};
+    Trial trial = {0};
+    latencies_read(&latencies, log, 2);
+    latencies_measure(&latencies, &trial);
+    assert_true(fabs(trial_value(&trial, "latency_p50_ms") - 100) < 0.1);
+    assert_true(fabs(trial_value(&trial, "latency_p99_ms") - 198) < 0.2);
+    assert_true(trial_value(&trial, "latency_max_ms") == 200);
+    assert_true(fabs(trial_value(&trial, "tps") - 100) < 0.001);
+    fclose(log);
+    latencies_free(&latencies);
+    trial_free(&trial);
+}
+
+static void perf_samples_get_plain_names(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"   712      55d0c0a1b2c3 lazy_scan_prune.isra.0 (/a (b)/postgres)", "lazy_scan_prune"},
+        {"712  ffffffff81e2 clear_page_erms ([kernel.kallsyms])", "clear_page_erms [kernel]"},
+        {"712 7f00 [unknown] (/usr/lib/libc.so.6)", "[unnamed in libc.so.6]"},
+    };
+    pid_t pid = 0;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *name = profile_parse_sample(slice_of(cases[i][0]), &pid);
+        assert_string_equal(name, cases[i][1]);
+        assert_int_equal(pid, 712);
+        free(name);
+    }
+    assert_null(profile_parse_sample(SLICE("Warning: lost 3 chunks (of 9)"), &pid));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +172,8 @@ int main(void)
         cmocka_unit_test(a_value_cannot_smuggle_in_another_option),
         cmocka_unit_test(pgbench_reports_of_each_layout_are_read),
         cmocka_unit_test(the_last_level_of_optimisation_counts),
+        cmocka_unit_test(latencies_leave_out_the_wait_at_the_gate_and_failures),
+        cmocka_unit_test(perf_samples_get_plain_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,3 +75,13 @@ bench() {
   ((MAJOR < 19)) || equals "$(metric workers_launched)" 2.0
   nothing_is_left
 }
+
+@test "a worker that crashes under a duet's stopped postmaster ends the run with the server's log" {
+  start_endless_duet --pg tested="$BINDIR"
+  for pid in $(our_processes); do
+    if grep -qsa 'autovacuum worker' "/proc/$pid/cmdline"; then kill -KILL "$pid"; fi
+  done
+  finish_bench 1
+  contains "$(cat said)" 'terminated by signal 9'
+  nothing_is_left
+}

@@ -68,7 +68,8 @@ static void gather_flags(Builder *builder)
  */
 static char *describe_compiler(const Builder *builder)
 {
-    const char *name = getenv("CC") ? getenv("CC") : "gcc";
+    const char *name = getenv("CC");
+    name = name ? name : "gcc";
     for (size_t i = 0; i < builder->configure.count; i++)
         if (slice_starts_with(slice_of(builder->configure.items[i]), SLICE("CC=")))
             name = builder->configure.items[i] + strlen("CC=");
@@ -124,12 +125,12 @@ static bool configure(Builder *builder, const char *compiler, const char *activi
 static bool link_makefiles(Builder *builder, const char *activity, Error *error)
 {
     char *stamp = xasprintf("%s/avreport.linked", builder->build_folder);
+    const char *script = SOURCE_WORK_TREE "/config/prep_buildtree";
     char *makefiles = source_list_makefiles(&builder->tree, error);
     bool ok =
         makefiles && (stamp_matches(stamp, slice_of(makefiles)) ||
                       (tool_run_logged(&builder->workshop, builder->cache.folder,
-                                       WORDS("/bin/sh", SOURCE_WORK_TREE "/config/prep_buildtree",
-                                             SOURCE_WORK_TREE, BUILD_FOLDER),
+                                       WORDS("/bin/sh", script, SOURCE_WORK_TREE, BUILD_FOLDER),
                                        activity, error) &&
                        stamp_write(stamp, slice_of(makefiles), error)));
     free(makefiles);
@@ -190,7 +191,7 @@ static bool add_patches(const Builder *builder, const Build *build, Buffer *key,
         const char *path = build->patches.items[i];
         char *id = tool_ask(
             &builder->workshop, builder->cache.folder,
-            WORDS("git", "--git-dir=" SOURCE_REPOSITORY, "hash-object", "--no-filters", "--", path),
+            WORDS("git", "--git-dir", SOURCE_REPOSITORY, "hash-object", "--no-filters", "--", path),
             error);
         if (!id)
             return false;

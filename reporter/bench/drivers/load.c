@@ -1,10 +1,12 @@
 #include "bench/drivers/load.h"
 
+#include <dirent.h>
 #include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "bench/probes/profile.h"
 #include "bench/server/session_check.h"
 
 #define CHECK_VARIABLE PGBENCH_OWN_WORD "check"
@@ -25,6 +27,11 @@
     "\\set " GATE_VARIABLE " 0\n"                                                                  \
     "\\endif\n"
 
+/* The first key of the lock at which the clients of a `held_at_end` load wait. */
+#define END_CLASS "1635152498"
+
+#define LATENCY_LOG PGBENCH_OWN_WORD "latency-"
+
 static const double POLL_S = 0.01;
 
 static char *output_path(const Load *load, size_t index, const char *stream)
@@ -42,6 +49,14 @@ static bool is_pause(Slice line)
     return slice_starts_with(slice_trim(line), SLICE("\\sleep"));
 }
 
+bool load_script_pauses(const Script *script)
+{
+    for (Slice rest = slice_of(script->text), line; slice_split(&rest, '\n', &line);)
+        if (is_pause(line))
+            return true;
+    return false;
+}
+
 static bool write_script(const Load *load, const char *name, Error *error)
 {
     Buffer text = {0};
@@ -53,7 +68,13 @@ static bool write_script(const Load *load, const char *name, Error *error)
             buffer_append_string(&text, "\\sleep 0\n");
         else
             buffer_printf(&text, "%.*s\n", SLICE_ARGS(line));
-    buffer_printf(&text, ";\n%s\n", load->options.epilogue ? load->options.epilogue : "");
+    buffer_append_string(&text, ";\n");
+    if (load->options.held_at_end)
+        buffer_printf(&text,
+                      "SELECT 1 AS " GATE_VARIABLE
+                      " FROM pg_catalog.pg_advisory_xact_lock_shared(" END_CLASS ", %d);\n",
+                      connection_pid(load->run->trial_server.schemas[0].connection));
+    buffer_printf(&text, "%s\n", load->options.epilogue ? load->options.epilogue : "");
     bool ok = trial_run_write(load->run, name, text.data, error);
     buffer_free(&text);
     return ok;
@@ -66,6 +87,11 @@ static void add_arguments(const Load *load, const TrialSchema *schema, const cha
     const Pairs *values = &load->run->spec->param_set->values;
     string_list_add(argv, load->run->server->pgbench);
     string_list_add(argv, "-nr");
+    if (options->timed) {
+        string_list_add(argv, "--log");
+        string_list_adopt(
+            argv, xasprintf("--log-prefix=" LATENCY_LOG "%d", connection_pid(schema->connection)));
+    }
     if (options->seeded)
         string_list_add(argv, "--random-seed=1");
     /* Without a weight, pgbench would take what follows an @ in the name for one. */
@@ -215,6 +241,13 @@ static bool call_on_gates(const Load *load, const char *function, Error *error)
     return ok;
 }
 
+static bool call_on_end_gate(const Load *load, const char *function, Error *error)
+{
+    Connection *connection = load->run->trial_server.schemas[0].connection;
+    return connection_execute(connection, error, "SELECT %s(" END_CLASS ", %d)", function,
+                              connection_pid(connection));
+}
+
 bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error)
 {
     size_t schema_count = run->trial_server.schema_count;
@@ -224,17 +257,69 @@ bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error)
                    .pgbenches = xcalloc(schema_count, sizeof(Child)),
                    .backends = xcalloc(schema_count * options.clients, sizeof(pid_t))};
     bool ok = write_script(load, options.script->name, error) &&
-              call_on_gates(load, "pg_advisory_lock", error);
+              call_on_gates(load, "pg_advisory_lock", error) &&
+              (!options.held_at_end || call_on_end_gate(load, "pg_advisory_lock", error));
     for (size_t i = 0; ok && i < schema_count; i++)
         ok = start_pgbench(load, i, error);
     for (size_t i = 0; ok && i < schema_count; i++)
         ok = await_clients(load, i, error);
+    for (size_t i = 0; i < load->backend_count; i++)
+        profile_ignore(run, load->backends[i]);
     return ok && (options.held || load_release(load, error));
 }
 
 bool load_release(Load *load, Error *error)
 {
     return call_on_gates(load, "pg_advisory_unlock", error);
+}
+
+/* pg_locks takes all of the lock manager's locks, so it is read only if the client is waiting. */
+bool load_has_arrived(Load *load, bool *arrived, Error *error)
+{
+    Connection *connection = load->run->trial_server.schemas[0].connection;
+    size_t running = 0;
+    double waiting = 0;
+    bool ok = check_pgbenches(load, &running, error) &&
+              connection_number(connection, &waiting, error,
+                                "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"
+                                " AND classid = " END_CLASS " AND objid = %d AND NOT granted"
+                                " AND (SELECT wait_event_type IS NOT DISTINCT FROM 'Lock'"
+                                " FROM pg_stat_get_activity(%d))",
+                                connection_pid(connection), (int)load->backends[0]);
+    *arrived = waiting > 0;
+    return ok && (running > 0 ||
+                  FAIL(error, "pgbench ended before the end of %s", load->options.script->name));
+}
+
+bool load_dismiss(Load *load, Error *error)
+{
+    return call_on_end_gate(load, "pg_advisory_unlock", error);
+}
+
+/* pgbench adds its pid to the name of its log. */
+bool load_read_latencies(const Load *load, Latencies *latencies, Error *error)
+{
+    DIR *folder = opendir(load->run->folder);
+    bool ok = folder != NULL;
+    if (!ok)
+        file_error(error, "read", load->run->folder);
+    for (const struct dirent *entry; ok && (entry = readdir(folder));) {
+        if (!slice_starts_with(slice_of(entry->d_name), SLICE(LATENCY_LOG)))
+            continue;
+        char *path = xasprintf("%s/%s", load->run->folder, entry->d_name);
+        FILE *log = fopen(path, "re");
+        ok = log != NULL;
+        if (ok) {
+            latencies_read(latencies, log, load->options.clients);
+            fclose(log);
+        } else {
+            file_error(error, "read", path);
+        }
+        free(path);
+    }
+    if (folder)
+        closedir(folder);
+    return ok;
 }
 
 bool load_all_running(Load *load)

@@ -4,6 +4,7 @@
 #include "bench/child.h"
 #include "bench/drivers/pgbench_report.h"
 #include "bench/drivers/trial_run.h"
+#include "bench/probes/latency.h"
 
 /* Only the script is required. By default one client runs it once. */
 typedef struct LoadOptions {
@@ -17,6 +18,8 @@ typedef struct LoadOptions {
     bool seeded;           /* pgbench's and the server's random numbers are the same each time */
     bool unpaused;         /* leave out the script's \sleep commands */
     bool held;             /* the clients connect, and then wait for load_release */
+    bool held_at_end; /* after the script they wait for load_dismiss, and then run the epilogue */
+    bool timed;       /* log each transaction, for load_read_latencies */
 } LoadOptions;
 
 typedef struct Load {
@@ -36,6 +39,16 @@ bool load_start(Load *load, TrialRun *run, LoadOptions options, Error *error);
 
 /* Lets the clients of a `held` load begin the script. */
 bool load_release(Load *load, Error *error);
+
+/* Whether the first client of a `held_at_end` load has finished the script. Fails if it failed. */
+bool load_has_arrived(Load *load, bool *arrived, Error *error);
+bool load_dismiss(Load *load, Error *error);
+
+/* Whether the script has a \sleep, which pgbench would count as latency. */
+bool load_script_pauses(const Script *script);
+
+/* Adds the transactions of a finished `timed` load. */
+bool load_read_latencies(const Load *load, Latencies *latencies, Error *error);
 
 /* Whether every pgbench still runs. */
 bool load_all_running(Load *load);

@@ -8,6 +8,7 @@
 #include "bench/drivers/load.h"
 #include "bench/platform.h"
 #include "bench/probes/effective_settings.h"
+#include "bench/probes/profile.h"
 
 bool trial_run_wait(TrialRun *run, double seconds, Error *error)
 {
@@ -90,23 +91,25 @@ static bool apply_table_options(const TrialServer *trial_server, const TrialSche
     return ok;
 }
 
-/*
- * The set-up is not measured, so any VACUUM in it runs without a cost delay. A duet's data serves
- * all its epochs, so random data that differed between the sides would bias every pair.
- */
-bool trial_run_set_up(TrialRun *run, Error *error)
+/* A duet's data serves all its epochs, so random data that differed would bias every pair. */
+bool trial_run_unmeasured(TrialRun *run, const Script *script, Error *error)
 {
     Pairs unthrottled = {0};
     pairs_set(&unthrottled, "vacuum_cost_delay", "0");
+    LoadOptions options = {.script = script,
+                           .settings = &unthrottled,
+                           .first_round = run->round > 0 ? run->round - 1 : 0,
+                           .seeded = run->spec->duet && run->round == 0};
     Load load;
-    bool ok = load_start(&load, run,
-                         (LoadOptions){.script = &run->spec->setup,
-                                       .settings = &unthrottled,
-                                       .seeded = run->spec->duet},
-                         error) &&
-              load_finish(&load, error);
+    bool ok = load_start(&load, run, options, error) && load_finish(&load, error);
     load_close(&load);
     pairs_free(&unthrottled);
+    return ok;
+}
+
+bool trial_run_set_up(TrialRun *run, Error *error)
+{
+    bool ok = trial_run_unmeasured(run, &run->spec->setup, error);
     for (size_t i = 0; ok && i < run->trial_server.schema_count; i++)
         ok = apply_table_options(&run->trial_server, &run->trial_server.schemas[i], error);
     return ok;
@@ -136,7 +139,7 @@ bool trial_run_open(TrialRun *run, Error *error)
 
 bool trial_run_close(TrialRun *run, bool ok, Error *error)
 {
-    ok = ok && effective_settings_read(run, error);
+    ok = profile_stop(run, ok, error) && effective_settings_read(run, error);
     memcpy(run->outcome->table_marker, run->trial_server.table_marker, NAME_BYTES);
     trial_server_close(&run->trial_server);
     return run->server->methods->stop(run->server, ok, error);
@@ -157,6 +160,7 @@ void trial_run_free(TrialRun *run)
     trial_free(run->trial);
     string_list_free(&run->outcome->outputs);
     setting_list_free(&run->outcome->settings);
+    string_list_free(&run->outcome->samples);
     free(run->outcome);
     free(run->folder);
 }

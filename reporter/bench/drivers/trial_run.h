@@ -6,6 +6,8 @@
 #include "model/setting.h"
 #include "store/trial_reports.h"
 
+typedef struct Profile Profile;
+
 /* What a trial has measured and collected. bench/record.h stores it. */
 struct TrialOutcome {
     Trial trial;
@@ -14,6 +16,8 @@ struct TrialOutcome {
     SettingList settings;          /* those that were really in force */
     bool has_statement;            /* whether `statement` is filled in */
     StatementCounts statement;     /* the VACUUM, as pg_stat_statements saw it */
+    StringList samples;            /* a function's name for each of perf's samples */
+    bool cpu_is_leaders;           /* vacuum_cpu_ms could not include parallel workers */
     double once_s;                 /* the time taken by work that later repetitions are spared */
     double counted_vacuums;        /* autovacuums in the window, by the statistics views */
 };
@@ -28,8 +32,9 @@ struct TrialRun {
     Progress *progress;
     Trial *trial; /* short for &outcome->trial */
     TrialOutcome *outcome;
-    size_t round; /* in a duet; from 1 */
-    void *part;   /* in a duet, the state of the driver's DuetPart */
+    Profile *profile; /* NULL unless perf is running */
+    size_t round;     /* in a duet, and for the vacuum driver; from 1 */
+    void *part;       /* in a duet, the state of the driver's DuetPart */
 };
 
 /* Sleeps while keeping the progress line up to date. Fails once a signal has arrived. */
@@ -51,6 +56,9 @@ void trial_run_free(TrialRun *run);
 
 /* Starts or prepares the server, and makes the empty schemas. Call trial_run_close in any case. */
 bool trial_run_open(TrialRun *run, Error *error);
+
+/* Runs a script once in each schema, without a cost delay. */
+bool trial_run_unmeasured(TrialRun *run, const Script *script, Error *error);
 
 /* Runs the workload's set-up script. */
 bool trial_run_set_up(TrialRun *run, Error *error);

@@ -1,118 +1,171 @@
-/* The vacuum and autovacuum drivers: each runs one vacuum, whose report gives the metrics. */
-#include <math.h>
+/*
+ * The vacuum driver: a script runs VACUUM VERBOSE while probes watch its backend. The same steps
+ * serve a sequential trial and a side of a duet.
+ */
+#include <stdio.h>
 
-#include "base/timestamp.h"
+#include "base/file.h"
 #include "bench/drivers/load.h"
+#include "bench/drivers/vacuum_reports.h"
+#include "bench/duet/duet.h"
 #include "bench/probes/effective_settings.h"
+#include "bench/probes/probe.h"
 #include "bench/probes/stat_statements.h"
-#include "bench/probes/tracer.h"
 
-static bool wants_signals(const TrialRun *run)
-{
-    return param_set_is(run->spec->param_set, "signals", "on");
-}
+static const double SAMPLE_S = 0.01;
 
-static bool run_script(TrialRun *run, Error *error)
-{
-    char *epilogue = effective_settings_keep_sql(&run->trial_server.schemas[0]);
+/* They start in this order and stop in reverse, so that the slow ones stay outside the clocks. */
+static const Probe *const probes[] = {&signals_probe, &profile_probe, &backend_cpu_probe,
+                                      &phases_probe};
+
+typedef struct ManualVacuum {
     Load load;
-    Tracer tracer = {0};
-    Error why;
-    bool ok = load_start(
-        &load, run, (LoadOptions){.script = &run->spec->script, .epilogue = epilogue, .held = true},
-        error);
-    bool traced =
-        ok && wants_signals(run) && tracer_count_signals(&tracer, run, load.backends[0], &why);
-    if (ok && wants_signals(run) && !traced)
-        trial_note(run->trial, TRIAL_FACT_UNMEASURED, "signals", "%s. %s", why.message, why.hint);
-    ok = ok && load_release(&load, error) && load_finish(&load, error);
-    tracer_stop(&tracer);
-    double signals = NAN;
-    ok = ok && (!traced || tracer_read_signals(run, &signals, error));
-    trial_measure(run->trial, "signals", signals);
-    if (traced)
-        trial_note(run->trial, TRIAL_FACT_METER, "signals", "strace");
-    string_list_adopt(&run->outcome->outputs, load_notices_path(&load));
-    load_close(&load);
-    free(epilogue);
-    return ok;
-}
+    void *probe_states[COUNT_OF(probes)];
+    StatementMeter statements;
+    bool has_statements;
+    Error why_no_statements;
+} ManualVacuum;
 
-static bool drive_vacuum(TrialRun *run, Error *error)
+static bool open_vacuum(TrialRun *run, Error *error)
 {
-    TrialOutcome *outcome = run->outcome;
-    Connection *connection = run->trial_server.schemas[0].connection;
-    bool needed = server_hides_buffers(run->server->traits.version);
-    StatementMeter meter = {0};
-    Error why;
-    bool metered = needed && stat_statements_start(&meter, connection, &why);
-    if (!trial_run_checkpoint(run, error) || !run_script(run, error))
-        return false;
-    outcome->has_statement = metered && stat_statements_read(&meter, &outcome->statement, &why);
-    if (needed && !outcome->has_statement)
-        trial_note(run->trial, TRIAL_FACT_WARNING, "pg_stat_statements",
-                   "this version's VACUUM VERBOSE leaves buffers out, and pg_stat_statements could "
-                   "not supply them (%s); preload it and CREATE EXTENSION it",
-                   why.message);
+    (void)error;
+    run->part = xcalloc(1, sizeof(ManualVacuum));
     return true;
 }
 
-/*
- * Waits for an autovacuum of our tables. A worker updates the statistics just before it logs its
- * report, hence the pause at the end.
- */
-static bool await_autovacuum(TrialRun *run, Error *error)
+static size_t round_count(const TrialSpec *spec)
 {
-    double naptime_s = NAN, finished = 0;
-    if (!server_read_naptime(run->trial_server.control, &naptime_s, error))
-        return false;
-    if (isnan(naptime_s))
-        return FAIL(error, "autovacuum is off");
-    double patience_s = 2 * naptime_s + 30 * fmax(run->spec->seconds, 1);
-    double deadline_s = timestamp_monotonic_s() + patience_s;
-    while (finished == 0) {
-        if (timestamp_monotonic_s() > deadline_s)
-            return FAIL(error, "no autovacuum finished within %s", progress_about(patience_s).text);
-        if (!trial_run_wait(run, 0.1, error) || !trial_run_count_vacuums(run, &finished, error))
-            return false;
-    }
-    return trial_run_wait(run, 0.3, error);
+    return spec->vacuums;
 }
 
-static bool drive_autovacuum(TrialRun *run, Error *error)
+/* The counts can be given to a report only if the trial has just one. */
+static bool needs_statements(const TrialRun *run)
 {
-    ServerLog *log = run->trial_server.log;
-    if (wants_signals(run))
-        trial_note(run->trial, TRIAL_FACT_UNMEASURED, "signals",
-                   "strace can be attached only to a manual VACUUM, not to autovacuum");
-    if (!log) {
-        trial_note(run->trial, TRIAL_FACT_UNMEASURED, run->spec->main_metric,
-                   "autovacuum reports only to the server's log, which cannot be read");
-        return true;
-    }
-    if (!trial_run_checkpoint(run, error) || !server_log_mark(log, error))
-        return false;
-    Load load;
-    bool ok = load_start(&load, run, (LoadOptions){.script = &run->spec->script}, error) &&
-              load_finish(&load, error);
-    load_close(&load);
-    return ok && await_autovacuum(run, error) &&
-           server_log_collect(log, run->folder, &run->outcome->outputs, error);
+    return server_hides_buffers(run->server->traits.version) && run->spec->vacuums == 1;
 }
 
-static bool read_reports(Store *store, int64_t server_id, const TrialSpec *spec,
-                         TrialOutcome *outcome, Error *error)
+static StepState prepare(TrialRun *run, Error *error)
 {
-    Trial *trial = &outcome->trial;
-    if (!trial_reports_measure_vacuum(store, server_id, trial, error))
-        return false;
-    if (!isnan(trial_value(trial, "workers_launched")) ||
-        pairs_get(&trial->facts[TRIAL_FACT_UNMEASURED], trial->main_metric))
-        return true;
-    error_set(error, "found no vacuum report after running %s", spec->script.name);
-    error_hint(error, spec->driver->verbose ? "Its VACUUM needs the option VERBOSE."
-                                            : "Check that --log names the server's log.");
-    return false;
+    ManualVacuum *vacuum = run->part;
+    const TrialSpec *spec = run->spec;
+    if ((spec->before.name && !trial_run_unmeasured(run, &spec->before, error)) ||
+        (spec->cold &&
+         !run->server->methods->restart_cold(run->server, spec, &run->trial_server, error)))
+        return STEP_FAILED;
+    vacuum->has_statements =
+        needs_statements(run) &&
+        stat_statements_start(&vacuum->statements, run->trial_server.schemas[0].connection,
+                              &vacuum->why_no_statements);
+    return step_done_if(trial_run_checkpoint(run, error));
+}
+
+static StepState connect_client(TrialRun *run, Error *error)
+{
+    ManualVacuum *vacuum = run->part;
+    char *epilogue = run->round == run->spec->vacuums
+                         ? effective_settings_keep_sql(&run->trial_server.schemas[0])
+                         : NULL;
+    LoadOptions options = {.script = &run->spec->script,
+                           .epilogue = epilogue,
+                           .first_round = run->round - 1,
+                           .held = true,
+                           .held_at_end = true};
+    bool ok = load_start(&vacuum->load, run, options, error) &&
+              (!run->spec->duet || duet_pin(run, error));
+    free(epilogue);
+    for (size_t i = 0; ok && i < COUNT_OF(probes); i++)
+        ok = probes[i]->start(run, vacuum->load.backends[0], &vacuum->probe_states[i], error);
+    return step_done_if(ok);
+}
+
+static StepState release_client(TrialRun *run, Error *error)
+{
+    ManualVacuum *vacuum = run->part;
+    return step_done_if(load_release(&vacuum->load, error));
+}
+
+static StepState watch(TrialRun *run, Error *error)
+{
+    ManualVacuum *vacuum = run->part;
+    bool arrived = false, ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(probes); i++)
+        if (vacuum->probe_states[i] && probes[i]->sample)
+            ok = probes[i]->sample(run, vacuum->probe_states[i], error);
+    if (!ok || !load_has_arrived(&vacuum->load, &arrived, error))
+        return STEP_FAILED;
+    return arrived ? STEP_DONE : STEP_WAITING;
+}
+
+static bool stop_probes(TrialRun *run, bool ok, Error *error)
+{
+    ManualVacuum *vacuum = run->part;
+    for (size_t i = COUNT_OF(probes); i-- > 0;) {
+        if (vacuum->probe_states[i])
+            ok = probes[i]->stop(run, vacuum->probe_states[i], ok, error);
+        vacuum->probe_states[i] = NULL;
+    }
+    return ok;
+}
+
+/* The next pgbench would overwrite the notices. */
+static bool keep_notices(TrialRun *run, const Load *load, Error *error)
+{
+    char *notices = load_notices_path(load);
+    char *kept = xasprintf("%s/verbose-%zu.out", run->folder, run->round);
+    bool ok = rename(notices, kept) == 0;
+    if (!ok)
+        file_error(error, "create", kept);
+    string_list_adopt(&run->outcome->outputs, kept);
+    free(notices);
+    return ok;
+}
+
+static StepState finish(TrialRun *run, Error *error)
+{
+    ManualVacuum *vacuum = run->part;
+    TrialOutcome *outcome = run->outcome;
+    if (!stop_probes(run, true, error) || !load_dismiss(&vacuum->load, error) ||
+        !load_finish(&vacuum->load, error) || !keep_notices(run, &vacuum->load, error))
+        return STEP_FAILED;
+    load_close(&vacuum->load);
+    outcome->has_statement =
+        vacuum->has_statements &&
+        stat_statements_read(&vacuum->statements, &outcome->statement, &vacuum->why_no_statements);
+    if (needs_statements(run) && !outcome->has_statement)
+        trial_note(run->trial, TRIAL_FACT_WARNING, "pg_stat_statements",
+                   "this version's VACUUM VERBOSE leaves buffers out, and pg_stat_statements could "
+                   "not supply them (%s); preload it and CREATE EXTENSION it",
+                   vacuum->why_no_statements.message);
+    return STEP_DONE;
+}
+
+static bool close_vacuum(TrialRun *run, bool ok, Error *error)
+{
+    ManualVacuum *vacuum = run->part;
+    ok = stop_probes(run, ok, error);
+    load_close(&vacuum->load);
+    free(vacuum);
+    return ok;
+}
+
+static const DuetPart steps = {
+    .open = open_vacuum,
+    .round_count = round_count,
+    .round_steps = (const DuetStep[]){prepare, connect_client, release_client, watch, finish, NULL},
+    .close = close_vacuum,
+};
+
+static bool drive(TrialRun *run, Error *error)
+{
+    bool ok = open_vacuum(run, error);
+    for (run->round = 1; ok && run->round <= run->spec->vacuums; run->round++)
+        for (const DuetStep *step = steps.round_steps; ok && *step;) {
+            StepState state = (*step)(run, error);
+            ok = state == STEP_DONE ||
+                 (state == STEP_WAITING && trial_run_wait(run, SAMPLE_S, error));
+            step += state == STEP_DONE;
+        }
+    return close_vacuum(run, ok, error);
 }
 
 const Driver vacuum_driver = {
@@ -121,15 +174,7 @@ const Driver vacuum_driver = {
     .summary = "vacuum",
     .verbose = true,
     .tracing = {"signals", "on", "strace", "signals"},
-    .measure = drive_vacuum,
-    .read_reports = read_reports,
-};
-
-const Driver autovacuum_driver = {
-    .name = "autovacuum",
-    .main_metric = "cost_ratio",
-    .summary = "vacuum",
-    .automatic = true,
-    .measure = drive_autovacuum,
-    .read_reports = read_reports,
+    .measure = drive,
+    .duet = &steps,
+    .read_reports = vacuum_reports_read,
 };

@@ -5,6 +5,7 @@
 #include "bench/drivers/load.h"
 #include "bench/duet/autovacuum_rounds.h"
 #include "bench/probes/cpu_meter.h"
+#include "bench/probes/profile.h"
 
 static const double SAMPLE_S = 0.05;
 static const double SETTLE_POLL_S = 0.1;
@@ -12,6 +13,7 @@ static const double SETTLE_POLL_S = 0.1;
 enum {
     LONGEST_NAPTIME_TO_AWAIT_S = 5,
     LONGEST_SETTLING_S = 600,
+    LONGEST_TIMED_WINDOW_S = 3600, /* pgbench logs about 40 bytes for each transaction */
 };
 
 static const char *const cpu_metrics[] = {"server_cpu_s", "autovacuum_cpu_s", "workload_cpu_s",
@@ -143,9 +145,19 @@ static bool measure(TrialRun *run, Error *error)
         options.rounds = (double)trial_spec_rounds(spec);
     else
         options.seconds = spec->seconds;
+    options.timed = !load_script_pauses(&spec->script) && spec->seconds <= LONGEST_TIMED_WINDOW_S;
+    if (!options.timed &&
+        (strcmp(spec->main_metric, "tps") == 0 || strstr(spec->main_metric, "latency_p") ||
+         strcmp(spec->main_metric, "latency_max_ms") == 0))
+        trial_note(run->trial, TRIAL_FACT_UNMEASURED, spec->main_metric,
+                   "it needs a script without \\sleep, and a window of at most an hour");
     Load load;
-    bool ok = load_start(&load, run, options, error) && watch(run, &load, error) &&
-              load_finish(&load, error);
+    Latencies latencies = {0};
+    bool ok = load_start(&load, run, options, error) && profile_start(run, 0, error) &&
+              watch(run, &load, error) && load_finish(&load, error) &&
+              (!options.timed || load_read_latencies(&load, &latencies, error));
+    latencies_measure(&latencies, run->trial);
+    latencies_free(&latencies);
     trial_measure(run->trial, "rounds", load.report.transactions);
     trial_measure(run->trial, "latency_ms", load.report.sql_ms);
     if (load.report.failures > 0)
@@ -162,9 +174,10 @@ static bool drive(TrialRun *run, Error *error)
 
 /*
  * Counts vacuums by the log, unless it has under 90% of those in the statistics views. Some
- * difference is normal, because the two are not read at the same instant.
+ * difference is normal, because the two are not read at the same instant. Returns whether
+ * the log was used.
  */
-static void choose_vacuum_count(TrialOutcome *outcome)
+static bool choose_vacuum_count(TrialOutcome *outcome)
 {
     Trial *trial = &outcome->trial;
     double logged = trial_value(trial, "vacuums"), counted = outcome->counted_vacuums;
@@ -172,10 +185,10 @@ static void choose_vacuum_count(TrialOutcome *outcome)
     trial_note(trial, TRIAL_FACT_METER, "vacuums",
                from_log ? "the server's log" : "the statistics views");
     if (from_log)
-        return;
+        return true;
     trial_measure(trial, "vacuums", counted);
     if (counted == 0)
-        trial_note(trial, TRIAL_FACT_UNMEASURED, trial->main_metric,
+        trial_note(trial, TRIAL_FACT_UNMEASURED, "autovacuum_cpu_ms_per_vacuum",
                    "no autovacuum finished in the window; is autovacuum on, and its naptime "
                    "shorter than --duration?");
     else if (isnan(logged))
@@ -186,6 +199,7 @@ static void choose_vacuum_count(TrialOutcome *outcome)
         trial_note(trial, TRIAL_FACT_WARNING, "vacuums",
                    "the log lacks many of the vacuums, so they were counted from the statistics "
                    "views, and wall_ms_per_vacuum covers only the logged ones");
+    return false;
 }
 
 static bool read_reports(Store *store, int64_t server_id, const TrialSpec *spec,
@@ -194,8 +208,8 @@ static bool read_reports(Store *store, int64_t server_id, const TrialSpec *spec,
     (void)spec;
     if (!trial_reports_measure_window(store, server_id, &outcome->trial, error))
         return false;
-    choose_vacuum_count(outcome);
-    return true;
+    return !choose_vacuum_count(outcome) ||
+           trial_reports_measure_figures(store, server_id, &outcome->trial, error);
 }
 
 const Driver window_driver = {

@@ -155,6 +155,7 @@ static bool add_spec(const BenchRequest *request, const Experiment *experiment,
         trial_spec_new(experiment->workload, param_set, variant, version, request->duet, error);
     if (!spec)
         return false;
+    spec->profiled = request->profile;
     if (request->duet && !trial_spec_suits_duet(spec)) {
         bool ok = decline_duet(request, spec, plan, error);
         trial_spec_free(spec);

@@ -19,7 +19,8 @@ enum {
 
 static bool is_flag(const char *option)
 {
-    return strcmp(option, "alter-system") == 0 || strcmp(option, "duet") == 0;
+    return strcmp(option, "alter-system") == 0 || strcmp(option, "duet") == 0 ||
+           strcmp(option, "profile") == 0;
 }
 
 static bool add_path(BenchRequest *request, const char *option, const char *path, Error *error)
@@ -104,6 +105,7 @@ static bool take_option(BenchRequest *request, Pairs *variants, const char *name
     if (strcmp(name, "preset") == 0)
         request->preset = value;
     request->alter_system |= strcmp(name, "alter-system") == 0;
+    request->profile |= strcmp(name, "profile") == 0;
     request->duet |= strcmp(name, "duet") == 0;
     return true;
 }
@@ -178,6 +180,10 @@ static bool check_combination(const BenchRequest *request, Error *error)
     if (request->db && request->duet)
         return FAIL_USAGE(error, "--duet locks catalogs and stops processes, so it runs on "
                                  "throwaway clusters only, and cannot go with --db");
+    if (request->db && request->profile)
+        return FAIL_USAGE(
+            error,
+            "perf is never attached to an existing server, so --profile cannot go with --db");
     if (request->time_limit_s > 0 && request->precision_pct == 0)
         return FAIL_USAGE(error, "--time-limit goes with --precision");
     if (request->variant_count < 2 && (request->duet || request->precision_pct > 0)) {

@@ -42,6 +42,7 @@ typedef struct BenchRequest {
     const char *log;
     bool alter_system;
     bool duet;
+    bool profile;
     double precision_pct; /* 0 for a fixed number of repetitions */
     double time_limit_s;  /* set if `precision_pct` is */
 } BenchRequest;

@@ -76,6 +76,23 @@ static bool read_numbers(TrialSpec *spec, const Pairs *keys, const Pairs *variab
     return ok;
 }
 
+static bool read_vacuum_keys(TrialSpec *spec, const Pairs *keys, const Pairs *variables,
+                             Error *error)
+{
+    const char *before = pairs_get(keys, "before");
+    double vacuums = 0, cold = 0;
+    if (!expression_evaluate(key_or(keys, "vacuums", "1"), variables, &vacuums, error) ||
+        !expression_evaluate(key_or(keys, "cold", "0"), variables, &cold, error))
+        return false;
+    if (vacuums < 1 || vacuums > 10000 || vacuums != floor(vacuums))
+        return FAIL(error, "vacuums takes a whole number from 1 to 10000");
+    spec->vacuums = (size_t)vacuums;
+    spec->cold = cold != 0;
+    if (!spec->driver->verbose && (before || spec->vacuums > 1 || spec->cold))
+        return FAIL(error, "before, vacuums and cold need driver = vacuum");
+    return !before || read_script(spec, before, &spec->before, error);
+}
+
 static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
 {
     Pairs written = {0};
@@ -121,6 +138,7 @@ TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
               read_script(spec, key_or(&keys, "setup", "setup.sql"), &spec->setup, error) &&
               read_script(spec, key_or(&keys, "script", "script.sql"), &spec->script, error) &&
               read_numbers(spec, &keys, &variables, error) &&
+              read_vacuum_keys(spec, &keys, &variables, error) &&
               read_settings(spec, &variables, error);
     spec->note = xstrdup(pairs_get(&keys, "note"));
     pairs_free(&variables);
@@ -139,6 +157,8 @@ void trial_spec_free(TrialSpec *spec)
     free(spec->label);
     free(spec->setup.name);
     free(spec->setup.text);
+    free(spec->before.name);
+    free(spec->before.text);
     free(spec->script.name);
     free(spec->script.text);
     free(spec->main_metric);

@@ -18,13 +18,18 @@ struct TrialSpec {
 
     const Driver *driver;
     bool duet; /* it runs on one core with the other variants */
+    bool profiled;
+    bool cold;       /* each VACUUM starts with none of the data in memory */
+    int min_version; /* the oldest major version that can run it */
+
     Script setup;
+    Script before;  /* runs unmeasured before each VACUUM; its name is NULL if there is none */
+    size_t vacuums; /* how often the vacuum driver runs the script */
     Script script;
     char *main_metric;
-    char *note;      /* a warning to store with each trial; may be NULL */
-    int min_version; /* the oldest major version that can run it */
-    Pairs settings;  /* the workload's, overridden by the variant's */
-    Pairs effects;   /* for each setting, what it does to the result if a server lacks it */
+    char *note;     /* a warning to store with each trial; may be NULL */
+    Pairs settings; /* the workload's, overridden by the variant's */
+    Pairs effects;  /* for each setting, what it does to the result if a server lacks it */
 
     double setup_seconds; /* expected */
     double seconds;       /* expected length of the window, or of the vacuum */

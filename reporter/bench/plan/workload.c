@@ -42,7 +42,7 @@ static const struct {
 } sections[] = {
     {"workload",
      "summary extends presets driver setup script metric note min_version seconds setup_seconds "
-     "round_seconds duet_metric",
+     "round_seconds duet_metric before vacuums cold",
      true},
     {"params", NULL, true},
     {"choices", NULL, false},

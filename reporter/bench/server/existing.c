@@ -87,9 +87,9 @@ static bool announce_undo(ExistingServer *existing, const Pairs *system, Error *
 static void announce_checkpoints(ExistingServer *existing, const TrialSpec *spec)
 {
     if (!spec->driver->windowed && is_first_mention(existing, workload_name(spec->workload)))
-        notify(existing->notifier, NOTICE_INFO,
-               "%s runs one CHECKPOINT on the server in each trial.",
-               workload_name(spec->workload));
+        notify(existing->notifier, NOTICE_INFO, "%s runs one CHECKPOINT on the server %s.",
+               workload_name(spec->workload),
+               spec->vacuums > 1 ? "before each VACUUM" : "in each trial");
     if (uses_own_databases(existing, spec) &&
         is_first_mention(existing, workload_name(spec->workload)))
         notify(existing->notifier, NOTICE_INFO,
@@ -100,6 +100,12 @@ static void announce_checkpoints(ExistingServer *existing, const TrialSpec *spec
 static bool check(Server *server, const TrialSpec *spec, Error *error)
 {
     ExistingServer *existing = (ExistingServer *)server;
+    if (spec->cold) {
+        error_set_usage(error, "it evicts its buffers by restarting the server, which bench never "
+                               "does to an existing one");
+        error_hint(error, "Leave out --db.");
+        return false;
+    }
     SettingMethods methods;
     bool ok = setting_methods_decide(server, existing->owned.keeper, spec,
                                      existing->request->alter_system, &methods, error) &&

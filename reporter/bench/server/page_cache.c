@@ -2,13 +2,15 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdint.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/file.h"
 
 enum {
-    BLOCK_BYTES = 1 << 16
+    BLOCK_BYTES = 1 << 16,
+    OPEN_FOLDERS = 16,
 };
 
 static const int64_t MOST_BYTES = INT64_C(2) << 30;
@@ -41,4 +43,27 @@ void page_cache_fill(const char *folder)
     if (fd >= 0)
         read_entry(fd, 2, block, &left_bytes);
     free(block);
+}
+
+/* The kernel keeps pages that are still dirty. */
+static int evict_entry(const char *path, const struct stat *status, int kind, struct FTW *position)
+{
+    (void)position;
+    if (kind != FTW_F || !S_ISREG(status->st_mode))
+        return 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (fd < 0)
+        return -1;
+    int result = fdatasync(fd);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    close(fd);
+    return result;
+}
+
+bool page_cache_evict(const char *path, Error *error)
+{
+    if (nftw(path, evict_entry, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT) == 0)
+        return true;
+    file_error(error, "write out the files in", path);
+    return false;
 }

@@ -60,6 +60,10 @@ typedef struct ServerMethods {
     bool (*has_snapshot)(const Server *server, const TrialSpec *spec);
     bool (*save_snapshot)(Server *server, const TrialSpec *spec, TrialServer *trial_server,
                           Error *error);
+
+    /* Restarts the server with none of its data in memory, and opens the sessions anew. */
+    bool (*restart_cold)(Server *server, const TrialSpec *spec, TrialServer *trial_server,
+                         Error *error);
 } ServerMethods;
 
 struct Server {
@@ -71,9 +75,12 @@ struct Server {
     bool asserts;  /* built with assertions */
 };
 
-/* Both return NULL on failure. `number` tells the builds of a run apart. */
-Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *scratch,
-                              Error *error);
+/*
+ * Both return NULL on failure. `number` tells the clusters of a run apart. `twin` is NULL, or a
+ * cluster of the same build whose initdb then serves both.
+ */
+Server *server_open_throwaway(const char *bindir, size_t number, const Server *twin,
+                              const Scratch *scratch, Error *error);
 Server *server_open_existing(const BenchRequest *request, bool dry_run, const Notifier *notifier,
                              Error *error);
 

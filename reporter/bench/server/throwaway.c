@@ -11,6 +11,7 @@
 #include "base/timestamp.h"
 #include "bench/child.h"
 #include "bench/server/binary_copy.h"
+#include "bench/server/page_cache.h"
 #include "bench/server/server.h"
 #include "pg/conninfo.h"
 
@@ -48,9 +49,10 @@ typedef struct ThrowawayServer {
     Server server;
     const Scratch *scratch;
     char *bindir;
-    char *postgres; /* the installed binary */
-    char *copy;     /* where each start puts a new copy of it; NULL if it runs in place */
-    char *folder;   /* the server's own: data, template and socket */
+    char *postgres;      /* the installed binary */
+    char *copy;          /* where each start puts a new copy of it; NULL if it runs in place */
+    char *folder;        /* the server's own: data, template and socket */
+    char *template_path; /* the folder that initdb made, perhaps another cluster's */
     char *log_path;
     ProcessUser account;
     const ProcessUser *user; /* NULL unless we are root */
@@ -349,9 +351,20 @@ static bool start(Server *server, const TrialSpec *spec, TrialServer *trial_serv
                    "no copy of postgres can run under TMPDIR, so it runs in place, which can bias "
                    "a comparison of CPU by 2%%; set TMPDIR to a folder that allows programs");
     const char *snapshot = find_snapshot(cluster, spec);
-    trial_server->control =
-        boot_for(cluster, snapshot ? snapshot : TEMPLATE, spec, spec->duet && !snapshot, error);
+    trial_server->control = boot_for(cluster, snapshot ? snapshot : cluster->template_path, spec,
+                                     spec->duet && !snapshot, error);
     return trial_server->control && open_schemas(cluster, spec, !snapshot, trial_server, error);
+}
+
+static bool restart_cold(Server *server, const TrialSpec *spec, TrialServer *trial_server,
+                         Error *error)
+{
+    ThrowawayServer *cluster = (ThrowawayServer *)server;
+    char *tables = xasprintf("%s/" SCRATCH_DATA "/base", cluster->folder);
+    bool ok = shut_down(cluster, trial_server, error) && page_cache_evict(tables, error);
+    free(tables);
+    trial_server->control = ok ? boot_for(cluster, NULL, spec, false, error) : NULL;
+    return trial_server->control && open_schemas(cluster, spec, false, trial_server, error);
 }
 
 static bool check_not_fixed(const TrialSpec *spec, Error *error)
@@ -389,7 +402,7 @@ static bool check(Server *server, const TrialSpec *spec, Error *error)
         return true;
     if (!check_not_fixed(spec, error))
         return false;
-    Connection *connection = boot_for(cluster, TEMPLATE, spec, false, error);
+    Connection *connection = boot_for(cluster, cluster->template_path, spec, false, error);
     bool ok = connection != NULL;
     connection_close(connection);
     if (!ok)
@@ -405,6 +418,7 @@ static void close_throwaway(Server *server)
     free(cluster->postgres);
     free(cluster->copy);
     free(cluster->folder);
+    free(cluster->template_path);
     free(cluster->log_path);
     pairs_free(&cluster->known_settings);
     pairs_free(&cluster->snapshots);
@@ -448,7 +462,7 @@ static bool prepare_copies(ThrowawayServer *cluster, const char *name, Error *er
 /* Starts the server once without settings, to learn its version, settings and extensions. */
 static bool inspect(ThrowawayServer *cluster, Error *error)
 {
-    Connection *connection = boot(cluster, TEMPLATE, &(Pairs){0}, error);
+    Connection *connection = boot(cluster, cluster->template_path, &(Pairs){0}, error);
     double has_statements = 0;
     bool ok = connection && server_inspect(&cluster->server, connection, error) &&
               hash_binary(cluster, connection, error) &&
@@ -462,11 +476,11 @@ static bool inspect(ThrowawayServer *cluster, Error *error)
     return stop(&cluster->server, ok, error);
 }
 
-Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *scratch,
-                              Error *error)
+Server *server_open_throwaway(const char *bindir, size_t number, const Server *twin,
+                              const Scratch *scratch, Error *error)
 {
-    static const ServerMethods methods = {check,           start,        stop,
-                                          close_throwaway, has_snapshot, save_snapshot};
+    static const ServerMethods methods = {check,        start,         stop,        close_throwaway,
+                                          has_snapshot, save_snapshot, restart_cold};
     conninfo_forget_environment();
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "pg%zu", number);
@@ -478,8 +492,11 @@ Server *server_open_throwaway(const char *bindir, size_t number, const Scratch *
     cluster->log_path = xasprintf("%s/%s.log", scratch->path, name);
     if (choose_user(cluster, error))
         cluster->folder = scratch_folder(scratch, name, cluster->user, error);
-    if (cluster->folder && make_template(cluster, error) && prepare_copies(cluster, name, error) &&
-        inspect(cluster, error))
+    if (cluster->folder)
+        cluster->template_path = twin ? xstrdup(((const ThrowawayServer *)twin)->template_path)
+                                      : xasprintf("%s/" TEMPLATE, cluster->folder);
+    if (cluster->folder && (twin || make_template(cluster, error)) &&
+        prepare_copies(cluster, name, error) && inspect(cluster, error))
         return &cluster->server;
     server_close(&cluster->server);
     return NULL;

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# The workloads outside the presets, with the metrics and the charts that they bring.
+load bench
+
+# of VARIANT METRIC
+of() {
+  metric "$2" "variant = '$1'"
+}
+
+@test "cold-vacuum reads every page from disk, and its phases add up to its duration" {
+  run -0 avreport bench cold-vacuum --reps 1 --param index=btree --param dirty_pct=100 \
+    --param rows=200000 --variant base --variant slow:vacuum_cost_delay=1,vacuum_cost_limit=100
+  between "$(of base buffer_misses)" "$(of base pages_remain)" 100000
+  between "$(of base io_read_ms)" 0.1 100000
+  equals "$(of base tuples_removed) $(of slow wal_records)" "50000.0 $(of base wal_records)"
+  equals "$(of base wal_bytes)" "$(sql "SELECT 1.0 * wal_bytes FROM reports WHERE server = 'trial-1'")"
+  between "$(of slow vacuum_cpu_ms)" 1 "$(sql "SELECT 0.8 * $(of slow duration_ms)")"
+  between "$(sql "SELECT sum(value) / $(of slow duration_ms) FROM measurements WHERE variant = 'slow'
+                  AND metric IN ('heap_scan_ms', 'index_vacuum_ms', 'heap_vacuum_ms')")" 0.7 1.3
+  contains "$(avreport plot vacuum-phases --terminal)" 'vacuuming indexes'
+  nothing_is_left
+}
+
+@test "append-freeze shows the debt that a low vacuum_freeze_min_age avoids, in a duet too" {
+  run -0 avreport bench append-freeze --duet --reps 1 --param rows=5000 --param vacuums=4 \
+    --variant late:vacuum_freeze_min_age=1500,vacuum_freeze_table_age=3500 \
+    --variant eager:vacuum_freeze_min_age=0,vacuum_freeze_table_age=3500
+  equals "$(sql 'SELECT count(*) FROM reports') $(of late aggressive) $(of eager aggressive)" '8 1.0 0.0'
+  between "$(sql "SELECT $(of late peak_wal_bytes) / $(of eager peak_wal_bytes)")" 1.5 10
+  between "$(of late vacuum_cpu_ms)" 0.1 5000
+  equals "$(metric duration_ms) $(metric heap_scan_ms)" 'NULL NULL'
+  contains "$(avreport plot freezing --terminal)" 'vacuum 4'
+}
+
+@test "oltp times each transaction" {
+  run -0 avreport bench oltp --reps 1 --duration 2 --param rows=2000 --param clients=2
+  between "$(metric latency_p99_ms)" "$(metric latency_p50_ms)" "$(metric latency_max_ms)"
+  between "$(sql "SELECT $(metric tps) * $(metric window_s) / (2 * $(metric rounds))")" 0.9 1.4
+  contains "$(avreport plot client-latency --terminal)" '99th percentile'
+}
