@@ -54,6 +54,7 @@ FROM bloat;
 -- Vacuum makes this space reusable, but [{?object table}gives back only what is at the table's end. If it will not fill
 -- again, rewrite it: with pg_repack, or with VACUUM FULL at a time when it can be locked.
 -- |never gives it back, and reads all of it each time. Rebuild the index.]
+-- A log shows the new size only at the table's next vacuum, so this finding stays until then.
 
 -- @statements
 SELECT CASE WHEN :object = 'table' THEN commented(on_table('VACUUM (FULL)', :relation))

@@ -5,6 +5,7 @@
 -- @threshold fruitless_runs 2
 -- @threshold least_cost 10000  routine runs that cost less are not worth a word
 -- @threshold large_share 0.5   of the workers' time
+-- @threshold relapse_s 600     a failsafe this long after those that are over is a new incident
 
 -- @candidates
 wraparound OR failsafe
@@ -30,13 +31,18 @@ dated AS (
     SELECT t.*, (v.logged_us > trouble_us AND v.failsafe IS NOT 1 AND (v.wraparound IS NOT 1 OR v.new_relfrozenxid NOT NULL))
                     IS 1 AS ended
     FROM by_table t LEFT JOIN scope_latest l USING (server_id, relation_id) LEFT JOIN report v ON v.id = l.vacuum_id),
+-- A catalog that tripped along with the others may see no ordinary vacuum for months.
+compared AS (
+    SELECT *, (NOT ended AND failsafe_us > max(failsafe_us) FILTER (WHERE ended) OVER (PARTITION BY server_id)
+                                           + 1e6 * :relapse_s) IS 1 AS relapse
+    FROM dated),
 ranked AS (
     SELECT *, sum(runs) OVER server AS all_runs, sum(runs > 0) OVER server AS forced_tables,
            sum(failsafe) OVER server AS failsafe_tables, sum(duration_ms) OVER server AS all_ms,
            sum(images) OVER server AS all_images, fruitless >= :fruitless_runs AS stuck,
-           row_number() OVER (server ORDER BY failsafe DESC, fruitless >= :fruitless_runs DESC, 
+           row_number() OVER (server ORDER BY relapse DESC, failsafe DESC, fruitless >= :fruitless_runs DESC,
                               takes_options(relation) DESC, ended, cost DESC) AS place
-    FROM dated WINDOW server AS (PARTITION BY server_id))
+    FROM compared WINDOW server AS (PARTITION BY server_id))
 SELECT CASE WHEN failsafe THEN iif(ended, 'warning', 'critical')
             WHEN stuck AND ended THEN 'info'
             WHEN stuck OR (behind AND all_ms / 1000 > :large_share * worker_s) THEN 'warning'

@@ -7,14 +7,18 @@
 -- @threshold least_runs 3
 -- @threshold unproven_runs 5       if only the growing count shows that the same rows are kept
 -- @threshold steady_share 0.97     of the rows that the run before kept, for that
--- @threshold growth 1.1            over all those runs
+-- @threshold growth 1.1            over all those runs,
+-- @threshold idle_share 0.1        or a count that never falls, while they remove under this much of it
 -- @threshold harmful_tuples 1000   any transaction holds a few rows for a moment
 -- @threshold harmful_s 600
 -- @threshold many_tuples 10000     one run is enough with this many,
 -- @threshold large_share 0.2       this much of the table,
 -- @threshold kept_factor 3         and this many times what it removed
--- @threshold many_tables 3         so is one run on each of this many tables, at one cutoff,
--- @threshold old_xids 10000        that is this old, where the log says
+-- @threshold many_tables 3         so is one run on each of this many tables, at one cutoff or within ten minutes,
+-- @threshold old_xids 10000        if the cutoff is this old, where the log says
+-- @threshold small_share 0.05      of the table is enough
+-- @threshold very_old_xids 1000000 at a cutoff this old,
+-- @threshold most_xids_per_s 50000 and older than the run's own length can explain
 -- @threshold critical_s 86400
 -- @threshold past_warning_s 3600   a hold that is over is a warning if it lasted this long,
 -- @threshold past_share 0.2        or this much of the period,
@@ -26,7 +30,7 @@ WITH step AS (
     SELECT *, lag(tuples_dead) OVER runs AS kept_before,
            -- Transaction ids wrap around at 2^32.
            (removable_cutoff - lag(removable_cutoff) OVER runs) & 0xffffffff AS cutoff_moved,
-           lag(cutoff_age) OVER runs AS age_before
+           lag(cutoff_age) OVER runs AS age_before, (logged_us - lag(logged_us) OVER runs) / 1e6 AS pause_s
     FROM own_candidates WINDOW runs AS (PARTITION BY server_id, relation_id ORDER BY logged_us, id)),
 linked AS (
     SELECT *, cutoff_moved = 0 OR cutoff_moved < age_before AS proven,
@@ -36,7 +40,12 @@ linked AS (
            END IS 1 AS goes_on
     FROM step),
 numbered AS (
-    SELECT *, sum(NOT goes_on) OVER (PARTITION BY server_id, relation_id ORDER BY logged_us, id) AS episode FROM linked)
+    SELECT *, sum(NOT goes_on) OVER runs AS episode,
+           -- A busy table keeps as many rows in each run, but never the same ones.
+           NOT goes_on AND coalesce(pause_s, 0) < :harmful_s AND 4 * kept_before > tuples_dead
+           OR lead(NOT goes_on AND coalesce(pause_s, 0) < :harmful_s AND 4 * tuples_dead > kept_before) OVER runs
+               AS turns_over
+    FROM linked WINDOW runs AS (PARTITION BY server_id, relation_id ORDER BY logged_us, id))
 SELECT server_id, relation_id, count(*) AS runs, max(tuples_dead) AS most,
        -- VERBOSE before 15 counts only the rows of the pages that it scanned.
        coalesce(tuples_remain, tuples_nonremovable) AS tuples_at_most,
@@ -45,8 +54,9 @@ SELECT server_id, relation_id, count(*) AS runs, max(tuples_dead) AS most,
        (value_at_highest(logged_us, logged_us) - value_at_highest(logged_us, -logged_us)) / 1e6 AS held_s,
        value_at_highest(cutoff_age, cutoff_age) AS cutoff_age, count(DISTINCT removable_cutoff) AS cutoffs,
        total(goes_on AND proven IS NOT 1) = 0 AS proven, tuples_dead > :kept_factor * dead_removed AS removed_little,
-       -- A busy table keeps as many rows in each run, but never the same ones.
-       total(NOT goes_on AND 4 * kept_before > tuples_dead) > 0 AS turns_over
+       total(turns_over) > 0 AS turns_over, total(goes_on AND tuples_dead < kept_before) = 0 AS never_fell,
+       total(goes_on * dead_removed) AS later_removed,
+       total(cutoff_age >= max(:very_old_xids, :most_xids_per_s * coalesce(duration_ms, 0) / 1000)) > 0 AS very_old
 FROM numbered GROUP BY server_id, relation_id, episode
 HAVING runs > 1 OR most >= :harmful_tuples;
 
@@ -68,15 +78,19 @@ dated AS (
 grouped AS (
     SELECT *, removed_little AND NOT turns_over AND most >= :large_share * tuples_at_most AS stands_out FROM dated)
 SELECT *
-FROM (SELECT *, total(stands_out AND most >= :harmful_tuples) OVER (PARTITION BY server_id, removable_cutoff) AS tables
-      FROM grouped)
+FROM (SELECT *, max(total(kept_long) OVER (PARTITION BY server_id, removable_cutoff) * (removable_cutoff NOT NULL),
+                    total(kept_long) OVER (PARTITION BY server_id ORDER BY last_us / 1e6
+                                           RANGE BETWEEN 600 PRECEDING AND 600 FOLLOWING)) AS tables
+      FROM (SELECT *, stands_out AND most >= :harmful_tuples AND coalesce(cutoff_age, :old_xids) >= :old_xids AS kept_long
+            FROM grouped))
 WHERE (runs >= iif(proven, :least_runs, :unproven_runs) OR (proven AND held_s >= :critical_s))
       AND (most >= :harmful_tuples OR (proven AND (held_s >= :harmful_s
                                                    OR (NOT ended AND (most > first_kept OR runs >= :unproven_runs)))))
-      AND (proven OR most > :growth * first_kept)
+      AND (proven OR most > :growth * first_kept OR (never_fell AND later_removed < :idle_share * most))
+   OR (proven AND held_s >= :harmful_s AND removed_little AND most >= :many_tuples)
+   OR (very_old AND removed_little AND NOT turns_over AND most >= max(:many_tuples, :small_share * tuples_at_most))
    OR (stands_out AND most >= :many_tuples)
-   OR (stands_out AND tables >= :many_tables AND removable_cutoff NOT NULL
-       AND coalesce(cutoff_age, :old_xids) >= :old_xids);
+   OR (kept_long AND tables >= :many_tables);
 
 CREATE TEMP TABLE old_cutoff_warning AS
 SELECT server_id, count(*) AS warnings, min(name = 'multixact') AS of_multixacts, max(c.logged_us) AS last_us,

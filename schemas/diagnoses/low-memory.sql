@@ -1,5 +1,5 @@
 -- A vacuum fills its memory for dead rows, and so reads every index more than once. Runs from
--- before the setting was last changed do not count.
+-- before the setting was last changed count only if they had more.
 -- @needs scope_candidates scope_settings scope_load scope_triggers
 -- @threshold full_share 0.95          of the most memory that the version can use
 -- @threshold capped_threshold 50000000   dead rows, well within what 1 GB holds
@@ -15,11 +15,19 @@ WITH memory AS (
     FROM (VALUES (0), (1)) o, scope_settings a JOIN scope_settings m USING (server_id)
     WHERE a.name = 'autovacuum_work_mem'
       AND m.name = iif(o.column1 AND a.value > 0, a.name, 'maintenance_work_mem')),
+run AS (
+    SELECT s.*, coalesce(logged_us - 1000 * duration_ms < since_us, 0) AS earlier,
+           iif(logged_us < since_us,
+               (SELECT iif(origin = 'assumed', NULL, value) FROM period_setting
+                WHERE period_id = (SELECT period_id FROM report_decoded WHERE id = s.id) AND value > 0
+                  AND name IN (iif(automatic, 'autovacuum_work_mem', NULL), 'maintenance_work_mem')
+                ORDER BY name LIMIT 1), NULL) AS earlier_kb
+    FROM own_candidates s JOIN memory USING (server_id, automatic)),
 worst AS (
     SELECT m.*, count(*) AS runs, count(DISTINCT relation_id) AS tables, max(index_scans) AS scans,
-           s.id, relation_id, dead_work, dead_items
-    FROM own_candidates s JOIN memory m USING (server_id, automatic)
-    WHERE NOT coalesce(logged_us - 1000 * duration_ms < since_us, 0)
+           s.id, relation_id, dead_work, dead_items, iif(earlier, earlier_kb, kb) AS had_kb
+    FROM run s JOIN memory m USING (server_id, automatic)
+    WHERE NOT earlier OR earlier_kb >= kb
     GROUP BY m.server_id, m.automatic),
 -- The dead items and the passes tell the memory well enough. Before 14 the items are not logged, and
 -- from 17 their size is unknown.
@@ -27,7 +35,7 @@ known AS (
     SELECT w.*, oldest_major, major, iif(r.memory_limit_mb IS NULL, w.name, NULL) AS setting,
            assumed AND r.memory_limit_mb IS NULL AS guessed, dead_items_kb(dead_work, major) AS needed_kb,
            CASE WHEN r.memory_limit_mb NOT NULL THEN 1024 * r.memory_limit_mb
-                WHEN NOT assumed THEN kb
+                WHEN NOT assumed OR had_kb > kb THEN had_kb
                 WHEN ceil(dead_items_kb(dead_work, major) / kb) = scans THEN kb
                 WHEN w.dead_items NOT NULL THEN dead_items_kb(dead_work, major) / scans
            END AS used_kb

@@ -7,6 +7,7 @@ SELECT 'warning' AS severity, server_id, iif(budget_kind = 'shared', NULL, slowe
        duration_ms AS weight, budget_kind, runs, runs > 1 AS several_runs, tables, duration_ms,
        (SELECT name FROM relation WHERE id = slowest_id) AS slowest_relation, longest_ms,
        100 * sleep_ms / longest_ms AS sleep_pct, sleep_estimated, owed_ms / longest_ms AS share_ratio,
+       former_per_s AS former_budget_per_s,
        budget_per_s, inferred_from AS budget_inferred_from, cost_limit, delay_ms AS cost_delay_ms,
        limit_assumed, delay_assumed, new_limit AS new_cost_limit, new_delay_ms AS new_cost_delay_ms,
        budget_per_s(new_limit, new_delay_ms) AS new_budget_per_s,
@@ -27,7 +28,8 @@ FROM scope_throttles;
 -- That is the budget at a cost delay of 20 ms, the default up to PostgreSQL 11, so that delay is inferred.
 -- |{?budget_inferred_from}[{?budget_inferred_from delay time}The logged delay time|The runs' steady pace] implies a
 -- budget of about {budget_per_s} cost units a second, so the cost settings are not the defaults that were assumed.
--- |[It spent {share_ratio} [{?budget_kind manual}the|{?budget_kind shared}its share of the|its own] budget of
+-- |[Its budget of {former_budget_per_s} has since been lowered to
+-- |It spent {share_ratio} [{?budget_kind manual}the|{?budget_kind shared}its share of the|its own] budget of
 -- |The budget is] {budget_per_s} cost units a second (limit {=cost_limit}, delay {=cost_delay_ms}
 -- ms[{?limit_assumed}{?delay_assumed}; both assumed|{?limit_assumed}; the limit is assumed
 -- |{?delay_assumed}; the delay is assumed]).]

@@ -3,6 +3,7 @@
 -- wraparound-near.
 -- @needs scope_complaints scope_latest scope_load
 -- @threshold repeated 3
+-- @threshold quiet_naptimes 3    without a failed start, to call that over
 -- @threshold retry_naptimes 10   autovacuum tries again each naptime, so a longer silence means that it worked
 
 -- @figures
@@ -56,22 +57,26 @@ WHERE iif(ended, all_failures, open_failures) >= iif(ended OR kind = 'terminated
 SELECT iif(:ended, NULL, commented(on_table(upper(:operation) || ' (VERBOSE)', :relation)));
 
 -- @figures
-SELECT CASE WHEN ended THEN 'info' WHEN failures >= :repeated THEN 'critical' ELSE 'warning' END AS severity,
+SELECT CASE WHEN ended THEN 'info' WHEN failures >= :repeated AND NOT run_since THEN 'critical' ELSE 'warning' END
+           AS severity,
        server_id, failures AS weight, iif(ended, 'over', 'behind') AS tag, 'workers' AS cause, failures, message,
-       utc(last_us) AS last_failed_at, ended
-FROM (SELECT *, EXISTS (SELECT * FROM report WHERE server_id = w.server_id AND logged_us > w.last_us AND automatic)
-                    AS ended
+       utc(last_us) AS last_failed_at, ended, run_since
+FROM (SELECT w.*, (run_us > w.last_us) IS 1 AS run_since,
+             (run_us > w.last_us + 1e6 * :quiet_naptimes * naptime_s) IS 1 AS ended
       FROM (SELECT server_id, count(*) AS failures, max(logged_us) AS last_us,
-                   value_at_highest(message, coalesce(logged_us, id)) AS message
-            FROM scope_complaints WHERE kind = 'worker-failed' GROUP BY server_id) w)
-WHERE NOT ended OR failures >= :repeated;
+                   value_at_highest(message, coalesce(logged_us, id)) AS message,
+                   (SELECT logged_us FROM report WHERE server_id = c.server_id AND automatic
+                    ORDER BY logged_us DESC LIMIT 1) AS run_us
+            FROM scope_complaints c WHERE kind = 'worker-failed' GROUP BY server_id) w
+      JOIN scope_load USING (server_id))
+WHERE NOT run_since OR failures >= :repeated;
 
 -- @headline
 -- autovacuum's workers [{?ended}failed|fail] to start
 
 -- @evidence
 -- The server said, {failures time}: {message}[ (last at {last_failed_at} UTC)].
--- [{?ended}A worker has finished a run since.|The log shows no automatic run since.]
+-- [{?ended}Workers have finished runs since.|{?run_since}Some workers do start.|The log shows no automatic run since.]
 
 -- @action
 -- Check the machine's memory, its limit on processes and its load, and that track_counts is on.
@@ -82,16 +87,20 @@ SELECT pid, backend_type, backend_start FROM pg_stat_activity
 WHERE backend_type LIKE ''autovacuum%'';';
 
 -- @figures
-SELECT 'info' AS severity, server_id, 0 AS weight, 'warning' AS cause, count(*) AS warnings,
+-- An error here tells of damaged transaction ids, and has no CONTEXT that names a vacuum.
+SELECT iif(severity NOT IN ('WARNING', 'LOG') AND count(*) >= :repeated, 'warning', 'info') AS severity,
+       server_id, 0 AS weight, iif(severity IN ('WARNING', 'LOG'), 'warning', 'damage') AS cause, count(*) AS warnings,
        value_at_highest(message, coalesce(logged_us, id)) AS message, utc(max(logged_us)) AS last_warned_at
-FROM scope_complaints WHERE kind = 'warning' GROUP BY server_id;
+FROM scope_complaints WHERE kind = 'warning' GROUP BY server_id, cause;
 
 -- @headline
--- the server warned about a vacuum
+-- [{?cause damage}the server reports damaged rows, on which vacuum fails|the server warned about a vacuum]
 
 -- @evidence
--- The log has at least {warnings warning} about vacuum. The last[, at {last_warned_at} UTC,] says: {message}.
+-- The log has at least [{?cause damage}{warnings error} of this kind, and does not name the table
+-- |{warnings warning} about vacuum]. The last[, at {last_warned_at} UTC,] says: {message}.
 
 -- @action
--- `avreport export events` lists them. One about a page or the visibility map may mean damage: check the table
--- with amcheck and pg_visibility.
+-- `avreport export events` lists them. [{?cause damage}Find the table with pg_amcheck; with log_error_verbosity at
+-- its default, the log names it.|One about a page or the visibility map may mean damage: check the table
+-- with amcheck and pg_visibility.]

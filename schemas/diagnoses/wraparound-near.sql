@@ -6,7 +6,8 @@
 -- @threshold lone_quiet_s 3600  or this long after a single warning
 -- @threshold least_rate_s 60    of warnings, to take a rate from
 -- @threshold most_left_s 604800 a longer time left would only reassure
--- @threshold later_cutoffs 3    of vacuums since, which show that ids were assigned
+-- @threshold later_cutoffs 3    of vacuums since, which show that ids were assigned. Before 10 the log has
+--                               no cutoff, and vacuums that find a table with dead rows again show it
 
 -- @figures
 WITH warning AS (
@@ -24,7 +25,10 @@ countdown AS MATERIALIZED (
     GROUP BY server_id, name),
 judged AS MATERIALIZED (
     SELECT c.*, l.major, l.oldest_major,
-           (SELECT count(DISTINCT removable_cutoff) >= :later_cutoffs AND max(logged_us) >= c.last_us + 1e6 * quiet_s
+           (SELECT iif(count(removable_cutoff) > 0, count(DISTINCT removable_cutoff),
+                       total(tuples_removed > 0) - count(DISTINCT iif(tuples_removed > 0, relation_id, NULL)))
+                       >= :later_cutoffs
+                   AND max(logged_us) >= c.last_us + 1e6 * quiet_s
                    AND (counter = 'xid' OR count(new_relminmxid) > 0)
             FROM report WHERE server_id = c.server_id AND logged_us > c.last_us
                           AND logged_us < (SELECT coalesce(until_us, 1 << 62) FROM scope_filter)) IS 1 AS ended,

@@ -1,7 +1,8 @@
 -- For each table, the attempts that locks defeated: cancelled, skipped, or finished with more dead
--- rows missed on pinned pages than removed. `streak` is the most with no finished run between.
+-- rows missed on pinned pages than removed. A streak is those with no finished run between, and
+-- `streak` is the length of the table's longest.
 -- @needs scope_candidates
-CREATE TEMP TABLE scope_lock_failures AS
+CREATE TEMP TABLE lock_streak AS
 WITH
 -- A message about a skipped table gives its bare name, which may fit one logged table or several.
 namesake AS MATERIALIZED (
@@ -27,7 +28,7 @@ attempt AS (
     CROSS JOIN alias a ON a.whole_id = r.relation_id
     WHERE +r.relation_id IN (SELECT whole_id FROM alias) AND NOT coalesce(r.tuples_missed > r.dead_removed, 0)),
 streak AS (
-    SELECT server_id, relation_id, finished_before,
+    SELECT server_id, relation_id, analyzing, finished_before,
            sum(kind = 'cancelled') AS cancelled, sum(kind = 'skipped') AS skipped,
            sum(kind = 'missed') AS missed, sum(kind = 'finished') AS finished,
            min(logged_us) FILTER (WHERE kind <> 'finished') AS first_us,
@@ -38,11 +39,16 @@ streak AS (
                                                  ORDER BY logged_us) AS finished_before
           FROM attempt)
     GROUP BY server_id, relation_id, analyzing, finished_before)
+SELECT *, iif(timed OR finished = 0, cancelled + skipped + missed, NULL) AS length,
+       finished_before < max(finished_before) OVER (PARTITION BY server_id, relation_id, analyzing) AS ended
+FROM streak;
+
+CREATE TEMP TABLE scope_lock_failures AS
 SELECT server_id, relation_id, (SELECT name FROM relation WHERE id = relation_id) AS relation,
        sum(cancelled) AS cancelled, sum(skipped) AS skipped, sum(missed) AS missed,
-       max(iif(timed OR finished = 0, cancelled + skipped + missed, NULL)) AS streak,
+       max(length) AS streak,
        min(first_us) AS first_us, max(last_us) AS last_us, max(finished_us) AS finished_us
-FROM streak
+FROM lock_streak
 GROUP BY server_id, relation_id
 HAVING sum(cancelled + skipped + missed) > 0;
 

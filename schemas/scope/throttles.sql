@@ -1,6 +1,6 @@
 -- Each budget that holds vacuum back enough to matter, and the settings to try instead. Only runs
--- that had the table's present budget count. At the default budget, a few seconds now and then are
--- the throttle doing its job.
+-- that had the table's present budget count, or a higher one. At the default budget, a few
+-- seconds now and then are the throttle doing its job.
 -- @needs scope_totals scope_table_settings scope_load scope_last_period
 -- @threshold long_run_ms 60000
 -- @threshold least_total_ms 3000
@@ -25,16 +25,18 @@ held AS (
     SELECT server_id, budget_kind, iif(budget_kind = 'own', relation_id, NULL) AS relation_id,
            cost_limit, delay_ms, limit_assumed, delay_assumed, limit_assumed OR delay_assumed AS assumed,
            sum(reports) AS runs, count(DISTINCT relation_id) AS tables,
-           sum(duration_ms) AS duration_ms, max(longest_ms) AS longest_ms, longest_id
+           sum(duration_ms) AS duration_ms, max(longest_ms) AS longest_ms, longest_id,
+           iif(budget_per_s > budget_per_s(cost_limit, delay_ms), budget_per_s, NULL) AS former_per_s
     FROM throttled
-    WHERE budget_kind = kind_now AND budget_per_s IS budget_per_s(cost_limit, delay_ms)
+    WHERE budget_kind = kind_now
+      AND (budget_per_s IS budget_per_s(cost_limit, delay_ms) OR budget_per_s > budget_per_s(cost_limit, delay_ms))
     GROUP BY server_id, budget_kind, 3),
 -- A logged delay time, or the log as a whole, can prove an assumed budget wrong and tell the true one.
 measured AS (
     SELECT h.*, l.oldest_major, l.span_s, r.relation_id AS slowest_id, r.delay_ms IS NULL AS sleep_estimated,
            r.cost / coalesce(r.share, 1) AS shared_cost, r.duration_ms - r.busy_ms AS idle_ms, r.sleep_ms AS slept_ms,
            r.owed_ms / r.delay_ms < :least_sleep_fit AND NOT h.assumed AS had_other_budget,
-           CASE WHEN NOT h.assumed THEN NULL
+           CASE WHEN NOT h.assumed OR former_per_s NOT NULL THEN NULL
                 WHEN r.delay_ms IS NULL THEN iif(h.budget_kind = 'shared' AND l.budget_source <> 'floor',
                                                  nullif(l.budget_source, 'assumed'), NULL)
                 WHEN coalesce(r.owed_ms / r.delay_ms, 0) NOT BETWEEN 2 * :least_sleep_fit AND :most_sleep_fit
@@ -43,8 +45,9 @@ measured AS (
            iif(r.delay_ms IS NULL, l.budget_per_s, 1000.0 * r.cost / r.delay_ms / coalesce(r.share, 1)) AS shown_per_s
     FROM held h CROSS JOIN report_times r ON r.id = h.longest_id JOIN scope_load l ON l.server_id = h.server_id),
 budgeted AS (
-    SELECT *, 1000.0 * shared_cost / budget_per_s AS owed_ms,
-           iif(sleep_estimated, min(1000.0 * shared_cost / budget_per_s, idle_ms), slept_ms) AS sleep_ms
+    SELECT *, 1000.0 * shared_cost / coalesce(former_per_s, budget_per_s) AS owed_ms,
+           iif(sleep_estimated, min(1000.0 * shared_cost / coalesce(former_per_s, budget_per_s), idle_ms), slept_ms)
+               AS sleep_ms
     FROM (SELECT *, iif(inferred_from IS NULL, NULL, shown_per_s) AS measured_per_s,
                  iif(inferred_from IS NULL, budget_per_s(cost_limit, delay_ms), shown_per_s) AS budget_per_s
           FROM measured))

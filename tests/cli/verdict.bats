@@ -177,3 +177,79 @@ complaint() {
   ingest_state 19/low-memory
   equals "$(summary lower_bounds) $(figures incomplete-log cause)" '1 analyze_min_duration'
 }
+
+@test "horizon-held sees a large hold that is a small part of its table, or has no cutoff" {
+  large() { made_up "$1" shop.public.t removed=0 remain=100000000 "${@:2}"; }
+  large 10:00:00 dead=15000000 age=50000000 elapsed=50.00 cpu=40.00 | ingest_made_up
+  equals "$(alarms) $(figures horizon-held kept_tuples)" 'horizon-held 15000000'
+  # A run this long has such a cutoff without any hold.
+  large 10:00:00 dead=15000000 age=50000000 elapsed=9000.00 cpu=8000.00 | ingest_made_up
+  equals "$(finding horizon-held id)" ''
+  { large 10:00:00 dead=900000 cutoff=7 && large 12:00:00 dead=900000 cutoff=7; } | ingest_made_up
+  equals "$(alarms) $(figures horizon-held held_s)" 'horizon-held 7200'
+  for n in 1 2 3 4 5; do large 10:0$n:00 dead=100000$n; done | grep -v 'removable cutoff' | ingest_made_up
+  equals "$(alarms) $(figures horizon-held runs)" 'horizon-held 5'
+  for n in 1 2 3; do made_up 10:0$n:00 shop.public.t$n removed=0 dead=8000 cutoff=$n age=50000; done >log
+  ingest_made_up <log
+  equals "$(figures horizon-held other_tables)" 2
+  grep -v 'removable cutoff' log | ingest_made_up
+  equals "$(figures horizon-held other_tables)" 2
+  for n in 1 2 3; do made_up 10:0$n:00 shop.public.queue dead=12000 remain=14000 cutoff=${n}0000 age=300; done | ingest_made_up
+  equals "$(finding horizon-held id) $(summary status)" ' ok'
+}
+
+@test "a setting that is changed for the worse does not clear its warning" {
+  reload() { postmaster 11:00:00 "parameter \"$1\" changed to \"$2\""; }
+  made_up 10:00:00 shop.public.t hits=980000 elapsed=100.00 >log
+  slow=(--set autovacuum_vacuum_cost_delay=20ms --set autovacuum_vacuum_cost_limit=200)
+  { cat log && reload autovacuum_vacuum_cost_delay 50ms; } | ingest_made_up "${slow[@]}"
+  equals "$(figures throttled former_budget_per_s budget_per_s share_ratio)" '10000 4000 0.98'
+  { cat log && reload autovacuum_vacuum_cost_delay 2ms; } | ingest_made_up "${slow[@]}"
+  equals "$(alarms)" ''
+  made_up 10:00:00 shop.public.t scans=3 removed=30000000 remain=900000000 >log
+  { cat log && reload autovacuum_work_mem 2MB; } | ingest_made_up --set autovacuum_work_mem=64MB
+  equals "$(figures low-memory memory_bytes new_memory_bytes)" "$((64 << 20)) $((256 << 20))"
+  { cat log && reload autovacuum_work_mem 256MB; } | ingest_made_up --set autovacuum_work_mem=64MB
+  equals "$(alarms)" ''
+}
+
+@test "a failsafe that is over does not hide a new one" {
+  failsafe() {
+    complaint "$1" WARNING "bypassing nonessential maintenance of table \"$2\" as a failsafe after 0 index scans"
+  }
+  { failsafe 10:00:00 shop.public.t && made_up 10:30:00 shop.public.t && failsafe 12:00:00 shop.pg_catalog.pg_class; } |
+    ingest_made_up
+  equals "$(finding freeze-debt severity) $(finding freeze-debt relation)" 'critical shop.pg_catalog.pg_class'
+}
+
+@test "grave messages are no mere hints, though runs finish between them" {
+  between_runs() {
+    for n in 1 2 3 4; do complaint 10:0$n:00 "$@" && made_up 10:0$n:30 shop.public.t; done | ingest_made_up
+  }
+  between_runs WARNING 'some databases have not been vacuumed in over 2 billion transactions'
+  equals "$(alarms) $(summary status)" 'wraparound-near critical'
+  between_runs ERROR 'found xmin 37346075 from before relfrozenxid 44559394'
+  equals "$(alarms) $(figures vacuum-failing cause)" 'vacuum-failing damage'
+  between_runs LOG 'could not fork autovacuum worker process: Cannot allocate memory'
+  equals "$(summary status) $(figures vacuum-failing cause run_since ended)" 'warning workers 1 0'
+}
+
+@test "lock-starved judges each streak by itself" {
+  streak() { for n in 1 2 3; do cancelled 10:0$n:00 shop.public.t; done; }
+  { streak && made_up 10:05:00 shop.public.t && made_up 13:00:00 shop.public.t && cancelled 14:00:00 shop.public.t; } |
+    ingest_made_up
+  equals "$(finding lock-starved severity) $(figures lock-starved ended in_a_row cancelled)" 'info 1 3 4'
+  { streak && made_up 14:00:00 shop.public.other; } | ingest_made_up
+  equals "$(finding lock-starved severity) $(figures lock-starved ended retries_stopped)" 'warning 0 1'
+  { streak && postmaster 10:05:00 'automatic analyze of table "shop.public.t" system usage: CPU: user: 0.00 s, system: 0.00 s, elapsed: 0.00 s'; } |
+    sed 's/automatic vacuum/automatic analyze/' | ingest_made_up
+  equals "$(figures lock-starved ended)" 1
+}
+
+@test "wraparound-near can end in a log that gives no cutoff" {
+  for n in 0 1; do complaint 10:0$n:00 WARNING 'database "shop" must be vacuumed within 9000000 transactions'; done >log
+  for n in 1 2 3 4; do made_up 1$n:00:00 shop.public.t$n; done | cat log - | grep -v 'removable cutoff' | ingest_made_up
+  equals "$(figures wraparound-near ended)" 0
+  for n in 1 2 3 4; do made_up 1$n:00:00 shop.public.t; done | cat log - | grep -v 'removable cutoff' | ingest_made_up
+  equals "$(figures wraparound-near ended)" 1
+}
