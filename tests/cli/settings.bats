@@ -133,7 +133,7 @@ budgets() {
   printf 'autovacuum_vacuum_cost_delay = %s\n' 500ms 2ms >twice.conf
   avreport settings --conf twice.conf
   equals "$(setting autovacuum_vacuum_cost_delay)" '2ms|conf|twice.conf:2'
-  printf '# comment\rvacuum_cost_limit = 1000\r' >cr.conf
+  printf '# comment\rvacuum_cost_limit = 1000\nvacuum_cost_delay = 1\n' >cr.conf
   run -1 avreport settings --conf cr.conf
   contains "$output" 'cr.conf:1: a line ends in a bare CR'
   contains "$output" 'LF or CRLF'
