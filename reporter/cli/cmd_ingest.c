@@ -22,6 +22,9 @@ static const Option options[] = {
     {.name = "timezone",
      .value = "ZONE",
      .help = "the zone of times that are ambiguous or have none: Asia/Shanghai, +08"},
+    {.name = "encoding",
+     .value = "NAME",
+     .help = "the server's encoding, as PostgreSQL spells it: WIN1251, EUC_JP"},
     {.name = "locale-dir",
      .value = "DIR",
      .help = "a folder with the server's message catalogs, for a translated log",
@@ -107,7 +110,8 @@ static void print_summary(const IngestSummary *summary, const IngestOptions *giv
         append_place(&text, summary, given);
     print_row("Stored", &text);
     buffer_free(&text);
-    if (stored->new_reports + stored->known_reports == 0 && interrupt_signal() == 0)
+    if (stored->new_reports + stored->known_reports == 0 && !summary->has_traces &&
+        interrupt_signal() == 0)
         puts("The server reports only autovacuums that take at least log_autovacuum_min_duration, "
              "which\nis 10min or off by default. Set it to 0 and reload to have them all.");
 }
@@ -167,6 +171,7 @@ static ExitStatus run(const Args *args, Error *error)
         .results_path = args_results_path(args),
         .settings = &settings,
         .timezone = args_get(args, "timezone"),
+        .encoding = args_get(args, "encoding"),
         .notifier = &console_notifier,
         .on_failure = print_failure,
     };

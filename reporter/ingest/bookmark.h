@@ -50,7 +50,7 @@ typedef struct Bookmark {
 } Bookmark;
 
 /* A hash of all that decides what a log's bytes give, apart from those bytes. */
-uint64_t bookmark_reading_hash(const char *timezone, const Lexicon *lexicon);
+uint64_t bookmark_reading_hash(const char *timezone, const char *encoding, const Lexicon *lexicon);
 
 /*
  * Starts a bookmark for an open file. If one of `stored` is for this file, its checkpoint is taken

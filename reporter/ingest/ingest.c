@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "ingest/cluster_name.h"
+#include "parse/encoding.h"
 
 #define STANDARD_INPUT "standard input"
 
@@ -221,6 +222,10 @@ static bool begin_run(IngestRun *run, Error *error)
 {
     const IngestOptions *options = run->options;
     *run->summary = (IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN};
+    if (options->encoding && !encoding_named(options->encoding, &run->encoding, error)) {
+        error->usage = true;
+        return false;
+    }
     if (!timezone_open(options->timezone, &run->zones, error))
         return false;
     run->lexicon = lexicon_new();
@@ -228,7 +233,7 @@ static bool begin_run(IngestRun *run, Error *error)
         lexicon_load_folder(run->lexicon, options->locale_folders.items[i]);
     run->queue = fact_queue_start(options);
     if (run->resumes) {
-        run->reading_hash = bookmark_reading_hash(options->timezone, run->lexicon);
+        run->reading_hash = bookmark_reading_hash(options->timezone, run->encoding, run->lexicon);
         fact_queue_load_bookmarks(run->queue, &run->stored_bookmarks);
     }
     return true;

@@ -23,6 +23,8 @@ typedef struct IngestOptions {
     const char *cluster_prefix;
     const SettingList *settings;
     const char *timezone;
+    const char *encoding;      /* in PostgreSQL's spelling, or NULL */
+    bool mixed_encodings;      /* some of the databases may be UTF8 instead */
     StringList locale_folders; /* where to seek the server's message catalogs; globs will do */
     const Notifier *notifier;
     /* Called for each input that fails. The others are still read. */
@@ -39,6 +41,7 @@ typedef struct IngestSummary {
     size_t reports[OPERATION_COUNT];
     size_t events, cancellations;
     size_t cut_reports;
+    bool has_traces;           /* of reports that could not be read, so the server does log them */
     int64_t first_us, last_us; /* of the reports; UNKNOWN if none has a time */
     FactCounts stored;
 } IngestSummary;

@@ -14,6 +14,7 @@ typedef struct IngestRun {
     IngestSummary *summary;
     Lexicon *lexicon;
     Timezone *zones;
+    const char *encoding; /* for iconv, or NULL */
     FactQueue *queue;
     StringList warnings_given; /* so that a warning for the whole run is given once */
     bool skip_other_files;     /* a file that is not a log is skipped, not an error */
@@ -63,6 +64,9 @@ NEVER_NULL char *ingest_run_server_of(const IngestRun *run, const char *name);
 bool ingest_run_may_proceed(const IngestRun *run);
 /* Counts and reports an input that failed. The run goes on. */
 void ingest_run_fail(IngestRun *run, const Error *error);
+
+/* True, with the cause, if a log gave no report though it holds parts of some. */
+bool ingest_run_explain_unread(const LogIngest *log, Error *error);
 
 /* Warns of what was assumed, skipped or refused in a log that has been read. */
 void ingest_run_review(const LogIngest *log);

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+#include "base/ascii.h"
 #include "base/timestamp.h"
 
 #define LOCALE_REMEDY                                                                              \
@@ -66,13 +67,30 @@ static void review_losses(const LogIngest *log)
     const ParseStats *parsed = &log->parsed;
     bool timed = parsed->first_cut.basis != LOG_TIME_UNKNOWN;
     log->run->summary->cut_reports += parsed->cut;
-    if (parsed->cut > 0)
+    if (parsed->cut > 1 && parsed->cut == parsed->headings_only)
+        warn(log, FOR_EACH_LOG,
+             "%zu reports are cut short, and not stored: only their first lines are there. After "
+             "grep, "
+             "give it the log itself, or add -A 30",
+             parsed->cut);
+    else if (parsed->cut > 0)
         warn(log, FOR_EACH_LOG, "%zu report%s cut short or unreadable, and not stored%s%s%s",
              parsed->cut, parsed->cut == 1 ? " is" : "s are",
              !timed             ? ""
              : parsed->cut == 1 ? ", at "
                                 : ", the first at ",
              timed ? timestamp_format(parsed->first_cut.us).text : "", timed ? " UTC" : "");
+    if (parsed->headless > 0)
+        notify(log->run->options->notifier, NOTICE_INFO,
+               "\"%s\": a VERBOSE report needs its opening message, 'vacuuming \"schema.table\"', "
+               "and %zu lack%s it.",
+               log->info->name, parsed->headless, parsed->headless == 1 ? "s" : "");
+    if (parsed->from_nodes > 0)
+        warn(log, FOR_EACH_LOG,
+             "%zu message%s with a node's name and pid, as in a fork such as Greenplum or "
+             "openGauss; "
+             "each node reports on its own part of a table, so these are not read",
+             parsed->from_nodes, parsed->from_nodes == 1 ? " ends" : "s end");
     if (parsed->ends_inside && parsed->unfinished > 0)
         warn(log, FOR_EACH_LOG, "it ends inside a VERBOSE report, which is not stored");
     else if (parsed->unfinished > 0)
@@ -86,6 +104,52 @@ static void review_losses(const LogIngest *log)
     if (log->read.broken_records > 0)
         warn(log, FOR_EACH_LOG, "skipped %zu cut or invalid JSON record%s",
              log->read.broken_records, plural(log->read.broken_records));
+}
+
+bool ingest_run_explain_unread(const LogIngest *log, Error *error)
+{
+    const ReadStats *read = &log->read;
+    const ParseStats *parsed = &log->parsed;
+    const char *name = log->info->name;
+    if (log_tally_reports(&log->tally) + parsed->cut + parsed->unfinished + parsed->from_nodes +
+                parsed->forged + parsed->oversized >
+            0 ||
+        read->foreign_words)
+        return false;
+    if (read->csv_separator) {
+        error_set(error, "\"%s\" is like a csvlog, but its separator is %s", name,
+                  read->csv_separator == ';'   ? "a semicolon"
+                  : read->csv_separator == '|' ? "a bar"
+                                               : "a tab");
+        error_hint(error, "Give it the server's own file, or save it with commas.");
+    } else if (!read->has_body_lines) {
+        return false;
+    } else if (ascii_find(buffer_slice(&read->format), SLICE("csvlog"))) {
+        error_set(error,
+                  "\"%s\" has reports, but its columns are not PostgreSQL's csvlog: it may be "
+                  "from a fork such as Greenplum",
+                  name);
+        error_hint(error, "Add a first line that names the columns, one of them \"message\".");
+    } else {
+        error_set(error, "\"%s\" has part of a report, without the first line that names its table",
+                  name);
+        error_hint(error, "Copy from \"automatic vacuum of table\", or from VERBOSE's "
+                          "\"vacuuming\", to the end of the report.");
+    }
+    return true;
+}
+
+static void review_unread(const LogIngest *log)
+{
+    const ParseStats *parsed = &log->parsed;
+    Error error;
+    bool explained = ingest_run_explain_unread(log, &error);
+    log->run->summary->has_traces |= explained || log->read.foreign_words ||
+                                     parsed->cut + parsed->unfinished + parsed->from_nodes > 0;
+    if (!explained)
+        return;
+    log->run->summary->warnings++;
+    notify(log->run->options->notifier, NOTICE_WARNING, "%s. %s", error.message, error.hint);
 }
 
 static void review_text(const LogIngest *log)
@@ -104,7 +168,8 @@ static void review_text(const LogIngest *log)
     if (parsed->guessed_encodings > 0)
         warn(log, ONCE,
              "some names are not UTF-8 and nothing tells their encoding; assumed "
-             "LATIN1 (Windows-1252)");
+             "LATIN1 (Windows-1252). If that is wrong, take the log out with `avreport remove`, "
+             "and ingest it with --encoding NAME");
 }
 
 static void refuse(const LogIngest *log, size_t count, const char *what, const char *limit_name,
@@ -125,7 +190,10 @@ void ingest_run_review(const LogIngest *log)
     if (log_tally_reports(&log->tally) + log->tally.events > 0)
         review_times(log);
     review_losses(log);
+    review_unread(log);
     review_text(log);
+    refuse(log, log->read.crowded_records, "record", "a jsonlog record's values", JSON_TREE_LIMIT,
+           "values");
     refuse(log, log->parsed.oversized, "report", "a report's size", REPORT_LIMIT_MB, "MB");
     refuse(log, log->read.deep_records, "record", "JSON nesting", JSON_DEPTH_LIMIT, "levels");
     refuse(log, log->read.large_records, "record", "a JSON record's size", JSON_RECORD_LIMIT_MB,

@@ -207,8 +207,10 @@ static void record_log(LogIngest *log)
     free(cluster);
 }
 
-static void refuse_other_file(IngestRun *run, const StreamInfo *info)
+static void refuse_other_file(const LogIngest *log)
 {
+    IngestRun *run = log->run;
+    const StreamInfo *info = log->info;
     if (run->skip_other_files || info->in_archive) {
         run->summary->skipped_files++;
         notify(run->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a PostgreSQL log.",
@@ -216,6 +218,10 @@ static void refuse_other_file(IngestRun *run, const StreamInfo *info)
         return;
     }
     Error error;
+    if (ingest_run_explain_unread(log, &error)) {
+        ingest_run_fail(run, &error);
+        return;
+    }
     error_set(&error, "\"%s\" is not a PostgreSQL log in any format that avreport knows",
               info->name);
     error_hint(&error, "Give it the server's log (stderr, csvlog, jsonlog or syslog), or what psql "
@@ -238,7 +244,7 @@ static void report_outcome(const LogIngest *log, bool faulted)
         run->summary->empty_files++;
         notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", log->info->name);
     } else if (!faulted) {
-        refuse_other_file(run, log->info);
+        refuse_other_file(log);
     }
 }
 
@@ -280,6 +286,7 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
     const Fault *fault = window->source->fault;
     LogIngest log = {.run = run, .info = info, .tally = {.first_us = UNKNOWN, .last_us = UNKNOWN}};
     log.parser = parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &log});
+    parser_set_encoding(log.parser, run->encoding, run->options->mixed_encodings);
     timezone_set_log_date(run->zones, info->modified_us);
     log.reader = log_reader_open(window, lexicon_vocabulary(run->lexicon), run->zones, &log.read);
     if (run->bookmark && run->bookmark->checkpoint.valid)

@@ -11,6 +11,9 @@
  */
 json_object *json_read_record(json_tokener **tokener, Slice text, ReadStats *stats);
 
+/* Appends what one or two \u escapes stand for. False if they are not valid. */
+bool json_append_unescaped(json_tokener **tokener, Slice escapes, Buffer *out);
+
 /* The value at a path such as "properties.message". NULL if there is none, or `path` is NULL. */
 json_object *json_at(json_object *record, const char *path);
 

@@ -11,6 +11,7 @@ typedef enum ReadingStep {
     STEP_TRANSCODE,
     STEP_UNWRAP,
     STEP_SCAN,
+    STEP_UNWRAP_AGAIN, /* a wrapper starts in the middle of the log */
 } ReadingStep;
 
 struct LogReader {
@@ -20,7 +21,11 @@ struct LogReader {
     const Timezone *zones;
     EntrySink sink;
     Framing framing;
-    unsigned formats; /* the Format bits of all that were met */
+    unsigned formats;         /* the Format bits of all that were met */
+    unsigned earlier_formats; /* those met before a wrapper started in the middle */
+    bool rewrapped;
+    int depth;            /* of the window when scanning began */
+    uint64_t next_unwrap; /* the offset before which no wrapper is sought again */
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
     bool in_csvlog, in_quotes;
     uint64_t next_detection; /* the offset for another try, while no format is known */
@@ -95,11 +100,50 @@ static void deliver(LogReader *reader, Frame *frame)
     reader->sink.entry(reader->sink.context, &frame->entry);
 }
 
+/*
+ * True if the anchor starts a report inside a wrapper that has not been removed: the format has
+ * changed, or the sample held no report to show it. The window is then moved to the line's start.
+ */
+static bool meets_wrapper(LogReader *reader, const Frame *frame, bool framed)
+{
+    enum {
+        TELLING_BYTES = 64 /* framing has had these in view */
+    };
+    Window *window = reader->window;
+    Vocabulary *vocabulary = reader->framing.vocabulary;
+    if ((framed && !frame->entry.end_unmarked) || window->offset < reader->next_unwrap)
+        return false;
+    const char *start = frame_line_start(frame, frame->ahead.data);
+    if (!start)
+        return false;
+    Slice head = slice_between(start, frame->ahead.data), rest = frame->entry.message, line;
+    bool in_json = !framed && starts_json(head) && !ascii_find(head, SLICE("\"error_severity\":"));
+    if (!in_json && !(framed && slice_split(&rest, '\n', &line) &&
+                      slice_split(&rest, '\n', &line) && line_is_labelled_body(vocabulary, line)))
+        return false;
+    Slice text = {frame->ahead.data,
+                  frame->ahead.length < TELLING_BYTES ? frame->ahead.length : TELLING_BYTES};
+    if (!vocabulary_recognize(vocabulary,
+                              framed ? frame->entry.message : without_message_tags(text))
+             .opens_report)
+        return false;
+    window_step_back(window, head.length);
+    reader->next_unwrap = window->offset + DETECTION_SAMPLE_SIZE;
+    reader->step = STEP_UNWRAP_AGAIN;
+    if (in_json)
+        unwrap_json(&reader->window, vocabulary, reader->framing.stats);
+    return true;
+}
+
 static void take_anchor(LogReader *reader)
 {
     Anchor anchor = anchor_at(window_peek(reader->window, 1).data);
     Frame frame;
-    if ((anchor == ANCHOR_TEXT && reader->in_quotes) || !frame_entry(reader, anchor, &frame)) {
+    bool quoted = anchor == ANCHOR_TEXT && reader->in_quotes;
+    bool framed = !quoted && frame_entry(reader, anchor, &frame);
+    if (anchor == ANCHOR_TEXT && !quoted && meets_wrapper(reader, &frame, framed))
+        return;
+    if (!framed) {
         pass_over(reader, 1);
         return;
     }
@@ -122,6 +166,9 @@ static void detect_ahead(LogReader *reader)
     reader->next_detection = reader->window->offset + DETECTION_SAMPLE_SIZE - PREFIX_LIMIT;
     reader->formats |= detected->format;
     reader->framing.stats->foreign_words |= detected->foreign_words;
+    reader->framing.stats->has_body_lines |= detected->has_body_lines;
+    if (detected->csv_separator)
+        reader->framing.stats->csv_separator = detected->csv_separator;
     reader->framing.stats->empty &= slice_trim(sample).length == 0;
     if (detected->format == FORMAT_CSVLOG) {
         window_skip(reader->window, detected->format_at);
@@ -150,6 +197,8 @@ static void scan(LogReader *reader)
         pass_over(reader, found);
         if (found < ahead.length)
             take_anchor(reader);
+        if (reader->step != STEP_SCAN)
+            return;
         if (window->offset < next_check)
             continue;
         next_check = window->offset + WINDOW_BLOCK;
@@ -196,8 +245,10 @@ bool log_reader_tell(const LogReader *reader, ReaderPosition *position)
                                  .foreign_words = stats->foreign_words,
                                  .assumed = stats->assumed};
     /* A wrapper counts these ahead of the position, so they would be counted twice. */
-    size_t bad_records = stats->broken_records + stats->deep_records + stats->large_records;
-    return reader->formats != 0 && bad_records == 0 && offset >= PREFIX_LIMIT &&
+    size_t bad_records =
+        stats->broken_records + stats->deep_records + stats->large_records + stats->crowded_records;
+    return reader->formats != 0 && !reader->rewrapped && bad_records == 0 &&
+           offset >= PREFIX_LIMIT &&
            window_locate(reader->window, offset - PREFIX_LIMIT, position->points);
 }
 
@@ -219,6 +270,20 @@ static void seek_to(LogReader *reader, const ReaderPosition *position)
     reader->framing.stats->assumed = position->assumed;
 }
 
+static void unwrap_again(LogReader *reader)
+{
+    unwrap(&reader->window, reader->framing.vocabulary, reader->framing.stats);
+    reader->step = STEP_SCAN;
+    if (reader->window->depth == reader->depth)
+        return;
+    reader->depth = reader->window->depth;
+    reader->rewrapped = true;
+    reader->earlier_formats |= reader->formats;
+    reader->formats = 0;
+    reader->next_detection = reader->next_unwrap = 0;
+    reader->in_csvlog = reader->in_quotes = false;
+}
+
 void log_reader_run(LogReader *reader, EntrySink sink)
 {
     ReadStats *stats = reader->framing.stats;
@@ -231,10 +296,15 @@ void log_reader_run(LogReader *reader, EntrySink sink)
         stats->empty = slice_trim(window_sample(reader->window, DETECTION_SAMPLE_SIZE)).length == 0;
         unwrap(&reader->window, reader->framing.vocabulary, stats);
         reader->step = STEP_SCAN;
+        reader->depth = reader->window->depth;
         if (reader->start)
             seek_to(reader, reader->start);
     }
-    scan(reader);
+    do {
+        if (reader->step == STEP_UNWRAP_AGAIN)
+            unwrap_again(reader);
+        scan(reader);
+    } while (reader->step == STEP_UNWRAP_AGAIN);
 }
 
 void log_reader_preview(const LogReader *reader, EntrySink sink)
@@ -254,7 +324,7 @@ void log_reader_close(LogReader *reader)
 {
     Framing *framing = &reader->framing;
     window_close(reader->window);
-    name_formats(reader->formats, &framing->stats->format);
+    name_formats(reader->formats | reader->earlier_formats, &framing->stats->format);
     if (framing->tokener)
         json_tokener_free(framing->tokener);
     buffer_free(&framing->message);

@@ -97,7 +97,7 @@ bool stamp_take_date(Slice *text, Stamp *stamp)
     if (!take_fixed(&rest, 4, '-', &time.year) || !take_fixed(&rest, 2, '-', &time.month) ||
         !take_fixed(&rest, 2, '\0', &time.day) || time.year < 1970)
         return false;
-    bool iso = slice_consume(&rest, SLICE("T"));
+    bool iso = slice_consume(&rest, SLICE("T")) || slice_consume(&rest, SLICE("_"));
     if (!(iso || slice_consume(&rest, SLICE(" "))) || !take_time_of_day(&rest, time, &read))
         return false;
     take_zone(&rest, iso, &read);

@@ -14,6 +14,7 @@ typedef struct Entry {
     Slice statement;       /* the start of its STATEMENT, perhaps still escaped; may be empty */
     bool from_client;      /* a client's backend logged it: it has a user or a STATEMENT */
     bool end_unmarked;     /* its lines lack their tabs, so the last ones may be other text */
+    bool first_break_bare; /* its second line has neither a tab nor an indent */
     bool ends_input;       /* the input ends in it or right after it */
     bool damaged;          /* cut short or malformed: only its start can be trusted */
     bool oversized;        /* cut at REPORT_LIMIT */

@@ -8,6 +8,7 @@
 #define REPORT_LIMIT_MB 1      /* one message with its DETAIL and CONTEXT: some 9,000 indexes */
 #define JSON_RECORD_LIMIT_MB 8 /* without the skipped ends of overlong strings */
 #define JSON_DEPTH_LIMIT 32
+#define JSON_TREE_LIMIT 1000       /* values in a record of jsonlog */
 #define PACKING_DEPTH_LIMIT 8      /* archives and compression around one another */
 #define COMPRESSION_WINDOW_BITS 28 /* 256 MB, as zstd --long=28 makes */
 #define WRAPPER_DEPTH_LIMIT 8

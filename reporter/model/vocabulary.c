@@ -11,6 +11,15 @@ struct TagWord {
     char text[];
 };
 
+const char *tag_name(Tag tag)
+{
+    static const char *const names[TAG_OTHER_PART + 1] = {
+        [TAG_LOG] = "LOG",       [TAG_INFO] = "INFO",       [TAG_WARNING] = "WARNING",
+        [TAG_ERROR] = "ERROR",   [TAG_FATAL] = "FATAL",     [TAG_PANIC] = "PANIC",
+        [TAG_DETAIL] = "DETAIL", [TAG_CONTEXT] = "CONTEXT", [TAG_STATEMENT] = "STATEMENT"};
+    return names[tag];
+}
+
 /* A quote or backslash is escaped in csvlog and jsonlog, which shifts the bytes after it. */
 static bool is_stable(Slice opening)
 {

@@ -31,6 +31,9 @@ static inline bool tag_continues(Tag tag)
     return tag >= TAG_DETAIL;
 }
 
+/* The English word, or NULL for a tag that stands for several. */
+const char *tag_name(Tag tag);
+
 /* Whether the message ended what its process was doing. */
 static inline bool tag_is_error(Tag tag)
 {
@@ -40,6 +43,19 @@ static inline bool tag_is_error(Tag tag)
 /* A message's opening is its first four bytes. Openings of interest are kept as a hash filter. */
 #define OPENING_BYTES 4
 #define OPENING_HASH_BITS 14
+
+typedef enum WordingKind {
+    WORDING_NONE,
+    WORDING_MESSAGE,
+    WORDING_BODY, /* a line of a report after its first */
+} WordingKind;
+
+/* What a text starts with, of all that we read. */
+typedef struct Wording {
+    WordingKind kind;
+    Tag severity;      /* that the server logs such a message at */
+    bool opens_report; /* it starts like one, even if the rest is not as it should be */
+} Wording;
 
 typedef struct TagWord TagWord;
 
@@ -52,8 +68,15 @@ typedef struct Vocabulary {
      * added any. May be NULL.
      */
     bool (*learn_encodings)(void *context);
+    Wording (*recognize)(void *context, Slice text);
     void *context;
 } Vocabulary;
+
+/* Slow beside the filter on openings: it is for finding a log's shape, not for every line. */
+static inline Wording vocabulary_recognize(const Vocabulary *vocabulary, Slice text)
+{
+    return vocabulary->recognize(vocabulary->context, text);
+}
 
 /* `literal` is how a message of interest starts, up to its first variable part. */
 void vocabulary_add_opening(Vocabulary *vocabulary, Slice literal);

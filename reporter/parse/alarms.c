@@ -6,14 +6,6 @@
 #include "model/limits.h"
 #include "parse/encoding.h"
 
-static const char *severity_name(Tag severity)
-{
-    static const char *const names[TAG_OTHER_PART + 1] = {
-        [TAG_LOG] = "LOG",     [TAG_INFO] = "INFO",   [TAG_WARNING] = "WARNING",
-        [TAG_ERROR] = "ERROR", [TAG_FATAL] = "FATAL", [TAG_PANIC] = "PANIC"};
-    return names[severity];
-}
-
 /* The text in UTF-8, up to the limit. */
 static Slice message_of(Parser *parser, Slice text, const char *encoding)
 {
@@ -136,7 +128,7 @@ bool alarms_take_error(Parser *parser, const Entry *entry, const Match *match)
     bool terminated = match && match->pattern->line->kind == LINE_TERMINATED;
     bool by_worker = terminated && pattern_mark_bit(match->pattern, MARK_WORKER) == 1;
     Event event = {.kind = terminated ? "terminated" : "failed",
-                   .severity = severity_name(entry->severity),
+                   .severity = tag_name(entry->severity),
                    .amount = UNKNOWN};
     Match place;
     if (!describe_victim(parser, entry, by_worker, &event, &place))
@@ -153,18 +145,10 @@ bool alarms_take_error(Parser *parser, const Entry *entry, const Match *match)
 
 static bool has_its_severity(const Line *line, Tag severity)
 {
-    switch (line->kind) {
-    case LINE_REFUSAL:
-        return tag_is_error(severity);
-    case LINE_TRUNCATE_BLOCKED:
-        return severity == TAG_INFO || severity == TAG_OTHER_SEVERITY; /* autovacuum's is DEBUG */
-    case LINE_WORKER_FAILED:
-    case LINE_CRASHED:
-    case LINE_WARNING:
-        return line->mark == TAG_ERROR ? tag_is_error(severity) : (int)severity == line->mark;
-    default:
-        return severity == TAG_WARNING;
-    }
+    Tag usual = line->kind == LINE_SKIPPED ? TAG_WARNING : line_severity(line);
+    /* Autovacuum tells of its truncation at DEBUG. */
+    return severity == usual || (tag_is_error(usual) && tag_is_error(severity)) ||
+           (line->kind == LINE_TRUNCATE_BLOCKED && severity == TAG_OTHER_SEVERITY);
 }
 
 /* These messages leave out the schema, which a VERBOSE session or the CONTEXT may give. */
@@ -266,7 +250,7 @@ static bool describe(Parser *parser, const Entry *entry, const Match *match, Eve
 void alarms_take(Parser *parser, const Entry *entry, const Match *match)
 {
     const Line *line = match->pattern->line;
-    Event event = {.severity = severity_name(entry->severity), .amount = UNKNOWN, .thinned = true};
+    Event event = {.severity = tag_name(entry->severity), .amount = UNKNOWN, .thinned = true};
     if (!has_its_severity(line, entry->severity) || !describe(parser, entry, match, &event))
         return;
     event.message = message_of(parser, slice_between(entry->message.data, match->rest.data),

@@ -2,8 +2,10 @@
 
 #include <iconv.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/ascii.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "model/vocabulary.h"
 
@@ -33,6 +35,73 @@ const char *const *encodings_of_language(Slice language)
                 return scripts[i].encodings;
     }
     return western;
+}
+
+/* PostgreSQL compares only the letters and digits of an encoding's name, in any case. */
+static bool is_same_name(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "-_ ");
+        b += strspn(b, "-_ ");
+        if (strncasecmp(a, b, 1) != 0 || *a == '\0')
+            return *a == '\0' && *b == '\0';
+    }
+}
+
+bool encoding_named(const char *name, const char **for_iconv, Error *error)
+{
+    static const char *const names[][2] = {
+        {"UTF8", "UTF-8"},
+        {"LATIN1", "ISO-8859-1"},
+        {"LATIN2", "ISO-8859-2"},
+        {"LATIN3", "ISO-8859-3"},
+        {"LATIN4", "ISO-8859-4"},
+        {"LATIN5", "ISO-8859-9"},
+        {"LATIN6", "ISO-8859-10"},
+        {"LATIN7", "ISO-8859-13"},
+        {"LATIN8", "ISO-8859-14"},
+        {"LATIN9", "ISO-8859-15"},
+        {"LATIN10", "ISO-8859-16"},
+        {"ISO_8859_5", "ISO-8859-5"},
+        {"ISO_8859_6", "ISO-8859-6"},
+        {"ISO_8859_7", "ISO-8859-7"},
+        {"ISO_8859_8", "ISO-8859-8"},
+        {"KOI8R", "KOI8-R"},
+        {"KOI8U", "KOI8-U"},
+        {"WIN866", "CP866"},
+        {"WIN874", "CP874"},
+        {"WIN1250", "CP1250"},
+        {"WIN1251", "CP1251"},
+        {"WIN1252", "CP1252"},
+        {"WIN1253", "CP1253"},
+        {"WIN1254", "CP1254"},
+        {"WIN1255", "CP1255"},
+        {"WIN1256", "CP1256"},
+        {"WIN1257", "CP1257"},
+        {"WIN1258", "CP1258"},
+        {"EUC_CN", "EUC-CN"},
+        {"EUC_JP", "EUC-JP"},
+        {"EUC_JIS_2004", "EUC-JISX0213"},
+        {"EUC_KR", "EUC-KR"},
+        {"EUC_TW", "EUC-TW"},
+        /* Only a client can have these, so psql's output may be in them. */
+        {"SJIS", "CP932"},
+        {"BIG5", "BIG5"},
+        {"GBK", "GBK"},
+        {"GB18030", "GB18030"},
+        {"UHC", "CP949"},
+    };
+    StringList known = {0};
+    *for_iconv = NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        string_list_add(&known, names[i][0]);
+        if (is_same_name(name, names[i][0]) || is_same_name(name, names[i][1]))
+            *for_iconv = names[i][1];
+    }
+    if (!*for_iconv)
+        suggest_unknown(error, "encoding", name, &known);
+    string_list_free(&known);
+    return *for_iconv != NULL;
 }
 
 bool encoding_convert(const char *to, const char *from, Slice text, Buffer *out)

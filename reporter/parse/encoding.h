@@ -2,9 +2,13 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 /* The encodings besides UTF-8 that a language ("de", "zh_CN") is logged in, ended by NULL. */
 const char *const *encodings_of_language(Slice language);
+
+/* iconv's name for one of PostgreSQL's server encodings, spelled as loosely as it allows. */
+bool encoding_named(const char *name, const char **for_iconv, Error *error);
 
 /* Appends the converted text. Fails, appending nothing, if it is not valid in `from`. */
 bool encoding_convert(const char *to, const char *from, Slice text, Buffer *out);

@@ -270,10 +270,23 @@ size_t lexicon_load_folder(Lexicon *lexicon, const char *folder)
     return lexicon->catalog_paths.count - before;
 }
 
+static Wording recognize(void *lexicon, Slice text)
+{
+    Match match;
+    if (lexicon_match_message(lexicon, GROUP_MESSAGE, text, &match))
+        return (Wording){WORDING_MESSAGE, line_severity(match.pattern->line),
+                         line_has_body(match.pattern->line->kind)};
+    if (lexicon_match_body(lexicon, text, &match) &&
+        (match.pattern->runs_on || text_at_line_end(&match.rest) || ascii_first(match.rest) == '.'))
+        return (Wording){.kind = WORDING_BODY};
+    return (Wording){.opens_report = lexicon_starts_report(lexicon, text)};
+}
+
 Lexicon *lexicon_new(void)
 {
     Lexicon *lexicon = xcalloc(1, sizeof *lexicon);
     lexicon->vocabulary.learn_encodings = learn_encodings;
+    lexicon->vocabulary.recognize = recognize;
     lexicon->vocabulary.context = lexicon;
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         add_tag(lexicon, slice_of(tags[i].word), tags[i].tag);
@@ -338,11 +351,12 @@ static Fit fit_of(const Lexicon *lexicon, const Match *match)
     bool line_ends = text_at_line_end(&rest);
     if (!line_has_body(match->pattern->line->kind))
         return !line_ends ? FIT_NONE : rest.length == 0 ? FIT_CERTAIN : FIT_POSSIBLE;
-    if (!line_ends && !match->pattern->runs_on && !slice_consume(&rest, SLICE(",")))
-        return FIT_NONE;
+    bool parted = line_ends || match->pattern->runs_on || slice_consume(&rest, SLICE(","));
     ascii_skip_space(&rest);
     Match next;
-    return lexicon_match_body(lexicon, rest, &next) ? FIT_CERTAIN : FIT_POSSIBLE;
+    return lexicon_match_body(lexicon, rest, &next) ? FIT_CERTAIN
+           : parted                                 ? FIT_POSSIBLE
+                                                    : FIT_NONE;
 }
 
 static bool match_message(const Lexicon *lexicon, const PatternList *list, Slice text,

@@ -2,7 +2,6 @@
 #include "parse/lines.h"
 
 #include "base/memory.h"
-#include "model/vocabulary.h"
 
 #define NOW NEWEST_MAJOR
 #define F(field) (ROLE_FIELD + FIELD_##field)
@@ -21,3 +20,25 @@ const Line lines[] = {
 #include "parse/lines.def"
 };
 const size_t line_count = COUNT_OF(lines);
+
+Tag line_severity(const Line *line)
+{
+    switch (line->kind) {
+    case LINE_FAILSAFE:
+    case LINE_COUNTDOWN:
+    case LINE_OLD_CUTOFF:
+        return TAG_WARNING;
+    case LINE_CANCELLED:
+    case LINE_REFUSAL:
+    case LINE_TERMINATED:
+        return TAG_ERROR;
+    case LINE_WORKER_FAILED:
+    case LINE_CRASHED:
+    case LINE_WARNING:
+        return (Tag)line->mark;
+    case LINE_TRUNCATE_BLOCKED:
+        return TAG_INFO;
+    default:
+        return line_is_verbose(line->kind) ? TAG_INFO : TAG_LOG;
+    }
+}

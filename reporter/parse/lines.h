@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/fact.h"
+#include "model/vocabulary.h"
 
 /* The order matters: the functions below test ranges of it. */
 typedef enum LineKind {
@@ -146,6 +147,9 @@ static inline bool line_needs_context(const Line *line)
 {
     return line->kind == LINE_TERMINATED && line->mark != MARK_WORKER;
 }
+
+/* The severity that the server logs a message at. */
+Tag line_severity(const Line *line);
 
 extern const Line lines[];
 extern const size_t line_count;

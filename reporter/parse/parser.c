@@ -2,6 +2,7 @@
 #include "parse/parser_internal.h"
 
 #include "base/ascii.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "parse/encoding.h"
 
@@ -43,6 +44,12 @@ Parser *parser_new(Lexicon *lexicon, FactSink sink)
     parser->sink = sink;
     parser->sessions = verbose_sessions_new(receive_session, parser);
     return parser;
+}
+
+void parser_set_encoding(Parser *parser, const char *encoding, bool mixed)
+{
+    parser->encoding = encoding;
+    parser->mixed_encodings = mixed;
 }
 
 Parser *parser_copy(const Parser *parser, FactSink sink)
@@ -192,7 +199,12 @@ bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
     bool whole = report_builder_read_body(builder, parser->lexicon, entry, match->rest);
     if (vacuum && entry->ends_input && parser->expects_wal_last)
         whole &= builder->report.figures[FIELD_WAL_RECORDS] != UNKNOWN;
+    /* The server puts a tab after a newline in a name, so this one is a terminal's or a mailer's.
+     */
+    whole &= !(entry->first_break_bare && builder->report.automatic &&
+               memchr(match->name.data, '\n', match->name.length));
     if (!whole) {
+        parser->stats.headings_only += slice_trim(match->rest).length == 0;
         parser_note_cut(parser, entry);
         return false;
     }
@@ -213,13 +225,6 @@ static void take_automatic(Parser *parser, const Entry *entry, const Match *matc
         verbose_sessions_queue(parser->sessions, &parser->builder);
     else
         hand_over(parser, &parser->builder);
-}
-
-static Tag severity_of(LineKind kind)
-{
-    if (line_is_verbose(kind))
-        return TAG_INFO;
-    return kind == LINE_FAILSAFE ? TAG_WARNING : kind == LINE_CANCELLED ? TAG_ERROR : TAG_LOG;
 }
 
 static bool is_raised(const Entry *entry)
@@ -271,14 +276,30 @@ static void take_alarm(Parser *parser, const Entry *entry, const Match *match)
         alarms_take(parser, entry, match);
 }
 
-void parser_take(Parser *parser, const Entry *entry)
+/* Distributed forks end each message with its node: vacuuming "s.t"  (seg0 10.0.0.1:6000 pid=41) */
+static bool names_its_node(const Parser *parser, Slice message)
+{
+    Slice line;
+    Match match;
+    if (!slice_split(&message, '\n', &line) || !slice_ends_with(line, SLICE(")")))
+        return false;
+    const char *pid = ascii_find(line, SLICE(" pid="));
+    while (pid && pid > line.data && *pid != '(')
+        pid--;
+    return pid && lexicon_match_message(parser->lexicon, GROUP_MESSAGE,
+                                        slice_between(line.data, pid), &match);
+}
+
+static void take_entry(Parser *parser, const Entry *entry)
 {
     vocabulary_check_encoding(lexicon_vocabulary(parser->lexicon), entry->message);
     Match match;
     if (entry->damaged ||
         !lexicon_match_message(parser->lexicon, GROUP_MESSAGE, entry->message, &match)) {
         bool may_report = entry->severity == TAG_LOG || entry->severity == TAG_INFO;
-        if (may_report && lexicon_starts_report(parser->lexicon, entry->message))
+        if (may_report && !entry->damaged && names_its_node(parser, entry->message))
+            parser->stats.from_nodes++;
+        else if (may_report && lexicon_starts_report(parser->lexicon, entry->message))
             parser_note_cut(parser, entry);
         else if (tag_is_error(entry->severity) && !entry->damaged)
             alarms_take_error(parser, entry, NULL);
@@ -289,7 +310,7 @@ void parser_take(Parser *parser, const Entry *entry)
         take_alarm(parser, entry, &match);
         return;
     }
-    if (entry->severity != severity_of(kind))
+    if (entry->severity != line_severity(match.pattern->line))
         return;
     if (is_forged(entry, kind)) {
         parser->stats.forged += line_has_body(kind);
@@ -303,4 +324,29 @@ void parser_take(Parser *parser, const Entry *entry)
         take_automatic(parser, entry, &match);
     else
         events_take(parser, entry, &match);
+}
+
+/* Text that is not valid in the given encoding is left as it is, and so gets its warning. */
+static void convert(const Parser *parser, Slice *text, Buffer *out)
+{
+    if (!text_is_ascii(*text) && !(parser->mixed_encodings && text_is_utf8(*text)) &&
+        encoding_convert("UTF-8", parser->encoding, *text, out))
+        *text = buffer_slice(out);
+}
+
+void parser_take(Parser *parser, const Entry *entry)
+{
+    if (!parser->encoding) {
+        take_entry(parser, entry);
+        return;
+    }
+    Entry converted = *entry;
+    Buffer message = {0}, detail = {0}, context = {0};
+    convert(parser, &converted.message, &message);
+    convert(parser, &converted.detail, &detail);
+    convert(parser, &converted.context, &context);
+    take_entry(parser, &converted);
+    buffer_free(&message);
+    buffer_free(&detail);
+    buffer_free(&context);
 }

@@ -8,6 +8,9 @@
 typedef struct ParseStats {
     size_t cut; /* reports that gave no row because a part is missing */
     LogTime first_cut;
+    size_t headings_only; /* of those, the ones with no line after the first */
+    size_t headless;      /* and the summaries whose "vacuuming" message is missing */
+    size_t from_nodes;    /* messages of a distributed fork, which are not read */
     size_t oversized;     /* reports refused for their size */
     size_t unfinished;    /* VERBOSE sessions that began and did not end */
     bool ends_inside;     /* the log ends in the middle of one */
@@ -22,6 +25,12 @@ typedef struct Parser Parser;
 
 /* The lexicon must outlive the parser. */
 NEVER_NULL Parser *parser_new(Lexicon *lexicon, FactSink sink);
+
+/*
+ * Names the log's encoding, for iconv; the name is borrowed. With `mixed`, text that is valid UTF-8
+ * is taken as that, as from a cluster that has databases of both.
+ */
+void parser_set_encoding(Parser *parser, const char *encoding, bool mixed);
 
 /* A parser that goes on from the same state, but gives its facts to another sink. */
 NEVER_NULL Parser *parser_copy(const Parser *parser, FactSink sink);

@@ -22,6 +22,8 @@ struct Parser {
     Buffer name, value, message; /* of the current message, in UTF-8 */
     FailsafeWarning failsafes[MOST_FAILSAFES];
     size_t failsafe_count; /* ever seen */
+    const char *encoding;  /* or NULL */
+    bool mixed_encodings;
     Thinning thinning;
     int64_t newest_us;
     /*

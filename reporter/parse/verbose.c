@@ -230,6 +230,7 @@ static void take_summary(Parser *parser, const Entry *entry, const Match *match)
     Slice name = parser_name(parser, match);
     VerboseSession *session = verbose_sessions_find_open(parser->sessions, entry->pid, false, name);
     if (!session) {
+        parser->stats.headless++;
         parser_note_cut(parser, entry);
         return;
     }

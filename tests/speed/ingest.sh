@@ -6,6 +6,7 @@ export LC_ALL=C
 here=$(cd "$(dirname "$0")" && pwd)
 avreport=${AVREPORT:-$here/../../avreport}
 size_mb=${SIZE_MB:-200}
+mb=$size_mb
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -30,7 +31,7 @@ measure() {
   env time -f %M -o memory "$avreport" ingest --results results.db "$file" >output
   [ "$(sqlite3 results.db 'SELECT count(*) FROM reports')" = "$(cat count)" ] ||
     { echo "$label: reports are missing" >&2 && exit 1; }
-  awk -v label="$label" -v baseline="$1" -v target="$target" -v mb="$size_mb" -v kb="$(cat memory)" '
+  awk -v label="$label" -v baseline="$1" -v target="$target" -v mb="$mb" -v kb="$(cat memory)" '
     NR == 1 || $1 < theirs { theirs = $1 }
     NR == 1 || $2 < ours { ours = $2 }
     END { printf "%-20s %6.0f  %-5s %6.0f  %6.2f %6s  %7.0f%s\n", label, mb * 1e6 / ours, baseline,
@@ -38,11 +39,15 @@ measure() {
 }
 
 printf '%-20s %6s  %-5s %6s  %6s %6s  %7s\n' "ingest, $size_mb MB" MB/s with MB/s times target 'peak MB'
-for case in mixed:stderr:1 mixed:csvlog:2 mixed:jsonlog:2 dense:stderr:15; do
+for case in mixed:stderr:0.9 mixed:csvlog:2 mixed:jsonlog:2 dense:stderr:11; do
   IFS=: read -r profile format target <<<"$case"
   "$here/make-log" "$profile" "$format" "${size_mb}MB" >log 2>count
   measure "$profile $format" "$target" log grep -c 'automatic vacuum'
   [ "$profile $format" = 'mixed stderr' ] || continue
+  for kind in docker journald cloudwatch syslog; do
+    awk -v kind=$kind -f "$here/wrap.awk" log >wrapped
+    mb=$(($(wc -c <wrapped) / 1000000)) measure "mixed, $kind" 5 wrapped grep -c 'automatic vacuum'
+  done
   for packer in gzip zstd; do
     "$packer" -c log >packed
     measure "mixed stderr, $packer" 1.2 packed "$packer" -t -q

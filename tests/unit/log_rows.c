@@ -78,6 +78,8 @@ static void print_event(void *context, const Event *event)
     print_text(out, event->relation);
     print_text(out, event->name);
     print_text(out, event->value);
+    print_text(out, event->database);
+    print_text(out, event->message);
     print_origin(out, &event->origin);
     buffer_append_char(out, '\n');
 }

@@ -51,8 +51,8 @@ static void finds_the_time_and_the_pid(void **state)
 static int64_t pid_after(const char *first, const char *second, const char *prefix)
 {
     PrefixLayout layout = {0};
-    prefix_learn(&layout, slice_of(first));
-    prefix_learn(&layout, slice_of(second));
+    prefix_learn(&layout, slice_of(first), false);
+    prefix_learn(&layout, slice_of(second), false);
     return prefix_read(&layout, slice_of(prefix)).pid;
 }
 

@@ -39,8 +39,8 @@ typedef struct SeekPoint {
     uint64_t input, output;
 } SeekPoint;
 
-/* One for each wrapper of a stack, the top one first. A CSV export is a wrapper more. */
-#define MOST_SEEK_POINTS (WRAPPER_DEPTH_LIMIT + 1)
+/* One for each wrapper of a stack, the top one first. */
+#define MOST_SEEK_POINTS WRAPPER_DEPTH_LIMIT
 
 typedef struct Source Source;
 struct Source {

@@ -95,6 +95,12 @@ void window_skip(Window *window, size_t count)
     window->offset += count;
 }
 
+void window_step_back(Window *window, size_t count)
+{
+    window->at -= count;
+    window->offset -= count;
+}
+
 Slice window_behind(const Window *window)
 {
     size_t held = window->at - WINDOW_MARGIN, length = held < PREFIX_LIMIT ? held : PREFIX_LIMIT;

@@ -23,6 +23,7 @@ typedef struct Window {
     Source *source;
     IdleListener listener; /* optional */
     bool fresh;
+    int depth; /* how many wrappers are under it */
     char *buffer;
     size_t capacity;
     size_t at, end;  /* in the buffer */
@@ -45,6 +46,9 @@ Slice window_sample(Window *window, size_t wanted);
 
 /* Moves the position on by `count` bytes, which must have been peeked. */
 void window_skip(Window *window, size_t count);
+
+/* Moves back by up to what window_behind gives. */
+void window_step_back(Window *window, size_t count);
 
 /* Up to PREFIX_LIMIT bytes before the position. */
 Slice window_behind(const Window *window);

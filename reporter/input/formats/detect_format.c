@@ -9,6 +9,17 @@ Slice without_bom(Slice line)
     return line;
 }
 
+bool starts_json(Slice line)
+{
+    bool array = false;
+    for (ascii_skip_run(&line, ' '); slice_consume(&line, SLICE("[")); ascii_skip_run(&line, ' '))
+        array = true;
+    if (!slice_consume(&line, SLICE("{")) && !array)
+        return false;
+    ascii_skip_run(&line, ' ');
+    return line.length == 0 || ascii_is_one_of(line.data[0], "\"\r\n");
+}
+
 static bool starts_csv_record(Slice line)
 {
     Stamp stamp;
@@ -57,10 +68,13 @@ static Format format_of(Vocabulary *vocabulary, Slice line, TaggedLine *split)
     split->tag = TAG_NONE;
     Slice text = slice_trim(line);
     if (ascii_first(text) == '{' && ascii_first(line) != '\t')
-        return ascii_find(text, SLICE("\"error_severity\":\"")) ? FORMAT_JSONLOG : FORMAT_NONE;
+        return ascii_find(text, SLICE("\"error_severity\":\"")) &&
+                       ascii_find(text, SLICE("\"message\":\""))
+                   ? FORMAT_JSONLOG
+                   : FORMAT_NONE;
     if (starts_csv_record(line))
         return FORMAT_CSVLOG;
-    if (slice_starts_with(text, SLICE("[{")) || ascii_first(text) == '"')
+    if (starts_json(line) || ascii_first(text) == '"')
         return FORMAT_NONE; /* a line of JSON */
     if (!split_entry(vocabulary, line, split))
         return has_foreign_tag(line) ? FORMAT_STDERR : FORMAT_NONE;
@@ -113,10 +127,35 @@ static bool has_foreign_rates(Slice sample)
     return false;
 }
 
+/* A spreadsheet may save a csvlog with another separator. */
+static char other_separator(Slice line)
+{
+    Stamp stamp;
+    slice_consume(&line, SLICE("\""));
+    if (!stamp_take_date(&line, &stamp))
+        return '\0';
+    slice_consume(&line, SLICE("\""));
+    char separator = ascii_first(line);
+    size_t count = 0;
+    for (size_t i = 0; ascii_is_one_of(separator, ";\t|") && i < line.length; i++)
+        count += line.data[i] == separator;
+    return (char)(count >= 12 ? separator : 0);
+}
+
+/* Notes what the lines that start no entry show, for the message if no report is read. */
+static void note_traces(DetectedFormat *detected, Vocabulary *vocabulary, Slice line)
+{
+    if (!detected->csv_separator)
+        detected->csv_separator = other_separator(line);
+    if (!detected->has_body_lines)
+        detected->has_body_lines =
+            vocabulary_recognize(vocabulary, slice_trim(line)).kind == WORDING_BODY;
+}
+
 void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sample)
 {
     *detected = (DetectedFormat){.foreign_words = has_foreign_rates(sample)};
-    size_t padded = 0, entries = 0, tabbed = 0, untabbed = 0;
+    size_t padded = 0, entries = 0, tabbed = 0, untabbed = 0, logged = 0;
     Slice rest = sample, line;
     while (slice_split(&rest, '\n', &line)) {
         TaggedLine split;
@@ -126,16 +165,25 @@ void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sampl
             detected->format = format;
             detected->format_at = (size_t)(line.data - sample.data);
         }
+        /* After an entry of the server, an indented line may be part of a statement. */
+        if (format == FORMAT_NONE && (logged == 0 || !ascii_is_space(ascii_first(line))))
+            note_traces(detected, vocabulary, line);
         tabbed += ascii_is_space(ascii_first(line));
         untabbed += format == FORMAT_NONE && !ascii_is_space(ascii_first(line));
         if (format != FORMAT_STDERR && format != FORMAT_PSQL)
             continue;
         detected->foreign_words |= split.tag == TAG_NONE;
         entries++;
+        logged += split.tag == TAG_LOG || split.tag == TAG_STATEMENT;
         padded += ascii_first(line) == ' ';
         if (split.tag != TAG_NONE && !tag_continues(split.tag))
-            prefix_learn(&detected->layout, split.prefix);
+            prefix_learn(&detected->layout, split.prefix,
+                         split.tag == TAG_LOG && ascii_find(split.prefix, SLICE("(")) &&
+                             vocabulary_recognize(vocabulary, split.text).opens_report);
     }
     detected->verbatim = detected->format == FORMAT_PSQL && untabbed > tabbed;
+    /* A client's messages lack the server's tabs, and any number before them is another program's.
+     */
+    detected->layout.no_bare_pid = logged == 0 && untabbed > tabbed;
     detected->padded = 2 * padded > entries;
 }

@@ -20,8 +20,10 @@ typedef struct DetectedFormat {
     size_t format_at; /* where that line starts */
     /* prefixes start with a space (%10p), so indented lines can start entries */
     bool padded;
-    bool verbatim;      /* psql's output, which adds no tabs: a leading tab is part of the text */
-    bool foreign_words; /* a severity or a report in another language than English */
+    bool verbatim;       /* psql's output, which adds no tabs: a leading tab is part of the text */
+    bool foreign_words;  /* a severity or a report in another language than English */
+    bool has_body_lines; /* see ReadStats */
+    char csv_separator;
     PrefixLayout layout;
 } DetectedFormat;
 
@@ -29,6 +31,9 @@ void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sampl
 
 /* The format in which this line starts an entry, or FORMAT_NONE. */
 Format detect_line_format(Vocabulary *vocabulary, Slice line);
+
+/* Whether a line starts as a JSON object or a list of records does. */
+bool starts_json(Slice line);
 
 /* Whether the text is a dated prefix and then an unknown upper-case word: a translated tag. */
 bool ends_in_foreign_tag(Slice text);

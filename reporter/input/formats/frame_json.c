@@ -63,7 +63,7 @@ Framed frame_json(Framing *framing, Frame *frame)
         return FRAMED_NEEDS_MORE;
     frame->length = newline ? (size_t)(newline - frame->ahead.data) : frame->ahead.length;
 
-    size_t deep_before = framing->stats->deep_records;
+    size_t refused_before = framing->stats->deep_records + framing->stats->crowded_records;
     Slice line = slice_between(head.data, frame->ahead.data + frame->length);
     Slice message = without_message_tags(frame->ahead);
     if (!frame->all_errors && !vocabulary_may_open(framing->vocabulary, message.data) &&
@@ -74,7 +74,7 @@ Framed frame_json(Framing *framing, Frame *frame)
     if (record)
         read_record(framing, frame, record);
     json_object_put(root);
-    if (root || framing->stats->deep_records > deep_before ||
+    if (root || framing->stats->deep_records + framing->stats->crowded_records > refused_before ||
         !ascii_find(head, SLICE("\"error_severity\":\"")))
         return record ? FRAMED_ENTRY : FRAMED_NOTHING;
     frame->envelope = NO_ENVELOPE;

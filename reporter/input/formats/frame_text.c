@@ -187,6 +187,13 @@ static bool is_message_start(Framing *framing, Frame *frame, Slice line, TaggedL
     return split->text.data == anchor && !tag_continues(split->tag);
 }
 
+/* In a CSV that was not recognised, a name's doubled quotes would be taken for part of it. */
+static bool is_in_csv_field(Slice prefix, Slice first_line)
+{
+    const char *quote = memchr(first_line.data, '"', first_line.length);
+    return quote && quote[1] == '"' && memchr(prefix.data, '"', prefix.length);
+}
+
 Framed frame_text(Framing *framing, Frame *frame)
 {
     enum {
@@ -206,6 +213,7 @@ Framed frame_text(Framing *framing, Frame *frame)
     Slice first;
     next_line(&lines, &first);
     bool tab_follows = ascii_first(lines.rest) == '\t';
+    bool first_break_bare = !ascii_is_space(ascii_first(lines.rest));
     MessagePart part = {.text = &framing->message};
     part.text->length = 0;
     buffer_append(part.text, first);
@@ -223,11 +231,13 @@ Framed frame_text(Framing *framing, Frame *frame)
                      .message = gathered(part.text),
                      .detail = SLICE(""),
                      .context = SLICE(""),
-                     .end_unmarked = part.end_unmarked};
+                     .end_unmarked = part.end_unmarked,
+                     .first_break_bare = first_break_bare};
     frame->envelope = read_prefix(framing, frame, without_bom(split.prefix));
     frame->length = (size_t)(part.sure_end - frame->ahead.data);
     entry->oversized = frame->at_limit && lines.rest.length == 0;
-    entry->damaged = entry->oversized && !part.end_unmarked;
+    entry->damaged =
+        (entry->oversized && !part.end_unmarked) || is_in_csv_field(split.prefix, first);
     read_parts(framing, frame, &lines, next);
     entry->ends_input = frame->at_end && lines.rest.length == 0;
     return lines.starved && !frame_is_final(frame) ? FRAMED_NEEDS_MORE : FRAMED_ENTRY;

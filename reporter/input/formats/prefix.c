@@ -18,7 +18,9 @@ typedef struct PrefixScan {
     Slice rest;
     const PrefixLayout *layout;
     PrefixLayout *learning; /* or NULL */
+    bool by_worker;
     Stamp stamp;
+    int64_t dashed;           /* the 7 of [7-1], which is the pid only if nothing else is */
     int64_t pids[CLUE_COUNT]; /* the first of each, or 0 */
     size_t slots[2];
 } PrefixScan;
@@ -108,13 +110,62 @@ static bool number_goes_on(Slice after)
            (ascii_is_one_of(next, "./") && after.length > 1 && ascii_is_digit(after.data[1]));
 }
 
-/* True if the digits end an address or a %v, or are a port or the value of another label. */
+/* The word before the last byte of the text. */
+static Slice word_before_sign(Slice text)
+{
+    const char *end = text.data + text.length - (text.length > 0), *start = end;
+    while (start > text.data && is_word_byte(start[-1]))
+        start--;
+    return slice_between(start, end);
+}
+
+/*
+ * True if the digits end an address or a %v, or are a port, the line of a source file, or the value
+ * of another label.
+ */
 static bool is_other_number(Slice before)
 {
-    const char *end = before.data + before.length;
-    if (before.length >= 2 && ascii_is_one_of(end[-1], "./(-") && is_word_byte(end[-2]))
-        return end[-1] != '-' || !ascii_is_upper(end[-2]);
-    return slice_ends_with(without_ending(before, "\"' "), SLICE("="));
+    Slice word = word_before_sign(before);
+    switch (word.length > 0 ? word.data[word.length] : '\0') {
+    case '.':
+    case '(':
+        return true;
+    case '/':
+        return ascii_is_digit(word.data[0]);
+    case '-':
+        return !ascii_is_upper(word.data[word.length - 1]);
+    case ':':
+        return word.data > before.data && word.data[-1] == '.' && ascii_is_letter(word.data[0]);
+    default:
+        return slice_ends_with(without_ending(before, "\"' "), SLICE("="));
+    }
+}
+
+/* %r prints host(port), but nothing for a worker. So on a worker's line, word(7) is word(%p). */
+static bool follows_pid_word(PrefixScan *scan, Slice before)
+{
+    if (!slice_ends_with(before, SLICE("(")) || ascii_first(scan->rest) != ')')
+        return false;
+    Slice word = word_before_sign(before);
+    PrefixLayout *learning = scan->learning;
+    if (learning && scan->by_worker && !*learning->pid_word &&
+        word.length < sizeof learning->pid_word && ascii_is_letter(ascii_first(word)))
+        memcpy(learning->pid_word, word.data, word.length);
+    return word.length > 0 && slice_equals(word, slice_of(scan->layout->pid_word));
+}
+
+static void take_dashed(PrefixScan *scan, int64_t value)
+{
+    enum {
+        LEAST_PID = 300 /* Linux keeps those below for its own daemons */
+    };
+    PrefixLayout *learning = scan->learning;
+    if (learning) {
+        learning->dash_is_line |= value < LEAST_PID || value == learning->last_dashed + 1;
+        learning->last_dashed = value;
+    }
+    if (!scan->layout->dash_is_line && value >= LEAST_PID && value <= INT32_MAX)
+        scan->dashed = value;
 }
 
 /* A pid is never 0, as %x can be, and does not go from 1 to 2, as %l does. */
@@ -132,11 +183,16 @@ static void take_number(PrefixScan *scan)
     bool bracketed = slice_ends_with(without_ending(before, " "), SLICE("["));
     bool dashed = bracketed && ascii_first(scan->rest) == '-';
     bool first_line = slice_starts_with(scan->rest, SLICE("-1]"));
-    if (scan->learning && dashed && !first_line)
+    if (scan->learning && dashed && !first_line && !scan->learning->dash_counts) {
+        /* This number now takes a slot, so what was learned of the later ones has moved. */
+        memset(scan->learning->not_pid[CLUE_BRACKETED], 0, sizeof scan->learning->not_pid[0]);
         scan->learning->dash_counts = true;
-    if (dashed && first_line && !scan->layout->dash_counts)
+    }
+    if (dashed && first_line && !scan->layout->dash_counts) {
+        take_dashed(scan, value);
         return;
-    if (!bracketed && ends_in_pid_label(before)) {
+    }
+    if (!bracketed && (ends_in_pid_label(before) || follows_pid_word(scan, before))) {
         offer_pid(scan, CLUE_LABEL, value);
         return;
     }
@@ -147,7 +203,7 @@ static void take_number(PrefixScan *scan)
     size_t slot = scan->slots[clue]++;
     if (scan->learning)
         learn_slot(scan->learning, clue, slot, value);
-    if (!scan->layout->not_pid[clue][slot])
+    if (!scan->layout->not_pid[clue][slot] && (bracketed || !scan->layout->no_bare_pid))
         offer_pid(scan, clue, value);
 }
 
@@ -165,9 +221,10 @@ static void scan_prefix(PrefixScan *scan)
     }
 }
 
-void prefix_learn(PrefixLayout *layout, Slice prefix)
+void prefix_learn(PrefixLayout *layout, Slice prefix, bool by_worker)
 {
-    scan_prefix(&(PrefixScan){prefix.data, prefix, .layout = layout, .learning = layout});
+    scan_prefix(&(PrefixScan){prefix.data, prefix, .layout = layout, .learning = layout,
+                              .by_worker = by_worker});
 }
 
 Envelope prefix_read(const PrefixLayout *layout, Slice prefix)
@@ -181,7 +238,7 @@ Envelope prefix_read(const PrefixLayout *layout, Slice prefix)
 
     PrefixScan scan = {prefix.data, prefix, .layout = layout};
     scan_prefix(&scan);
-    Envelope envelope = {scan.stamp, UNKNOWN};
+    Envelope envelope = {scan.stamp, scan.dashed != 0 ? scan.dashed : UNKNOWN};
     for (size_t clue = 0; clue < CLUE_COUNT; clue++)
         if (scan.pids[clue] != 0)
             envelope.pid = scan.pids[clue];

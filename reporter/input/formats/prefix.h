@@ -11,9 +11,13 @@ typedef struct PrefixLayout {
     /* Indexed by [bare or in brackets][order in the prefix]. `{0}` rules nothing out. */
     bool not_pid[2][PREFIX_SLOTS];
     int64_t last[2][PREFIX_SLOTS];
-    bool dash_counts; /* [7-1] is [%p-%l], not the usual [%l-1] */
+    bool dash_counts;  /* [7-1] is [%p-%l], not the usual [%l-1] */
+    bool dash_is_line; /* the 7 of [7-1] has been small or has counted up, so it is %l */
+    int64_t last_dashed;
+    bool no_bare_pid;  /* the prefix is not the server's */
+    char pid_word[16]; /* that a worker's line has before a number in parentheses */
 } PrefixLayout;
 
-/* Call it with the prefix of each sample line, in order. */
-void prefix_learn(PrefixLayout *layout, Slice prefix);
+/* Call it with the prefix of each sample line, in order. `by_worker`: autovacuum logged it. */
+void prefix_learn(PrefixLayout *layout, Slice prefix, bool by_worker);
 Envelope prefix_read(const PrefixLayout *layout, Slice prefix);

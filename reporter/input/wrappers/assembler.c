@@ -8,6 +8,7 @@ enum {
     MOST_CHUNKS = 20000, /* in a message; each has a line of over 50 bytes if it is a report */
     SYSLOG_PIECE = 900,  /* the server cuts a longer line, at a space if it can */
     SHORTEST_SPAN = 16,
+    TALLY_BITS = 13,
 };
 
 #define MOST_HELD (8 * MEGABYTE)
@@ -45,8 +46,9 @@ struct Assembler {
     uint64_t pull_input;    /* the input's offset when this pull began */
     uint64_t written_input; /* the highest last_input of the messages written out */
     bool ended, seeks;
-    Message messages[MOST_MESSAGES]; /* a ring */
-    int64_t writers[MOST_MESSAGES];  /* of each; apart, to be searched quickly */
+    Message messages[MOST_MESSAGES];   /* a ring */
+    int64_t writers[MOST_MESSAGES];    /* of each; apart, to be searched quickly */
+    uint16_t tallies[1 << TALLY_BITS]; /* of the messages, by tally_of: most searches find none */
     size_t first, count, held_bytes;
     Buffer output;
     size_t output_read;
@@ -59,6 +61,12 @@ bool starts_further_part(Vocabulary *vocabulary, Slice line)
 {
     TaggedLine split;
     return vocabulary_split(vocabulary, line, false, &split) && tag_continues(split.tag);
+}
+
+static uint16_t *tally_of(Assembler *self, int64_t writer, int64_t sequence)
+{
+    uint64_t key = (uint64_t)writer * 1000003 + (uint64_t)sequence;
+    return &self->tallies[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - TALLY_BITS)];
 }
 
 /* True if the server split one long line here for syslog: the next word would not have fitted. */
@@ -108,6 +116,7 @@ static void write_oldest(Assembler *self)
 {
     Message *message = &self->messages[self->first];
     size_t start = self->output.length;
+    --*tally_of(self, self->writers[self->first], message->sequence);
     for (size_t i = 0; i < message->chunk_count && message->chunks[i].number == (int64_t)i + 1; i++)
         write_chunk(self, message, i);
     buffer_append_char(&self->output, '\n');
@@ -135,6 +144,7 @@ static Message *start_message(Assembler *self, const Piece *piece)
     size_t slot = (self->first + self->count++) % MOST_MESSAGES;
     Message *message = &self->messages[slot];
     self->writers[slot] = piece->writer;
+    ++*tally_of(self, piece->writer, piece->sequence);
     message->first_input = self->pull_input;
     message->sequence = piece->sequence;
     message->envelope = piece->envelope;
@@ -146,6 +156,8 @@ static Message *start_message(Assembler *self, const Piece *piece)
 
 static Message *find_message(Assembler *self, const Piece *piece)
 {
+    if (*tally_of(self, piece->writer, piece->sequence) == 0)
+        return NULL;
     for (size_t age = self->count; age-- > 0;) {
         size_t slot = (self->first + age) % MOST_MESSAGES;
         if (self->writers[slot] == piece->writer &&
@@ -288,6 +300,7 @@ static uint64_t seek_assembled(Source *source, uint64_t offset, const SeekPoint 
     Assembler *self = (Assembler *)source;
     window_seek(self->input, points[0].input, points + 1);
     self->count = self->held_bytes = self->span_count = self->output.length = self->output_read = 0;
+    memset(self->tallies, 0, sizeof self->tallies);
     self->written_input = 0;
     self->ended = false;
     self->output_start = points[0].output;

@@ -1,150 +1,362 @@
 #include "input/wrappers/json_splitter.h"
 
 #include "base/ascii.h"
+#include "input/formats/detect_format.h"
+#include "input/json_value.h"
 
-/*
- * Longer strings are cut. It is above REPORT_LIMIT, so an oversized report is still refused as
- * such.
- */
+/* Longer strings are cut. An oversized report is still refused as such. */
 #define LONGEST_STRING (2 * REPORT_LIMIT)
 
-static void keep(JsonSplitter *splitter, Slice text)
+enum {
+    LONGEST_ESCAPE = sizeof "\\ud83d\\ude00" - 1,
+    LONGEST_STEP = 16 * 1024, /* of input, between two checks of the limits */
+    SHORTEST_PORTION = 64 * 1024,
+    LINE_START = 16, /* bytes that tell JSON from other text */
+};
+
+static Slice text_of(const JsonSplitter *self, JsonSpan span)
 {
-    if (splitter->depth == 0 || splitter->refused)
-        return;
-    buffer_append(&splitter->record, text);
-    if (splitter->record.length > JSON_RECORD_LIMIT_MB * MEGABYTE) {
-        splitter->stats->large_records++;
-        splitter->refused = true;
-    }
+    return (Slice){self->text.data + span.start, span.length};
 }
 
-static void drop_record(JsonSplitter *splitter)
+static void forget_from(JsonSplitter *self, const JsonLevel *level)
 {
-    splitter->stats->broken_records += splitter->depth > 0 && !splitter->refused;
-    splitter->depth = 0;
-    splitter->in_string = splitter->refused = false;
-    splitter->record.length = 0;
+    self->field_count = level->first_field;
+    self->text.length = level->first_byte;
 }
 
-static void keep_of_string(JsonSplitter *splitter, Slice text, bool divisible)
+/* After a cut line. The records that follow are then read as if they stood alone. */
+static void drop_all(JsonSplitter *self)
 {
-    size_t held = splitter->record.length - splitter->string_start;
-    size_t room = held < LONGEST_STRING ? LONGEST_STRING - held : 0;
-    if (room > 0)
-        keep(splitter, divisible && text.length > room ? (Slice){text.data, room} : text);
+    const JsonLevel *level = &self->levels[self->depth > 0 ? self->depth - 1 : 0];
+    if (self->depth > 0 && self->refused_depth == 0)
+        self->stats->broken_records += !level->has_records || self->token == JSON_IN_STRING;
+    self->depth = self->refused_depth = self->field_count = self->text.length = 0;
+    self->token = JSON_BETWEEN;
+    self->has_key = self->holds_log = false;
 }
 
-/* Each returns how many bytes it took. `text` has a whole escape unless the stream ends. */
-static size_t take_in_string(JsonSplitter *splitter, Slice text)
+/* Skips the rest of the record that is being read. */
+static void refuse(JsonSplitter *self, size_t *count)
 {
-    size_t length = 0;
-    while (length < text.length && text.data[length] != '"' && text.data[length] != '\\' &&
-           text.data[length] != '\n')
-        length++;
-    if (length > 0) {
-        keep_of_string(splitter, (Slice){text.data, length}, true);
-    } else if (text.data[0] == '\n') {
-        drop_record(splitter); /* no string holds one, so the line was cut */
-    } else if (text.data[0] == '"') {
-        keep(splitter, SLICE("\""));
-        splitter->in_string = false;
-        length = 1;
+    size_t depth = 1;
+    while (depth < self->depth && self->levels[depth - 1].has_records)
+        depth++;
+    (*count)++;
+    self->refused_depth = depth;
+    forget_from(self, &self->levels[depth - 1]);
+    self->token_start = (uint32_t)self->text.length;
+}
+
+static inline void add_field(JsonSplitter *self, JsonSpan value, bool is_string)
+{
+    if (self->field_count == self->field_capacity)
+        self->fields =
+            xgrow(self->fields, &self->field_capacity, self->field_count + 1, sizeof(JsonField));
+    self->fields[self->field_count++] = (JsonField){self->has_key ? self->key : (JsonSpan){0},
+                                                    self->levels[self->depth - 1].key,
+                                                    value,
+                                                    (uint8_t)self->depth,
+                                                    is_string,
+                                                    self->token_cut};
+}
+
+static inline void end_token(JsonSplitter *self)
+{
+    JsonSpan span = {self->token_start, (uint32_t)self->text.length - self->token_start};
+    bool is_string = self->token == JSON_IN_STRING;
+    self->token = JSON_BETWEEN;
+    if (self->depth == 0 || self->refused_depth > 0) {
+        self->text.length = self->token_start;
+    } else if (self->has_key || self->levels[self->depth - 1].is_array) {
+        add_field(self, span, is_string);
+        self->has_key = self->holds_log = false;
     } else {
-        size_t whole = slice_starts_with(text, SLICE("\\u")) ? sizeof "\\uXXXX" - 1 : 2;
-        for (length = 1; length < whole && length < text.length && text.data[length] != '\n';)
-            length++;
-        keep_of_string(splitter, (Slice){text.data, length}, false);
+        self->key = span;
+        self->has_key = true;
+        self->holds_log = slice_equals(text_of(self, span), SLICE("LogFileData"));
     }
-    return length;
+    self->token_cut = false;
 }
 
-/*
- * True at the array in which a cloud API's reply has its records, which are then taken one by one.
- */
-static bool opens_list(const JsonSplitter *splitter)
+static void open_level(JsonSplitter *self, bool is_array)
 {
-    static const char *const keys[] = {
-        "\"events\":", "\"logEvents\":", "\"entries\":", "\"records\":"};
-    for (size_t i = 0; i < COUNT_OF(keys) && splitter->depth == 1; i++)
-        if (slice_ends_with(buffer_slice(&splitter->record), slice_of(keys[i])))
-            return true;
-    return false;
+    /* In an object a bracket follows a key, on its line. Otherwise the line before was cut. */
+    if (self->depth > 0 && self->refused_depth == 0 && !self->levels[self->depth - 1].is_array &&
+        (!self->has_key || (!self->in_line && !is_array)))
+        drop_all(self);
+    if (self->refused_depth > 0 && !self->in_line)
+        drop_all(self);
+    if (self->depth == JSON_DEPTH_LIMIT && self->refused_depth == 0)
+        refuse(self, &self->stats->deep_records);
+    if (self->refused_depth == 0)
+        self->levels[self->depth] =
+            (JsonLevel){is_array, false, self->has_key ? self->key : (JsonSpan){0},
+                        (uint32_t)self->field_count, (uint32_t)self->text.length};
+    self->depth++;
+    self->has_key = self->holds_log = false;
 }
 
-static void open_level(JsonSplitter *splitter, char bracket)
+/* {"field": "message", "value": "text"} in a list stands for "message": "text". */
+static bool fold_pair(JsonSplitter *self, const JsonLevel *level)
 {
-    if (bracket == '[' && opens_list(splitter))
-        splitter->depth = 0;
-    if (!splitter->in_line || splitter->depth == 0)
-        drop_record(splitter);
-    if (splitter->depth == 0 && bracket == '[')
-        return;
-    if (splitter->depth < INT32_MAX && ++splitter->depth > JSON_DEPTH_LIMIT && !splitter->refused) {
-        splitter->stats->deep_records++;
-        splitter->refused = true;
-    }
-    keep(splitter, (Slice){&bracket, 1});
+    JsonField *pair = self->fields + level->first_field;
+    if (self->field_count != level->first_field + 2 || self->depth < 2 ||
+        !slice_equals(text_of(self, pair[1].key), SLICE("value")) ||
+        !(slice_equals(text_of(self, pair[0].key), SLICE("field")) ||
+          slice_equals(text_of(self, pair[0].key), SLICE("key"))))
+        return false;
+    JsonSpan key = pair[0].value;
+    pair[0] = pair[1];
+    pair[0].key = key;
+    pair[0].depth = (uint8_t)self->depth;
+    self->field_count--;
+    return true;
 }
 
-/* True if the byte ends a record. */
-static bool take_structure(JsonSplitter *splitter, char c)
+/* True if that ends a record, whose level is then levels[depth]. */
+static bool close_level(JsonSplitter *self)
 {
-    bool ends = false;
-    if (c == '{' || c == '[')
-        open_level(splitter, c);
-    else if (!ascii_is_space(c) && c != '\0')
-        keep(splitter, (Slice){&c, 1});
-    if (c == '"') {
-        splitter->in_string = true;
-        splitter->string_start = splitter->record.length;
-        splitter->holds_log =
-            splitter->depth == 1 &&
-            slice_ends_with(buffer_slice(&splitter->record), SLICE("\"LogFileData\":\""));
-    } else if ((c == '}' || c == ']') && splitter->depth > 0) {
-        ends = --splitter->depth == 0 && !splitter->refused;
+    self->has_key = false;
+    if (self->depth == 0)
+        return false;
+    self->depth--;
+    if (self->refused_depth > 0) {
+        self->refused_depth = self->depth < self->refused_depth ? 0 : self->refused_depth;
+        return false;
     }
-    splitter->in_line = c != '\n' && c != '\0';
-    return ends;
+    if (self->depth > 0 &&
+        (!self->levels[self->depth - 1].is_array || fold_pair(self, &self->levels[self->depth])))
+        return false;
+    for (size_t i = self->depth; i-- > 0 && !self->levels[i].has_records;)
+        self->levels[i].has_records = true;
+    return true;
+}
+
+/* Copies up to the next quote, backslash or newline, eight bytes at a time. */
+static inline size_t copy_plain(char *to, const char *from, size_t most)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101), highs = ones << 7;
+    for (size_t at = 0; at < most; at += sizeof ones) {
+        uint64_t word;
+        memcpy(&word, from + at, sizeof word);
+        memcpy(to + at, &word, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+        word = __builtin_bswap64(word);
+#endif
+        uint64_t quote = word ^ ones * '"', slash = word ^ ones * '\\', line = word ^ ones * '\n';
+        uint64_t found = ((quote - ones) | (slash - ones) | (line - ones)) & ~word & highs;
+        if (found != 0) {
+            at += (size_t)__builtin_ctzll(found) / 8;
+            return at < most ? at : most;
+        }
+    }
+    return most;
+}
+
+/* Returns how many bytes it took. json-c decodes \u, with its surrogate pairs. */
+static size_t take_escape(JsonSplitter *self, Slice text)
+{
+    enum {
+        UNIT = sizeof "\\u0000" - 1
+    };
+    static const char controls[256] = {
+        ['n'] = '\n', ['t'] = '\t', ['r'] = '\r', ['b'] = '\b', ['f'] = '\f'};
+    if (text.length < 2 || text.data[1] == '\n')
+        return 1;
+    if (text.data[1] != 'u') {
+        char control = controls[(unsigned char)text.data[1]];
+        self->text.data[self->text.length++] = (char)(control ? control : text.data[1]);
+        return 2;
+    }
+    bool paired = text.length >= LONGEST_ESCAPE && (text.data[2] | ' ') == 'd' &&
+                  text.data[3] >= '8' && slice_starts_with(slice_skip(text, UNIT), SLICE("\\u"));
+    size_t length = paired ? LONGEST_ESCAPE : UNIT;
+    bool whole = text.length >= length &&
+                 json_append_unescaped(&self->tokener, (Slice){text.data, length}, &self->text);
+    return whole ? length : 2;
 }
 
 /* RDS puts a whole log into one string. It is given out in portions, each ending with an entry. */
-static bool ends_portion(const JsonSplitter *splitter, Slice ahead)
+static bool ends_portion(const JsonSplitter *self, Slice ahead)
 {
-    enum {
-        SHORTEST_PORTION = 64 * 1024
-    };
-    return splitter->holds_log && !splitter->refused &&
-           splitter->record.length - splitter->string_start >= SHORTEST_PORTION &&
+    return self->holds_log && self->refused_depth == 0 &&
+           self->text.length - self->token_start >= SHORTEST_PORTION &&
            slice_consume(&ahead, SLICE("\\n")) && !slice_starts_with(ahead, SLICE("\\t"));
 }
 
-bool json_splitter_next(JsonSplitter *splitter, Slice *record)
+/* Returns where it stopped. Escapes may reach past `stop`, up to `end`. */
+static inline const char *take_string(JsonSplitter *self, const char *at, const char *stop,
+                                      const char *end)
 {
-    enum {
-        LONGEST_ESCAPE = 6
-    };
-    if (splitter->gave_portion)
-        splitter->record.length = splitter->string_start;
-    splitter->gave_portion = false;
-    for (Slice ahead; (ahead = window_peek(splitter->window, LONGEST_ESCAPE)).length > 0;) {
-        if (splitter->in_string && ends_portion(splitter, ahead)) {
-            window_skip(splitter->window, strlen("\\n"));
-            buffer_append(&splitter->record, SLICE("\\n\"}"));
-            splitter->gave_portion = true;
-            *record = buffer_slice(&splitter->record);
-            return true;
+    while (at < stop) {
+        size_t count = copy_plain(self->text.data + self->text.length, at, (size_t)(stop - at));
+        self->text.length += count;
+        at += count;
+        if (at == stop)
+            break;
+        if (*at == '"') {
+            end_token(self);
+            return at + 1;
         }
-        if (splitter->in_string) {
-            window_skip(splitter->window, take_in_string(splitter, ahead));
+        if (*at == '\n') {
+            drop_all(self); /* no string holds one, so the line was cut */
+            return at;
+        }
+        self->gave_portion = ends_portion(self, slice_between(at, end));
+        at += take_escape(self, slice_between(at, end));
+        if (self->gave_portion)
+            break;
+    }
+    return at;
+}
+
+static inline void begin_token(JsonSplitter *self, JsonToken token)
+{
+    self->token = token;
+    self->token_start = (uint32_t)self->text.length;
+}
+
+/* Reads up to `stop`, the end of a record, or a line's start outside any. Returns where. */
+static const char *take_step(JsonSplitter *self, const char *at, const char *stop, const char *end)
+{
+    static const bool is_structure[256] = {
+        ['"'] = true, ['{'] = true, ['['] = true,  ['}'] = true,  [']'] = true,  [','] = true,
+        [':'] = true, [' '] = true, ['\t'] = true, ['\r'] = true, ['\n'] = true, ['\0'] = true};
+    while (at < stop && !self->gave_portion) {
+        if (self->token == JSON_IN_STRING) {
+            at = take_string(self, at, stop, end);
             continue;
         }
-        window_skip(splitter->window, 1);
-        if (take_structure(splitter, ahead.data[0])) {
-            *record = buffer_slice(&splitter->record);
-            return true;
+        char c = *at++;
+        if (!is_structure[(unsigned char)c]) {
+            if (self->token == JSON_BETWEEN)
+                begin_token(self, JSON_IN_WORD);
+            self->text.data[self->text.length++] = c;
+            while (at < stop && !is_structure[(unsigned char)*at])
+                self->text.data[self->text.length++] = *at++;
+            self->in_line = true;
+            continue;
         }
+        if (self->token == JSON_IN_WORD)
+            end_token(self);
+        if (c == '"')
+            begin_token(self, JSON_IN_STRING);
+        else if (c == '{' || c == '[')
+            open_level(self, c == '[');
+        else if (c == '}' || c == ']')
+            self->gave_record = close_level(self);
+        self->in_line = c != '\n' && c != '\0';
+        if (self->gave_record || (!self->in_line && self->depth == 0))
+            break;
     }
-    drop_record(splitter);
+    return at;
+}
+
+static void apply_limits(JsonSplitter *self)
+{
+    if (self->token == JSON_IN_STRING && self->text.length - self->token_start > LONGEST_STRING) {
+        self->text.length = self->token_start + LONGEST_STRING;
+        self->token_cut = true;
+    }
+    if (self->token != JSON_BETWEEN && (self->depth == 0 || self->refused_depth > 0))
+        self->text.length = self->token_start;
+    else if (self->depth > 0 && self->text.length + self->field_count * sizeof(JsonField) >
+                                    JSON_RECORD_LIMIT_MB * MEGABYTE)
+        refuse(self, &self->stats->large_records);
+}
+
+/* The log may hold the server's own lines too, before, after or between its records. */
+static bool take_plain_line(JsonSplitter *self, Slice ahead, JsonRecord *record)
+{
+    Slice start = {ahead.data, ahead.length < LINE_START ? ahead.length : LINE_START};
+    if (self->depth > 0 || self->in_line || self->token != JSON_BETWEEN || starts_json(start) ||
+        ascii_is_one_of(start.data[0], ",]}\xef") || start.data[0] == '\0')
+        return false;
+    *record = (JsonRecord){0};
+    return window_take_line(self->window, &record->line, &self->line_cut);
+}
+
+static void forget_what_was_given(JsonSplitter *self)
+{
+    if (self->gave_record)
+        forget_from(self, &self->levels[self->depth]);
+    if (self->gave_portion) {
+        self->field_count--;
+        self->text.length = self->token_start;
+    }
+    self->gave_record = self->gave_portion = false;
+    if (self->line_cut)
+        window_skip_line(self->window);
+    self->line_cut = false;
+}
+
+static bool read_on(JsonSplitter *self, JsonRecord *record)
+{
+    forget_what_was_given(self);
+    for (Slice ahead; (ahead = window_peek(self->window, LINE_START)).length > 0;) {
+        if (take_plain_line(self, ahead, record))
+            return true;
+        size_t step = ahead.length - (self->window->ended ? 0 : LONGEST_ESCAPE);
+        step = step < LONGEST_STEP ? step : LONGEST_STEP;
+        if (self->text.length + step + WINDOW_MARGIN > self->text.capacity)
+            buffer_reserve(&self->text, step + WINDOW_MARGIN);
+        const char *at = take_step(self, ahead.data, ahead.data + step, ahead.data + ahead.length);
+        window_skip(self->window, (size_t)(at - ahead.data));
+        if (!self->gave_record && !self->gave_portion) {
+            apply_limits(self);
+            continue;
+        }
+        if (self->gave_portion)
+            add_field(
+                self,
+                (JsonSpan){self->token_start, (uint32_t)self->text.length - self->token_start},
+                true);
+        size_t level = self->depth - self->gave_portion, first = self->levels[level].first_field;
+        if (self->field_count == first) {
+            forget_what_was_given(self);
+            continue;
+        }
+        *record = (JsonRecord){.text = self->text.data,
+                               .fields = self->fields + first,
+                               .count = self->field_count - first,
+                               .depth = level + 1};
+        return true;
+    }
+    drop_all(self);
     return false;
+}
+
+bool json_splitter_next(JsonSplitter *self, JsonRecord *record)
+{
+    /* A seek lands just after a record. Those that follow are read as if they stood alone. */
+    if (self->offset != 0 && self->offset != self->window->offset) {
+        self->depth = 0;
+        drop_all(self);
+        self->gave_record = self->gave_portion = self->line_cut = false;
+        self->in_line = true;
+    }
+    self->offset = 0;
+    bool found = read_on(self, record);
+    self->offset = self->window->offset;
+    return found;
+}
+
+void json_splitter_detach(JsonSplitter *copy, SnapshotNotes *notes)
+{
+    copy->window = window_snapshot(copy->window, notes);
+    copy->stats = &notes->stats;
+    copy->tokener = NULL;
+    copy->text = buffer_copy(&copy->text);
+    copy->fields = xmemdup(copy->fields, copy->field_count * sizeof(JsonField));
+    copy->field_capacity = copy->field_count;
+}
+
+void json_splitter_close(JsonSplitter *self)
+{
+    window_close(self->window);
+    if (self->tokener)
+        json_tokener_free(self->tokener);
+    buffer_free(&self->text);
+    free(self->fields);
 }

@@ -1,23 +1,83 @@
 /*
- * Cuts a stream of JSON into records, so that json-c is never given more than one: lines of
- * objects, an array of them, or an object around such an array, however they are indented.
+ * Cuts a stream of JSON into records, of any shape and however it is indented, without holding the
+ * whole. A record is an object or an array that stands alone or in an array. It is given as a flat
+ * list of its strings and numbers, since building a tree for each record costs ten times as much.
  */
 #pragma once
 
+#include <json.h>
+
 #include "input/reader.h"
 
-/* Set `window` and `stats`, and zero the rest. The caller frees `record`. */
+/* A stretch of JsonSplitter.text. */
+typedef struct JsonSpan {
+    uint32_t start, length;
+} JsonSpan;
+
+typedef struct JsonField {
+    JsonSpan key;    /* empty in an array */
+    JsonSpan parent; /* the key of the object or array that it is in */
+    JsonSpan value;  /* without escapes */
+    uint8_t depth;
+    bool is_string;
+    bool cut; /* an overlong string, of which this is the start */
+} JsonField;
+
+/* An open object or array. */
+typedef struct JsonLevel {
+    bool is_array;
+    bool has_records; /* some have been given from inside it, so it is only an envelope */
+    JsonSpan key;
+    uint32_t first_field, first_byte;
+} JsonLevel;
+
+typedef enum JsonToken {
+    JSON_BETWEEN,
+    JSON_IN_STRING,
+    JSON_IN_WORD, /* a number, true, false or null */
+} JsonToken;
+
+/* Set `window` and `stats`, and zero the rest. */
 typedef struct JsonSplitter {
     Window *window;
     ReadStats *stats;
-    Buffer record;
-    int depth;
-    bool in_string, in_line;
-    bool refused;        /* the current record is over a limit, and is being skipped */
-    size_t string_start; /* in `record` */
-    bool holds_log;      /* the string is a whole log, of any length */
-    bool gave_portion;   /* of such a string, in the last call */
+    uint64_t offset; /* of the window after the last call, to notice a seek */
+    json_tokener *tokener;
+    Buffer text;
+    JsonField *fields;
+    size_t field_count, field_capacity;
+    JsonLevel levels[JSON_DEPTH_LIMIT];
+    size_t depth;
+    size_t refused_depth; /* while over a limit: that of the record, which is being skipped */
+    JsonToken token;
+    uint32_t token_start;
+    JsonSpan key;
+    bool has_key, token_cut, in_line;
+    bool holds_log;    /* the string is a whole log, of any length, and is given in portions */
+    bool line_cut;     /* the rest of the last plain line is still to be passed over */
+    bool gave_record;  /* in the last call, whose fields are still held */
+    bool gave_portion; /* likewise */
 } JsonSplitter;
 
-/* The next object, without white space and with overlong strings cut. Valid until the next call. */
-bool json_splitter_next(JsonSplitter *splitter, Slice *record);
+/* Valid until the splitter is used again. */
+typedef struct JsonRecord {
+    const char *text;
+    const JsonField *fields; /* NULL for a line that is not JSON */
+    size_t count;
+    size_t depth; /* of its own fields */
+    Slice line;
+} JsonRecord;
+
+/* False at the end. */
+bool json_splitter_next(JsonSplitter *splitter, JsonRecord *record);
+
+/* Turns a bytewise copy into a splitter of its own, on a snapshot of the input. */
+void json_splitter_detach(JsonSplitter *copy, SnapshotNotes *notes);
+
+/* Closes the window too. */
+void json_splitter_close(JsonSplitter *splitter);
+
+static inline Slice json_span(const JsonRecord *record, JsonSpan span)
+{
+    return (Slice){record->text + span.start, span.length};
+}

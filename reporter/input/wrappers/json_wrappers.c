@@ -1,34 +1,11 @@
-/* Wrappers whose records are JSON: Docker, journald and the clouds' logging services. */
+/* Wrappers whose records are JSON: Docker, journald, and what logging services export. */
 #include "input/wrappers/wrappers.h"
 
 #include <xxhash.h>
 
 #include "base/ascii.h"
-#include "input/json_value.h"
-#include "input/wrappers/json_splitter.h"
-
-/* Where one kind of record keeps each value, as paths for json_at. The first three are required. */
-typedef struct JsonWrapper {
-    const char *name, *message, *time;
-    const char *pid, *severity, *detail;
-    const char *stream; /* set if records are lines, of which long ones come in parts */
-    bool syslog;        /* a record with a pid is a piece that the server gave to syslog */
-    bool untabbed;      /* a record is one message, whose lines may have lost their tabs */
-    const char *id;     /* set if the lines of a message may come in any order of time, or twice */
-} JsonWrapper;
-
-static const JsonWrapper wrappers[] = {
-    {"Cloud Logging", "textPayload", "timestamp", .untabbed = true, .id = "insertId"},
-    {"Cloud Logging", "jsonPayload.message", "timestamp", .untabbed = true, .id = "insertId"},
-    {"journald", "MESSAGE", "__REALTIME_TIMESTAMP", "SYSLOG_PID", .syslog = true, .id = "__CURSOR"},
-    {"Docker", "log", "time", .stream = "stream"},
-    {"Azure", "properties.message", "time", "properties.processId", "properties.errorLevel",
-     "properties.detail", .untabbed = true},
-    {"Azure", "Message", "TimeGenerated", "ProcessId", "ErrorLevel", "Detail", .untabbed = true},
-    {"RDS", "LogFileData", NULL, .untabbed = false},
-    {"CloudWatch", "@message", "@timestamp", .untabbed = false},
-    {"CloudWatch", "message", "timestamp", .untabbed = false},
-};
+#include "input/wrappers/json_layout.h"
+#include "model/json_text.h"
 
 #define MOST_SORTED (8 * MEGABYTE)
 
@@ -42,7 +19,6 @@ typedef struct HeldPiece {
 typedef struct JsonUnwrapper {
     JsonSplitter splitter;
     Vocabulary *vocabulary;
-    json_tokener *tokener;
     bool named;
     Buffer bytes, text;
     HeldPiece *held;
@@ -83,10 +59,13 @@ static void release_held(JsonUnwrapper *unwrapper, Assembler *assembler)
     size_t count = unwrapper->held_count;
     if (count == 0)
         return;
-    bool backwards = compare_held(&held[0], &held[count - 1]) > 0;
-    for (size_t i = 0; i < count; i++)
+    bool backwards = compare_held(&held[0], &held[count - 1]) > 0, sorted = !backwards;
+    for (size_t i = 0; i < count; i++) {
         held[i].order = backwards ? -(int64_t)i : (int64_t)i;
-    qsort(held, count, sizeof *held, compare_held);
+        sorted = sorted && (i == 0 || compare_held(&held[i - 1], &held[i]) < 0);
+    }
+    if (!sorted)
+        qsort(held, count, sizeof *held, compare_held);
     for (size_t i = 0; i < count; i++) {
         held[i].piece.text.data = buffer_string(&unwrapper->held_text) + held[i].offset;
         if (!is_second_copy(held, i))
@@ -116,14 +95,24 @@ static void hold(JsonUnwrapper *unwrapper, Assembler *assembler, const Piece *pi
         release_held(unwrapper, assembler);
 }
 
-/* journald writes text that is not UTF-8 as an array of bytes. */
-static Slice message_text(json_object *value, Buffer *bytes)
+static Slice value_of(const JsonRecord *record, const JsonField *field)
 {
-    if (!json_object_is_type(value, json_type_array))
-        return json_text(value);
+    return field ? json_span(record, field->value) : SLICE("");
+}
+
+/* journald writes text that is not UTF-8 as an array of bytes. */
+static Slice message_text(const JsonRecord *record, const JsonField *first, Buffer *bytes)
+{
+    if (first->is_string || first->key.length > 0)
+        return value_of(record, first);
     bytes->length = 0;
-    for (size_t i = 0; i < json_object_array_length(value); i++)
-        buffer_append_char(bytes, (char)json_object_get_int(json_object_array_get_idx(value, i)));
+    for (const JsonField *field = first;
+         field < record->fields + record->count && field->key.length == 0; field++) {
+        Slice digits = value_of(record, field);
+        int64_t byte;
+        ascii_take_digits(&digits, &byte);
+        buffer_append_char(bytes, (char)(byte & 0xff));
+    }
     return buffer_slice(bytes);
 }
 
@@ -143,62 +132,91 @@ static void append_with_tabs(JsonUnwrapper *unwrapper, Slice text)
     }
 }
 
-/* Azure may keep the severity and the DETAIL in fields of their own. */
-static Slice rebuild_message(JsonUnwrapper *unwrapper, const JsonWrapper *wrapper,
-                             json_object *record, Slice message)
+static void append_part(JsonUnwrapper *unwrapper, Tag tag, Slice text)
 {
-    Slice severity = json_text(json_at(record, wrapper->severity));
-    Slice detail = json_text(json_at(record, wrapper->detail));
-    Slice rest = message, first = message;
+    if (text.length == 0)
+        return;
+    buffer_printf(&unwrapper->text, "\n%s:  ", tag_name(tag));
+    append_with_tabs(unwrapper, text);
+}
+
+/* The severity and the other parts may have fields of their own, or be left out. */
+static Slice rebuild_message(JsonUnwrapper *unwrapper, const JsonRecord *record,
+                             const JsonLayout *layout, Slice message)
+{
+    Slice severity = value_of(record, layout->severity), rest = message, first = message;
     slice_split(&rest, '\n', &first);
     TaggedLine split;
     bool tagged = vocabulary_split(unwrapper->vocabulary, first, false, &split);
     /* A tag that is not the record's own is part of a statement. */
-    tagged =
-        tagged && (tag_continues(split.tag) || !ascii_find(split.prefix, SLICE("statement: ")));
+    bool quoted =
+        tagged && !tag_continues(split.tag) && ascii_find(split.prefix, SLICE("statement: "));
+    if (tagged && split.tag == TAG_INFO && !layout->product->untabbed && severity.length == 0 &&
+        !quoted)
+        return message; /* what psql printed, perhaps all of it */
+    Wording wording = tagged ? (Wording){0} : vocabulary_recognize(unwrapper->vocabulary, message);
+    if (severity.length == 0 && (quoted || wording.kind == WORDING_MESSAGE))
+        severity = slice_of(tag_name(quoted ? TAG_LOG : wording.severity));
+    if (wording.kind == WORDING_BODY)
+        return message;
     unwrapper->text.length = 0;
-    if (severity.length > 0 && !tagged)
+    if (severity.length > 0 && (!tagged || quoted))
         buffer_printf(&unwrapper->text, "%.*s:  ", SLICE_ARGS(severity));
     append_with_tabs(unwrapper, message);
-    if (detail.length > 0) {
-        buffer_append_string(&unwrapper->text, "\nDETAIL:  ");
-        append_with_tabs(unwrapper, detail);
-    }
+    append_part(unwrapper, TAG_DETAIL, value_of(record, layout->detail));
+    append_part(unwrapper, TAG_CONTEXT, value_of(record, layout->context));
+    append_part(unwrapper, TAG_STATEMENT, value_of(record, layout->statement));
     return buffer_slice(&unwrapper->text);
 }
 
-static Piece piece_of_record(JsonUnwrapper *unwrapper, const JsonWrapper *wrapper,
-                             json_object *record, Envelope outer)
+static int64_t pid_of(Slice text)
+{
+    int64_t pid;
+    return ascii_take_digits(&text, &pid) > 0 && pid > 0 && pid <= INT32_MAX ? pid : UNKNOWN;
+}
+
+static void read_piece(JsonUnwrapper *unwrapper, const JsonRecord *record, const JsonLayout *layout,
+                       Piece *piece)
 {
     enum {
         SHORTEST_PART = 16000 /* Docker splits lines at 16 kB */
     };
-    Piece piece = {
-        message_text(json_at(record, wrapper->message), &unwrapper->bytes),
-        {json_stamp(json_at(record, wrapper->time)), json_pid(json_at(record, wrapper->pid))},
-        .writer = 0};
-    if (!piece.envelope.stamp.present)
-        piece.envelope.stamp = outer.stamp;
-    bool whole_line = slice_ends_with(piece.text, SLICE("\n"));
-    piece.text.length -= whole_line;
-    piece.writer = piece.envelope.pid;
-    if (wrapper->stream) {
-        piece.writer = slice_equals(json_text(json_at(record, wrapper->stream)), SLICE("stdout"));
-        piece.partial = !whole_line && piece.text.length >= SHORTEST_PART;
+    const JsonProduct *product = layout->product;
+    piece->text = message_text(record, layout->message, &unwrapper->bytes);
+    piece->writer = piece->envelope.pid = pid_of(value_of(record, layout->pid));
+    if (layout->stamp.present)
+        piece->envelope.stamp = layout->stamp;
+    bool whole_line = slice_ends_with(piece->text, SLICE("\n"));
+    piece->text.length -= whole_line;
+    if (product->stream.key.length > 0) {
+        piece->writer = slice_equals(value_of(record, layout->stream), SLICE("stdout"));
+        piece->partial =
+            !whole_line && !layout->message->cut && piece->text.length >= SHORTEST_PART;
+    } else if (product->syslog) {
+        if (piece->envelope.pid != UNKNOWN)
+            syslog_take_numbers(piece);
+    } else if (product->untabbed || !product->in_order) {
+        piece->text = rebuild_message(unwrapper, record, layout, piece->text);
     }
-    if (wrapper->syslog && piece.envelope.pid != UNKNOWN)
-        syslog_take_numbers(&piece);
-    if (wrapper->untabbed)
-        piece.text = rebuild_message(unwrapper, wrapper, record, piece.text);
-    return piece;
 }
 
-static const JsonWrapper *wrapper_of(json_object *record)
+/* The server's own record only needs to be put on one line, without what is around it. */
+static Slice servers_record(JsonUnwrapper *unwrapper, const JsonRecord *record,
+                            const JsonField *message)
 {
-    for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (json_at(record, wrappers[i].message))
-            return &wrappers[i];
-    return NULL;
+    Buffer *out = &unwrapper->text;
+    out->length = 0;
+    for (const JsonField *field = record->fields; field < record->fields + record->count; field++) {
+        if (field->depth != message->depth || field->parent.start != message->parent.start ||
+            (!field->is_string && !ascii_is_digit(ascii_first(value_of(record, field)))))
+            continue;
+        buffer_append(out, out->length == 0 ? SLICE("{\"") : SLICE("\",\""));
+        json_text_append(out, json_span(record, field->key));
+        buffer_append(out, SLICE("\":\""));
+        json_text_append(out, value_of(record, field));
+    }
+    buffer_append(out, SLICE("\"}"));
+    return buffer_slice(out);
 }
 
 static void name_once(JsonUnwrapper *unwrapper, const char *name)
@@ -208,47 +226,63 @@ static void name_once(JsonUnwrapper *unwrapper, const char *name)
     unwrapper->named = true;
 }
 
+static uint64_t hash_of(const JsonRecord *record, const JsonLayout *layout, const Piece *piece)
+{
+    Slice id = value_of(record, layout->id);
+    return layout->id ? XXH3_64bits_withSeed(piece->text.data, piece->text.length,
+                                             XXH3_64bits(id.data, id.length))
+                      : 0;
+}
+
+static void take_record(JsonUnwrapper *unwrapper, Assembler *assembler, const JsonRecord *record,
+                        Envelope outer)
+{
+    JsonLayout layout;
+    Piece piece = {.envelope = outer};
+    if (!json_layout_find(unwrapper->vocabulary, record, &layout))
+        return;
+    if (layout.is_servers_own) {
+        piece.text = servers_record(unwrapper, record, layout.message);
+        assembler_add(assembler, &piece);
+        return;
+    }
+    name_once(unwrapper, layout.product->name);
+    /* A list of strings with no time is a list of lines. */
+    bool is_list =
+        layout.message->is_string && layout.message->key.length == 0 && !layout.stamp.present;
+    for (const JsonField *end = is_list ? record->fields + record->count : layout.message + 1;
+         layout.message < end; layout.message++) {
+        read_piece(unwrapper, record, &layout, &piece);
+        if (layout.product->in_order)
+            assembler_add(assembler, &piece);
+        else
+            hold(unwrapper, assembler, &piece, hash_of(record, &layout, &piece));
+    }
+}
+
 static bool pull_record(void *context, Assembler *assembler)
 {
     JsonUnwrapper *unwrapper = context;
-    Window *window = unwrapper->splitter.window;
-    Slice text;
-    if (!json_splitter_next(&unwrapper->splitter, &text)) {
+    JsonSplitter *splitter = &unwrapper->splitter;
+    JsonRecord record;
+    if (!json_splitter_next(splitter, &record)) {
         release_held(unwrapper, assembler);
         return false;
     }
-    if (unwrapper->splitter.gave_portion)
+    if (splitter->gave_portion || record.line.length > 1)
         assembler_forbid_seeking(assembler);
-    Envelope outer = window_envelope_at(window, window->offset - 1);
-    if (ascii_find(text, SLICE("\"error_severity\":\""))) {
-        /* The server's own record, which only needed to be put on one line. */
-        assembler_add(assembler, &(Piece){text, outer, .writer = 0});
-        return true;
-    }
-    ReadStats *stats = unwrapper->splitter.stats;
-    json_object *record = json_read_record(&unwrapper->tokener, text, stats);
-    stats->broken_records += !record;
-    const JsonWrapper *wrapper = wrapper_of(record);
-    if (wrapper) {
-        name_once(unwrapper, wrapper->name);
-        Piece piece = piece_of_record(unwrapper, wrapper, record, outer);
-        if (wrapper->id)
-            hold(unwrapper, assembler, &piece,
-                 json_at(record, wrapper->id) ? XXH3_64bits(text.data, text.length) : 0);
-        else
-            assembler_add(assembler, &piece);
-    }
-    json_object_put(record);
+    Envelope outer = window_envelope_at(splitter->window, splitter->window->offset - 1);
+    if (record.fields)
+        take_record(unwrapper, assembler, &record, outer);
+    else if (record.line.length > 1)
+        assembler_add(assembler, &(Piece){record.line, outer, .writer = -1});
     return true;
 }
 
 static void *snapshot_records(const void *context, SnapshotNotes *notes)
 {
     JsonUnwrapper *copy = xmemdup(context, sizeof *copy);
-    copy->splitter.window = window_snapshot(copy->splitter.window, notes);
-    copy->splitter.stats = &notes->stats;
-    copy->splitter.record = buffer_copy(&copy->splitter.record);
-    copy->tokener = NULL;
+    json_splitter_detach(&copy->splitter, notes);
     copy->bytes = copy->text = (Buffer){0};
     copy->held = xmemdup(copy->held, copy->held_count * sizeof(HeldPiece));
     copy->held_capacity = copy->held_count;
@@ -259,10 +293,7 @@ static void *snapshot_records(const void *context, SnapshotNotes *notes)
 static void close_records(void *context)
 {
     JsonUnwrapper *unwrapper = context;
-    window_close(unwrapper->splitter.window);
-    if (unwrapper->tokener)
-        json_tokener_free(unwrapper->tokener);
-    buffer_free(&unwrapper->splitter.record);
+    json_splitter_close(&unwrapper->splitter);
     buffer_free(&unwrapper->bytes);
     buffer_free(&unwrapper->text);
     buffer_free(&unwrapper->held_text);

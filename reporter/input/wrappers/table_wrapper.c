@@ -1,5 +1,5 @@
 /*
- * A wrapper for CSV with a header row, as the clouds' consoles export it. Each row is turned into a
+ * A wrapper for CSV with a header row, as logging services export it. Each row is turned into a
  * JSON object keyed by the header, which json_wrappers.c then reads: the products use the same
  * names in both forms.
  */
@@ -8,15 +8,15 @@
 #include "base/ascii.h"
 #include "base/string_list.h"
 #include "input/csv_record.h"
+#include "input/wrappers/json_layout.h"
 #include "model/json_text.h"
 
 static bool is_column_name(Slice name)
 {
     for (size_t i = 0; i < name.length; i++)
-        if (!ascii_is_letter(name.data[i]) && !ascii_is_digit(name.data[i]) &&
-            !ascii_is_one_of(name.data[i], "_@./- []"))
+        if (ascii_is_one_of(name.data[i], "\"\\{\n"))
             return false;
-    return true;
+    return !ascii_is_digit(ascii_first(name)) && !ascii_find(name, SLICE(": "));
 }
 
 static bool is_message_column(Slice name)
@@ -25,17 +25,43 @@ static bool is_message_column(Slice name)
            slice_equals(name, SLICE("Message")) || slice_equals(name, SLICE("textPayload"));
 }
 
-char table_wrapper_detect(Slice sample)
+/* True if the rows have the header's columns, and one holds something that the server logged. */
+static bool rows_hold_log(Vocabulary *vocabulary, const CsvRecord *header, char separator)
+{
+    CsvRecord row = *header;
+    Buffer field = {0};
+    bool found = false, fits = true;
+    while (fits && !found && row.ended) {
+        ascii_skip_run(&row.rest, '\r');
+        slice_consume(&row.rest, SLICE("\n"));
+        bool quoted = ascii_first(row.rest) == '"';
+        csv_split(row.rest, separator, &row);
+        fits = row.count + !row.ended == header->count && (header->count > 1 || quoted);
+        for (size_t i = 0; fits && !found && i < header->count; i++) {
+            Slice text = csv_unquote(row.fields[i], &field);
+            /* Text with a comma in its first line is no table: its quotes are not doubled. */
+            fits = row.fields[i].data[-1] == '"' || !memchr(text.data, '"', text.length) ||
+                   separator == '\t';
+            found = fits && text_is_from_server(vocabulary, text);
+        }
+    }
+    buffer_free(&field);
+    return found;
+}
+
+char table_wrapper_detect(Vocabulary *vocabulary, Slice sample)
 {
     for (const char *separator = ",;\t"; *separator; separator++) {
         CsvRecord header;
         csv_split(sample, *separator, &header);
-        bool named = header.ended && header.count > 1, has_message = false;
+        bool named = header.ended && header.fields[0].data && !header.malformed,
+             has_message = false;
         for (size_t i = 0; named && i < header.count; i++) {
             named = is_column_name(header.fields[i]);
             has_message |= is_message_column(header.fields[i]);
         }
-        if (named && has_message)
+        if (named &&
+            ((has_message && header.count > 1) || rows_hold_log(vocabulary, &header, *separator)))
             return *separator;
     }
     return '\0';

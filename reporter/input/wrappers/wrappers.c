@@ -7,16 +7,6 @@ typedef struct LineCounts {
     size_t wrapped, bare, json; /* lines that fit the wrapper, start an entry, or start JSON */
 } LineCounts;
 
-static bool starts_json(Slice line)
-{
-    bool array = slice_consume(&line, SLICE("["));
-    line = slice_trim(line);
-    if (!slice_consume(&line, SLICE("{")))
-        return array && line.length == 0;
-    line = slice_trim(line);
-    return line.length == 0 || line.data[0] == '"';
-}
-
 static LineCounts count_lines(Slice sample, const LineWrapper *wrapper, Vocabulary *vocabulary)
 {
     enum {
@@ -33,25 +23,53 @@ static LineCounts count_lines(Slice sample, const LineWrapper *wrapper, Vocabula
     return counts;
 }
 
+static bool may_wrap_again(Window *window)
+{
+    if (window->depth < WRAPPER_DEPTH_LIMIT)
+        return true;
+    fault_raise(window->source->fault, "Remove the outer wrappers, then run the command again.",
+                "wrappers are nested deeper than the limit of %d", WRAPPER_DEPTH_LIMIT);
+    return false;
+}
+
+static void push(Window **window, Source *source)
+{
+    int depth = (*window)->depth;
+    *window = window_open(source);
+    (*window)->depth = depth + 1;
+}
+
+/* The source of what is inside the outermost wrapper, or NULL if there is none. */
+static Source *open_wrapper(Window *window, Vocabulary *vocabulary, ReadStats *stats)
+{
+    Slice sample = window_sample(window, DETECTION_SAMPLE_SIZE);
+    const LineWrapper *wrapper = line_wrapper_detect(sample);
+    LineCounts counts = count_lines(sample, wrapper, vocabulary);
+    if (counts.wrapped > counts.bare && counts.wrapped >= counts.json)
+        return may_wrap_again(window) ? line_wrapper_open(wrapper, window, vocabulary, stats)
+                                      : NULL;
+    if (counts.json > counts.bare)
+        return may_wrap_again(window) ? json_wrapper_open(window, vocabulary, stats) : NULL;
+    if (window->depth >= WRAPPER_DEPTH_LIMIT)
+        return NULL;
+    Source *source = terminal_wrap_open(window, vocabulary, sample, stats);
+    source = source ? source : any_label_open(window, vocabulary, sample, stats);
+    return source ? source : untagged_open(window, vocabulary, sample, stats);
+}
+
 void unwrap(Window **window, Vocabulary *vocabulary, ReadStats *stats)
 {
-    char separator = table_wrapper_detect(window_sample(*window, PREFIX_LIMIT));
+    char separator = '\0';
+    if ((*window)->depth == 0 && (*window)->offset == 0)
+        separator = table_wrapper_detect(vocabulary, window_sample(*window, DETECTION_SAMPLE_SIZE));
     if (separator)
-        *window = window_open(table_wrapper_open(separator, *window, vocabulary, stats));
-    for (int depth = 0;; depth++) {
-        Slice sample = window_sample(*window, DETECTION_SAMPLE_SIZE);
-        const LineWrapper *wrapper = line_wrapper_detect(sample);
-        LineCounts counts = count_lines(sample, wrapper, vocabulary);
-        bool by_lines = counts.wrapped > counts.bare && counts.wrapped >= counts.json;
-        if (!by_lines && (counts.json == 0 || counts.bare > 0))
-            return;
-        if (depth == WRAPPER_DEPTH_LIMIT) {
-            fault_raise((*window)->source->fault,
-                        "Remove the outer wrappers, then run the command again.",
-                        "wrappers are nested deeper than the limit of %d", WRAPPER_DEPTH_LIMIT);
-            return;
-        }
-        *window = window_open(by_lines ? line_wrapper_open(wrapper, *window, vocabulary, stats)
-                                       : json_wrapper_open(*window, vocabulary, stats));
-    }
+        push(window, table_wrapper_open(separator, *window, vocabulary, stats));
+    for (Source *source; (source = open_wrapper(*window, vocabulary, stats));)
+        push(window, source);
+}
+
+void unwrap_json(Window **window, Vocabulary *vocabulary, ReadStats *stats)
+{
+    if (may_wrap_again(*window))
+        push(window, json_wrapper_open(*window, vocabulary, stats));
 }

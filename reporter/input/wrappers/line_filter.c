@@ -1,0 +1,113 @@
+#include "input/wrappers/line_filter.h"
+
+#include "base/ascii.h"
+#include "input/formats/detect_format.h"
+
+enum {
+    LONGEST_LABEL = 400
+};
+
+typedef struct LineFilter {
+    Window *window;
+    Vocabulary *vocabulary;
+    LineRewrite *rewrite;
+    void *state;
+    size_t state_size;
+    bool cut; /* the rest of the last line is still to be passed over */
+    Buffer scratch;
+} LineFilter;
+
+bool sample_take_line(Slice *sample, Slice *line)
+{
+    if (!slice_split(sample, '\n', line))
+        return false;
+    *line = without_bom(*line);
+    line->length -= slice_ends_with(*line, SLICE("\r"));
+    return true;
+}
+
+const char *line_find_wording(Vocabulary *vocabulary, Slice line, Wording *wording)
+{
+    for (size_t at = 0; at < line.length && at < LONGEST_LABEL; at++) {
+        if (ascii_is_space(line.data[at]) ||
+            (at > 0 && (ascii_is_letter(line.data[at - 1]) || ascii_is_digit(line.data[at - 1]))))
+            continue;
+        *wording = vocabulary_recognize(vocabulary, slice_skip(line, at));
+        if (wording->kind != WORDING_NONE)
+            return line.data + at;
+    }
+    return NULL;
+}
+
+void label_read_stamp(Slice label, Stamp *stamp)
+{
+    for (; label.length > 0 && !stamp_take_date(&label, stamp); label = slice_skip(label, 1))
+        ;
+}
+
+/* Brings two lines into view, unless they are very long. */
+static void peek_two_lines(Window *window)
+{
+    size_t lines = 0;
+    for (size_t seen = 0; lines < 2 && seen < (size_t)2 * PREFIX_LIMIT;) {
+        Slice rest = slice_skip(window_peek(window, seen + 1), seen);
+        const char *newline = memchr(rest.data, '\n', rest.length);
+        if (rest.length == 0)
+            return;
+        seen += newline ? (size_t)(newline + 1 - rest.data) : rest.length;
+        lines += newline != NULL;
+    }
+}
+
+static bool pull_line(void *context, Assembler *assembler)
+{
+    LineFilter *self = context;
+    Window *window = self->window;
+    assembler_forbid_seeking(assembler);
+    if (self->cut)
+        window_skip_line(window);
+    self->cut = false;
+    window_skip_nuls(window);
+    peek_two_lines(window);
+    Piece piece = {.envelope = window_envelope_at(window, window->offset)};
+    Slice line, next = SLICE("");
+    if (!window_take_line(window, &line, &self->cut))
+        return false;
+    Slice ahead = window_peek(window, 0);
+    ahead.length = ahead.length < PREFIX_LIMIT ? ahead.length : PREFIX_LIMIT;
+    if (line.length < PREFIX_LIMIT && !sample_take_line(&ahead, &next))
+        next = SLICE("");
+    if (!sample_take_line(&line, &piece.text))
+        piece.text = SLICE("");
+    self->scratch.length = 0;
+    self->rewrite(self->state, self->vocabulary, &piece, next, &self->scratch);
+    assembler_add(assembler, &piece);
+    return true;
+}
+
+static void *snapshot_filter(const void *context, SnapshotNotes *notes)
+{
+    LineFilter *copy = xmemdup(context, sizeof *copy);
+    copy->window = window_snapshot(copy->window, notes);
+    copy->state = xmemdup(copy->state, copy->state_size);
+    copy->scratch = (Buffer){0};
+    return copy;
+}
+
+static void close_filter(void *context)
+{
+    LineFilter *self = context;
+    window_close(self->window);
+    buffer_free(&self->scratch);
+    free(self->state);
+    free(self);
+}
+
+Source *line_filter_open(Window *window, Vocabulary *vocabulary, LineRewrite *rewrite, Slice state)
+{
+    LineFilter *self = xmalloc(sizeof *self);
+    *self = (LineFilter){window, vocabulary, rewrite, xmemdup(state.data, state.length),
+                         .state_size = state.length};
+    return assembler_open((Unwrapper){pull_line, snapshot_filter, close_filter, self}, window,
+                          vocabulary);
+}

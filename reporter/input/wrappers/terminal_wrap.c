@@ -1,0 +1,75 @@
+/* Joins the lines that a terminal broke at its last column, inside words and numbers too. */
+#include "input/wrappers/wrappers.h"
+
+#include "base/ascii.h"
+#include "input/wrappers/line_filter.h"
+
+enum {
+    NARROWEST = 40,
+    WIDEST = 400,
+    TAB_WIDTH = 8,
+};
+
+static size_t columns_of(Slice line)
+{
+    size_t columns = line.length + (ascii_first(line) == '\t' ? TAB_WIDTH - 1 : 0);
+    for (size_t i = text_is_ascii(line) ? line.length : 0; i < line.length; i++)
+        columns -= (line.data[i] & 0xc0) == 0x80;
+    return columns;
+}
+
+/* For a line of the full width, which may also have ended there by chance. */
+static bool goes_on(Vocabulary *vocabulary, Slice line, Slice next)
+{
+    Stamp stamp;
+    Slice text = next, dated = line;
+    TaggedLine split;
+    if (next.length == 0 || next.data[0] == '\t' || ascii_skip_run(&text, ' ') > 2)
+        return false;
+    bool in_prefix =
+        stamp_take_date(&dated, &stamp) && !vocabulary_split(vocabulary, line, false, &split);
+    return in_prefix ||
+           (!stamp_take_date(&text, &stamp) && detect_line_format(vocabulary, next) == FORMAT_NONE);
+}
+
+static void join_line(void *state, Vocabulary *vocabulary, Piece *piece, Slice next,
+                      Buffer *scratch)
+{
+    (void)scratch;
+    const size_t *width = state;
+    piece->partial = columns_of(piece->text) == *width && goes_on(vocabulary, piece->text, next);
+}
+
+/* True if the two lines are the server's wording only when they are joined. */
+static bool is_broken_wording(Vocabulary *vocabulary, Slice line, Slice next)
+{
+    TaggedLine split;
+    Slice text = vocabulary_split(vocabulary, line, false, &split) ? split.text : line;
+    ascii_skip_space(&text);
+    Buffer joined = {0};
+    buffer_append(&joined, text);
+    buffer_append(&joined, next);
+    bool broken = vocabulary_recognize(vocabulary, buffer_slice(&joined)).kind != WORDING_NONE &&
+                  vocabulary_recognize(vocabulary, slice_trim(next)).kind == WORDING_NONE;
+    buffer_free(&joined);
+    return broken;
+}
+
+Source *terminal_wrap_open(Window *window, Vocabulary *vocabulary, Slice sample, ReadStats *stats)
+{
+    size_t width = 0, breaks = 0;
+    for (Slice rest = sample, line; width <= WIDEST && sample_take_line(&rest, &line);) {
+        size_t columns = columns_of(line);
+        width = columns > width ? columns : width;
+    }
+    Slice line = SLICE("");
+    for (Slice next; width >= NARROWEST && width <= WIDEST && sample_take_line(&sample, &next);
+         line = next)
+        breaks += line.length + TAB_WIDTH > width && columns_of(line) == width &&
+                  goes_on(vocabulary, line, next) && is_broken_wording(vocabulary, line, next);
+    if (breaks < 2)
+        return NULL;
+    buffer_append_string(&stats->format, "wrapped lines, ");
+    return line_filter_open(window, vocabulary, join_line,
+                            (Slice){(const char *)&width, sizeof width});
+}

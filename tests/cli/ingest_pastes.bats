@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# Reports as people paste and export them.
+# shellcheck disable=SC2016,SC2094 # jq and awk programs; reads_as writes no log
+load ingest_common
+
+PASTES=$ROOT/tests/corpus/pastes REFUSALS=$ROOT/tests/corpus/refusals
+
+@test "pastes and exports are read exactly, and no pid is made up" {
+  while read -r file _; do
+    rm -f results.db
+    avreport ingest "$PASTES/$file" &>summary
+    matches "$PASTES/$file"
+    ! grep -q "^$file" "$PASTES/NULLS.tsv" || equals "$file $(count 'reports WHERE pid NOT NULL')" "$file 0"
+  done < <(tail -n +2 "$PASTES/INDEX.tsv")
+}
+
+@test "a fragment or a fork's log gets a message that names the cause" {
+  while IFS=$'\t' read -r file wanted banned _; do
+    run avreport ingest - <"$REFUSALS/$file"
+    [[ $output =~ $wanted && ! $output =~ $banned ]] || fail "$file: $output"
+  done < <(tail -n +2 "$REFUSALS/INDEX.tsv")
+  equals "$(count)" 0
+  log=$MADE_UP/csvlog.csv
+  sed -E '/^2/s/,/;/g' "$log" >log
+  run -1 avreport ingest log
+  contains "$output" 'its separator is a semicolon'
+  { echo log_time,u,d,process_id,c,s,x,y,z,a,b,c,d,e,f,g,error_severity,h,message && cat "$REFUSALS/greenplum.csv"; } |
+    avreport ingest -
+  between "$(count)" 3 3
+}
+
+# random_label SEED: puts a label of a random shape before each line, with numbers that change.
+random_label() {
+  awk -v seed="$1" 'function below(n) { seed = seed * 16807 % 2147483647; return seed % n }
+    BEGIN {
+      count = split("db-1,[pod/N],N,{job=\"pg\"},host.example.com,2026-01-01T00:00:00Z,<6>,INFO,(N),app.py:N,é", words, ",")
+      ends = split(" , | ,: ,> ,\t,-, - ,\033[0m ", end, ",")
+      below(9)
+      for (parts = 1 + below(4); parts > 0; parts--) label = label words[1 + below(count)] (parts > 1 ? " " : "")
+      label = label end[1 + below(ends)]
+    }
+    { shown = label; sub(/\(N/, "(" NR, shown); sub(/:N/, ":" NR * 7, shown); sub(/^N /, NR " ", shown)
+      print shown $0 }'
+}
+
+# random_envelope SEED: puts each line or each entry into JSON or CSV of a random shape.
+random_envelope() {
+  jq -Rsr --argjson seed "$1" '
+    def pick($n): .[($seed / $n | floor) % length];
+    (["_raw", "text", "payload", "msg", "Content"] | pick(1)) as $key
+    | (rtrimstr("\n") | if [true, false] | pick(2) then split("\n") else gsub("\n\t"; "\u0001") | split("\n") | map(gsub("\u0001"; "\n\t")) end)
+    | to_entries | map({host: "db", (["ts", "@timestamp", "when"] | pick(3)): (1767225600 + .key | todate), ($key): .value, n: 7})
+    | if [true, false, false] | pick(5) then reverse else . end
+    | [(.[0] | keys_unsorted | @csv) + "\n" + (map(map(.) | @csv) | join("\n")),
+       (map({event: {fields: .}} | tojson) | join("\n")),
+       ({status: "ok", data: {rows: map({id: 1, doc: .})}} | tojson),
+       (map(to_entries | map({field: .key, value})) | tojson)] | pick(7)'
+}
+
+# A statement that quotes a whole report, prefix and all.
+with_quoted_report() {
+  cat "$1"
+  echo '2026-12-25 06:02:40.000 UTC [77] app@shop LOG:  statement: SELECT $$'
+  sed 's/^/\t/' "$MADE_UP/version-16.log"
+}
+
+@test "a real log gives the same rows under random labels" {
+  with_quoted_report "$LOG16" >log
+  for seed in {1..12}; do
+    random_label $((seed * 7919)) <log >labelled
+    reads_as "$LOG16" <labelled || fail "$(head -n 1 labelled)"
+  done
+  log=$REAL/pg18-psql-verbose.txt
+  sed 's/^/job 7> /' "$log" | reads_as "$log"
+}
+
+@test "a real log gives the same rows in random envelopes" {
+  with_quoted_report "$LOG16" >log
+  for seed in {1..12}; do
+    random_envelope $((seed * 37)) <log >wrapped
+    reads_as "$LOG16" <wrapped || fail "$(head -c 300 wrapped)"
+  done
+}
+
+@test "a wrapper may start in the middle of a log, and a label may show only after much other text" {
+  dense 300 >first
+  { cat first && jq -cR '{log: (. + "\n"), stream: "stderr"}' "$LOG16" && cat "$MADE_UP/version-13.log"; } >log
+  avreport ingest --results apart.db first "$LOG16" "$MADE_UP/version-13.log"
+  avreport ingest --strict log
+  equals "$(count)" "$(sqlite3 apart.db 'SELECT count(*) FROM reports')"
+  { yes '2026-12-25 06:00:00.000 UTC [77] LOG:  checkpoint starting: time' | head -n 3000 && cat "$LOG16"; } |
+    sed 's/^/pg.log:/' | reads_as "$LOG16"
+}
+
+@test "a line broken inside a name gives a warning, not a wrong name" {
+  sed '0,/automatic vacuum of table "..../s//&\n/' "$MADE_UP/version-16.log" >log
+  run -0 avreport ingest log
+  contains "$output" '1 report is cut short or unreadable'
+  equals "$(count "reports WHERE instr(relation, char(10))")" 0
+  for width in 61 80 100; do expand "$MADE_UP/version-16.log" | fold -w $width | reads_as "$MADE_UP/version-16.log"; done
+}
+
+@test "a huge JSON string, or a record of many values, loses no other report" {
+  log=$MADE_UP/docker.json
+  { printf '{"log":"' && head -c 3000000 /dev/zero | tr '\0' x && printf '%s\n' '\n","stream":"stderr"}' && cat "$log"; } |
+    reads_as "$log"
+  log=$MADE_UP/jsonlog.json
+  { head -n 1 "$log" | sed "s/}\$/,\"x\":[$(printf '{},%.0s' {1..2000}){}]}/" && cat "$log"; } >log
+  rm results.db
+  run -1 avreport ingest log
+  contains "$output" "limit on a jsonlog record's values"
+  matches "$log"
+}
+
+@test "--encoding names the encoding of an English log" {
+  sed -E 's/(of table "[^"]*\.)[^".]*"/\1заказы"/' "$MADE_UP/version-16.log" | iconv -f UTF-8 -t CP1251 >log
+  run -0 avreport ingest --results guessed.db log
+  contains "$output" --encoding
+  avreport ingest --strict --encoding win1251 log
+  equals "$(count "reports WHERE relation LIKE '%.заказы'")" "$(count)"
+  run -2 avreport ingest --encoding WIN1521 log
+  contains "$output" WIN1251
+}
