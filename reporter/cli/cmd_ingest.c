@@ -12,6 +12,7 @@
 #include "cli/settings_options.h"
 #include "ingest/ingest.h"
 #include "input/timezone.h"
+#include "parse/encoding.h"
 #include "store/servers.h"
 
 static const Option options[] = {
@@ -151,6 +152,20 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     return timezone_check_zone(given->timezone, error);
 }
 
+/* A zone that is no name is left aside: in the server's POSIX style, +08 lies to the west. */
+static void follow_server(IngestOptions *given, const SettingList *settings)
+{
+    const char *zone = settings->log_timezone, *for_iconv;
+    Error unusable;
+    if (!given->timezone && zone && ascii_is_letter(*zone) && timezone_check_zone(zone, &unusable))
+        given->timezone = zone;
+    if (!given->encoding && settings->encoding &&
+        encoding_named(settings->encoding, &for_iconv, &unusable)) {
+        given->encoding = settings->encoding;
+        given->mixed_encodings = true;
+    }
+}
+
 static bool fail_as_interrupted(const IngestSummary *summary, Error *error)
 {
     if (summary->stored.new_reports + summary->stored.known_reports == 0)
@@ -176,6 +191,7 @@ static ExitStatus run(const Args *args, Error *error)
         .on_failure = print_failure,
     };
     bool ok = read_options(args, &given, error) && settings_from_args(args, &settings, error);
+    follow_server(&given, &settings);
     interrupt_defer();
     ok = ok && ingest_paths(&given, args->operands, args->operand_count, &summary, error);
     bool interrupted = interrupt_signal() != 0;

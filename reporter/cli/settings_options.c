@@ -1,5 +1,6 @@
 #include "cli/settings_options.h"
 
+#include "base/text.h"
 #include "cli/console.h"
 #include "parse/encoding.h"
 #include "pg/live_settings.h"
@@ -21,26 +22,26 @@ const Option settings_options[] = {
     {0},
 };
 
-static void convert_name(char **name)
+static void convert_name(char **name, const char *encoding)
 {
-    if (!*name)
+    if (!*name || text_is_utf8(slice_of(*name)))
         return;
     Buffer converted = {0};
-    encoding_append_name(&converted, slice_of(*name), NULL);
+    encoding_append_name(&converted, slice_of(*name), encoding);
     free(*name);
     *name = buffer_take(&converted);
 }
 
-/* A name that is not UTF-8 must get the guess that it gets in a log, or the two would not meet. */
-static void convert_names(SettingList *settings)
+/* A name that is not UTF-8 must be converted as it is in a log, or the two would not meet. */
+static void convert_names(SettingList *settings, const char *encoding)
 {
     for (size_t i = 0; i < settings->count; i++) {
-        convert_name(&settings->items[i].relation);
-        convert_name(&settings->items[i].database);
-        convert_name(&settings->items[i].role);
+        convert_name(&settings->items[i].relation, encoding);
+        convert_name(&settings->items[i].database, encoding);
+        convert_name(&settings->items[i].role, encoding);
     }
     for (size_t i = 0; i < settings->databases.count; i++)
-        convert_name(&settings->databases.items[i]);
+        convert_name(&settings->databases.items[i], encoding);
 }
 
 bool settings_from_args(const Args *args, SettingList *settings, Error *error)
@@ -50,6 +51,9 @@ bool settings_from_args(const Args *args, SettingList *settings, Error *error)
               (!db || live_settings_read(db, settings, &console_notifier, error));
     for (size_t i = 0; ok && (assignment = args_nth(args, "set", i)); i++)
         ok = assignment_add(settings, assignment, error);
-    convert_names(settings);
+    const char *named = args_get(args, "encoding"), *encoding = NULL;
+    if (named)
+        encoding_named(named, &encoding, &(Error){0});
+    convert_names(settings, encoding);
     return ok;
 }

@@ -8,16 +8,18 @@ enum {
 };
 
 /* Exactly `count` digits, and then `follower` unless that is NUL. */
-static bool take_fixed(Slice *text, size_t count, char follower, int *value)
+static inline bool take_fixed(Slice *text, size_t count, char follower, int *value)
 {
     size_t length = count + (follower != '\0');
     if (text->length < length || (follower != '\0' && text->data[count] != follower))
         return false;
-    Slice digits = {text->data, count};
-    int64_t number;
-    if (ascii_take_digits(&digits, &number) != count)
-        return false;
-    *value = (int)number;
+    int number = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!ascii_is_digit(text->data[i]))
+            return false;
+        number = number * 10 + (text->data[i] - '0');
+    }
+    *value = number;
     *text = slice_skip(*text, length);
     return true;
 }

@@ -244,6 +244,8 @@ void setting_list_free(SettingList *list)
         free(list->items[i].role);
     }
     free(list->items);
+    free(list->log_timezone);
+    free(list->encoding);
     string_list_free(&list->databases);
     *list = (SettingList){0};
 }

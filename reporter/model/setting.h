@@ -79,6 +79,9 @@ typedef struct SettingList {
     bool whole_conf;
     int64_t live_read_us; /* a live server's settings, at this time by its clock; else 0 */
     StringList databases; /* the options of their tables */
+    /* For reading the server's log, and not stored. NULL if unknown. */
+    char *log_timezone;
+    char *encoding; /* of all databases that are not UTF8 */
 } SettingList;
 
 /* Fails for a bad value. Passes over a setting that we do not follow at that level. */

@@ -11,7 +11,11 @@
 
 #define SERVER_STATE                                                                               \
     "SELECT (extract(epoch FROM pg_catalog.clock_timestamp()) * 1000000)::pg_catalog.int8, "       \
-    "pg_catalog.pg_is_in_recovery()"
+    "pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('log_timezone'), "                 \
+    "(SELECT pg_catalog.pg_encoding_to_char(min(encoding))::pg_catalog.text FROM "                 \
+    "pg_catalog.pg_database "                                                                      \
+    " WHERE encoding <> pg_catalog.pg_char_to_encoding('UTF8') AND NOT datistemplate "             \
+    " HAVING min(encoding) = max(encoding))"
 
 /* A worker logs in as the bootstrap superuser, whose OID is 10 (InitPostgres in postinit.c). */
 #define DATABASE_AND_ROLE_SETTINGS                                                                 \
@@ -104,6 +108,9 @@ static bool read_state(LiveReader *reader, Connection *connection, Error *error)
         return false;
     const Value *row = row_set_row(state, 0);
     reader->settings->live_read_us = row[0].integer;
+    free(reader->settings->log_timezone);
+    reader->settings->log_timezone = xstrdup(row[2].text);
+    reader->settings->encoding = xstrdup(row[3].text);
     if (row[1].integer)
         notify(reader->notifier, NOTICE_WARNING,
                "\"%s\" is a standby, and autovacuum runs only on the primary, whose settings may "

@@ -19,7 +19,7 @@ enum {
 typedef struct ConfReader {
     /* The server judges only a setting's last line (ProcessConfigFileInternal in guc.c). */
     char *texts[SETTING_COUNT], *locations[SETTING_COUNT];
-    char *data_directory;
+    char *data_directory, *log_timezone;
     int depth;
 } ConfReader;
 
@@ -145,6 +145,9 @@ static bool apply(ConfReader *reader, const char *file, const char *location, co
     } else if (strcasecmp(name, "data_directory") == 0) {
         free(reader->data_directory);
         reader->data_directory = xstrdup(path);
+    } else if (strcasecmp(name, "log_timezone") == 0) {
+        free(reader->log_timezone);
+        reader->log_timezone = xstrdup(value);
     } else if (setting_kind(name)) {
         size_t index = setting_index(setting_kind(name));
         free(reader->texts[index]);
@@ -166,7 +169,6 @@ static bool read_file(ConfReader *reader, const char *path, Error *error)
     Buffer contents = {0};
     bool ok = file_read(path, &contents, error);
     Slice rest = buffer_slice(&contents);
-    slice_consume(&rest, SLICE("\xef\xbb\xbf"));
     if (ok && memchr(rest.data, '\0', rest.length)) {
         ok = FAIL(error, "\"%s\" holds NUL bytes, so it is not a configuration file", path);
         error_hint(error, "If it was saved as UTF-16, save it as UTF-8.");
@@ -230,6 +232,7 @@ bool conf_read(const char *path, SettingList *settings, const Notifier *notifier
         free(reader.locations[i]);
     }
     free(reader.data_directory);
+    settings->log_timezone = reader.log_timezone;
     free(file);
     return ok;
 }

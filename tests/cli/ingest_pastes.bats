@@ -2,6 +2,7 @@
 # Reports as people paste and export them.
 # shellcheck disable=SC2016,SC2094 # jq and awk programs; reads_as writes no log
 load ingest_common
+load server
 
 PASTES=$ROOT/tests/corpus/pastes REFUSALS=$ROOT/tests/corpus/refusals
 
@@ -120,4 +121,21 @@ with_quoted_report() {
   equals "$(count "reports WHERE relation LIKE '%.заказы'")" "$(count)"
   run -2 avreport ingest --encoding WIN1521 log
   contains "$output" WIN1251
+}
+
+teardown_file() {
+  stop_server
+}
+
+@test "the zone comes from --conf or --db, and the encoding from --db" {
+  sed -E 's/(of table "[^"]*\.)[^".]*"/\1заказы"/; s/^[^\t]*LOG:/2025-03-01 10:00:00.000 CST [77] LOG:/' \
+    "$MADE_UP/version-16.log" | iconv -f UTF-8 -t CP1251 >log
+  echo "log_timezone = 'Asia/Shanghai'" >a.conf
+  avreport ingest --strict --encoding WIN1251 --conf a.conf log
+  start_server -c log_timezone=Asia/Shanghai
+  ask "CREATE DATABASE shop ENCODING 'WIN1251' TEMPLATE template0" 'ALTER DATABASE postgres IS_TEMPLATE true'
+  avreport ingest --strict --server live --db "$DB" log
+  equals "$(sql "SELECT DISTINCT server, logged_at, substr(relation, -6) FROM reports ORDER BY 1")" \
+    'default|2025-03-01 02:00:00.000|заказы
+live|2025-03-01 02:00:00.000|заказы'
 }

@@ -100,7 +100,7 @@ static void for_each_log(const char *pattern,
     assert_int_equal(glob(pattern, 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
-        if (strstr(path, ".expected.") || strstr(path, "INDEX") || strstr(path, "huge"))
+        if (strstr(path, ".expected.") || strstr(path, ".tsv") || strstr(path, "huge"))
             continue;
         Buffer log = {0};
         assert_ok(file_read(path, &log, &error));
@@ -110,13 +110,14 @@ static void for_each_log(const char *pattern,
     globfree(&found);
 }
 
-static void assert_pauses_change_nothing(const char *name, Slice log, size_t pauses, uint32_t seed)
+static void assert_pauses_change_nothing(const char *name, Slice log, size_t pauses, uint32_t seed,
+                                         const char *order)
 {
     char *whole = xasprintf("%s, %zu bytes", name, log.length);
     char *paused = xasprintf("%s with %zu pauses", whole, pauses);
     FactCounts expected = ingest_text(whole, log, 0, 0),
                counts = ingest_text(paused, log, pauses, seed);
-    assert_same_rows(paused, whole, "id");
+    assert_same_rows(paused, whole, order);
     assert_int_equal(counts.new_reports, expected.new_reports);
     assert_int_equal(counts.known_reports, expected.known_reports);
     free(whole);
@@ -125,7 +126,13 @@ static void assert_pauses_change_nothing(const char *name, Slice log, size_t pau
 
 static void check_pauses(const char *name, Slice log, uint32_t seed)
 {
-    assert_pauses_change_nothing(name, log, 60, seed);
+    assert_pauses_change_nothing(name, log, 60, seed, "id");
+}
+
+/* A thinned event may take over an earlier one's row, so the order of ids can differ. */
+static void check_pauses_in_trouble(const char *name, Slice log, uint32_t seed)
+{
+    assert_pauses_change_nothing(name, log, 60, seed, "logged_us, identity, pid, relation_id");
 }
 
 /* Past the sample for detection, so that provisional rows become final on the way. */
@@ -134,7 +141,7 @@ static void check_pauses_in_copies(const char *name, Slice log, uint32_t seed)
     Buffer copies = {0};
     while (copies.length < 2 * WINDOW_BLOCK)
         buffer_append(&copies, log);
-    assert_pauses_change_nothing(name, buffer_slice(&copies), 12, seed);
+    assert_pauses_change_nothing(name, buffer_slice(&copies), 12, seed, "id");
     buffer_free(&copies);
 }
 
@@ -143,6 +150,8 @@ static void pauses_at_random_bytes_change_no_row(void **state)
     (void)state;
     for_each_log("tests/corpus/real/*", check_pauses);
     for_each_log("tests/corpus/made-up/*", check_pauses);
+    for_each_log("tests/corpus/pastes/*", check_pauses);
+    for_each_log("tests/corpus/trouble/pg13.*", check_pauses_in_trouble);
     for_each_log("tests/corpus/real/pg1[0236]-*", check_pauses_in_copies);
     for_each_log("tests/corpus/made-up/*.json", check_pauses_in_copies);
     Value left;

@@ -1,5 +1,9 @@
 #include "input/wrappers/json_splitter.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "base/ascii.h"
 #include "input/formats/detect_format.h"
 #include "input/json_value.h"
@@ -59,6 +63,12 @@ static inline void add_field(JsonSplitter *self, JsonSpan value, bool is_string)
                                                     (uint8_t)self->depth,
                                                     is_string,
                                                     self->token_cut};
+}
+
+static inline void begin_token(JsonSplitter *self, JsonToken token)
+{
+    self->token = token;
+    self->token_start = (uint32_t)self->text.length;
 }
 
 static inline void end_token(JsonSplitter *self)
@@ -133,25 +143,24 @@ static bool close_level(JsonSplitter *self)
     return true;
 }
 
-/* Copies up to the next quote, backslash or newline, eight bytes at a time. */
+/* Copies up to the next quote, backslash or newline. It may read and write 15 bytes more. */
 static inline size_t copy_plain(char *to, const char *from, size_t most)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101), highs = ones << 7;
-    for (size_t at = 0; at < most; at += sizeof ones) {
-        uint64_t word;
-        memcpy(&word, from + at, sizeof word);
-        memcpy(to + at, &word, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
-#endif
-        uint64_t quote = word ^ ones * '"', slash = word ^ ones * '\\', line = word ^ ones * '\n';
-        uint64_t found = ((quote - ones) | (slash - ones) | (line - ones)) & ~word & highs;
-        if (found != 0) {
-            at += (size_t)__builtin_ctzll(found) / 8;
-            return at < most ? at : most;
-        }
+    size_t at = 0;
+#ifdef __SSE2__
+    for (unsigned found = 0; found == 0 && at < most;) {
+        __m128i bytes = _mm_loadu_si128((const void *)(from + at));
+        _mm_storeu_si128((void *)(to + at), bytes);
+        found = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')) |
+                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')) |
+                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
+        at += (size_t)__builtin_ctz(found | 1U << sizeof bytes);
     }
-    return most;
+#else
+    for (; at < most && from[at] != '"' && from[at] != '\\' && from[at] != '\n'; at++)
+        to[at] = from[at];
+#endif
+    return at < most ? at : most;
 }
 
 /* Returns how many bytes it took. json-c decodes \u, with its surrogate pairs. */
@@ -197,7 +206,12 @@ static inline const char *take_string(JsonSplitter *self, const char *at, const 
             break;
         if (*at == '"') {
             end_token(self);
-            return at + 1;
+            /* Mostly the next string follows at once, and a turn of the outer loop can be saved. */
+            if (stop - at < 3 || (at[1] != ':' && at[1] != ',') || at[2] != '"')
+                return at + 1;
+            begin_token(self, JSON_IN_STRING);
+            at += 3;
+            continue;
         }
         if (*at == '\n') {
             drop_all(self); /* no string holds one, so the line was cut */
@@ -209,12 +223,6 @@ static inline const char *take_string(JsonSplitter *self, const char *at, const 
             break;
     }
     return at;
-}
-
-static inline void begin_token(JsonSplitter *self, JsonToken token)
-{
-    self->token = token;
-    self->token_start = (uint32_t)self->text.length;
 }
 
 /* Reads up to `stop`, the end of a record, or a line's start outside any. Returns where. */

@@ -30,7 +30,8 @@ const char *line_find_wording(Vocabulary *vocabulary, Slice line, Wording *wordi
 {
     for (size_t at = 0; at < line.length && at < LONGEST_LABEL; at++) {
         if (ascii_is_space(line.data[at]) ||
-            (at > 0 && (ascii_is_letter(line.data[at - 1]) || ascii_is_digit(line.data[at - 1]))))
+            (at > 0 && (ascii_is_letter(line.data[at - 1]) || ascii_is_digit(line.data[at - 1]) ||
+                        (line.data[at - 1] & 0x80))))
             continue;
         *wording = vocabulary_recognize(vocabulary, slice_skip(line, at));
         if (wording->kind != WORDING_NONE)
