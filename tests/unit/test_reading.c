@@ -22,7 +22,7 @@ static void for_each_log(const char *pattern, void (*check)(Slice log, uint32_t 
     glob_t found;
     assert_int_equal(glob(pattern, 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        if (strstr(found.gl_pathv[i], ".expected.") || strstr(found.gl_pathv[i], "INDEX") ||
+        if (strstr(found.gl_pathv[i], ".expected.") || strstr(found.gl_pathv[i], ".tsv") ||
             strstr(found.gl_pathv[i], "huge"))
             continue;
         Buffer log = {0};
@@ -58,6 +58,7 @@ static void rows_do_not_depend_on_read_blocks(void **state)
     (void)state;
     for_each_log("tests/corpus/real/*", check_blocks);
     for_each_log("tests/corpus/made-up/*", check_blocks);
+    for_each_log("tests/corpus/pastes/*", check_blocks);
 }
 
 static void check_survival(Slice input, uint32_t seed)
@@ -122,6 +123,7 @@ static void a_pause_shows_the_rows_that_an_end_would(void **state)
     (void)state;
     for_each_log("tests/corpus/real/*", check_pauses);
     for_each_log("tests/corpus/made-up/*", check_pauses);
+    for_each_log("tests/corpus/pastes/*", check_pauses);
 }
 
 static void vector_and_portable_filters_agree(void **state)
