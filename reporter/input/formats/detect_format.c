@@ -11,6 +11,7 @@ Slice without_bom(Slice line)
 
 bool starts_json(Slice line)
 {
+    line = without_bom(line);
     bool array = false;
     for (ascii_skip_run(&line, ' '); slice_consume(&line, SLICE("[")); ascii_skip_run(&line, ' '))
         array = true;

@@ -26,12 +26,19 @@ bool sample_take_line(Slice *sample, Slice *line)
     return true;
 }
 
+/* A quote counts only after a space: in JSON and CSV, each would start a long search for a name. */
+static bool starts_word(const char *at)
+{
+    if (*at == '"')
+        return ascii_is_space(at[-1]);
+    return !ascii_is_space(*at) && !ascii_is_letter(at[-1]) && !ascii_is_digit(at[-1]) &&
+           !(at[-1] & 0x80);
+}
+
 const char *line_find_wording(Vocabulary *vocabulary, Slice line, Wording *wording)
 {
     for (size_t at = 0; at < line.length && at < LONGEST_LABEL; at++) {
-        if (ascii_is_space(line.data[at]) ||
-            (at > 0 && (ascii_is_letter(line.data[at - 1]) || ascii_is_digit(line.data[at - 1]) ||
-                        (line.data[at - 1] & 0x80))))
+        if (at > 0 && !starts_word(line.data + at))
             continue;
         *wording = vocabulary_recognize(vocabulary, slice_skip(line, at));
         if (wording->kind != WORDING_NONE)

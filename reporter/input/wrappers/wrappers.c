@@ -5,6 +5,7 @@
 
 typedef struct LineCounts {
     size_t wrapped, bare, json; /* lines that fit the wrapper, start an entry, or start JSON */
+    size_t records;             /* of the bare ones, those of csvlog or jsonlog */
 } LineCounts;
 
 static LineCounts count_lines(Slice sample, const LineWrapper *wrapper, Vocabulary *vocabulary)
@@ -13,13 +14,16 @@ static LineCounts count_lines(Slice sample, const LineWrapper *wrapper, Vocabula
         ENOUGH = 200
     };
     LineCounts counts = {0};
-    for (Slice line; counts.bare < ENOUGH && slice_split(&sample, '\n', &line);)
-        if (wrapper && line_wrapper_fits(wrapper, line))
+    for (Slice line; counts.bare < ENOUGH && slice_split(&sample, '\n', &line);) {
+        if (wrapper && line_wrapper_fits(wrapper, line)) {
             counts.wrapped++;
-        else if (detect_line_format(vocabulary, line) != FORMAT_NONE)
-            counts.bare++;
-        else if (ascii_first(line) != '\t' && starts_json(line))
-            counts.json++;
+            continue;
+        }
+        Format format = detect_line_format(vocabulary, line);
+        counts.bare += format != FORMAT_NONE;
+        counts.records += format == FORMAT_CSVLOG || format == FORMAT_JSONLOG;
+        counts.json += format == FORMAT_NONE && starts_json(line);
+    }
     return counts;
 }
 
@@ -50,7 +54,7 @@ static Source *open_wrapper(Window *window, Vocabulary *vocabulary, ReadStats *s
                                       : NULL;
     if (counts.json > counts.bare)
         return may_wrap_again(window) ? json_wrapper_open(window, vocabulary, stats) : NULL;
-    if (window->depth >= WRAPPER_DEPTH_LIMIT)
+    if (window->depth >= WRAPPER_DEPTH_LIMIT || 2 * counts.records > counts.bare)
         return NULL;
     Source *source = terminal_wrap_open(window, vocabulary, sample, stats);
     source = source ? source : any_label_open(window, vocabulary, sample, stats);
