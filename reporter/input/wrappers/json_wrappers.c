@@ -13,7 +13,7 @@ typedef struct HeldPiece {
     Piece piece;
     size_t offset; /* of its text */
     int64_t order;
-    uint64_t hash; /* of a record that has an id, else 0 */
+    uint64_t hash; /* see hash_of */
 } HeldPiece;
 
 typedef struct JsonUnwrapper {
@@ -226,12 +226,15 @@ static void name_once(JsonUnwrapper *unwrapper, const char *name)
     unwrapper->named = true;
 }
 
+/* 0 unless an id, or a time to the microsecond, tells a second copy from a line that reads the
+ * same. */
 static uint64_t hash_of(const JsonRecord *record, const JsonLayout *layout, const Piece *piece)
 {
     Slice id = value_of(record, layout->id);
-    return layout->id ? XXH3_64bits_withSeed(piece->text.data, piece->text.length,
-                                             XXH3_64bits(id.data, id.length))
-                      : 0;
+    return layout->id || layout->stamp.wall_us % 1000 != 0
+               ? XXH3_64bits_withSeed(piece->text.data, piece->text.length,
+                                      XXH3_64bits(id.data, id.length))
+               : 0;
 }
 
 static void take_record(JsonUnwrapper *unwrapper, Assembler *assembler, const JsonRecord *record,
