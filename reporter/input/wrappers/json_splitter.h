@@ -69,13 +69,13 @@ typedef struct JsonRecord {
 } JsonRecord;
 
 /* False at the end. */
-bool json_splitter_next(JsonSplitter *splitter, JsonRecord *record);
+bool json_splitter_next(JsonSplitter *self, JsonRecord *record);
 
 /* Turns a bytewise copy into a splitter of its own, on a snapshot of the input. */
 void json_splitter_detach(JsonSplitter *copy, SnapshotNotes *notes);
 
 /* Closes the window too. */
-void json_splitter_close(JsonSplitter *splitter);
+void json_splitter_close(JsonSplitter *self);
 
 static inline Slice json_span(const JsonRecord *record, JsonSpan span)
 {
