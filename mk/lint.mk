@@ -23,6 +23,8 @@ typecheck: | libraries
 	@for compiler in gcc clang; do echo "  $$compiler -Werror"; \
 		$$compiler $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(SOURCES) || exit 1; done
 
+# The analyzer's default of 225,000 steps a function takes most of CI's time, in a few parsing loops.
 tidy: | libraries
 	@echo '  clang-tidy'; printf '%s\n' $(filter %.c,$(FILES)) | xargs -P $(JOBS) -I{} \
-		clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+		clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=40000

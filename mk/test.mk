@@ -1,4 +1,5 @@
-# `make test` runs every test twice: as built, and under ASan and UBSan.
+# `make test` runs every test twice: as built, and under ASan and UBSan. The slowest files run only
+# under those, which keeps CI short.
 # `make check TESTS='units tests/cli/export.bats' FLAVOUR=sanitize` runs some of them once.
 
 UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# Slow: one build is enough.
 load common
 load states
 load made_up

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --source, --rev and --patch, on a stand-in for PostgreSQL's source. Its build compiles two small
 # files, and appends what they print to a copy of the installed postgres.
+# Slow: one build is enough.
 load bench
 load results
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The duet and --precision, on real throwaway clusters.
+# Slow: one build is enough.
 load bench
 load results
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --profile with the real perf, and the report on made-up samples.
+# Slow: one build is enough.
 load bench
 load results
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # bench on real throwaway clusters.
+# Slow: one build is enough.
 load bench
 
 @test "a throttled vacuum, from pgbench to chart, whatever the PG variables say" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The workloads outside the presets, with the metrics and the charts that they bring.
+# Slow: one build is enough.
 load bench
 
 # of VARIANT METRIC

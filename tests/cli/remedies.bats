@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Remedies pasted into a real server, and hostile names through every output.
+# Slow: one build is enough.
 load common
 load states
 load server

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The verdict, and the diagnoses that stand between a troubled server and "keeping up".
+# Slow: one build is enough.
 load common
 load states
 load made_up
