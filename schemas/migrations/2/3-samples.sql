@@ -1,16 +1,25 @@
--- What a live server showed. Columns that come from PostgreSQL keep its names. Ages are stored as
--- 64-bit transaction ids, which stand still while a table is idle.
+-- What a live server showed. Columns that come from PostgreSQL keep its names. Transaction and
+-- multixact ids are stored, not their ages, since an id stands still while its table is idle.
 
--- One look at a server.
+-- One reading of every table, and the sum of the polls of the running vacuums since the last one.
 CREATE TABLE server_sample (
     id                  INTEGER PRIMARY KEY AUTOINCREMENT,
     server_id           INTEGER NOT NULL REFERENCES server,
     sampled_us          INTEGER NOT NULL, -- by the server's clock
+    stored_us           INTEGER NOT NULL, -- by ours
+    interval_s          REAL,             -- until the next sample is due; NULL if none is
     postmaster_start_us INTEGER,
+    timeline_id         INTEGER,
+    unbroken_since_id   INTEGER NOT NULL, -- the first sample since the last restart or failover
     in_recovery         INTEGER NOT NULL,
-    next_xid            INTEGER,
+    next_xid            INTEGER,          -- with its epoch; all other ids have 32 bits
     next_multixact      INTEGER,
-    sees_all_sessions   INTEGER NOT NULL  -- 0 if the role lacks pg_read_all_stats
+    role_name           TEXT,
+    sees_all_sessions   INTEGER NOT NULL, -- 0 if the role lacks pg_read_all_stats
+    polls               INTEGER NOT NULL,
+    polled_s            REAL NOT NULL,    -- the time over which they were spread
+    worker_polls        INTEGER,          -- busy autovacuum workers, summed over the polls
+    saturated_polls     INTEGER           -- those that found no worker free
 );
 CREATE INDEX server_sample_by_time ON server_sample (server_id, sampled_us);
 
@@ -20,24 +29,30 @@ CREATE TABLE database_sample (
     database_name TEXT NOT NULL,
     sample_id     INTEGER NOT NULL REFERENCES server_sample,
     dropped       INTEGER NOT NULL DEFAULT 0,
-    datallowconn  INTEGER,
     datfrozenxid  INTEGER,
     datminmxid    INTEGER,
-    unread_reason TEXT, -- why its tables could not be sampled
+    unread_cause  TEXT,    -- why its tables were not read: closed, privilege, locked, time or error
+    unread_error  TEXT,    -- the server's or libpq's words
+    written       INTEGER, -- of an unread one: 1 if it has had enough writes to need vacuum
     PRIMARY KEY (server_id, database_name, sample_id)
 ) WITHOUT ROWID;
 
+-- A table, materialized view, TOAST table or partitioned table. While its database is unread, its
+-- last row says nothing of the present.
 CREATE TABLE relation_sample (
     server_id           INTEGER NOT NULL REFERENCES server,
     relation_id         INTEGER NOT NULL REFERENCES relation,
     sample_id           INTEGER NOT NULL REFERENCES server_sample,
     dropped             INTEGER NOT NULL DEFAULT 0,
+    unbroken_since_id   INTEGER, -- the sample that first saw it, or that saw its counters reset
+    owner_relation_id   INTEGER REFERENCES relation, -- of a TOAST table or a partition
     oid                 INTEGER,
     relkind             TEXT,
-    owner_relation_id   INTEGER REFERENCES relation, -- of a TOAST table or a partition
+    is_temporary        INTEGER, -- sampled only once it is past autovacuum_freeze_max_age
     reltuples           REAL,
     relpages            INTEGER,
     relallfrozen        INTEGER,
+    index_pages         INTEGER, -- relpages of its indexes, summed
     relfrozenxid        INTEGER,
     relminmxid          INTEGER,
     n_live_tup          INTEGER,
@@ -50,43 +65,55 @@ CREATE TABLE relation_sample (
     n_tup_del           INTEGER,
     vacuum_count        INTEGER,
     autovacuum_count    INTEGER,
-    analyze_count       INTEGER,
     autoanalyze_count   INTEGER,
     last_vacuum_us      INTEGER, -- manual or automatic, whichever is later
     last_analyze_us     INTEGER,
-    total_autovacuum_ms REAL,
+    total_autovacuum_ms REAL,    -- from 18
+    locked_by           TEXT,    -- who has long held a lock that keeps vacuum out: a pid, or 'prepared'
+    locked_since_us     INTEGER,
+    -- For large tables with few rows to a page: how many would fit. From the planner's statistics
+    -- where the role may read them, and else the least that the columns' types allow.
+    tuples_per_page     REAL,
+    width_is_measured   INTEGER,
     PRIMARY KEY (server_id, relation_id, sample_id)
 ) WITHOUT ROWID;
 
--- A vacuum or an analyze that was running.
+-- A vacuum or an analyze that this sample's polls found, as the last of them saw it.
 CREATE TABLE progress_sample (
     sample_id          INTEGER NOT NULL REFERENCES server_sample,
     pid                INTEGER NOT NULL,
-    relation_id        INTEGER REFERENCES relation,
+    started_us         INTEGER NOT NULL, -- 0 if the role may not see it
+    relation_id        INTEGER REFERENCES relation, -- NULL if its database is unread
+    database_name      TEXT,
     operation          INTEGER NOT NULL, -- as in `report`
     automatic          INTEGER,
     wraparound         INTEGER,
-    started_us         INTEGER,
+    seen_us            INTEGER NOT NULL, -- equal to the sample's sampled_us if it still ran then
+    polls              INTEGER NOT NULL,
+    asleep_polls       INTEGER,          -- those that found it waiting in VacuumDelay
     phase              TEXT,
-    asleep             INTEGER,          -- 1 if it was waiting in VacuumDelay
-    delay_ms           REAL,
-    heap_blks_total    INTEGER,
+    heap_blks_total    INTEGER,          -- an analyze's sample_blks_total and sample_blks_scanned
     heap_blks_scanned  INTEGER,
     heap_blks_vacuumed INTEGER,
     index_vacuum_count INTEGER,
-    PRIMARY KEY (sample_id, pid)
+    scanned_per_s      REAL,             -- over this sample's polls, while it was scanning
+    PRIMARY KEY (sample_id, pid, started_us)
 ) WITHOUT ROWID;
 
--- What kept vacuum from removing dead rows.
+-- The oldest holders of the xmin horizon. Those who only inherited one's id are counted in its row.
 CREATE TABLE horizon_sample (
-    sample_id     INTEGER NOT NULL REFERENCES server_sample,
-    holder_kind   TEXT NOT NULL, -- session, prepared, slot or standby
-    holder        TEXT NOT NULL, -- the pid, the gid or the slot's name
-    database_name TEXT,
-    xid           INTEGER,
-    xmin          INTEGER,
-    catalog_xmin  INTEGER,
-    since_us      INTEGER,
-    state         TEXT,
+    sample_id           INTEGER NOT NULL REFERENCES server_sample,
+    holder_kind         TEXT NOT NULL, -- session, prepared, slot or standby
+    holder              TEXT NOT NULL, -- the pid, the gid or the slot's name
+    database_name       TEXT,
+    role_name           TEXT,
+    application_name    TEXT,
+    state               TEXT,
+    xmin                INTEGER,       -- the oldest id that it holds for ordinary tables
+    catalog_xmin        INTEGER,
+    since_us            INTEGER,       -- when its transaction began, or was prepared
+    inheritors          INTEGER,
+    inherited_elsewhere INTEGER,       -- 1 if one of them is outside its database
+    first_seen_us       INTEGER,       -- of the samples in a row that had it with these ids
     PRIMARY KEY (sample_id, holder_kind, holder)
 ) WITHOUT ROWID;
