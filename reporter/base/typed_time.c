@@ -4,8 +4,7 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/slice.h"
-#include "base/timestamp.h"
+#include "base/local_time.h"
 
 #define US_PER_DAY (86400 * US_PER_SECOND)
 
@@ -191,16 +190,21 @@ bool typed_time_parse(const char *text, int64_t now_us, TypedTime *moment, Error
     int64_t interval_us = 0, day_us = 0, into_day_us = 0, offset_us = 0;
     if (slice_equals(slice_trim(slice_of(text)), SLICE("now")) ||
         read_interval(typed, &interval_us)) {
-        *moment = (TypedTime){now_us - interval_us, false};
+        *moment = (TypedTime){now_us - interval_us, false, now_us - interval_us};
         return true;
     }
-    if (!take_day(&typed, now_us, &day_us))
+    if (!take_day(&typed, now_us + local_time_offset_s(now_us) * US_PER_SECOND, &day_us))
         return false;
     skip(&typed, " ,_");
     typed.at += toupper((unsigned char)typed.at[0]) == 'T' && isdigit((unsigned char)typed.at[1]);
     bool whole_day = !isdigit((unsigned char)*typed.at);
-    if ((!whole_day && !take_time_of_day(&typed, &into_day_us)) || !take_zone(&typed, &offset_us))
+    if (!whole_day && !take_time_of_day(&typed, &into_day_us))
         return false;
-    *moment = (TypedTime){day_us + into_day_us - offset_us, whole_day};
+    bool zoned = typed.at[strspn(typed.at, " ")] != '\0';
+    if (!take_zone(&typed, &offset_us))
+        return false;
+    int64_t start_us = day_us + into_day_us, end_us = start_us + (whole_day ? US_PER_DAY : 0);
+    *moment = (TypedTime){zoned ? start_us - offset_us : local_time_to_utc(start_us), whole_day,
+                          zoned ? end_us - offset_us : local_time_to_utc(end_us)};
     return true;
 }

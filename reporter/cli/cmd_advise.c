@@ -37,7 +37,7 @@ static ExitStatus run(const Args *args, Error *error)
                            error) &&
               filter_read(args, &scope, error) && filter_open(args, &scope, &store, error);
     if (ok) {
-        Document document = {.out = console_output(), .format = style.format, .limit = style.limit};
+        Document document = document_of(console_output(), style);
         ok = changes.count > 0 ? what_if_write(store, &changes, &document, error)
                                : advice_write(store, &document, error);
     }
@@ -59,6 +59,6 @@ const Command advise_command = {
         "table's own cost option. Nothing is stored.",
     .examples = {"avreport advise", "avreport advise --since yesterday --format json",
                  "avreport advise --set autovacuum_vacuum_cost_limit=1000"},
-    .options = {options, filter_options, format_options, limit_options},
+    .options = {options, filter_options, format_options, limit_options, zone_options},
     .run = run,
 };

@@ -56,10 +56,11 @@ const Command list_command = {
     .name = "list",
     .operands = "[WHAT]",
     .summary = "list the stored runs and ingested sources",
-    .description = "Lists the bench runs and imports, and the logs that were ingested, with the "
-                   "ids that --run and `avreport remove` take. Times are UTC.",
+    .description =
+        "Lists the bench runs and imports, and the logs that were ingested, with the "
+        "ids that --run and `avreport remove` take. Times are UTC unless they name another zone.",
     .examples = {"avreport list", "avreport list sources --format csv"},
-    .options = {format_options},
+    .options = {format_options, zone_options},
     .operand_names = listing_names,
     .run = run,
 };

@@ -17,6 +17,9 @@ static const Option options[] = {
      .choices = "text|markdown|csv|json|html"},
     {.name = "output", .value = "FILE", .help = "write to this file", .letter = 'o'},
     {.name = "split", .value = "WHEN", .help = "for periods: where the second one begins"},
+    {.name = "sort",
+     .value = "COLUMN",
+     .help = "order by this column: numbers from the highest, texts from A; or add :asc or :desc"},
     {0},
 };
 
@@ -26,6 +29,7 @@ typedef struct ReportRequest {
     Script script;
     Value split_us;
     TableStyle style;
+    Sort sort; /* its column is NULL if none was given */
     Error chart_error;
 } ReportRequest;
 
@@ -52,6 +56,10 @@ static bool read_request(const Args *args, ReportRequest *request, Error *error)
     request->path = path && strcmp(path, "-") != 0 ? path : NULL;
     if (!output_style(args, LISTED_ROWS, &request->style, error))
         return false;
+    if (request->path)
+        request->style.width = 0;
+    if (args_get(args, "sort"))
+        request->sort = sort_parse(args_get(args, "sort"));
     if (path && !args_get(args, "format") && slice_ends_with(slice_of(path), SLICE(".html")))
         request->style.format = TABLE_HTML;
     if (request->path && file_is_same(path, args_results_path(args)))
@@ -62,8 +70,8 @@ static bool read_request(const Args *args, ReportRequest *request, Error *error)
 
 static bool write_report(Store *store, ReportRequest *request, FILE *out, Error *error)
 {
-    Document document = {
-        .out = out, .format = request->style.format, .limit = request->style.limit};
+    Document document = document_of(out, request->style);
+    document.sort = request->sort.column ? &request->sort : NULL;
     document_begin(&document, "PostgreSQL vacuum report");
     bool ok = document.format == TABLE_HTML && !request->name
                   ? report_write_page(store, &document, &request->chart_error, error)
@@ -72,11 +80,11 @@ static bool write_report(Store *store, ReportRequest *request, FILE *out, Error 
         document_end(&document);
     else if (request->name)
         error_context(error, "report %s", request->name);
-    return ok;
+    return ok && sort_check(&request->sort, error);
 }
 
-/* The former file stays until the new one is whole. */
-static bool save_report(Store *store, ReportRequest *request, Error *error)
+/* The former file stays until the new one is whole, and a wrong --sort prints nothing. */
+static bool write_when_whole(Store *store, ReportRequest *request, Error *error)
 {
     char *text = NULL;
     size_t length = 0;
@@ -86,8 +94,10 @@ static bool save_report(Store *store, ReportRequest *request, Error *error)
     bool ok = write_report(store, request, memory, error);
     if (fclose(memory) != 0)
         memory_exhausted();
-    ok = ok && file_write(request->path, (Slice){text, length}, error);
-    if (ok)
+    if (ok && !request->path)
+        fwrite(text, 1, length, console_output());
+    ok = ok && (!request->path || file_write(request->path, (Slice){text, length}, error));
+    if (ok && request->path)
         notify(&console_notifier, NOTICE_INFO, "Wrote %s", request->path);
     free(text);
     return ok;
@@ -100,8 +110,9 @@ static ExitStatus run(const Args *args, Error *error)
     Store *store = NULL;
     bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&
               filter_open(args, &scope, &store, error) &&
-              (request.path ? save_report(store, &request, error)
-                            : write_report(store, &request, console_output(), error));
+              (request.path || request.sort.column
+                   ? write_when_whole(store, &request, error)
+                   : write_report(store, &request, console_output(), error));
     if (ok && request.chart_error.message[0] != '\0') {
         *error = request.chart_error;
         error_context(error, "the page lacks charts");
@@ -109,6 +120,7 @@ static ExitStatus run(const Args *args, Error *error)
     }
     store_close(store);
     script_free(&request.script);
+    sort_free(&request.sort);
     return command_status(ok);
 }
 
@@ -127,11 +139,11 @@ const Command report_command = {
         "against "
         "the time after it. `profile` names the functions that differ in a run of bench --profile. "
         "NAME may also be a .sql file of your own.",
-    .examples = {"avreport report", "avreport report tables --since yesterday",
+    .examples = {"avreport report", "avreport report tables --since yesterday --sort vacuums",
                  "avreport report history --table orders",
                  "avreport report periods --split '2026-03-01 14:30'",
                  "avreport report --format html -o vacuum.html"},
-    .options = {options, filter_options, limit_options},
+    .options = {options, filter_options, limit_options, zone_options},
     .operand_names = report_names,
     .run = run,
 };

@@ -24,7 +24,7 @@ typedef struct Option {
 typedef struct Args Args;
 
 enum {
-    MOST_OPTION_LISTS = 4,
+    MOST_OPTION_LISTS = 6,
     MOST_EXAMPLES = 6
 };
 

@@ -1,6 +1,7 @@
 #include "cli/output_options.h"
 
 #include "cli/console.h"
+#include "input/timezone.h"
 
 const Option format_options[] = {
     {.name = "format",
@@ -15,6 +16,20 @@ const Option limit_options[] = {
     {0},
 };
 
+const Option zone_options[] = {
+    {.name = "timezone",
+     .value = "ZONE",
+     .help =
+         "show and take times in this zone: local, Europe/Berlin or +08. CSV and JSON stay UTC"},
+    {0},
+};
+
+bool output_zone(const Args *args, Error *error)
+{
+    const char *zone = args_get(args, "timezone");
+    return !zone || timezone_choose_for_people(zone, error);
+}
+
 bool output_style(const Args *args, size_t default_limit, TableStyle *style, Error *error)
 {
     static const char *const names[] = {[TABLE_TEXT] = "text",
@@ -23,7 +38,7 @@ bool output_style(const Args *args, size_t default_limit, TableStyle *style, Err
                                         [TABLE_JSON] = "json",
                                         [TABLE_HTML] = "html"};
     const char *name = args_get(args, "format");
-    *style = (TableStyle){.format = TABLE_TEXT, .readable = true};
+    *style = (TableStyle){.format = TABLE_TEXT, .readable = true, .width = console_width(stdout)};
     for (size_t i = 0; name && i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             style->format = (TableFormat)i;
@@ -31,7 +46,7 @@ bool output_style(const Args *args, size_t default_limit, TableStyle *style, Err
     if (!args_integer(args, "limit", 0, INT32_MAX, &limit, error))
         return false;
     style->limit = (size_t)limit;
-    return true;
+    return output_zone(args, error);
 }
 
 bool output_rows(Rows *rows, TableStyle style, Error *error)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "base/timestamp.h"
+#include "base/local_time.h"
 
 #define HOURS(hours) (int)((hours)*3600)
 #define DAY_US (86400 * US_PER_SECOND)
@@ -106,6 +106,26 @@ bool timezone_check_zone(const char *zone, Error *error)
     error_hint(error, "Give --timezone the server's log_timezone, such as Asia/Shanghai, or an "
                       "offset from UTC, such as +08 or -03:30.");
     return false;
+}
+
+bool timezone_choose_for_people(const char *zone, Error *error)
+{
+    bool local = strcmp(zone, "local") == 0;
+    if (!local && !timezone_check_zone(zone, error)) {
+        error_hint(error, "Give --timezone local, a name such as Europe/Berlin, or an offset from "
+                          "UTC, such as +08 or -03:30.");
+        return false;
+    }
+    int64_t offset_s = 0;
+    char rule[64];
+    bool fixed = parse_offset(zone, &offset_s);
+    int minutes = (int)llabs(offset_s / 60);
+    /* POSIX counts westwards. */
+    snprintf(rule, sizeof rule, "<%c%02d%02d>%c%d:%02d", offset_s < 0 ? '-' : '+', minutes / 60,
+             minutes % 60, offset_s < 0 ? '+' : '-', minutes / 60, minutes % 60);
+    if (!fixed || offset_s != 0)
+        local_time_choose(local ? NULL : fixed ? rule : zone);
+    return true;
 }
 
 static void set_process_zone(const char *zone)

@@ -24,6 +24,9 @@ void timezone_close(Timezone *zones);
 /* Fails as timezone_open would. */
 bool timezone_check_zone(const char *zone, Error *error);
 
+/* Makes `zone`, which may also be "local", the one of base/local_time.h. */
+bool timezone_choose_for_people(const char *zone, Error *error);
+
 /* When the log was last written. A time without a year gets the last year that fits this. */
 void timezone_set_log_date(Timezone *zones, int64_t modified_us);
 

@@ -1,6 +1,7 @@
 #include "output/document.h"
 
 #include "base/embedded.h"
+#include "base/local_time.h"
 #include "base/text.h"
 
 enum {
@@ -19,9 +20,11 @@ static void begin_block(Document *document)
 static void write_between(Document *document, const char *before, const char *text,
                           const char *after)
 {
-    Buffer escaped = {0};
-    table_escape(&escaped, slice_of(text), document->format);
+    Buffer local = {0}, escaped = {0};
+    local_time_append_sentence(&local, slice_of(text));
+    table_escape(&escaped, buffer_slice(&local), document->format);
     fprintf(document->out, "%s%s%s", before, buffer_string(&escaped), after);
+    buffer_free(&local);
     buffer_free(&escaped);
 }
 
@@ -74,12 +77,15 @@ void document_labelled(Document *document, const char *label, const char *text)
         return;
     }
     Buffer printable = {0};
-    Buffer lines = {0};
+    Buffer local = {0}, lines = {0};
+    local_time_append_sentence(&local, slice_of(text));
     if (label)
         buffer_printf(&printable, "%s: ", label);
-    text_append_printable(&printable, slice_of(text));
+    text_append_printable(&printable, buffer_slice(&local));
     text_append_wrapped(&lines, document->in_note ? "  " : "", buffer_slice(&printable),
-                        TEXT_COLUMNS);
+                        document->width > 0 && document->width < TEXT_COLUMNS ? document->width
+                                                                              : TEXT_COLUMNS);
+    buffer_free(&local);
     fputs(buffer_string(&lines), document->out);
     buffer_free(&printable);
     buffer_free(&lines);
@@ -103,13 +109,16 @@ void document_code(Document *document, const char *lines)
 
 void document_table(Document *document, Rows *rows)
 {
-    bool html = document->format == TABLE_HTML;
-    begin_block(document);
-    fputs(html ? "<div class=\"scroll\">\n" : "", document->out);
-    table_write(
-        document->out, rows,
-        (TableStyle){.format = document->format, .readable = true, .limit = document->limit});
-    fputs(html ? "</div>\n" : "", document->out);
+    if (document_is_for_people(document))
+        begin_block(document);
+    RowSet *sorted = document->sort ? sort_rows(document->sort, rows) : NULL;
+    table_write(document->out, sorted ? &sorted->rows : rows,
+                (TableStyle){.format = document->format,
+                             .readable = true,
+                             .limit = document->limit,
+                             .width = document->width,
+                             .one_block = document->one_block});
+    rows_close(sorted ? &sorted->rows : NULL, NULL);
 }
 
 void document_begin_note(Document *document, const char *label, const char *title)

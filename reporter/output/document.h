@@ -4,20 +4,33 @@
  */
 #pragma once
 
+#include "output/sort.h"
 #include "output/table.h"
 
-/* Set the first three members, and zero the rest. */
+/* Start from document_of, or set the members up to `sort` and zero the rest. */
 typedef struct Document {
     FILE *out;
     TableFormat format;
-    size_t limit; /* the most rows of a table, or 0 */
-    bool started; /* the next block needs a blank line before it */
+    size_t limit;   /* the most rows of a table, or 0 */
+    size_t width;   /* in text, the most columns of a line, or 0 */
+    bool one_block; /* as in TableStyle */
+    Sort *sort;     /* for each table that has its column; may be NULL */
+    bool started;   /* the next block needs a blank line before it */
     bool in_note;
 } Document;
 
+static inline Document document_of(FILE *out, TableStyle style)
+{
+    return (Document){.out = out,
+                      .format = style.format,
+                      .limit = style.limit,
+                      .width = style.width,
+                      .one_block = style.one_block};
+}
+
 /*
- * False for CSV and JSON, which hold rows only. For those, call nothing below but document_begin
- * and document_end.
+ * False for CSV and JSON, which hold rows only. For those, call nothing below but document_begin,
+ * document_end and document_table.
  */
 static inline bool document_is_for_people(const Document *document)
 {

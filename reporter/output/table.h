@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/pairs.h"
 #include "base/rows.h"
 
 typedef enum TableFormat {
@@ -14,7 +15,7 @@ typedef enum TableFormat {
     TABLE_MARKDOWN,
     TABLE_CSV,
     TABLE_JSON,
-    TABLE_HTML, /* one <table>, whose number cells have the class "number" */
+    TABLE_HTML, /* one <table> */
 } TableFormat;
 
 static inline bool table_is_for_programs(TableFormat format)
@@ -30,6 +31,13 @@ typedef struct TableStyle {
      */
     bool readable;
     size_t limit; /* the most rows to show, or 0; a last line says how many were left out */
+    /*
+     * In text: the most columns of a line, or 0. Headings and long texts are wrapped, and the
+     * columns that still do not fit follow in further blocks, which repeat the rows' names.
+     */
+    size_t width;
+    bool one_block;     /* for a screen: a last line names those columns instead */
+    const Pairs *links; /* in HTML: see output/html_table.h */
 } TableStyle;
 
 /* Reads the rows in constant memory, and leaves them for the caller to close. */

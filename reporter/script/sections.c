@@ -108,8 +108,7 @@ static bool write_rows(Store *store, const char *sql, const Param *params, bool 
         return false;
     *written = shown.held->count > 0 || even_if_empty;
     if (*written)
-        table_write(document->out, &shown.rows,
-                    (TableStyle){.format = document->format, .limit = document->limit});
+        document_table(document, &shown.rows);
     return shown_close(&shown, error);
 }
 

@@ -32,7 +32,7 @@ SELECT server, datetime(start_us / 1000000, 'unixepoch') AS "from", covered_s AS
 FROM period ORDER BY server, start_us;
 
 -- @prose
-SELECT iif(EXISTS (SELECT * FROM period), 'Times are UTC. A period without a run has no row.',
+SELECT iif(EXISTS (SELECT * FROM period), 'Times are UTC unless they name another zone. A period without a run has no row.',
            'No report has a time, so there is no timeline.')
        || iif(table_filter NOT NULL, ' It covers all tables, whatever --table says.', '')
        || iif(EXISTS (SELECT * FROM period WHERE uncounted),

@@ -1,6 +1,8 @@
 #include "unit.h"
 
+#include "base/ascii.h"
 #include "base/row_set.h"
+#include "base/text.h"
 #include "output/table.h"
 
 static void check(TableStyle style, const char *name, const char *expected)
@@ -22,14 +24,14 @@ static void text_aligns_wide_characters(void **state)
 {
     (void)state;
     check(
-        (TableStyle){TABLE_TEXT, true, 0}, "注文注文注",
+        (TableStyle){.format = TABLE_TEXT, .readable = true}, "注文注文注",
         "relation    duration\n----------  --------\n注文注文注    1.50 s\nb                  -\n");
 }
 
 static void a_cut_list_says_how_to_see_the_rest(void **state)
 {
     (void)state;
-    check((TableStyle){TABLE_TEXT, true, 1}, "a",
+    check((TableStyle){.format = TABLE_TEXT, .readable = true, .limit = 1}, "a",
           "relation  duration\n--------  --------\na           1.50 s\n"
           "... and 1 more; --limit 0 shows all.\n");
 }
@@ -37,7 +39,7 @@ static void a_cut_list_says_how_to_see_the_rest(void **state)
 static void markdown_keeps_markup_literal(void **state)
 {
     (void)state;
-    check((TableStyle){TABLE_MARKDOWN, true, 0}, "<|`\n",
+    check((TableStyle){.format = TABLE_MARKDOWN, .readable = true}, "<|`\n",
           "| relation    | duration |\n|-------------|---------:|\n"
           "| &lt;\\|\\`\\\\n |   1.50 s |\n| b           |        - |\n");
 }
@@ -58,11 +60,69 @@ static void json_is_valid_whatever_the_bytes(void **state)
           "  {\"relation\": \"b\", \"duration_ms\": null}\n]\n");
 }
 
+static void a_long_name_is_wrapped_at_its_dots(void **state)
+{
+    (void)state;
+    check((TableStyle){.format = TABLE_TEXT, .readable = true, .width = 40},
+          "shop.accounting.invoice_lines_of_2026",
+          "relation                        duration\n------------------------------  --------\n"
+          "shop.accounting.                  1.50 s\n  invoice_lines_of_2026\n"
+          "b                                      -\n");
+}
+
+static char *wide_table(TableStyle style)
+{
+    RowSet *set = row_set_new((const char *const[]){"server", "table", "dead_rows_kept", "cost",
+                                                    "remark", "size_bytes", "longest_ms"},
+                              7);
+    for (int row = 0; row < 2; row++)
+        row_set_add(set,
+                    (Value[]){value_text("main"), value_text(row ? "d.s.注文注文" : "d.s.orders"),
+                              value_integer(1111 + row), value_integer(222222222),
+                              value_text("held back by a session that is idle in a transaction"),
+                              value_integer(3072), value_integer(44)});
+    char *written = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&written, &size);
+    table_write(out, &set->rows, style);
+    fclose(out);
+    rows_close(&set->rows, NULL);
+    return written;
+}
+
+static void every_width_is_kept_and_no_figure_is_lost(void **state)
+{
+    (void)state;
+    for (size_t width = 34; width < 140; width++) {
+        char *written = wide_table((TableStyle){.readable = true, .width = width});
+        for (Slice rest = slice_of(written), line; slice_split(&rest, '\n', &line);) {
+            assert_in_range(text_width(line), 0, width);
+            if (ascii_find(line, SLICE("44.0 ms")))
+                assert_non_null(ascii_find(line, SLICE("main    d.s.")));
+        }
+        const char *const parts[] = {"1,111", "1,112", "222,222,222", "3.00 kB", "44.0 ms", "idle"};
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            assert_non_null(strstr(written, parts[i]));
+        free(written);
+    }
+}
+
+static void one_block_names_the_columns_that_it_leaves_out(void **state)
+{
+    (void)state;
+    char *written = wide_table((TableStyle){.readable = true, .width = 50, .one_block = true});
+    assert_non_null(strstr(written, "222,222,222\nNo room for: remark, size, longest\n"));
+    free(written);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_aligns_wide_characters),
         cmocka_unit_test(a_cut_list_says_how_to_see_the_rest),
+        cmocka_unit_test(a_long_name_is_wrapped_at_its_dots),
+        cmocka_unit_test(every_width_is_kept_and_no_figure_is_lost),
+        cmocka_unit_test(one_block_names_the_columns_that_it_leaves_out),
         cmocka_unit_test(markdown_keeps_markup_literal),
         cmocka_unit_test(csv_defuses_formulas_and_escapes),
         cmocka_unit_test(json_is_valid_whatever_the_bytes),

@@ -1,0 +1,111 @@
+#include "output/html_table.h"
+
+#include "base/ascii.h"
+#include "base/row_set.h"
+#include "output/cell.h"
+#include "output/records.h"
+
+enum {
+    HELD_ROWS = 2000, /* they decide which columns are numeric */
+    UNBROKEN_BYTES = 26
+};
+
+char *html_table_link_name(const char *server, const char *relation)
+{
+    return xasprintf("%zu %s%s", server ? strlen(server) : 0, server ? server : "",
+                     relation ? relation : "");
+}
+
+static const char *find_link(const Pairs *links, const Rows *row, size_t column)
+{
+    const char *name = row->names[column];
+    bool is_table = strcmp(name, "table") == 0 || strcmp(name, "relation") == 0;
+    if (!links || !row->values[column].text || !(is_table || strcmp(name, "server") == 0))
+        return NULL;
+    char *key = html_table_link_name(rows_get(row, "server").text,
+                                     is_table ? row->values[column].text : NULL);
+    const char *id = pairs_get(links, key);
+    free(key);
+    return id;
+}
+
+/* Lets a qualified name break after its dots. No entity has a dot. */
+static void append_breakable(Buffer *out, Slice escaped)
+{
+    for (size_t i = 0; i < escaped.length; i++) {
+        buffer_append_char(out, escaped.data[i]);
+        if (escaped.data[i] == '.' && i + 1 < escaped.length &&
+            ascii_is_letter(escaped.data[i + 1]))
+            buffer_append_string(out, "<wbr>");
+    }
+}
+
+static void append_text_cell(Buffer *out, Slice escaped, const char *link)
+{
+    bool has_space = memchr(escaped.data, ' ', escaped.length) != NULL;
+    buffer_append_string(out, !has_space                        ? "<td>"
+                              : escaped.length > UNBROKEN_BYTES ? "<td class=\"long\">"
+                                                                : "<td class=\"short\">");
+    if (link)
+        buffer_printf(out, "<a href=\"#%s\">", link);
+    append_breakable(out, escaped);
+    buffer_append_string(out, link ? "</a></td>" : "</td>");
+}
+
+static void write_row(FILE *out, const Rows *row, const bool *numeric, const TableStyle *style)
+{
+    Buffer line = {0}, cell = {0};
+    for (size_t i = 0; i < row->column_count; i++) {
+        buffer_resize(&cell, 0);
+        cell_append(&cell, row->values[i], unit_of_column(row->names[i]), style);
+        if (numeric[i]) {
+            buffer_append_string(&line, "<td data-n=\"");
+            records_append_number(&line, row->values[i]);
+            buffer_printf(&line, "\">%s</td>", buffer_string(&cell));
+        } else {
+            append_text_cell(&line, buffer_slice(&cell), find_link(style->links, row, i));
+        }
+    }
+    fprintf(out, "<tr>%s</tr>\n", buffer_string(&line));
+    buffer_free(&line);
+    buffer_free(&cell);
+}
+
+static void write_headings(FILE *out, const Rows *rows, const bool *numeric, bool readable)
+{
+    Buffer line = {0};
+    for (size_t i = 0; i < rows->column_count; i++) {
+        char *heading = readable ? cell_heading(rows->names[i]) : xstrdup(rows->names[i]);
+        buffer_printf(&line, "<th scope=\"col\"%s>", numeric[i] ? " data-n" : "");
+        table_escape(&line, slice_of(heading), TABLE_HTML);
+        buffer_append_string(&line, "</th>");
+        free(heading);
+    }
+    fprintf(out, "<table>\n<thead><tr>%s</tr></thead>\n<tbody>\n", buffer_string(&line));
+    buffer_free(&line);
+}
+
+void html_table_write(FILE *out, Rows *rows, TableStyle style)
+{
+    RowSet *held = row_set_read(rows, style.limit < HELD_ROWS ? style.limit : HELD_ROWS);
+    bool *numeric = xcalloc(rows->column_count, sizeof *numeric);
+    for (size_t row = 0; row < held->count; row++)
+        for (size_t i = 0; i < rows->column_count; i++)
+            numeric[i] |= value_is_number(row_set_row(held, row)[i]);
+
+    fputs("<div class=\"scroll\">\n", out);
+    write_headings(out, rows, numeric, style.readable);
+    size_t written = 0;
+    for (; rows_next(&held->rows); written++)
+        write_row(out, &held->rows, numeric, &style);
+    for (; written < style.limit && !ferror(out) && rows_next(rows); written++)
+        write_row(out, rows, numeric, &style);
+    fputs("</tbody>\n</table>\n</div>\n", out);
+
+    UnitText left_out = written == style.limit ? cell_count_rest(rows) : (UnitText){""};
+    if (left_out.text[0] != '\0')
+        fprintf(out, "<p class=\"remark\">These are the first %s rows; %s more are left out.</p>\n",
+                unit_format((double)written, UNIT_COUNT).text, left_out.text);
+    rows_close(&held->rows, NULL);
+    free(numeric);
+}
