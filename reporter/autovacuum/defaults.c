@@ -23,6 +23,7 @@ static const struct {
     {"autovacuum_freeze_max_age", {OLDEST, LATEST}, 200000000},
     {"autovacuum_max_parallel_workers", {19, LATEST}, 0},
     {"autovacuum_max_workers", {OLDEST, LATEST}, 3},
+    {"autovacuum_multixact_freeze_max_age", {OLDEST, LATEST}, 400000000},
     {"autovacuum_naptime", {OLDEST, LATEST}, 60},
     {"autovacuum_vacuum_cost_delay", {OLDEST, 11}, 20},
     {"autovacuum_vacuum_cost_delay", {12, LATEST}, 2},

@@ -24,6 +24,7 @@ static const SettingKind kinds[] = {
     {"autovacuum_freeze_min_age", SETTING_INTEGER, TABLE, 0, 1e9},
     {"autovacuum_max_parallel_workers", SETTING_INTEGER, SERVER, 0, 1024},
     {"autovacuum_max_workers", SETTING_INTEGER, SERVER, 1, 262143},
+    {"autovacuum_multixact_freeze_max_age", SETTING_INTEGER, SERVER | TABLE, 10000, 2e9},
     {"autovacuum_naptime", SETTING_SECONDS, SERVER, 1, 2147483},
     {"autovacuum_parallel_workers", SETTING_INTEGER, TABLE, -1, 1024},
     {"autovacuum_vacuum_cost_delay", SETTING_REAL_MS, SERVER | TABLE, -1, 100},

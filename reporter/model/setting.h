@@ -32,7 +32,7 @@ const SettingKind *setting_kind(const char *name);
 
 /* The settings that we follow, numbered from 0. */
 enum {
-    SETTING_COUNT = 38
+    SETTING_COUNT = 39
 };
 const SettingKind *setting_at(size_t index);
 size_t setting_index(const SettingKind *kind);
@@ -77,8 +77,9 @@ typedef struct SettingList {
     size_t capacity;
     /* What was read whole, so that a setting which the list lacks has been reset. */
     bool whole_conf;
-    int64_t live_read_us; /* a live server's settings, at this time by its clock; else 0 */
-    StringList databases; /* the options of their tables */
+    int64_t live_read_us;      /* a live server's settings, at this time by its clock; else 0 */
+    StringList databases;      /* the options of their tables */
+    int64_t system_identifier; /* of that live server's cluster; 0 if unknown */
     /* For reading the server's log, and not stored. NULL if unknown. */
     char *log_timezone;
     char *encoding; /* of all databases that are not UTF8 */

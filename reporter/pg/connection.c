@@ -1,6 +1,5 @@
-#include "pg/connection.h"
+#include "pg/internal.h"
 
-#include <libpq-fe.h>
 #include <math.h>
 #include <poll.h>
 #include <stdio.h>
@@ -14,6 +13,7 @@
 enum {
     POLL_MS = 100,
     MOST_CANCELS = 50,
+    READ_TIMEOUT_S = 60,
 };
 
 /* The OIDs of built-in types never change. */
@@ -25,15 +25,6 @@ enum {
     FLOAT4_OID = 700,
     FLOAT8_OID = 701,
     NUMERIC_OID = 1700,
-};
-
-struct Connection {
-    PGconn *libpq;
-    Pairs keywords;    /* libpq's, for opening another session like this one */
-    Pairs settings;    /* those that we have put in the keyword `options` */
-    StringList quoted; /* owns the results of connection_literal and connection_identifier */
-    bool ignores_signals;
-    char sqlstate[6]; /* of the last statement, if it failed */
 };
 
 static void drop_notice(void *context, const char *message)
@@ -108,6 +99,7 @@ Connection *connection_open_keywords(const Pairs *keywords, SessionOptions sessi
     PQsetNoticeProcessor(libpq, drop_notice, NULL);
     Connection *connection = xcalloc(1, sizeof *connection);
     connection->libpq = libpq;
+    connection->timeout_s = READ_TIMEOUT_S;
     remember_keywords(connection);
     if (session.settings)
         pairs_merge(&connection->settings, session.settings);
@@ -129,6 +121,7 @@ Connection *connection_open_beside(const Connection *beside, SessionOptions sess
     Connection *connection = connection_open_keywords(&beside->keywords, session, error);
     if (!connection)
         return NULL;
+    connection->timeout_s = beside->timeout_s;
     pairs_merge(&connection->settings, &beside->settings);
     if (session.settings)
         pairs_merge(&connection->settings, session.settings);
@@ -263,8 +256,7 @@ bool connection_send(Connection *connection, const char *sql, Error *error)
     return send_statement(connection, sql, NULL, error);
 }
 
-/* Waits up to `timeout_ms`. True once PQgetResult will not block, as on a broken connection. */
-static bool await_result(PGconn *libpq, int timeout_ms)
+bool connection_await_result(PGconn *libpq, int timeout_ms)
 {
     if (!PQisBusy(libpq))
         return true;
@@ -273,10 +265,11 @@ static bool await_result(PGconn *libpq, int timeout_ms)
     return !PQconsumeInput(libpq) || !PQisBusy(libpq);
 }
 
-static bool check_result(Connection *connection, const PGresult *result, Error *error)
+bool connection_check_result(Connection *connection, const PGresult *result, Error *error)
 {
     ExecStatusType status = PQresultStatus(result);
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_EMPTY_QUERY)
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_EMPTY_QUERY ||
+        status == PGRES_SINGLE_TUPLE)
         return true;
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
@@ -295,10 +288,10 @@ static bool check_result(Connection *connection, const PGresult *result, Error *
 
 StatementState connection_poll(Connection *connection, int timeout_ms, Error *error)
 {
-    if (!await_result(connection->libpq, timeout_ms))
+    if (!connection_await_result(connection->libpq, timeout_ms))
         return STATEMENT_RUNNING;
     PGresult *result = PQgetResult(connection->libpq);
-    bool ok = check_result(connection, result, error);
+    bool ok = connection_check_result(connection, result, error);
     PQclear(result);
     return ok ? STATEMENT_DONE : STATEMENT_FAILED;
 }
@@ -318,7 +311,7 @@ static void request_cancel(PGconn *libpq)
  */
 static bool await_or_cancel(Connection *connection, Error *error)
 {
-    for (int cancels = 0; !await_result(connection->libpq, POLL_MS);) {
+    for (int cancels = 0; !connection_await_result(connection->libpq, POLL_MS);) {
         if (connection->ignores_signals || interrupt_signal() == 0)
             continue;
         if (cancels++ == MOST_CANCELS)
@@ -337,7 +330,7 @@ static PGresult *collect(Connection *connection, Error *error)
         PGresult *result = PQgetResult(connection->libpq);
         drained = !result;
         if (result) {
-            ok = ok && check_result(connection, result, error);
+            ok = ok && connection_check_result(connection, result, error);
             PQclear(last);
             last = result;
         }
@@ -354,7 +347,7 @@ static PGresult *run(Connection *connection, const char *sql, const char *const 
     return send_statement(connection, sql, parameters, error) ? collect(connection, error) : NULL;
 }
 
-static Value cell(const PGresult *result, int row, int column)
+Value connection_cell(const PGresult *result, int row, int column)
 {
     if (PQgetisnull(result, row, column))
         return NULL_VALUE;
@@ -389,7 +382,7 @@ RowSet *connection_query(Connection *connection, const char *sql, const char *co
     Value *values = xcalloc(names.count + 1, sizeof *values);
     for (int row = 0; row < PQntuples(result); row++) {
         for (int column = 0; column < columns; column++)
-            values[column] = cell(result, row, column);
+            values[column] = connection_cell(result, row, column);
         row_set_add(set, values);
     }
     free(values);
@@ -423,7 +416,7 @@ static bool take_number(PGresult *result, double *number)
 {
     if (!result)
         return false;
-    Value value = PQntuples(result) > 0 ? cell(result, 0, 0) : NULL_VALUE;
+    Value value = PQntuples(result) > 0 ? connection_cell(result, 0, 0) : NULL_VALUE;
     *number = value_is_number(value) ? value.real : NAN;
     PQclear(result);
     return true;
@@ -431,7 +424,7 @@ static bool take_number(PGresult *result, double *number)
 
 bool connection_has_answered(Connection *connection, int timeout_ms)
 {
-    return await_result(connection->libpq, timeout_ms);
+    return connection_await_result(connection->libpq, timeout_ms);
 }
 
 bool connection_receive(Connection *connection, double *number, Error *error)

@@ -71,6 +71,26 @@ RowSet *connection_query(Connection *connection, const char *sql, const char *co
                          Error *error);
 
 /*
+ * For looking at a server that is not ours: runs one SELECT in a read-only transaction of its own,
+ * with timeouts, and with only pg_catalog on the search_path. It leaves nothing in the session, so
+ * it suits a pooler. The rows come as they arrive: close them before the next statement. A
+ * SQL_ASCII database gives its text as stored. Returns NULL on failure.
+ */
+Rows *connection_read(Connection *connection, const char *sql, Error *error);
+
+/* The same, with all rows held in memory. */
+RowSet *connection_read_all(Connection *connection, const char *sql, Error *error);
+
+/*
+ * How long connection_read lets a statement run, and waits for a silent server: 60 s at first.
+ * Sessions that are opened beside this one inherit it.
+ */
+void connection_set_timeout(Connection *connection, int seconds);
+
+/* False once the session is lost, or was left waiting for an answer. Then open another. */
+bool connection_is_usable(const Connection *connection);
+
+/*
  * The next three run printf-formatted SQL. Several statements in one call are one transaction.
  * Quote each argument with connection_identifier or connection_literal.
  */

@@ -7,74 +7,79 @@
 #define SERVER_SETTINGS                                                                            \
     "SELECT name, setting, "                                                                       \
     "source IN ('client', 'session', 'user', 'database', 'database user', 'global') "              \
-    "FROM pg_catalog.pg_settings"
+    "FROM pg_settings"
 
 #define SERVER_STATE                                                                               \
-    "SELECT (extract(epoch FROM pg_catalog.clock_timestamp()) * 1000000)::pg_catalog.int8, "       \
-    "pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('log_timezone'), "                 \
-    "(SELECT pg_catalog.pg_encoding_to_char(min(encoding))::pg_catalog.text FROM "                 \
-    "pg_catalog.pg_database "                                                                      \
-    " WHERE encoding <> pg_catalog.pg_char_to_encoding('UTF8') AND NOT datistemplate "             \
+    "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::int8, "                             \
+    "pg_is_in_recovery(), current_setting('log_timezone'), "                                       \
+    "(SELECT pg_encoding_to_char(min(encoding))::text FROM "                                       \
+    "pg_database "                                                                                 \
+    " WHERE encoding <> pg_char_to_encoding('UTF8') AND NOT datistemplate "                        \
     " HAVING min(encoding) = max(encoding))"
 
 /* A worker logs in as the bootstrap superuser, whose OID is 10 (InitPostgres in postinit.c). */
 #define DATABASE_AND_ROLE_SETTINGS                                                                 \
-    "SELECT d.datname, CASE WHEN s.setrole = 10 THEN pg_catalog.pg_get_userbyid(10) "              \
+    "SELECT d.datname, CASE WHEN s.setrole = 10 THEN pg_get_userbyid(10) "                         \
     "                       WHEN s.setdatabase = 0 THEN '" ALL_ROLES "' END, "                     \
     "       o.option_name, o.option_value "                                                        \
-    "FROM pg_catalog.pg_db_role_setting s "                                                        \
-    "LEFT JOIN pg_catalog.pg_database d ON d.oid = s.setdatabase, "                                \
-    "     pg_catalog.pg_options_to_table(s.setconfig) o "                                          \
+    "FROM pg_db_role_setting s "                                                                   \
+    "LEFT JOIN pg_database d ON d.oid = s.setdatabase, "                                           \
+    "     pg_options_to_table(s.setconfig) o "                                                     \
     "WHERE s.setrole IN (0, 10) AND (s.setdatabase = 0 OR d.oid IS NOT NULL) "                     \
     "AND o.option_name ~ 'vacuum|maintenance|max_parallel|track_'"
 
-/* A SQL_ASCII database refuses to send a name that is not in the client's encoding. */
-#define TAKE_ANY_BYTES                                                                             \
-    "SELECT pg_catalog.set_config('client_encoding', 'SQL_ASCII', false) "                         \
-    "WHERE pg_catalog.getdatabaseencoding() = 'SQL_ASCII'"
-
-/* A TOAST table takes its main table's options only if it has none at all of its own. */
+/*
+ * A TOAST table takes its main table's options only if it has none at all of its own. The first
+ * row has only the database's name, which a pooler may know by another.
+ */
 #define TABLE_OPTIONS                                                                              \
-    "SELECT pg_catalog.concat_ws('.', pg_catalog.current_database(), n.nspname, c.relname), "      \
-    "       o.option_name, o.option_value "                                                        \
-    "FROM pg_catalog.pg_class c "                                                                  \
-    "JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "                                    \
-    "LEFT JOIN pg_catalog.pg_class main ON main.reltoastrelid = c.oid, "                           \
-    "     pg_catalog.pg_options_to_table(coalesce(c.reloptions, main.reloptions)) o "              \
+    "SELECT current_database()::text, NULL, NULL UNION ALL "                                       \
+    "SELECT concat_ws('.', current_database(), n.nspname, c.relname), option_name, option_value "  \
+    "FROM (SELECT oid, reloptions, true AS own FROM pg_class WHERE reloptions IS NOT NULL "        \
+    "      UNION ALL "                                                                             \
+    "      SELECT reltoastrelid, reloptions, false FROM pg_class WHERE reloptions IS NOT NULL) o " \
+    "JOIN pg_class c ON c.oid = o.oid AND (own OR c.reloptions IS NULL) "                          \
+    "JOIN pg_namespace n ON n.oid = c.relnamespace, pg_options_to_table(o.reloptions) "            \
     "WHERE c.relkind IN ('r', 'm', 't')"
 
+/* Some managed services do not allow it. */
+#define SYSTEM_IDENTIFIER "SELECT system_identifier FROM pg_control_system()"
+
 #define OTHER_DATABASES                                                                            \
-    "SELECT datname FROM pg_catalog.pg_database WHERE datallowconn AND NOT datistemplate "         \
-    "AND datname <> pg_catalog.current_database() ORDER BY 1"
+    "SELECT datname FROM pg_database WHERE datallowconn AND NOT datistemplate "                    \
+    "AND datname <> current_database() ORDER BY 1"
 
 bool live_settings_of_tables(Connection *connection, SettingOrigin origin, const char *location,
                              SettingList *settings, Error *error)
 {
-    RowSet *options = connection_query(connection, TABLE_OPTIONS, NULL, error);
+    RowSet *options = connection_read_all(connection, TABLE_OPTIONS, error);
     if (!options)
         return false;
     bool ok = true;
     for (size_t i = 0; ok && i < options->count; i++) {
         const Value *row = row_set_row(options, i);
-        ok = setting_list_add(settings, row[0].text, row[1].text, row[2].text, origin, location,
-                              error);
+        if (row[1].text)
+            ok = setting_list_add(settings, row[0].text, row[1].text, row[2].text, origin, location,
+                                  error);
+        else
+            string_list_add(&settings->databases, row[0].text);
     }
-    string_list_add(&settings->databases, connection_database(connection));
     rows_close(&options->rows, NULL);
     return ok;
 }
 
-typedef struct LiveReader {
-    SettingList *settings;
-    const Notifier *notifier;
-    char *location;
-    bool seen[SETTING_COUNT], hidden[SETTING_COUNT];
-} LiveReader;
+static bool any_hidden(const LiveReader *reader)
+{
+    bool any = false;
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        any |= reader->hidden[i];
+    return any;
+}
 
 /* Adds those of the server's values that this session shows and no earlier one did. */
 static bool read_server(LiveReader *reader, Connection *connection, Error *error)
 {
-    RowSet *found = connection_query(connection, SERVER_SETTINGS, NULL, error);
+    RowSet *found = connection_read_all(connection, SERVER_SETTINGS, error);
     if (!found)
         return false;
     bool ok = true;
@@ -92,10 +97,9 @@ static bool read_server(LiveReader *reader, Connection *connection, Error *error
     return ok;
 }
 
-static bool read_database(LiveReader *reader, Connection *connection, Error *error)
+bool live_settings_add_database(LiveReader *reader, Connection *connection, Error *error)
 {
-    return connection_execute(connection, error, TAKE_ANY_BYTES) &&
-           read_server(reader, connection, error) &&
+    return (!any_hidden(reader) || read_server(reader, connection, error)) &&
            live_settings_of_tables(connection, SETTING_FROM_DB, reader->location, reader->settings,
                                    error);
 }
@@ -103,7 +107,7 @@ static bool read_database(LiveReader *reader, Connection *connection, Error *err
 /* The server's own clock is the one that stamps its log. */
 static bool read_state(LiveReader *reader, Connection *connection, Error *error)
 {
-    RowSet *state = connection_query(connection, SERVER_STATE, NULL, error);
+    RowSet *state = connection_read_all(connection, SERVER_STATE, error);
     if (!state)
         return false;
     const Value *row = row_set_row(state, 0);
@@ -111,19 +115,34 @@ static bool read_state(LiveReader *reader, Connection *connection, Error *error)
     free(reader->settings->log_timezone);
     reader->settings->log_timezone = xstrdup(row[2].text);
     reader->settings->encoding = xstrdup(row[3].text);
-    if (row[1].integer)
-        notify(reader->notifier, NOTICE_WARNING,
-               "\"%s\" is a standby, and autovacuum runs only on the primary, whose settings may "
-               "differ: point --db at the primary",
-               reader->location);
+    reader->is_standby = row[1].integer;
     rows_close(&state->rows, NULL);
     return true;
+}
+
+static void read_identifier(SettingList *settings, Connection *connection)
+{
+    RowSet *found = connection_read_all(connection, SYSTEM_IDENTIFIER, &(Error){0});
+    if (!found)
+        return;
+    settings->system_identifier = row_set_row(found, 0)[0].integer;
+    rows_close(&found->rows, NULL);
+}
+
+bool live_settings_begin(LiveReader *reader, Connection *connection, Error *error)
+{
+    if (!read_state(reader, connection, error))
+        return false;
+    read_identifier(reader->settings, connection);
+    return read_server(reader, connection, error) &&
+           live_settings_of_tables(connection, SETTING_FROM_DB, reader->location, reader->settings,
+                                   error);
 }
 
 static bool read_overrides(LiveReader *reader, Connection *connection, Error *error)
 {
     SettingList *settings = reader->settings;
-    RowSet *found = connection_query(connection, DATABASE_AND_ROLE_SETTINGS, NULL, error);
+    RowSet *found = connection_read_all(connection, DATABASE_AND_ROLE_SETTINGS, error);
     if (!found)
         return false;
     bool ok = true;
@@ -147,7 +166,7 @@ static bool read_overrides(LiveReader *reader, Connection *connection, Error *er
 
 static bool read_other_databases(LiveReader *reader, Connection *connection, Error *error)
 {
-    RowSet *databases = connection_query(connection, OTHER_DATABASES, NULL, error);
+    RowSet *databases = connection_read_all(connection, OTHER_DATABASES, error);
     if (!databases)
         return false;
     for (size_t i = 0; i < databases->count; i++) {
@@ -155,7 +174,7 @@ static bool read_other_databases(LiveReader *reader, Connection *connection, Err
         Error refusal = {0};
         Connection *other =
             connection_open_beside(connection, (SessionOptions){.database = name}, &refusal);
-        if (!other || !read_database(reader, other, &refusal))
+        if (!other || !live_settings_add_database(reader, other, &refusal))
             notify(reader->notifier, NOTICE_WARNING,
                    "the table options of database \"%s\" are unknown, and assumed to be none or as "
                    "last read: %s",
@@ -166,23 +185,36 @@ static bool read_other_databases(LiveReader *reader, Connection *connection, Err
     return true;
 }
 
+bool live_settings_end(LiveReader *reader, Connection *connection, Error *error)
+{
+    if (!read_overrides(reader, connection, error))
+        return false;
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (reader->hidden[i])
+            notify(reader->notifier, NOTICE_WARNING,
+                   "%s is set for this session, role or database, which hides the server's value: "
+                   "give that with --set",
+                   setting_at(i)->name);
+    return true;
+}
+
 bool live_settings_read(const char *conninfo, SettingList *settings, const Notifier *notifier,
                         Error *error)
 {
     Connection *connection = connection_open(conninfo, error);
     if (!connection)
         return false;
-    LiveReader reader = {settings, notifier, .location = conninfo_describe(conninfo)};
-    bool ok = read_state(&reader, connection, error) && read_database(&reader, connection, error) &&
+    char *location = conninfo_describe(conninfo);
+    LiveReader reader = {settings, notifier, .location = location};
+    bool ok = live_settings_begin(&reader, connection, error) &&
               read_other_databases(&reader, connection, error) &&
-              read_overrides(&reader, connection, error);
-    for (size_t i = 0; ok && i < SETTING_COUNT; i++)
-        if (reader.hidden[i])
-            notify(notifier, NOTICE_WARNING,
-                   "%s is set for this session, role or database, which hides the server's value: "
-                   "give that with --set",
-                   setting_at(i)->name);
-    free(reader.location);
+              live_settings_end(&reader, connection, error);
+    if (reader.is_standby)
+        notify(notifier, NOTICE_WARNING,
+               "\"%s\" is a standby, and autovacuum runs only on the primary, whose settings may "
+               "differ: point --db at the primary",
+               location);
+    free(location);
     connection_close(connection);
     return ok;
 }
