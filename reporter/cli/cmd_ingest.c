@@ -1,19 +1,23 @@
-/* `avreport ingest`: its options, and the summary that it prints. */
+/* `avreport ingest`: its options, and where it reads from. */
+#include <math.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 #include "base/ascii.h"
-#include "base/buffer.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "base/timestamp.h"
-#include "base/units.h"
 #include "cli/console.h"
+#include "cli/ingest_summary.h"
 #include "cli/settings_options.h"
-#include "ingest/ingest.h"
+#include "ingest/follow.h"
 #include "input/timezone.h"
-#include "parse/encoding.h"
+#include "pg/conninfo.h"
 #include "store/servers.h"
+
+enum {
+    PASS_EVERY_MS = 1000
+};
 
 static const Option options[] = {
     {.name = "server", .value = "NAME", .help = "the label to store the logs under (default)"},
@@ -30,92 +34,10 @@ static const Option options[] = {
      .value = "DIR",
      .help = "a folder with the server's message catalogs, for a translated log",
      .repeatable = true},
+    {.name = "follow", .help = "go on reading as the logs grow and rotate, until stopped"},
     {.name = "strict", .help = "exit with 1 after any warning"},
     {0},
 };
-
-/* Appends "2 vacuums" to a comma-separated list, unless the count is 0. */
-static void append_count(Buffer *out, size_t count, const char *one, const char *several)
-{
-    if (count > 0)
-        buffer_printf(out, "%s%s %s", out->length > 0 ? ", " : "",
-                      unit_format((double)count, UNIT_COUNT).text, count == 1 ? one : several);
-}
-
-/* Prints the text, if there is any, and empties it. */
-static void print_row(const char *label, Buffer *text)
-{
-    Buffer printable = {0};
-    text_append_printable(&printable, buffer_slice(text));
-    if (text->length > 0)
-        printf("%-8s%s\n", label, buffer_string(&printable));
-    buffer_free(&printable);
-    buffer_resize(text, 0);
-}
-
-static void print_found(const IngestSummary *summary, Buffer *text)
-{
-    append_count(text, summary->reports[OPERATION_VACUUM], "vacuum", "vacuums");
-    append_count(text, summary->reports[OPERATION_ANALYZE], "analyze", "analyzes");
-    append_count(text, summary->reports[OPERATION_VACUUM_FULL], "full vacuum", "full vacuums");
-    bool any = text->length > 0;
-    if (!any)
-        buffer_append_string(text, "no vacuum reports");
-    append_count(text, summary->cancellations, "cancellation", "cancellations");
-    append_count(text, summary->events - summary->cancellations, "other event", "other events");
-    print_row("Found", text);
-    if (summary->first_us != UNKNOWN)
-        buffer_printf(text, "%s to %s UTC (%s)", timestamp_format(summary->first_us).text,
-                      timestamp_format(summary->last_us).text,
-                      unit_format((double)(summary->last_us - summary->first_us) / US_PER_SECOND,
-                                  UNIT_SECONDS)
-                          .text);
-    else if (any)
-        buffer_append_string(text, "unknown: the reports have no times");
-    print_row("Span", text);
-}
-
-static void append_place(Buffer *text, const IngestSummary *summary, const IngestOptions *given)
-{
-    size_t count = given->cluster_prefix ? summary->clusters.count : 0;
-    buffer_printf(text, " in %s, server%s", given->results_path, count > 1 ? "s" : "");
-    if (count == 0)
-        buffer_printf(text, " \"%s\"", given->server);
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(text, "%s \"%s%s\"", i > 0 ? "," : "", given->cluster_prefix,
-                      summary->clusters.items[i]);
-}
-
-static void print_summary(const IngestSummary *summary, const IngestOptions *given)
-{
-    Buffer text = {0};
-    append_count(&text, summary->logs, "log", "logs");
-    char *formats = string_list_join(&summary->formats, "; ");
-    if (summary->logs > 0)
-        buffer_printf(&text, ", %s (%s)", unit_format((double)summary->bytes, UNIT_BYTES).text,
-                      formats);
-    free(formats);
-    print_row("Read", &text);
-    print_found(summary, &text);
-
-    const FactCounts *stored = &summary->stored;
-    append_count(&text, stored->known_reports, "report stored before", "reports stored before");
-    append_count(&text, summary->cut_reports, "incomplete report", "incomplete reports");
-    append_count(&text, summary->skipped_files, "file that is not a log",
-                 "files that are not logs");
-    print_row("Skipped", &text);
-
-    append_count(&text, stored->new_reports, "new report", "new reports");
-    append_count(&text, stored->retimed_reports, "corrected time", "corrected times");
-    if (text.length > 0)
-        append_place(&text, summary, given);
-    print_row("Stored", &text);
-    buffer_free(&text);
-    if (stored->new_reports + stored->known_reports == 0 && !summary->has_traces &&
-        interrupt_signal() == 0)
-        puts("The server reports only autovacuums that take at least log_autovacuum_min_duration, "
-             "which\nis 10min or off by default. Set it to 0 and reload to have them all.");
-}
 
 static void print_failure(void *context, const Error *error)
 {
@@ -129,6 +51,10 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     given->server = server ? server : DEFAULT_SERVER;
     if (!*given->server || !text_is_utf8(slice_of(given->server)))
         return FAIL_USAGE(error, "--server needs a name, in UTF-8");
+    if (args->operand_count == 0 && !args_get(args, "db"))
+        return FAIL_USAGE(error, "ingest needs PATH..., or --db to read the server's log");
+    if (args_get(args, "follow") && args_get(args, "strict"))
+        return FAIL_USAGE(error, "--strict cannot go with --follow, which has no end to fail at");
     Slice number = slice_of(given->server);
     if (slice_consume(&number, SLICE("trial-")) && ascii_is_digit(ascii_first(number)))
         return FAIL_USAGE(error, "--server \"%s\": names such as this are kept for bench trials",
@@ -152,20 +78,6 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     return timezone_check_zone(given->timezone, error);
 }
 
-/* A zone that is no name is left aside: in the server's POSIX style, +08 lies to the west. */
-static void follow_server(IngestOptions *given, const SettingList *settings)
-{
-    const char *zone = settings->log_timezone, *for_iconv;
-    Error unusable;
-    if (!given->timezone && zone && ascii_is_letter(*zone) && timezone_check_zone(zone, &unusable))
-        given->timezone = zone;
-    if (!given->encoding && settings->encoding &&
-        encoding_named(settings->encoding, &for_iconv, &unusable)) {
-        given->encoding = settings->encoding;
-        given->mixed_encodings = true;
-    }
-}
-
 static bool fail_as_interrupted(const IngestSummary *summary, Error *error)
 {
     if (summary->stored.new_reports + summary->stored.known_reports == 0)
@@ -175,49 +87,177 @@ static bool fail_as_interrupted(const IngestSummary *summary, Error *error)
     return false;
 }
 
+typedef struct Ingest {
+    const Args *args;
+    bool follows;
+    IngestOptions given; /* by the command line alone */
+    SettingList settings;
+    IngestSummary summary;
+} Ingest;
+
+static IngestOptions options_of(const Ingest *ingest)
+{
+    IngestOptions all = ingest->given;
+    all.settings = &ingest->settings;
+    ingest_options_take_defaults(&all, &ingest->settings);
+    return all;
+}
+
+/* A signal cuts the wait short. */
+static bool await_next_pass(void)
+{
+    if (interrupt_signal() == 0)
+        poll(NULL, 0, PASS_EVERY_MS);
+    return interrupt_signal() == 0;
+}
+
+static bool follow_paths(Ingest *ingest, const IngestOptions *all, Error *error)
+{
+    const Args *args = ingest->args;
+    Follower *follower = follower_check_paths(args->operands, args->operand_count, error)
+                             ? follower_new(all, &ingest->summary, error)
+                             : NULL;
+    bool ok = follower != NULL;
+    do
+        ok = ok && follower_read_paths(follower, args->operands, args->operand_count, error);
+    while (ok && await_next_pass());
+    follower_free(follower);
+    return ok;
+}
+
+/* The log matters most when the server is down. That is still a failure, as scripts expect. */
+static bool read_paths(Ingest *ingest, Error *error)
+{
+    const Args *args = ingest->args;
+    Error of_server = {0};
+    if (!settings_from_args_despite_server(args, &ingest->settings, &of_server, error))
+        return false;
+    if (of_server.message[0] != '\0') {
+        console_error(&of_server);
+        notify(&console_notifier, NOTICE_WARNING,
+               "reading the log without the server's settings: those stored before still hold, "
+               "and the rest are assumed");
+    }
+    IngestOptions all = options_of(ingest);
+    interrupt_defer();
+    bool ok = ingest->follows ? follow_paths(ingest, &all, error)
+                              : ingest_paths(&all, args->operands, args->operand_count,
+                                             &ingest->summary, error);
+    ingest->summary.failures += of_server.message[0] != '\0';
+    return ok;
+}
+
+/* Until the connection is lost. A restart may have changed the settings, so each reads them. */
+static ServerLogOutcome read_in_one_session(Ingest *ingest, const char *location, bool *in_outage,
+                                            Error *error)
+{
+    Error of_server = {0};
+    setting_list_free(&ingest->settings);
+    ingest->settings = (SettingList){0};
+    if (!settings_from_args_despite_server(ingest->args, &ingest->settings, &of_server, error))
+        return SERVER_LOG_NOT_STORED;
+    *error = of_server;
+    Connection *connection =
+        of_server.message[0] ? NULL : connection_open(args_get(ingest->args, "db"), error);
+    if (!connection)
+        return SERVER_LOG_FAILED;
+    IngestOptions all = options_of(ingest);
+    Follower *follower = follower_new(&all, &ingest->summary, error);
+    ServerLogOutcome outcome = SERVER_LOG_NOT_STORED;
+    while (follower && (outcome = follower_read_server(follower, connection, location, INFINITY,
+                                                       error)) == SERVER_LOG_READ) {
+        if (*in_outage)
+            notify(&console_notifier, NOTICE_INFO, "Reading the server's log again.");
+        *in_outage = false;
+        if (!ingest->follows || !await_next_pass())
+            break;
+    }
+    follower_free(follower);
+    connection_close(connection);
+    return outcome;
+}
+
+static bool read_server(Ingest *ingest, Error *error)
+{
+    char *location = conninfo_describe(args_get(ingest->args, "db"));
+    ServerLogOutcome outcome;
+    bool in_outage = false;
+    interrupt_defer();
+    while ((outcome = read_in_one_session(ingest, location, &in_outage, error)) ==
+               SERVER_LOG_FAILED &&
+           ingest->follows && interrupt_signal() == 0) {
+        if (!in_outage)
+            notify(&console_notifier, NOTICE_WARNING, "%s; trying again until it answers",
+                   error->message);
+        in_outage = true;
+        if (!await_next_pass())
+            break;
+    }
+    free(location);
+    if (outcome != SERVER_LOG_READ && (outcome != SERVER_LOG_FAILED || interrupt_signal() == 0))
+        return false;
+    *error = (Error){0};
+    return true;
+}
+
+static bool conclude(const Ingest *ingest, Error *error)
+{
+    const IngestSummary *summary = &ingest->summary;
+    bool interrupted = interrupt_signal() != 0;
+    if (ingest->follows) {
+        ingest_summary_print_stored(summary, &ingest->given);
+        return true;
+    }
+    if (summary->logs > 0 || (summary->failures == 0 && !interrupted))
+        ingest_summary_print(summary, &ingest->given);
+    if (interrupted)
+        return fail_as_interrupted(summary, error);
+    if (summary->warnings > 0 && args_get(ingest->args, "strict")) {
+        error_set(error, "there were warnings, and --strict makes them a failure");
+        error_hint(error, "The complete reports are stored.");
+        return false;
+    }
+    return summary->failures == 0;
+}
+
 static ExitStatus run(const Args *args, Error *error)
 {
-    SettingList settings = {0};
-    IngestSummary summary = {0};
     const char *server = args_get(args, "server");
     char *cluster_prefix = server ? xasprintf("%s/", server) : xstrdup("");
-    IngestOptions given = {
-        .cluster_prefix = args_get(args, "split-clusters") ? cluster_prefix : NULL,
-        .results_path = args_results_path(args),
-        .settings = &settings,
-        .timezone = args_get(args, "timezone"),
-        .encoding = args_get(args, "encoding"),
-        .notifier = &console_notifier,
-        .on_failure = print_failure,
+    Ingest ingest = {
+        .args = args,
+        .follows = args_get(args, "follow") != NULL,
+        .given = {.cluster_prefix = args_get(args, "split-clusters") ? cluster_prefix : NULL,
+                  .results_path = args_results_path(args),
+                  .timezone = args_get(args, "timezone"),
+                  .encoding = args_get(args, "encoding"),
+                  .notifier = &console_notifier,
+                  .on_failure = print_failure},
+        .summary = INGEST_SUMMARY_EMPTY,
     };
-    bool ok = read_options(args, &given, error) && settings_from_args(args, &settings, error);
-    follow_server(&given, &settings);
-    interrupt_defer();
-    ok = ok && ingest_paths(&given, args->operands, args->operand_count, &summary, error);
-    bool interrupted = interrupt_signal() != 0;
-    if (ok && (summary.logs > 0 || (summary.failures == 0 && !interrupted)))
-        print_summary(&summary, &given);
-    if (ok && interrupted)
-        ok = fail_as_interrupted(&summary, error);
-    if (ok && summary.warnings > 0 && args_get(args, "strict")) {
-        ok = FAIL(error, "there were warnings, and --strict makes them a failure");
-        error_hint(error, "The complete reports are stored.");
-    }
-    ingest_summary_free(&summary);
+    bool ok =
+        read_options(args, &ingest.given, error) &&
+        (args->operand_count > 0 ? read_paths(&ingest, error) : read_server(&ingest, error)) &&
+        conclude(&ingest, error);
+    ingest_summary_free(&ingest.summary);
     free(cluster_prefix);
-    string_list_free(&given.locale_folders);
-    setting_list_free(&settings);
-    return command_status(ok && summary.failures == 0);
+    string_list_free(&ingest.given.locale_folders);
+    setting_list_free(&ingest.settings);
+    return command_status(ok);
 }
 
 const Command ingest_command = {
     .name = "ingest",
-    .operands = "PATH...",
+    .operands = "[PATH...]",
     .summary = "read logs into the results file",
     .description =
         "Reads files, folders, or standard input for -. Compression, archives, cloud and container "
         "wrappers, the format, log_line_prefix, the language and the version are all found from "
         "the content. What psql prints for VACUUM VERBOSE will do too.\n"
+        "With --db and no path, it reads the files of the server's log collector over the "
+        "connection, and says which GRANT that takes. With a path, the log is read even if the "
+        "server is down.\n"
+        "With --follow, a file stands for its rotations too, such as NAME.1 and NAME-20260301.gz.\n"
         "A report is stored once for its server, however often it is read, so it is safe to run "
         "this again on a log that has grown, or after an interruption.\n"
         "A log does not state the cost settings. Those given here hold for the reports that are "
@@ -225,6 +265,7 @@ const Command ingest_command = {
         "and a server's first also for earlier ones; `avreport settings` corrects the past.",
     .examples = {"avreport ingest /var/log/postgresql",
                  "avreport ingest --server prod --conf postgresql.conf postgresql.log.2.gz",
+                 "avreport ingest --follow /var/log/postgresql", "avreport ingest --db mydb",
                  "kubectl logs db-0 | avreport ingest -",
                  "psql -c 'VACUUM VERBOSE orders' 2>&1 | avreport ingest -"},
     .options = {options, settings_options},

@@ -1,3 +1,7 @@
+#include <sys/stat.h>
+
+#include "base/timestamp.h"
+#include "base/typed_time.h"
 #include "base/units.h"
 #include "cli/args.h"
 #include "cli/console.h"
@@ -25,25 +29,113 @@ static const Option options[] = {
     {.name = "run", .value = "ID", .help = "a bench run or an import, with its trials and logs"},
     {.name = "source", .value = "ID", .help = "an ingested log"},
     {.name = "server", .value = "NAME", .help = "all the logs and settings stored under this name"},
+    {.name = "until",
+     .value = "WHEN",
+     .help =
+         "logs and samples from before then, of all servers or of --server: '90 days ago'; a date "
+         "alone includes that day"},
     {0},
 };
 
-static bool remove_target(Store *store, const Target *target, const char *key, int64_t *parts,
-                          Error *error)
+static bool find_target(Store *store, const Target *target, const char *key, int64_t *id,
+                        int64_t *parts, Error *error)
 {
     Rows *rows;
     if (!store_query(store, target->find, PARAMS({"key", value_text(key)}), &rows, error))
         return false;
     bool found = rows_next(rows);
-    int64_t id = found ? rows->values[0].integer : 0;
+    *id = found ? rows->values[0].integer : 0;
     *parts = found ? rows->values[1].integer : 0;
     if (!rows_close(rows, error))
         return false;
     if (found)
-        return target->remove(store, id, error);
+        return true;
     error_set(error, "%s has no %s \"%s\"", store_path(store), target->option, key);
     error_hint(error, "`avreport list` shows what it holds.");
     return false;
+}
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static UnitText count_of(int64_t count)
+{
+    return unit_format((double)count, UNIT_COUNT);
+}
+
+static double file_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (double)status.st_size : 0;
+}
+
+static bool read_until(const Args *args, int64_t *until_us, Error *error)
+{
+    int64_t now_us = timestamp_now_us();
+    TypedTime moment;
+    if (!typed_time_parse(args_get(args, "until"), now_us, &moment, error)) {
+        error_context(error, "--until");
+        return false;
+    }
+    *until_us = moment.us + (moment.whole_day ? 86400 * US_PER_SECOND : 0);
+    /* What is yet to be logged must not be kept out. */
+    if (*until_us > now_us)
+        *until_us = now_us;
+    return true;
+}
+
+static void tell_removed(const Removed *removed, int64_t until_us)
+{
+    notify(
+        &console_notifier, NOTICE_INFO,
+        "Removed %s report%s, %s event%s and %s sample%s from before %s UTC, and %s table name%s.",
+        count_of(removed->reports).text, plural(removed->reports), count_of(removed->events).text,
+        plural(removed->events), count_of(removed->samples).text, plural(removed->samples),
+        timestamp_format(until_us).text, count_of(removed->table_names).text,
+        plural(removed->table_names));
+    if (removed->untimed_reports > 0)
+        notify(&console_notifier, NOTICE_INFO,
+               "Kept %s report%s without a time; `avreport remove --source` takes those out.",
+               count_of(removed->untimed_reports).text, plural(removed->untimed_reports));
+}
+
+static bool give_space_back(Store *store, double size_before, Error *error)
+{
+    if (!store_compact(store, error)) {
+        error_context(error, "the rows are removed, but their space could not be given back");
+        return false;
+    }
+    double size = file_size(store_path(store));
+    if (size < size_before)
+        notify(&console_notifier, NOTICE_INFO, "%s shrank from %s to %s.", store_path(store),
+               unit_format(size_before, UNIT_BYTES).text, unit_format(size, UNIT_BYTES).text);
+    return true;
+}
+
+/* `server` is NULL for all. */
+static bool remove_until(const Args *args, const Target *server, Error *error)
+{
+    const char *path = args_results_path(args);
+    int64_t until_us, id = 0, parts;
+    Store *store;
+    if (!read_until(args, &until_us, error) ||
+        !store_open(path, STORE_UPDATE, &console_notifier, &store, error))
+        return false;
+    double size_before = file_size(path);
+    Removed removed = {0};
+    bool ok = store_begin(store, error) &&
+              store_end(store,
+                        (!server || find_target(store, server, args_get(args, "server"), &id,
+                                                &parts, error)) &&
+                            store_remove_until(store, id, until_us, &removed, error),
+                        error);
+    if (ok)
+        tell_removed(&removed, until_us);
+    ok = ok && give_space_back(store, size_before, error);
+    store_close(store);
+    return ok;
 }
 
 static ExitStatus run(const Args *args, Error *error)
@@ -55,31 +147,43 @@ static ExitStatus run(const Args *args, Error *error)
             target = &targets[i];
             named++;
         }
+    if (args_get(args, "until"))
+        return command_status(args_get(args, "run") || args_get(args, "source")
+                                  ? FAIL_USAGE(error, "--until can go with --server only")
+                                  : remove_until(args, target, error));
     if (named != 1)
         return command_status(
-            FAIL_USAGE(error, "remove needs one of --run, --source and --server"));
+            FAIL_USAGE(error, "remove needs one of --run, --source and --server, or --until"));
 
     const char *key = args_get(args, target->option);
     Store *store;
-    int64_t parts = 0;
+    int64_t id = 0, parts = 0;
     bool ok = store_open(args_results_path(args), STORE_UPDATE, &console_notifier, &store, error) &&
               store_begin(store, error) &&
-              store_end(store, remove_target(store, target, key, &parts, error), error);
+              store_end(store,
+                        find_target(store, target, key, &id, &parts, error) &&
+                            target->remove(store, id, error),
+                        error);
     if (ok)
         notify(&console_notifier, NOTICE_INFO, "Removed %s %s and its %s %s%s.", target->option,
-               key, unit_format((double)parts, UNIT_COUNT).text, target->part,
-               parts == 1 ? "" : "s");
+               key, count_of(parts).text, target->part, plural(parts));
     store_close(store);
     return command_status(ok);
 }
 
 const Command remove_command = {
     .name = "remove",
-    .summary = "remove one run, source or server from the results",
+    .summary = "remove a run, a source, a server or all that is old from the results",
     .description = "Removes it from the results file, for good; the logs themselves are not "
                    "touched. A report that several sources held belongs to the first one read: "
-                   "ingest another of them again to have it back.",
-    .examples = {"avreport remove --source 1", "avreport remove --run 1"},
+                   "ingest another of them again to have it back.\n"
+                   "--until also shrinks the file, and may run beside `watch` and `ingest "
+                   "--follow`. It keeps runs, "
+                   "settings and reports without a time. What was logged before then is not "
+                   "ingested again under "
+                   "the same server.",
+    .examples = {"avreport remove --source 1", "avreport remove --run 1",
+                 "avreport remove --until '90 days ago'"},
     .options = {options},
     .run = run,
 };

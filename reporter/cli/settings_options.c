@@ -44,11 +44,33 @@ static void convert_names(SettingList *settings, const char *encoding)
         convert_name(&settings->databases.items[i], encoding);
 }
 
+static bool add_files(const Args *args, SettingList *settings, const Notifier *notifier,
+                      Error *error)
+{
+    const char *conf = args_get(args, "conf");
+    return !conf || conf_read(conf, settings, notifier, error);
+}
+
 bool settings_from_args(const Args *args, SettingList *settings, Error *error)
 {
-    const char *conf = args_get(args, "conf"), *db = args_get(args, "db"), *assignment;
-    bool ok = (!conf || conf_read(conf, settings, &console_notifier, error)) &&
-              (!db || live_settings_read(db, settings, &console_notifier, error));
+    return settings_from_args_despite_server(args, settings, NULL, error);
+}
+
+bool settings_from_args_despite_server(const Args *args, SettingList *settings, Error *of_server,
+                                       Error *error)
+{
+    const char *db = args_get(args, "db"), *assignment;
+    bool ok = add_files(args, settings, &console_notifier, error);
+    if (ok && db && !live_settings_read(db, settings, &console_notifier, error)) {
+        if (!of_server || error->usage)
+            return false;
+        *of_server = *error;
+        *error = (Error){0};
+        /* Part of a reading would pass for a reset of the rest. */
+        setting_list_free(settings);
+        *settings = (SettingList){0};
+        ok = add_files(args, settings, NULL, error);
+    }
     for (size_t i = 0; ok && (assignment = args_nth(args, "set", i)); i++)
         ok = assignment_add(settings, assignment, error);
     const char *named = args_get(args, "encoding"), *encoding = NULL;

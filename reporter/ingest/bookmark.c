@@ -1,10 +1,8 @@
 #include "ingest/bookmark.h"
 
-#include <unistd.h>
 #include <xxhash.h>
 
 enum {
-    HEAD_SIZE = 128 * 1024,
     TAIL_SIZE = 4096
 };
 
@@ -17,13 +15,13 @@ uint64_t bookmark_reading_hash(const char *timezone, const char *encoding, const
     return hash;
 }
 
-/* Hashes the `length` bytes that end at `end`, with `*hash` as the seed. False if there are fewer.
- */
-static bool hash_range(int fd, uint64_t end, size_t length, uint64_t *hash)
+/* Hashes up to `length` bytes that end at `end`, with `*hash` as the seed. */
+static bool hash_range(const LogFile *file, uint64_t end, size_t length, uint64_t *hash)
 {
-    char *bytes = xmalloc(length);
-    bool whole =
-        end >= length && pread(fd, bytes, length, (off_t)(end - length)) == (ssize_t)length;
+    if (length > end)
+        length = (size_t)end;
+    char *bytes = xmalloc(length + 1);
+    bool whole = length > 0 && file->read_at(file->context, bytes, length, end - length) == length;
     if (whole)
         *hash = XXH3_64bits_withSeed(bytes, length, *hash);
     free(bytes);
@@ -35,37 +33,44 @@ static uint64_t checksum_of(const Bookmark *bookmark)
     return XXH3_64bits(bookmark, offsetof(Bookmark, checksum));
 }
 
-/* True if `former` is of this file, under this name or before a rename, and its end is still there.
- */
-static bool is_same_file(const Bookmark *former, const Bookmark *now, bool same_path, int fd)
+static bool decode(const StoredBookmark *row, Bookmark *bookmark)
 {
-    uint64_t tail_hash = 0;
-    return former->checksum == checksum_of(former) && (same_path || former->inode == now->inode) &&
-           hash_range(fd, former->size, TAIL_SIZE, &tail_hash) && tail_hash == former->tail_hash;
+    if (row->bytes.length != sizeof *bookmark)
+        return false;
+    memcpy(bookmark, row->bytes.data, sizeof *bookmark);
+    return bookmark->checksum == checksum_of(bookmark);
 }
 
-bool bookmark_open(Bookmark *bookmark, const StoredBookmarks *stored, uint64_t reading_hash, int fd,
-                   const char *path, const struct stat *status)
+/* True if `former` is of this file, under this name or before a rename, and its end is still there.
+ */
+static bool is_same_file(const Bookmark *former, const char *former_path, const LogFile *file)
 {
+    uint64_t tail_hash = 0;
+    return (strcmp(former_path, file->path) == 0 || former->state.inode == file->state.inode) &&
+           hash_range(file, former->state.size, TAIL_SIZE, &tail_hash) &&
+           tail_hash == former->tail_hash;
+}
+
+bool bookmark_open(Bookmark *bookmark, const StoredBookmarks *stored, uint64_t reading_hash,
+                   const LogFile *file)
+{
+    FileState now = file->state;
     memset(bookmark, 0, sizeof *bookmark);
-    bookmark->key = reading_hash;
-    bookmark->inode = status->st_ino;
-    bookmark->size = (uint64_t)status->st_size;
-    bookmark->modified_ns = (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 +
-                                      (uint64_t)status->st_mtim.tv_nsec);
-    if (bookmark->size < HEAD_SIZE || !hash_range(fd, HEAD_SIZE, HEAD_SIZE, &bookmark->key))
+    bookmark->key = bookmark->reading_hash = reading_hash;
+    bookmark->state = now;
+    if (!hash_range(file, now.size < BOOKMARK_HEAD_SIZE ? now.size : BOOKMARK_HEAD_SIZE,
+                    BOOKMARK_HEAD_SIZE, &bookmark->key))
         return false;
     for (const StoredBookmark *row = NULL;
          (row = stored_bookmarks_next(stored, bookmark->key, row));) {
         Bookmark former;
-        if (row->bytes.length != sizeof former)
+        if (!decode(row, &former))
             continue;
-        memcpy(&former, row->bytes.data, sizeof former);
-        /* A file with a new date that has not grown was edited, and is read whole. */
         bool unchanged =
-            former.size == bookmark->size && former.modified_ns == bookmark->modified_ns;
-        if ((!unchanged && former.size >= bookmark->size) ||
-            !is_same_file(&former, bookmark, strcmp(row->path, path) == 0, fd))
+            former.state.size == now.size && former.state.modified_ns == now.modified_ns;
+        /* One that was being written may get its new date just before or after it grows. */
+        bool edited = !unchanged && former.state.size >= now.size && former.outcome.valid;
+        if (edited || !is_same_file(&former, row->path, file))
             continue;
         bookmark->checkpoint = former.checkpoint;
         if (unchanged)
@@ -75,11 +80,22 @@ bool bookmark_open(Bookmark *bookmark, const StoredBookmarks *stored, uint64_t r
     return true;
 }
 
-bool bookmark_seal(Bookmark *bookmark, int fd, uint64_t size)
+bool bookmark_find_unchanged(Bookmark *bookmark, const StoredBookmarks *stored,
+                             uint64_t reading_hash, const LogFile *file)
 {
-    bookmark->size = size;
+    for (size_t i = 0; i < stored->count; i++)
+        if (strcmp(stored->items[i].path, file->path) == 0 && decode(&stored->items[i], bookmark) &&
+            bookmark->reading_hash == reading_hash && bookmark->outcome.valid &&
+            file_state_equals(bookmark->state, file->state))
+            return true;
+    return false;
+}
+
+bool bookmark_seal(Bookmark *bookmark, const LogFile *file, uint64_t size)
+{
+    bookmark->state.size = size;
     bookmark->tail_hash = 0;
-    bool whole = hash_range(fd, size, TAIL_SIZE, &bookmark->tail_hash);
+    bool whole = hash_range(file, size, TAIL_SIZE, &bookmark->tail_hash);
     bookmark->checksum = checksum_of(bookmark);
     return whole;
 }

@@ -1,11 +1,13 @@
 /* Remembers how far a regular file has been read, so that the next ingest can go on from there. */
 #pragma once
 
-#include <sys/stat.h>
-
+#include "ingest/log_file.h"
 #include "input/reader.h"
 #include "parse/parser.h"
 #include "store/bookmarks.h"
+
+/* A file is known by this much of its start. */
+#define BOOKMARK_HEAD_SIZE ((size_t)128 * 1024)
 
 /* What a log gave, for the summary. */
 typedef struct LogTally {
@@ -25,6 +27,7 @@ static inline size_t log_tally_reports(const LogTally *tally)
 /* A point with no report and no VERBOSE session open, and all that reading must know there. */
 typedef struct Checkpoint {
     bool valid;
+    uint64_t consumed; /* about where it is in the file */
     ReaderPosition reader;
     ParserState parser;
     LogTally tally;
@@ -42,8 +45,8 @@ typedef struct LogOutcome {
 /* Stored as its bytes, so it holds no pointer. Only the program that wrote it can use it. */
 typedef struct Bookmark {
     uint64_t key; /* a hash of the file's start and of what it was read with */
-    uint64_t inode, size, tail_hash;
-    int64_t modified_ns;
+    uint64_t reading_hash, tail_hash;
+    FileState state;
     Checkpoint checkpoint;
     LogOutcome outcome;
     uint64_t checksum;
@@ -55,10 +58,14 @@ uint64_t bookmark_reading_hash(const char *timezone, const char *encoding, const
 /*
  * Starts a bookmark for an open file. If one of `stored` is for this file, its checkpoint is taken
  * over if the file has grown, and its outcome too if the file is unchanged. False if the file is
- * too small to be worth a bookmark.
+ * empty or cannot be read.
  */
-bool bookmark_open(Bookmark *bookmark, const StoredBookmarks *stored, uint64_t reading_hash, int fd,
-                   const char *path, const struct stat *status);
+bool bookmark_open(Bookmark *bookmark, const StoredBookmarks *stored, uint64_t reading_hash,
+                   const LogFile *file);
+
+/* Finds the bookmark of a file that was read whole and is listed as it was then. Reads nothing. */
+bool bookmark_find_unchanged(Bookmark *bookmark, const StoredBookmarks *stored,
+                             uint64_t reading_hash, const LogFile *file);
 
 /* Makes it ready to be stored, after `size` bytes have been read. False if the file has shrunk. */
-bool bookmark_seal(Bookmark *bookmark, int fd, uint64_t size);
+bool bookmark_seal(Bookmark *bookmark, const LogFile *file, uint64_t size);

@@ -102,10 +102,8 @@ static bool write_item(FactWriter *writer, const QueueItem *item, Error *error)
 
 static void close_writer(FactQueue *queue)
 {
-    FactCounts counts = queue->writer ? fact_writer_counts(queue->writer) : (FactCounts){0};
-    queue->earlier.new_reports += counts.new_reports;
-    queue->earlier.known_reports += counts.known_reports;
-    queue->earlier.retimed_reports += counts.retimed_reports;
+    if (queue->writer)
+        fact_counts_add(&queue->earlier, fact_writer_counts(queue->writer));
     fact_writer_free(queue->writer);
     free(queue->server);
 }

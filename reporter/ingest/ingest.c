@@ -1,16 +1,17 @@
 /* Opens each path, walks folders, and hands every file to unpack(). */
 #include "ingest/ingest_run.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/ascii.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "ingest/cluster_name.h"
+#include "ingest/listing.h"
 #include "parse/encoding.h"
 
 #define STANDARD_INPUT "standard input"
@@ -47,6 +48,10 @@ static void fail_on_path(IngestRun *run, const char *action, const char *path)
 
 static void take_fault(void *context, const StreamInfo *info, const Error *cause)
 {
+    const IngestRun *run = context;
+    /* A rotated log that is being compressed. If the fault stays, a later pass tells of it. */
+    if (run->file && run->file->unfinished)
+        return;
     Error error = *cause;
     error_context(&error, "\"%s\"", info->name);
     ingest_run_fail(context, &error);
@@ -59,117 +64,109 @@ static void read_source(IngestRun *run, Source *source, const char *name, int64_
            &(UnpackVisitor){ingest_run_read_stream, take_fault, ingest_run_idle, run});
 }
 
-static void read_descriptor(IngestRun *run, int fd, const char *name, const struct stat *status)
+static void read_stream(IngestRun *run, int fd, const char *name, const struct stat *status)
 {
     bool regular = S_ISREG(status->st_mode);
-    run->path = name;
-    run->real_path = regular && fd != STDIN_FILENO ? realpath(name, NULL) : NULL;
-    run->size = regular ? (uint64_t)status->st_size : 0;
-    Bookmark bookmark;
-    char *server = ingest_run_server_of(run, name);
-    uint64_t reading_hash = XXH3_64bits_withSeed(server, strlen(server), run->reading_hash);
-    free(server);
-    bool bookmarked =
-        run->resumes && run->real_path &&
-        bookmark_open(&bookmark, &run->stored_bookmarks, reading_hash, fd, run->real_path, status);
-    run->bookmark = bookmarked ? &bookmark : NULL;
-
     Fault *fault = xcalloc(1, sizeof *fault);
+    run->size = regular ? (uint64_t)status->st_size : 0;
+    atomic_store(&run->consumed, 0);
+    read_source(run, source_of_descriptor(fd, &run->consumed, fault), name,
+                regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us());
+    run->summary->bytes += atomic_load(&run->consumed);
+    free(fault);
+}
+
+static uint64_t reading_hash_of(const IngestRun *run, const char *name)
+{
+    char *server = ingest_run_server_of(run, name);
+    uint64_t hash = XXH3_64bits_withSeed(server, strlen(server), run->reading_hash);
+    free(server);
+    return hash;
+}
+
+void ingest_run_read_file(IngestRun *run, const LogFile *file, Source *source)
+{
+    const Fault *fault = source->fault;
+    const StoredBookmarks *stored = &run->stored_bookmarks;
+    uint64_t reading_hash = reading_hash_of(run, file->name);
+    size_t logs_before = run->summary->logs;
+    Bookmark bookmark;
+    bool as_listed = run->follows && bookmark_find_unchanged(&bookmark, stored, reading_hash, file);
+    bool bookmarked =
+        as_listed || (run->resumes && bookmark_open(&bookmark, stored, reading_hash, file));
     bool unchanged = bookmarked && bookmark.outcome.valid;
+    run->path = file->name;
+    run->file = file;
+    run->size = file->state.size;
+    run->bookmark = bookmarked ? &bookmark : NULL;
     atomic_store(&run->consumed, unchanged ? run->size : 0);
-    if (unchanged)
-        ingest_run_repeat_outcome(run, name);
-    else
-        read_source(run, source_of_descriptor(fd, &run->consumed, fault), name,
-                    regular ? status->st_mtime * US_PER_SECOND : timestamp_now_us());
+    if (unchanged) {
+        source->close(source);
+        ingest_run_repeat_outcome(run, file->name);
+    } else {
+        run->files_read++;
+        read_source(run, source, file->name, file->state.modified_ns / 1000000000 * US_PER_SECOND);
+    }
     uint64_t consumed = atomic_load(&run->consumed);
+    uint64_t checkpoint = bookmarked ? bookmark.checkpoint.consumed : 0;
     run->summary->bytes += consumed;
-    if (bookmarked && (bookmark.checkpoint.valid || bookmark.outcome.valid) &&
-        !atomic_load(&fault->raised) && bookmark_seal(&bookmark, fd, consumed))
+    run->bytes_to_reread = consumed > checkpoint ? consumed - checkpoint : 0;
+    if (bookmarked && !as_listed && (bookmark.checkpoint.valid || bookmark.outcome.valid) &&
+        run->summary->logs > logs_before && !atomic_load(&fault->raised) &&
+        bookmark_seal(&bookmark, file, consumed))
         fact_queue_save_bookmark(run->queue, bookmark.key,
                                  (Slice){(const char *)&bookmark, sizeof bookmark});
     run->bookmark = NULL;
+    run->file = NULL;
+}
+
+static size_t read_descriptor_at(void *fd, char *to, size_t length, uint64_t offset)
+{
+    ssize_t count = pread(*(int *)fd, to, length, (off_t)offset);
+    return count < 0 ? 0 : (size_t)count;
+}
+
+void ingest_run_read_local_file(IngestRun *run, const LogFile *file, int fd)
+{
+    char *real_path = realpath(file->name, NULL);
+    LogFile opened = *file;
+    opened.path = real_path ? real_path : file->name;
+    opened.read_at = read_descriptor_at;
+    opened.context = &fd;
+    Fault *fault = xcalloc(1, sizeof *fault);
+    ingest_run_read_file(run, &opened, source_of_descriptor(fd, &run->consumed, fault));
     free(fault);
-    free(run->real_path);
+    free(real_path);
 }
 
 static void read_path(IngestRun *run, const char *path);
 
-typedef struct FolderItem {
-    char *path;
-    time_t modified;
-} FolderItem;
-
-/* By modification time, oldest first: the names of rotated logs do not sort reliably. */
-static int compare_items(const void *left, const void *right)
-{
-    const FolderItem *a = left, *b = right;
-    return a->modified != b->modified ? (a->modified > b->modified) - (a->modified < b->modified)
-                                      : strcmp(a->path, b->path);
-}
-
-/* Only real folders and regular files: a FIFO would block, and a link to a folder could loop. */
-static bool is_readable_kind(const char *path, struct stat *status)
-{
-    if (lstat(path, status) == 0 && S_ISDIR(status->st_mode))
-        return true;
-    return stat(path, status) == 0 && S_ISREG(status->st_mode);
-}
-
-/* The results file must not be read: closing any descriptor of it drops SQLite's POSIX locks. */
-static bool is_results_file(const IngestRun *run, const char *path)
+bool ingest_run_is_results_file(const IngestRun *run, const char *path)
 {
     const IngestOptions *options = run->options;
-    struct stat file, results;
-    return stat(options->store ? store_path(options->store) : options->results_path, &results) ==
-               0 &&
-           stat(path, &file) == 0 && file.st_dev == results.st_dev && file.st_ino == results.st_ino;
-}
-
-static size_t list_folder(IngestRun *run, DIR *folder, const char *path, FolderItem **items)
-{
-    size_t count = 0, capacity = 0;
-    const char *slash = slice_ends_with(slice_of(path), SLICE("/")) ? "" : "/";
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-            continue;
-        char *inner = xasprintf("%s%s%s", path, slash, entry->d_name);
-        struct stat status;
-        if (is_readable_kind(inner, &status)) {
-            *items = xgrow(*items, &capacity, count + 1, sizeof **items);
-            (*items)[count++] = (FolderItem){inner, status.st_mtime};
-        } else {
-            run->summary->skipped_files++;
-            notify(run->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a file.", inner);
-            free(inner);
-        }
-    }
-    return count;
+    return file_is_same(path, options->store ? store_path(options->store) : options->results_path);
 }
 
 static void read_folder(IngestRun *run, const char *path)
 {
-    DIR *folder = opendir(path);
-    if (!folder) {
+    Listing listing = {0};
+    if (!listing_add_folder(&listing, path, NULL))
         fail_on_path(run, "list", path);
-        return;
-    }
-    FolderItem *items = NULL;
-    size_t count = list_folder(run, folder, path, &items);
-    closedir(folder);
-    if (count > 0)
-        qsort(items, count, sizeof *items, compare_items);
+    listing_sort_by_age(&listing);
     bool was_skipping = run->skip_other_files;
     run->skip_other_files = true;
-    for (size_t i = 0; i < count; i++) {
-        /* Rotation may have removed it since. */
-        if (ingest_run_may_proceed(run) && access(items[i].path, F_OK) == 0 &&
-            !is_results_file(run, items[i].path))
-            read_path(run, items[i].path);
-        free(items[i].path);
+    for (size_t i = 0; i < listing.count && ingest_run_may_proceed(run); i++) {
+        const ListedFile *item = &listing.items[i];
+        /* A FIFO would block. */
+        if (!item->is_regular && !item->is_folder) {
+            run->summary->skipped_files++;
+            notify(run->options->notifier, NOTICE_INFO, "Skipped \"%s\": not a file.", item->path);
+        } else if (access(item->path, F_OK) == 0 && !ingest_run_is_results_file(run, item->path)) {
+            read_path(run, item->path);
+        }
     }
     run->skip_other_files = was_skipping;
-    free(items);
+    listing_free(&listing);
 }
 
 static void read_path(IngestRun *run, const char *path)
@@ -182,8 +179,11 @@ static void read_path(IngestRun *run, const char *path)
         fail_on_path(run, "open", path);
     else if (S_ISDIR(status.st_mode) && !piped)
         read_folder(run, path);
+    else if (S_ISREG(status.st_mode) && !piped && status.st_nlink > 0)
+        ingest_run_read_local_file(run, &(LogFile){.name = path, .state = file_state_of(&status)},
+                                   fd);
     else
-        read_descriptor(run, fd, piped ? STANDARD_INPUT : path, &status);
+        read_stream(run, fd, piped ? STANDARD_INPUT : path, &status);
     if (fd >= 0 && !piped)
         close(fd);
 }
@@ -218,10 +218,24 @@ void ingest_add_usual_locales(StringList *folders)
             string_list_adopt(folders, xstrndup(folder.data, folder.length));
 }
 
-static bool begin_run(IngestRun *run, Error *error)
+/* A zone that is no name is left aside: in the server's POSIX style, +08 lies to the west. */
+void ingest_options_take_defaults(IngestOptions *options, const SettingList *settings)
+{
+    const char *zone = settings->log_timezone, *for_iconv;
+    Error unusable;
+    if (!options->timezone && zone && ascii_is_letter(*zone) &&
+        timezone_check_zone(zone, &unusable))
+        options->timezone = zone;
+    if (!options->encoding && settings->encoding &&
+        encoding_named(settings->encoding, &for_iconv, &unusable)) {
+        options->encoding = settings->encoding;
+        options->mixed_encodings = true;
+    }
+}
+
+bool ingest_run_open(IngestRun *run, Error *error)
 {
     const IngestOptions *options = run->options;
-    *run->summary = (IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN};
     if (options->encoding && !encoding_named(options->encoding, &run->encoding, error)) {
         error->usage = true;
         return false;
@@ -231,26 +245,54 @@ static bool begin_run(IngestRun *run, Error *error)
     run->lexicon = lexicon_new();
     for (size_t i = 0; i < options->locale_folders.count; i++)
         lexicon_load_folder(run->lexicon, options->locale_folders.items[i]);
-    run->queue = fact_queue_start(options);
-    if (run->resumes) {
+    if (run->resumes)
         run->reading_hash = bookmark_reading_hash(options->timezone, run->encoding, run->lexicon);
+    return true;
+}
+
+void ingest_run_close(IngestRun *run)
+{
+    string_list_free(&run->warnings_given);
+    lexicon_free(run->lexicon);
+    timezone_close(run->zones);
+}
+
+void ingest_run_begin_pass(IngestRun *run)
+{
+    run->reports_not_reread = run->files_read = 0;
+    run->next_progress_s = 0;
+    run->queue = fact_queue_start(run->options);
+    if (run->resumes)
         fact_queue_load_bookmarks(run->queue, &run->stored_bookmarks);
-    }
+}
+
+bool ingest_run_end_pass(IngestRun *run, Error *error)
+{
+    const IngestOptions *options = run->options;
+    if (run->next_progress_s > 0 && !run->follows)
+        notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
+    FactCounts counts;
+    bool ok = fact_queue_finish(run->queue, &counts, error);
+    notify(options->notifier, NOTICE_PROGRESS, "%s", "");
+    counts.known_reports += run->reports_not_reread;
+    fact_counts_add(&run->summary->stored, counts);
+    stored_bookmarks_free(&run->stored_bookmarks);
+    return ok;
+}
+
+static bool begin_run(IngestRun *run, Error *error)
+{
+    *run->summary = INGEST_SUMMARY_EMPTY;
+    if (!ingest_run_open(run, error))
+        return false;
+    ingest_run_begin_pass(run);
     return true;
 }
 
 static bool finish_run(IngestRun *run, Error *error)
 {
-    const IngestOptions *options = run->options;
-    if (run->next_progress_s > 0)
-        notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
-    bool ok = fact_queue_finish(run->queue, &run->summary->stored, error);
-    notify(options->notifier, NOTICE_PROGRESS, "%s", "");
-    run->summary->stored.known_reports += run->reports_not_reread;
-    stored_bookmarks_free(&run->stored_bookmarks);
-    string_list_free(&run->warnings_given);
-    lexicon_free(run->lexicon);
-    timezone_close(run->zones);
+    bool ok = ingest_run_end_pass(run, error);
+    ingest_run_close(run);
     return ok;
 }
 

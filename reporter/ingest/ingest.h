@@ -46,6 +46,8 @@ typedef struct IngestSummary {
     FactCounts stored;
 } IngestSummary;
 
+#define INGEST_SUMMARY_EMPTY ((IngestSummary){.first_us = UNKNOWN, .last_us = UNKNOWN})
+
 void ingest_summary_free(IngestSummary *summary);
 
 /*
@@ -58,6 +60,9 @@ bool ingest_paths(const IngestOptions *options, const char *const *paths, size_t
 /* The same for any source of bytes, such as a live one, which it takes over. */
 bool ingest_source(const IngestOptions *options, Source *source, const char *name,
                    IngestSummary *summary, Error *error);
+
+/* Takes the zone and the encoding, where none is named, from a server's settings. Borrows them. */
+void ingest_options_take_defaults(IngestOptions *options, const SettingList *settings);
 
 /* Adds the folders that AVREPORT_LOCALE_PATH lists, or else those that servers install into. */
 void ingest_add_usual_locales(StringList *folders);

@@ -20,13 +20,16 @@ typedef struct IngestRun {
     bool skip_other_files;     /* a file that is not a log is skipped, not an error */
 
     bool resumes; /* files that were read before are taken up at their bookmarks */
+    bool follows; /* see ingest/follow.h */
     StoredBookmarks stored_bookmarks;
     uint64_t reading_hash;
     size_t reports_not_reread;
+    size_t files_read;        /* in this pass, without the unchanged ones */
+    uint64_t bytes_to_reread; /* of the last file, once it has grown */
 
     /* The file being read. */
     const char *path;
-    char *real_path;               /* NULL for a stream */
+    const LogFile *file;           /* NULL for a stream */
     uint64_t size;                 /* 0 if unknown */
     atomic_uint_fast64_t consumed; /* bytes read so far, perhaps by another thread */
     Bookmark *bookmark;            /* NULL if it gets none */
@@ -38,6 +41,8 @@ typedef struct IngestRun {
 struct LogIngest {
     IngestRun *run;
     const StreamInfo *info;
+    const Window *window; /* of its bytes; NULL once they have all been read */
+    const Fault *fault;
     LogReader *reader;
     Parser *parser;
     bool previewing;  /* the facts now being queued are provisional */
@@ -47,6 +52,23 @@ struct LogIngest {
     ReadStats read;
     ParseStats parsed;
 };
+
+/* Set `options` and `summary` first. There is nothing to close after a failure. */
+bool ingest_run_open(IngestRun *run, Error *error);
+void ingest_run_close(IngestRun *run);
+
+/* Files are read between these two. The second fails if something could not be stored. */
+void ingest_run_begin_pass(IngestRun *run);
+bool ingest_run_end_pass(IngestRun *run, Error *error);
+
+/* Reads a file from its bookmark on. Takes over `source`, which gives its bytes. */
+void ingest_run_read_file(IngestRun *run, const LogFile *file, Source *source);
+
+/* The same for a regular file that is open. Its `path` and `read_at` need not be set. */
+void ingest_run_read_local_file(IngestRun *run, const LogFile *file, int fd);
+
+/* The results file must not be read: closing any descriptor of it drops SQLite's POSIX locks. */
+bool ingest_run_is_results_file(const IngestRun *run, const char *path);
 
 /* UnpackVisitor.stream: reads one log into the queue. `context` is the IngestRun. */
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window);

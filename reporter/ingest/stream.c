@@ -20,11 +20,11 @@ static FactQueue *queue_of(LogIngest *log)
     log->begun = true;
     const char *member = log->info->name + strlen(run->path);
     Buffer path = {0};
-    text_append_utf8(&path, slice_of(run->real_path ? run->real_path : run->path));
+    text_append_utf8(&path, slice_of(run->file ? run->file->path : run->path));
     text_append_utf8(&path, slice_of(member));
     char *server = ingest_run_server_of(run, log->info->name);
     fact_queue_use_server(run->queue, server);
-    fact_queue_begin_source(run->queue, buffer_string(&path), run->real_path != NULL);
+    fact_queue_begin_source(run->queue, buffer_string(&path), run->file != NULL);
     free(server);
     buffer_free(&path);
     return run->queue;
@@ -39,10 +39,18 @@ static FactQueue *preview_queue_of(LogIngest *log)
     return queue;
 }
 
-/* A signal ends the input at any byte, so the facts that come after one are provisional. */
+/* A decompressor knows whether it has come to the true end. */
+static bool has_met_open_end(const LogIngest *log)
+{
+    const LogFile *file = log->run->file;
+    return file && (!log->window || log->window->ended) && file->unfinished &&
+           (log->info->depth == 0 || atomic_load(&log->fault->raised));
+}
+
+/* A signal or an unfinished file ends at any byte, so the facts from then on are provisional. */
 static FactQueue *final_queue_of(LogIngest *log)
 {
-    return interrupt_signal() != 0 ? preview_queue_of(log) : queue_of(log);
+    return interrupt_signal() != 0 || has_met_open_end(log) ? preview_queue_of(log) : queue_of(log);
 }
 
 /* UNKNOWN is less than any time. */
@@ -158,7 +166,8 @@ bool ingest_run_may_proceed(const IngestRun *run)
 static void note_checkpoint(const LogIngest *log, Checkpoint *last)
 {
     parser_flush(log->parser);
-    Checkpoint here = {.valid = true, .tally = log->tally};
+    Checkpoint here = {
+        .valid = true, .consumed = atomic_load(&log->run->consumed), .tally = log->tally};
     if (!log->any_untimed && interrupt_signal() == 0 && parser_tell(log->parser, &here.parser) &&
         log_reader_tell(log->reader, &here.reader))
         *last = here;
@@ -235,6 +244,18 @@ static bool is_log(const LogIngest *log)
     return log->read.format.length > 0 || log->begun || log->parsed.cut > 0;
 }
 
+/* A report that an open end has cut is not lost. The checkpoint knows of those that are. */
+static void overlook_open_end(LogIngest *log)
+{
+    const Bookmark *bookmark = log->run->bookmark;
+    ParseStats sure = bookmark ? bookmark->checkpoint.parser.stats : (ParseStats){0};
+    sure.translated = log->parsed.translated;
+    sure.guessed_encodings = log->parsed.guessed_encodings;
+    log->parsed = sure;
+    log->read.broken_records = 0;
+    log->read.has_body_lines = false;
+}
+
 static void report_outcome(const LogIngest *log, bool faulted)
 {
     IngestRun *run = log->run;
@@ -242,7 +263,8 @@ static void report_outcome(const LogIngest *log, bool faulted)
         ingest_run_review(log);
     } else if (!faulted && log->read.empty) {
         run->summary->empty_files++;
-        notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", log->info->name);
+        if (!run->follows)
+            notify(run->options->notifier, NOTICE_INFO, "\"%s\" is empty.", log->info->name);
     } else if (!faulted) {
         refuse_other_file(log);
     }
@@ -283,8 +305,11 @@ void ingest_run_repeat_outcome(IngestRun *run, const char *name)
 bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *window)
 {
     IngestRun *run = context;
-    const Fault *fault = window->source->fault;
-    LogIngest log = {.run = run, .info = info, .tally = {.first_us = UNKNOWN, .last_us = UNKNOWN}};
+    LogIngest log = {.run = run,
+                     .info = info,
+                     .window = window,
+                     .fault = window->source->fault,
+                     .tally = {.first_us = UNKNOWN, .last_us = UNKNOWN}};
     log.parser = parser_new(run->lexicon, (FactSink){take_report, take_event, take_rewind, &log});
     parser_set_encoding(log.parser, run->encoding, run->options->mixed_encodings);
     timezone_set_log_date(run->zones, info->modified_us);
@@ -294,16 +319,21 @@ bool ingest_run_read_stream(void *context, const StreamInfo *info, Window *windo
     run->log = &log;
     log_reader_run(log.reader, (EntrySink){take_entry, proceed, wants_all_errors, &log});
     run->log = NULL;
+    log.window = NULL;
     log_reader_close(log.reader);
     log.parsed = parser_finish(log.parser);
 
     if (is_log(&log))
         record_log(&log);
     /* Warnings about a log that was only partly read would mislead. */
-    if (ingest_run_may_proceed(run))
-        report_outcome(&log, atomic_load(&fault->raised));
+    bool open_end = has_met_open_end(&log);
+    if (open_end)
+        overlook_open_end(&log);
+    if (ingest_run_may_proceed(run) && (!open_end || is_log(&log)))
+        report_outcome(&log, atomic_load(&log.fault->raised));
     /* An archive holds several logs, and a bookmark is for one. */
-    if (run->bookmark && !info->in_archive && is_log(&log) && ingest_run_may_proceed(run))
+    if (run->bookmark && !info->in_archive && is_log(&log) && !open_end &&
+        ingest_run_may_proceed(run))
         note_outcome(&log, &run->bookmark->outcome);
     buffer_free(&log.read.format);
     return ingest_run_may_proceed(run);

@@ -18,6 +18,7 @@ struct FactWriter {
     const char *server;
     const SettingList *settings;
     int64_t server_id, source_id; /* 0 until they are known */
+    int64_t removed_until_us;     /* the server's, or 0 */
     char *source_path;
     int64_t first_known_id,
         last_known_id;    /* of the stored reports that this source repeats, or 0 */
@@ -30,6 +31,14 @@ struct FactWriter {
     bool in_transaction, previewing;
     FactCounts counts, committed;
 };
+
+void fact_counts_add(FactCounts *sum, FactCounts more)
+{
+    sum->new_reports += more.new_reports;
+    sum->known_reports += more.known_reports;
+    sum->retimed_reports += more.retimed_reports;
+    sum->forgotten_reports += more.forgotten_reports;
+}
 
 FactWriter *fact_writer_new(Store *store, const char *server, const SettingList *settings)
 {
@@ -94,12 +103,16 @@ static bool store_source(FactWriter *writer, bool is_known_by_path, Error *error
 static bool find_ids_again(FactWriter *writer, Error *error)
 {
     int64_t former_server_id = writer->server_id;
-    Value source = NULL_VALUE;
+    Value source = NULL_VALUE, removed_until = NULL_VALUE;
     relations_forget(writer->relations);
     if (!store_server_id(writer->store, writer->server, &writer->server_id, error) ||
         !store_query_number(writer->store, "SELECT id FROM source WHERE id = :source",
-                            PARAMS({"source", value_integer(writer->source_id)}), &source, error))
+                            PARAMS({"source", value_integer(writer->source_id)}), &source, error) ||
+        !store_query_number(writer->store, "SELECT removed_until_us FROM server WHERE id = :server",
+                            PARAMS({"server", value_integer(writer->server_id)}), &removed_until,
+                            error))
         return false;
+    writer->removed_until_us = removed_until.integer;
     bool source_was_removed = writer->source_id != 0 && source.type == VALUE_NULL;
     if (source_was_removed || writer->server_id != former_server_id) {
         dedup_free(writer->report_dedup);
@@ -267,8 +280,24 @@ static void note_known_report(FactWriter *writer)
     writer->counts.known_reports++;
 }
 
+/* For what `remove --until` has covered. A preview takes no lock just to learn of a later one. */
+static bool skips(FactWriter *writer, const Origin *origin, bool *skipped, Error *error)
+{
+    bool ok = writer->previewing || join_transaction(writer, error);
+    *skipped = writer->removed_until_us > 0 && origin->logged.basis != LOG_TIME_UNKNOWN &&
+               origin->logged.us < writer->removed_until_us;
+    return ok;
+}
+
 bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *error)
 {
+    bool skipped;
+    if (!skips(writer, &report->origin, &skipped, error))
+        return false;
+    if (skipped) {
+        writer->counts.forgotten_reports++;
+        return true;
+    }
     Novelty novelty;
     Provisional *provisional = writer->provisional[LOG_FACT_REPORT];
     if (provisional_any(provisional)) {
@@ -334,6 +363,11 @@ static bool tells_of_settings(const Event *event)
 
 bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
 {
+    bool skipped = false;
+    if (!tells_of_settings(event) && !skips(writer, &event->origin, &skipped, error))
+        return false;
+    if (skipped)
+        return true;
     /* A merge cannot be taken back, so a preview leaves out what later bytes could change. */
     if (event->thinned)
         return (writer->previewing && event->may_be_cut) ||

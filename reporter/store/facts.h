@@ -9,7 +9,10 @@ typedef struct FactWriter FactWriter;
 
 typedef struct FactCounts {
     size_t new_reports, known_reports, retimed_reports;
+    size_t forgotten_reports; /* not stored, since `remove --until` has covered their time */
 } FactCounts;
+
+void fact_counts_add(FactCounts *sum, FactCounts more);
 
 /* `settings`, which may be NULL, are stored for each source. Both it and `server` are borrowed. */
 NEVER_NULL FactWriter *fact_writer_new(Store *store, const char *server,

@@ -12,6 +12,7 @@ typedef struct PendingFact {
 typedef struct Leftover {
     int64_t key, content, row_id;
     int64_t mark_id; /* 0 once it has been dealt with */
+    bool confirmed;  /* a preview has given it unchanged, so no other fact is a later form of it */
 } Leftover;
 
 struct Provisional {
@@ -59,7 +60,7 @@ bool provisional_attach(Provisional *self, Dedup *dedup, int64_t server_id, Erro
         self->leftovers = xgrow(self->leftovers, &self->leftover_capacity, self->leftover_count + 1,
                                 sizeof(Leftover));
         self->leftovers[self->leftover_count] =
-            (Leftover){row[0].integer, row[1].integer, row[2].integer, row[3].integer};
+            (Leftover){row[0].integer, row[1].integer, row[2].integer, row[3].integer, false};
     }
     return rows_close(rows, error);
 }
@@ -127,6 +128,8 @@ bool provisional_retract(Provisional *self, Retracted *retracted, Error *error)
 {
     if (self->count == self->due)
         return true;
+    for (size_t i = 0; i < self->leftover_count; i++)
+        self->leftovers[i].confirmed = false;
     for (; self->count > self->due; self->count--) {
         const PendingFact *fact = &self->pending[self->count - 1];
         if (fact->row_id == 0)
@@ -155,7 +158,7 @@ static Leftover *find_by_key(const Provisional *self, uint64_t key, uint64_t con
         Leftover *leftover = &self->leftovers[at];
         if (leftover->mark_id != 0 && leftover->content == (int64_t)content)
             return leftover;
-        if (leftover->mark_id != 0 && !found)
+        if (leftover->mark_id != 0 && !leftover->confirmed && !found)
             found = leftover;
     }
     return found;
@@ -179,6 +182,8 @@ bool provisional_replace_leftover(Provisional *self, FactHashes hashes, Retracte
 {
     Leftover *leftover = find_leftover(self, hashes);
     bool unchanged = leftover && leftover->content == (int64_t)hashes.content;
+    if (unchanged)
+        leftover->confirmed = true;
     if (!leftover || (unchanged && self->previewing))
         return true;
     int64_t mark_id = leftover->mark_id;

@@ -36,3 +36,28 @@ bool store_remove_run(Store *store, int64_t run_id, Error *error)
 {
     return remove_by(store, "run", run_id, error);
 }
+
+bool store_remove_until(Store *store, int64_t server_id, int64_t until_us, Removed *removed,
+                        Error *error)
+{
+    if (!store_begin(store, error))
+        return false;
+    Rows *rows = NULL;
+    bool ok = store_query(
+        store, embedded_text("schemas/store/remove-until.sql"),
+        PARAMS({"server", value_integer(server_id)}, {"until", value_integer(until_us)}), &rows,
+        error);
+    if (ok && rows_next(rows))
+        *removed =
+            (Removed){rows_get(rows, "reports").integer, rows_get(rows, "events").integer,
+                      rows_get(rows, "samples").integer, rows_get(rows, "table_names").integer,
+                      rows_get(rows, "untimed_reports").integer};
+    return store_end(store, ok && rows_close(rows, error), error);
+}
+
+bool store_compact(Store *store, Error *error)
+{
+    Value unused;
+    return store_query_number(store, "PRAGMA freelist_count", NULL, &unused, error) &&
+           (unused.integer == 0 || store_run(store, "VACUUM", NULL, error));
+}

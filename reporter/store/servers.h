@@ -12,3 +12,18 @@ bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *
 bool store_remove_source(Store *store, int64_t source_id, Error *error);
 bool store_remove_server(Store *store, int64_t server_id, Error *error);
 bool store_remove_run(Store *store, int64_t run_id, Error *error);
+
+typedef struct Removed {
+    int64_t reports, events, samples, table_names;
+    int64_t untimed_reports; /* which stay */
+} Removed;
+
+/*
+ * Removes what was logged or sampled before then, and keeps it from being ingested again. A
+ * `server_id` of 0 stands for all servers but those of trials.
+ */
+bool store_remove_until(Store *store, int64_t server_id, int64_t until_us, Removed *removed,
+                        Error *error);
+
+/* Shrinks the file by its unused pages, if it has any. Call it outside a transaction. */
+bool store_compact(Store *store, Error *error);

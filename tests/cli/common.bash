@@ -27,7 +27,7 @@ as_reader() {
 
 # sql QUERY: asks results.db through the plain sqlite3 shell.
 sql() {
-  sqlite3 -nullvalue NULL results.db "$1"
+  sqlite3 -cmd '.timeout 20000' -nullvalue NULL results.db "$1"
 }
 
 fail() {

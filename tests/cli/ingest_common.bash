@@ -38,3 +38,27 @@ reads_as() {
 dense() {
   "$ROOT/tests/speed/make-log" dense stderr "$1" 2>/dev/null
 }
+
+# eventually COMMAND...
+eventually() {
+  for _ in $(seq 400); do
+    "$@" 2>/dev/null && return
+    sleep 0.05
+  done
+  "$@"
+}
+
+# holds COUNT [ROWS]
+holds() {
+  [ -s results.db ] && equals "$(count "${2:-reports}")" "$1"
+}
+
+# stops_on SIGNAL: for the process $reader.
+stops_on() {
+  local status=0
+  kill -s "$1" "$reader"
+  wait "$reader" || status=$?
+  reader=
+  equals $status $((128 + $(kill -l "$1")))
+  [ ! -e results.db-journal ]
+}

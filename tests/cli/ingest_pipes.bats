@@ -14,30 +14,6 @@ start_reader() {
   reader=$!
 }
 
-# eventually COMMAND...
-eventually() {
-  for _ in $(seq 400); do
-    "$@" 2>/dev/null && return
-    sleep 0.05
-  done
-  "$@"
-}
-
-# holds COUNT [ROWS]
-holds() {
-  [ -s results.db ] && equals "$(count "${2:-reports}")" "$1"
-}
-
-# stops_on SIGNAL
-stops_on() {
-  local status=0
-  kill -s "$1" "$reader"
-  wait "$reader" || status=$?
-  reader=
-  equals $status $((128 + $(kill -l "$1")))
-  [ ! -e results.db-journal ]
-}
-
 is_waiting() {
   [ "$(find /proc/"$reader"/fd -lname '*/pipe' | wc -l)" -gt 0 ]
 }

@@ -1,15 +1,17 @@
 /* A log that pauses, or is interrupted and read again, is stored as if it had been read whole. */
 #include "unit.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "ingest/ingest.h"
+#include "ingest/follow.h"
 #include "log_rows.h"
 
 static char results_path[256];
@@ -160,6 +162,66 @@ static void pauses_at_random_bytes_change_no_row(void **state)
     assert_int_equal(left.integer, 0);
 }
 
+static void fail_on_warning(void *context, NoticeLevel level, const char *text)
+{
+    if (level == NOTICE_WARNING && (strstr(text, "cut") || strstr(text, "inside")))
+        fail_msg("%s: %s", (const char *)context, text);
+}
+
+/* A new follower each time stands for a program that is killed after every pass. */
+static void follow_once(const char *server, const char *path)
+{
+    IngestOptions options = {
+        .store = store, .server = server, .notifier = &(Notifier){fail_on_warning, (void *)server}};
+    IngestSummary summary = INGEST_SUMMARY_EMPTY;
+    Follower *follower = follower_new(&options, &summary, &error);
+    assert_ok(follower && follower_read_paths(follower, &path, 1, &error));
+    assert_int_equal(summary.failures, 0);
+    follower_free(follower);
+    ingest_summary_free(&summary);
+}
+
+/* After other lines, so that the reports lie around the first checkpoints. */
+static void check_growth(const char *name, Slice reports, uint32_t seed)
+{
+    Buffer log = {0};
+    while (strstr(name, "stderr") && log.length < 2 * WINDOW_BLOCK - reports.length / 2)
+        buffer_append_string(&log, "2026-01-01 00:00:00.000 UTC [1] LOG:  connection received\n");
+    size_t done = log.length;
+    buffer_append(&log, reports);
+    char *whole = xasprintf("%s, whole", name), *grown = xasprintf("%s, grown", name);
+    char *path = xasprintf("%s.log", results_path);
+    ingest_text(whole, buffer_slice(&log), 0, 0);
+    while (done < log.length) {
+        seed = seed * 1103515245 + 12345;
+        done += 1 + (seed >> 8) % (reports.length / 5);
+        assert_ok(
+            file_write(path, (Slice){log.data, done < log.length ? done : log.length}, &error));
+        follow_once(grown, path);
+    }
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+    follow_once(grown, path);
+    assert_same_rows(grown, whole, "logged_us, identity, pid, relation_id");
+    unlink(path);
+    free(path);
+    free(whole);
+    free(grown);
+    buffer_free(&log);
+}
+
+static void a_file_that_grows_by_random_bytes_gives_the_same_rows(void **state)
+{
+    (void)state;
+    for_each_log("tests/corpus/real/pg1[03]-*-two-sessions.*", check_growth);
+    for_each_log("tests/corpus/real/pg13-stderr-epoch*", check_growth);
+    for_each_log("tests/corpus/real/pg16-*log-autovacuum.*", check_growth);
+    for_each_log("tests/corpus/real/pg1[69]-stderr-de*", check_growth);
+    Value left;
+    assert_ok(
+        store_query_number(store, "SELECT count(*) FROM provisional_fact", NULL, &left, &error));
+    assert_int_equal(left.integer, 0);
+}
+
 static void raise_at_end(void)
 {
     raise(SIGTERM);
@@ -222,6 +284,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interrupted_report_is_completed_later),
         cmocka_unit_test(pauses_at_random_bytes_change_no_row),
+        cmocka_unit_test(a_file_that_grows_by_random_bytes_gives_the_same_rows),
     };
     const char *folder = getenv("TMPDIR");
     snprintf(results_path, sizeof results_path, "%s/avreport-pauses-XXXXXX",

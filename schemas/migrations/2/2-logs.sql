@@ -3,6 +3,9 @@
 -- pg_control_system()'s, so that two clusters are never stored under one name.
 ALTER TABLE server ADD COLUMN system_identifier TEXT;
 
+-- The latest `remove --until`. What was logged before it is not stored again.
+ALTER TABLE server ADD COLUMN removed_until_us INTEGER;
+
 -- The parts of `name`, where it can be split for certain. A log does not quote them, so a.b.c.d
 -- has none. VERBOSE before 15 leaves the database out.
 ALTER TABLE relation ADD COLUMN database_name TEXT;
@@ -18,7 +21,8 @@ SET (database_name, schema_name, table_name) = (
 WHERE name GLOB '*.*' AND name NOT GLOB '*.*.*.*' AND instr('.' || name || '.', '..') = 0;
 
 -- Where to go on reading a file (reporter/ingest/bookmark.h). NULL or empty: from its start.
--- Whatever deletes reports or events must set it to NULL for all of the server's sources.
+-- Whatever deletes facts that may be stored again must set it to NULL for all
+-- of the server's sources.
 ALTER TABLE source ADD COLUMN bookmark_key INTEGER; -- a hash of its start and how it was read
 ALTER TABLE source ADD COLUMN bookmark BLOB;
 CREATE INDEX source_by_path ON source (server_id, path);
