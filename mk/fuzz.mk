@@ -4,7 +4,8 @@
 
 FUZZ_RUNS ?= log packing catalog
 FUZZ_SECONDS ?= 600
-FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
+FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp \
+	-DFUZZ_SHRINK=128
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 

@@ -24,6 +24,7 @@ struct LogReader {
     unsigned formats;         /* the Format bits of all that were met */
     unsigned earlier_formats; /* those met before a wrapper started in the middle */
     bool rewrapped;
+    bool skipping;        /* see Source.skip_routine */
     int depth;            /* of the window when scanning began */
     uint64_t next_unwrap; /* the offset before which no wrapper is sought again */
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
@@ -63,6 +64,15 @@ static void pass_over(LogReader *reader, size_t count)
     if (reader->in_csvlog)
         reader->in_quotes = ends_in_quotes(window_sample(reader->window, count), reader->in_quotes);
     window_skip(reader->window, count);
+}
+
+static void set_skipping(LogReader *reader, bool on)
+{
+    Source *source = reader->window->source;
+    if (!source->skip_routine || on == reader->skipping)
+        return;
+    reader->skipping = on;
+    source->skip_routine(source, on);
 }
 
 /* Frames the entry at the window's position, doubling the look-ahead until its end is in view. */
@@ -128,6 +138,7 @@ static bool meets_wrapper(LogReader *reader, const Frame *frame, bool framed)
              .opens_report)
         return false;
     window_step_back(window, head.length);
+    set_skipping(reader, false);
     reader->next_unwrap = window->offset + DETECTION_SAMPLE_SIZE;
     reader->step = STEP_UNWRAP_AGAIN;
     if (in_json)
@@ -186,6 +197,7 @@ static void scan(LogReader *reader)
     for (uint64_t next_check = WINDOW_BLOCK;;) {
         if (reader->formats == 0 && window->offset >= reader->next_detection)
             detect_ahead(reader);
+        set_skipping(reader, reader->formats == FORMAT_STDERR);
         Slice ahead = window_peek(window, HELD_BACK + 1);
         if (ahead.length == 0)
             return;
@@ -201,7 +213,7 @@ static void scan(LogReader *reader)
             return;
         if (window->offset < next_check)
             continue;
-        next_check = window->offset + WINDOW_BLOCK;
+        next_check = window->offset + (reader->skipping ? SKIPPING_BLOCK : WINDOW_BLOCK);
         if (reader->sink.proceed && !reader->sink.proceed(reader->sink.context))
             return;
     }
@@ -240,6 +252,7 @@ bool log_reader_tell(const LogReader *reader, ReaderPosition *position)
     *position = (ReaderPosition){.offset = offset,
                                  .detected = reader->framing.detected,
                                  .formats = reader->formats,
+                                 .skipping = reader->skipping,
                                  .in_csvlog = reader->in_csvlog,
                                  .in_quotes = reader->in_quotes,
                                  .foreign_words = stats->foreign_words,
@@ -259,6 +272,7 @@ void log_reader_resume(LogReader *reader, const ReaderPosition *position)
 
 static void seek_to(LogReader *reader, const ReaderPosition *position)
 {
+    set_skipping(reader, position->skipping);
     window_seek(reader->window, position->offset - PREFIX_LIMIT, position->points);
     window_skip_to(reader->window, position->offset);
     reader->framing.detected = position->detected;

@@ -37,7 +37,7 @@ typedef struct ReaderPosition {
     SeekPoint points[MOST_SEEK_POINTS];
     DetectedFormat detected;
     unsigned formats;
-    bool in_csvlog, in_quotes, foreign_words;
+    bool skipping, in_csvlog, in_quotes, foreign_words;
     TimeAssumptions assumed;
 } ReaderPosition;
 

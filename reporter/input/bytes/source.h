@@ -66,6 +66,11 @@ struct Source {
      */
     bool (*locate)(const Source *source, uint64_t offset, SeekPoint *points);
     uint64_t (*seek)(Source *source, uint64_t offset, const SeekPoint *points);
+    /*
+     * While this is on, a wrapper may leave out messages of no interest (wrappers/skip.h). It is
+     * for output that is known to be the server's stderr. NULL if the source is not a wrapper.
+     */
+    void (*skip_routine)(Source *source, bool on);
     Fault *fault;
     /*
      * It may wait for more input without end, as a pipe does. Its `read` must then return

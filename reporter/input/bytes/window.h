@@ -10,7 +10,9 @@
 /* This many bytes before and after a peeked slice are safe to read; outside the stream, NULs. */
 #define WINDOW_MARGIN ((size_t)128)
 #define WINDOW_MOST_AHEAD (2 * REPORT_LIMIT)
-#define WINDOW_BLOCK ((size_t)128 * 1024)
+#define WINDOW_BLOCK ((size_t)128 * 1024 / FUZZ_SHRINK)
+/* Its place is taken by this while a wrapper skips, when a byte of output stands for some fifty. */
+#define SKIPPING_BLOCK (WINDOW_BLOCK / 32)
 
 /* Told each time that a live source is idle, from inside the window_peek that waits for it. */
 typedef struct IdleListener {

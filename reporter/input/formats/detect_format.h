@@ -4,7 +4,7 @@
 #include "input/formats/prefix.h"
 #include "model/vocabulary.h"
 
-#define DETECTION_SAMPLE_SIZE ((size_t)128 * 1024)
+#define DETECTION_SAMPLE_SIZE ((size_t)128 * 1024 / FUZZ_SHRINK)
 
 /* Bits, since one stream can hold several formats. */
 typedef enum Format {

@@ -4,7 +4,8 @@
 #include "base/buffer.h"
 
 enum {
-    MOST_MESSAGES = 512, /* held at once: so many may come between two pieces of one */
+    /* Held at once: so many may come between two pieces of one. */
+    MOST_MESSAGES = 512 / FUZZ_SHRINK,
     MOST_CHUNKS = 20000, /* in a message; each has a line of over 50 bytes if it is a report */
     SYSLOG_PIECE = 900,  /* the server cuts a longer line, at a space if it can */
     SHORTEST_SPAN = 16,
@@ -23,6 +24,7 @@ typedef struct Chunk {
 
 typedef struct Message {
     int64_t sequence, last_chunk;
+    uint64_t ordinal;
     Envelope envelope;
     uint64_t first_input, last_input; /* offsets of the pulls that gave its first and last piece */
     bool numbered, partial;
@@ -45,7 +47,8 @@ struct Assembler {
     Window *input;
     uint64_t pull_input;    /* the input's offset when this pull began */
     uint64_t written_input; /* the highest last_input of the messages written out */
-    bool ended, seeks;
+    uint64_t message_count; /* so far, with the skipped ones */
+    bool ended, seeks, skips_routine;
     Message messages[MOST_MESSAGES];   /* a ring */
     int64_t writers[MOST_MESSAGES];    /* of each; apart, to be searched quickly */
     uint16_t tallies[1 << TALLY_BITS]; /* of the messages, by tally_of: most searches find none */
@@ -119,7 +122,8 @@ static void write_oldest(Assembler *self)
     --*tally_of(self, self->writers[self->first], message->sequence);
     for (size_t i = 0; i < message->chunk_count && message->chunks[i].number == (int64_t)i + 1; i++)
         write_chunk(self, message, i);
-    buffer_append_char(&self->output, '\n');
+    if (message->chunk_count > 0 && message->chunks[0].number == 1)
+        buffer_append_char(&self->output, '\n');
     if (self->output.length - start >= SHORTEST_SPAN)
         add_span(self, (MessageSpan){
                            self->output_start + start, self->output_start + self->output.length,
@@ -137,14 +141,22 @@ static void write_oldest(Assembler *self)
     self->count--;
 }
 
+void assembler_count_skipped(Assembler *self, size_t count)
+{
+    self->message_count += count;
+    while (self->count > 0 &&
+           self->message_count - self->messages[self->first].ordinal >= MOST_MESSAGES)
+        write_oldest(self);
+}
+
 static Message *start_message(Assembler *self, const Piece *piece)
 {
-    if (self->count == MOST_MESSAGES)
-        write_oldest(self);
+    assembler_count_skipped(self, 1);
     size_t slot = (self->first + self->count++) % MOST_MESSAGES;
     Message *message = &self->messages[slot];
     self->writers[slot] = piece->writer;
     ++*tally_of(self, piece->writer, piece->sequence);
+    message->ordinal = self->message_count;
     message->first_input = self->pull_input;
     message->sequence = piece->sequence;
     message->envelope = piece->envelope;
@@ -241,7 +253,8 @@ static size_t read_assembled(Source *source, char *to, size_t room)
     if (self->output_read == self->output.length) {
         self->output_start += self->output.length;
         self->output.length = self->output_read = 0;
-        while (self->output.length < WINDOW_BLOCK / 2 && (!self->ended || self->count > 0))
+        size_t enough = self->skips_routine ? SKIPPING_BLOCK : WINDOW_BLOCK / 2;
+        while (self->output.length < enough && (!self->ended || self->count > 0))
             if (self->ended)
                 write_oldest(self);
             else
@@ -279,6 +292,21 @@ static Envelope envelope_at(Source *source, uint64_t offset)
 void assembler_forbid_seeking(Assembler *self)
 {
     self->seeks = false;
+}
+
+bool assembler_skips_routine(const Assembler *self)
+{
+    return self->skips_routine;
+}
+
+/* A seek must give the same output again, so it may not go back to before this change. */
+static void set_skipping(Source *source, bool on)
+{
+    Assembler *self = (Assembler *)source;
+    self->skips_routine = on;
+    self->written_input = self->pull_input;
+    for (size_t i = 0; i < self->span_count; i++)
+        self->spans[i].input = 0;
 }
 
 static bool locate_assembled(const Source *source, uint64_t offset, SeekPoint *points)
@@ -343,13 +371,9 @@ static Source *snapshot_assembler(const Source *source, SnapshotNotes *notes)
 Source *assembler_open(Unwrapper unwrapper, Window *input, Vocabulary *vocabulary)
 {
     Assembler *self = xcalloc(1, sizeof *self);
-    self->source = (Source){read_assembled,
-                            close_assembler,
-                            envelope_at,
-                            snapshot_assembler,
-                            locate_assembled,
-                            seek_assembled,
-                            .fault = input->source->fault};
+    self->source =
+        (Source){read_assembled,   close_assembler, envelope_at,  snapshot_assembler,
+                 locate_assembled, seek_assembled,  set_skipping, .fault = input->source->fault};
     self->input = input;
     self->seeks = true;
     self->unwrapper = unwrapper;

@@ -42,5 +42,11 @@ void assembler_add(Assembler *self, const Piece *piece);
  */
 void assembler_forbid_seeking(Assembler *self);
 
+/* See Source.skip_routine. */
+bool assembler_skips_routine(const Assembler *self);
+
+/* Notes that so many messages were skipped after the last piece. They age those that are held. */
+void assembler_count_skipped(Assembler *self, size_t count);
+
 /* Whether the line is a DETAIL or the like, which belongs to a message but has its own prefix. */
 bool starts_further_part(Vocabulary *vocabulary, Slice line);

@@ -1,10 +1,7 @@
 #include "input/wrappers/json_splitter.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 #include "base/ascii.h"
+#include "input/bytes/search.h"
 #include "input/formats/detect_format.h"
 #include "input/json_value.h"
 
@@ -147,19 +144,12 @@ static bool close_level(JsonSplitter *self)
 static inline size_t copy_plain(char *to, const char *from, size_t most)
 {
     size_t at = 0;
-#ifdef __SSE2__
     for (unsigned found = 0; found == 0 && at < most;) {
-        __m128i bytes = _mm_loadu_si128((const void *)(from + at));
-        _mm_storeu_si128((void *)(to + at), bytes);
-        found = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')) |
-                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')) |
-                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
-        at += (size_t)__builtin_ctz(found | 1U << sizeof bytes);
+        found = search_bits(from + at, '"') | search_bits(from + at, '\\') |
+                search_bits(from + at, '\n');
+        memcpy(to + at, from + at, SEARCH_STEP);
+        at += (size_t)__builtin_ctz(found | 1U << SEARCH_STEP);
     }
-#else
-    for (; at < most && from[at] != '"' && from[at] != '\\' && from[at] != '\n'; at++)
-        to[at] = from[at];
-#endif
     return at < most ? at : most;
 }
 

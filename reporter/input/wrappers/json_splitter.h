@@ -1,7 +1,11 @@
 /*
  * Cuts a stream of JSON into records, of any shape and however it is indented, without holding the
  * whole. A record is an object or an array that stands alone or in an array. It is given as a flat
- * list of its strings and numbers, since building a tree for each record costs ten times as much.
+ * list of its strings and numbers.
+ *
+ * json-c cannot do this: it builds a whole document in memory, and an export is often one array, or
+ * one string, of any size. Its tree for each record also costs ten times as much, which counts
+ * wherever skip.h cannot pass records over: in dense logs, and in nested or unordered exports.
  */
 #pragma once
 

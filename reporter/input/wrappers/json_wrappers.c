@@ -4,10 +4,10 @@
 #include <xxhash.h>
 
 #include "base/ascii.h"
-#include "input/wrappers/json_layout.h"
+#include "input/wrappers/json_raw.h"
 #include "model/json_text.h"
 
-#define MOST_SORTED (8 * MEGABYTE)
+#define MOST_SORTED (8 * MEGABYTE / FUZZ_SHRINK / FUZZ_SHRINK)
 
 typedef struct HeldPiece {
     Piece piece;
@@ -169,12 +169,6 @@ static Slice rebuild_message(JsonUnwrapper *unwrapper, const JsonRecord *record,
     return buffer_slice(&unwrapper->text);
 }
 
-static int64_t pid_of(Slice text)
-{
-    int64_t pid;
-    return ascii_take_digits(&text, &pid) > 0 && pid > 0 && pid <= INT32_MAX ? pid : UNKNOWN;
-}
-
 static void read_piece(JsonUnwrapper *unwrapper, const JsonRecord *record, const JsonLayout *layout,
                        Piece *piece)
 {
@@ -183,19 +177,17 @@ static void read_piece(JsonUnwrapper *unwrapper, const JsonRecord *record, const
     };
     const JsonProduct *product = layout->product;
     piece->text = message_text(record, layout->message, &unwrapper->bytes);
-    piece->writer = piece->envelope.pid = pid_of(value_of(record, layout->pid));
+    piece->envelope.pid = UNKNOWN;
     if (layout->stamp.present)
         piece->envelope.stamp = layout->stamp;
     bool whole_line = slice_ends_with(piece->text, SLICE("\n"));
     piece->text.length -= whole_line;
+    json_read_writer(product, value_of(record, layout->stream ? layout->stream : layout->pid),
+                     piece);
     if (product->stream.key.length > 0) {
-        piece->writer = slice_equals(value_of(record, layout->stream), SLICE("stdout"));
         piece->partial =
             !whole_line && !layout->message->cut && piece->text.length >= SHORTEST_PART;
-    } else if (product->syslog) {
-        if (piece->envelope.pid != UNKNOWN)
-            syslog_take_numbers(piece);
-    } else if (product->untabbed || !product->in_order) {
+    } else if (!product->syslog && (product->untabbed || !product->in_order)) {
         piece->text = rebuild_message(unwrapper, record, layout, piece->text);
     }
 }
@@ -237,6 +229,19 @@ static uint64_t hash_of(const JsonRecord *record, const JsonLayout *layout, cons
                : 0;
 }
 
+static void skip_after(JsonUnwrapper *unwrapper, Assembler *assembler, const JsonProduct *product,
+                       const Piece *piece)
+{
+    JsonSplitter *splitter = &unwrapper->splitter;
+    if (!assembler_skips_routine(assembler) || !json_raw_fits(product) || !splitter->gave_record)
+        return;
+    size_t count =
+        skip_routine(splitter->window, unwrapper->vocabulary, *piece, json_raw_read, product);
+    splitter->offset = splitter->window->offset;
+    if (unwrapper->held_count == 0)
+        assembler_count_skipped(assembler, count);
+}
+
 static void take_record(JsonUnwrapper *unwrapper, Assembler *assembler, const JsonRecord *record,
                         Envelope outer)
 {
@@ -261,6 +266,7 @@ static void take_record(JsonUnwrapper *unwrapper, Assembler *assembler, const Js
         else
             hold(unwrapper, assembler, &piece, hash_of(record, &layout, &piece));
     }
+    skip_after(unwrapper, assembler, layout.product, &piece);
 }
 
 static bool pull_record(void *context, Assembler *assembler)

@@ -2,11 +2,14 @@
 #include "input/wrappers/wrappers.h"
 
 #include "base/ascii.h"
+#include "input/bytes/search.h"
 #include "input/formats/detect_format.h"
+#include "input/wrappers/skip.h"
 
 struct LineWrapper {
     const char *name;
-    bool (*take_header)(Slice *line, Piece *piece);
+    /* With a NULL `stamp`, the time may be passed over unread. */
+    bool (*take_header)(Slice *line, Piece *piece, Stamp *stamp);
     bool is_syslog;
 };
 
@@ -16,28 +19,30 @@ static bool take_word(Slice *line, Slice *word)
     enum {
         LONGEST = 300
     };
-    size_t length = 0;
-    while (length < line->length && length < LONGEST && !ascii_is_space(line->data[length]))
-        length++;
-    *word = (Slice){line->data, length};
-    *line = slice_skip(*line, length);
-    return length > 0 && (slice_consume(line, SLICE(" ")) || line->length == 0);
+    const char *end = line->data + (line->length < LONGEST ? line->length : LONGEST);
+    *word = slice_between(line->data, search_any(line->data, end, ' ', '\t', '\r'));
+    *line = slice_skip(*line, word->length);
+    return word->length > 0 && (slice_consume(line, SLICE(" ")) || line->length == 0);
 }
 
 /* An ISO time with a T, which the server itself never prints, and a space or a tab after it. */
-static bool take_iso_stamp(Slice *line, Piece *piece)
+static bool take_iso_stamp(Slice *line, Piece *piece, Stamp *stamp)
 {
-    if (line->length <= 10 || line->data[10] != 'T' ||
-        !stamp_take_date(line, &piece->envelope.stamp))
+    (void)piece;
+    const char *end = line->data + line->length;
+    if (line->length <= 10 || line->data[10] != 'T' || !ascii_is_digit(line->data[0]) ||
+        (stamp && !stamp_take_date(line, stamp)))
         return false;
+    if (!stamp)
+        *line = slice_between(search_any(line->data, end, ' ', '\t', '\r'), end);
     return line->length == 0 || slice_consume(line, SLICE(" ")) || slice_consume(line, SLICE("\t"));
 }
 
 /* 2025-07-13T10:56:04.230211417Z stderr F */
-static bool take_cri(Slice *line, Piece *piece)
+static bool take_cri(Slice *line, Piece *piece, Stamp *stamp)
 {
     Slice flag;
-    if (!take_iso_stamp(line, piece))
+    if (!take_iso_stamp(line, piece, stamp))
         return false;
     piece->writer = slice_consume(line, SLICE("stdout "));
     if (!(piece->writer || slice_consume(line, SLICE("stderr "))) || !take_word(line, &flag))
@@ -102,20 +107,19 @@ static bool take_rfc5424_fields(Slice *line, Piece *piece)
 }
 
 /* The stamps of syslog daemons, and of journalctl's short, short-iso, short-full and short-unix. */
-static bool take_syslog_stamp(Slice *line, Piece *piece)
+static bool take_syslog_stamp(Slice *line, Stamp *stamp)
 {
-    Stamp *stamp = &piece->envelope.stamp;
     Slice dated =
         line->length > 4 && ascii_is_upper(line->data[0]) ? slice_skip(*line, 4) : SLICE("");
     if (stamp_take_date(&dated, stamp))
         *line = dated;
     else if (!stamp_take_bsd(line, stamp) &&
              !(line->length > 17 && line->data[17] == ' ' && stamp_take_epoch(line, stamp)))
-        return take_iso_stamp(line, piece);
+        return false;
     return slice_consume(line, SLICE(" "));
 }
 
-static bool take_syslog(Slice *line, Piece *piece)
+static bool take_syslog(Slice *line, Piece *piece, Stamp *stamp)
 {
     Slice framed = *line;
     int64_t number;
@@ -125,14 +129,17 @@ static bool take_syslog(Slice *line, Piece *piece)
         slice_consume(&framed, SLICE(">"))) {
         *line = framed;
         if (slice_consume(line, SLICE("1 ")))
-            return take_iso_stamp(line, piece) && take_rfc5424_fields(line, piece);
+            return take_iso_stamp(line, piece, stamp) && take_rfc5424_fields(line, piece);
     }
-    return take_syslog_stamp(line, piece) && take_tag(line, piece);
+    return (take_iso_stamp(line, piece, stamp) ||
+            take_syslog_stamp(line, stamp ? stamp : &piece->envelope.stamp)) &&
+           take_tag(line, piece);
 }
 
 /* [pod/db-0/postgres] from kubectl, "db-1  | " from Docker Compose, "> " from an e-mail. */
-static bool take_label(Slice *line, Piece *piece)
+static bool take_label(Slice *line, Piece *piece, Stamp *stamp)
 {
+    (void)stamp;
     Slice word;
     if (!take_word(line, &word))
         return false;
@@ -156,7 +163,7 @@ static const LineWrapper wrappers[] = {
 bool line_wrapper_fits(const LineWrapper *wrapper, Slice line)
 {
     Piece piece = {0};
-    return wrapper->take_header(&line, &piece);
+    return wrapper->take_header(&line, &piece, &piece.envelope.stamp);
 }
 
 const LineWrapper *line_wrapper_detect(Slice sample)
@@ -251,7 +258,7 @@ static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
     int64_t numbered_writer = UNKNOWN;
     for (Slice line; slice_split(&lines, '\n', &line);) {
         Piece piece = {.text = line};
-        if (!take_syslog(&piece.text, &piece))
+        if (!take_syslog(&piece.text, &piece, NULL))
             continue;
         if (numbered_writer != UNKNOWN && piece.writer == numbered_writer &&
             (ascii_is_space(ascii_first(piece.text)) ||
@@ -265,16 +272,22 @@ static bool numbers_only_first_lines(Vocabulary *vocabulary, Slice lines)
     return false;
 }
 
-/*
- * Syslog's pid is the backend's only if the server called syslog; otherwise it is the postmaster's.
- */
-static void read_syslog_message(LineUnwrapper *unwrapper, Piece *piece)
+/* True if the message has the server's numbers. */
+static bool take_syslog_labels(const LineUnwrapper *unwrapper, Piece *piece)
 {
     Slice text = piece->text, label;
     if (text.length > 1 && text.data[0] == '[' && ascii_is_upper(text.data[1]) &&
         take_word(&text, &label) && slice_ends_with(label, SLICE("]")))
         piece->text = text; /* Heroku's name of the database */
-    bool numbered = !unwrapper->relayed && syslog_take_numbers(piece);
+    return !unwrapper->relayed && syslog_take_numbers(piece);
+}
+
+/*
+ * Syslog's pid is the backend's only if the server called syslog; otherwise it is the postmaster's.
+ */
+static void read_syslog_message(LineUnwrapper *unwrapper, Piece *piece)
+{
+    bool numbered = take_syslog_labels(unwrapper, piece);
     if (!numbered && !unwrapper->unsplit)
         unwrapper->unsplit = has_unsplit_message(unwrapper->vocabulary, piece->text);
     if (numbered || unwrapper->unsplit)
@@ -283,6 +296,28 @@ static void read_syslog_message(LineUnwrapper *unwrapper, Piece *piece)
         piece->text = decode_controls(piece->text, &unwrapper->decoded);
     else if (piece->chunk != 1)
         piece->text = restore_tab(piece->text, &unwrapper->decoded);
+}
+
+/* A RawReader. */
+static size_t read_raw_line(const void *context, Slice ahead, Piece *piece)
+{
+    const LineUnwrapper *unwrapper = context;
+    const char *end = ahead.data + ahead.length,
+               *newline = search_any(ahead.data, end, '\n', '\0', '#');
+    for (; newline < end && *newline == '#';
+         newline = search_any(newline + 1, end, '\n', '\0', '#'))
+        if (slice_starts_with(slice_between(newline, end), SLICE("#012")))
+            return 0;
+    if (newline == end || *newline != '\n')
+        return 0;
+    piece->text = slice_between(ahead.data, newline);
+    if (!unwrapper->wrapper->take_header(&piece->text, piece, NULL))
+        return 0;
+    if (unwrapper->wrapper->is_syslog)
+        take_syslog_labels(unwrapper, piece);
+    if (unwrapper->wrapper->is_syslog && slice_starts_with(piece->text, SLICE("#011")))
+        piece->text = SLICE("\t");
+    return (size_t)(newline + 1 - ahead.data);
 }
 
 static bool pull_line(void *context, Assembler *assembler)
@@ -300,7 +335,7 @@ static bool pull_line(void *context, Assembler *assembler)
     line.length -= slice_ends_with(line, SLICE("\r"));
     Piece piece = {.text = line, .envelope = outer};
     bool was_unsplit = unwrapper->unsplit;
-    if (!unwrapper->wrapper->take_header(&piece.text, &piece)) {
+    if (!unwrapper->wrapper->take_header(&piece.text, &piece, &piece.envelope.stamp)) {
         piece = (Piece){restore_tab(line, &unwrapper->decoded), outer, .writer = UNKNOWN};
         if (ascii_first(piece.text) == '\t')
             piece.writer = unwrapper->last_writer;
@@ -311,6 +346,9 @@ static bool pull_line(void *context, Assembler *assembler)
     if (unwrapper->cut || unwrapper->unsplit != was_unsplit)
         assembler_forbid_seeking(assembler);
     assembler_add(assembler, &piece);
+    if (assembler_skips_routine(assembler) && !unwrapper->cut)
+        assembler_count_skipped(assembler, skip_routine(unwrapper->window, unwrapper->vocabulary,
+                                                        piece, read_raw_line, unwrapper));
     return true;
 }
 
