@@ -7,10 +7,10 @@ ZSH_COMPLETIONS ?= share/zsh/site-functions
 # FORM:PATH, for what `avreport manual FORM` prints.
 GENERATED := man:share/man/man1/avreport.1 bash:share/bash-completion/completions/avreport \
 	zsh:$(ZSH_COMPLETIONS)/_avreport
-DOCUMENTS := README.md $(wildcard docs/*.md docs/images/*)
+DOCUMENTS := README.md $(wildcard docs/*.md docs/images/* examples/*)
 
 DIST := avreport-$(VERSION)
-DIST_FILES := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md debian docs mk \
+DIST_FILES := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md debian docs examples mk \
 	$(wildcard plots/*.gp) plots/parts reporter schemas scripts tests workloads
 
 .PHONY: install uninstall dist deb reference
@@ -26,7 +26,7 @@ uninstall:
 	rm -f '$(ROOT)/bin/avreport'
 	@for pair in $(GENERATED); do rm -f '$(ROOT)'/$${pair#*:}; done
 	@for file in $(DOCUMENTS); do rm -f '$(ROOT)'/share/doc/avreport/$$file; done
-	@for folder in docs/images docs ''; do \
+	@for folder in docs/images docs examples ''; do \
 		rmdir '$(ROOT)'/share/doc/avreport/$$folder 2>/dev/null || true; done
 
 dist:

@@ -120,13 +120,13 @@ END
 
 @test "make install and uninstall honour PREFIX and DESTDIR" {
   mkdir tree
-  cp -r "$ROOT"/{Makefile,README.md,debian,docs,mk,plots,schemas,scripts,tests,workloads} "$AVREPORT" tree
+  cp -r "$ROOT"/{Makefile,README.md,debian,docs,examples,mk,plots,schemas,scripts,tests,workloads} "$AVREPORT" tree
   for target in install uninstall; do
     env -u MAKEFLAGS make -sC tree -o avreport $target DESTDIR="$PWD/a stage" PREFIX=/opt/x
     find 'a stage' -type f >$target.list
   done
   for file in bin/avreport share/man/man1/avreport.1 share/bash-completion/completions/avreport \
-    share/zsh/site-functions/_avreport share/doc/avreport/README.md; do
+    share/zsh/site-functions/_avreport share/doc/avreport/{README.md,examples/avreport.cron}; do
     grep -qx "a stage/opt/x/$file" install.list || fail "$file was not installed"
   done
   equals "$(cat uninstall.list)" ''

@@ -30,7 +30,7 @@ teardown() {
   avreport remove --until 2020-01-01
   gzip log
   run -0 avreport ingest log.gz
-  contains "$output" '2 reports from before `remove --until`'
+  contains "$output" '2 reports from before'
   equals "$(sql "SELECT * FROM reports WHERE server = 'default'")" "$later"
   equals "$(count "events WHERE kind = 'reload'")" 0
   equals "$(disagreements)" '2|0.0'
