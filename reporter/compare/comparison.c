@@ -66,10 +66,13 @@ static void add_pair(Contrast *contrast, MetricChange *metric, const Rows *row)
     size_t index = metric->count++;
     metric->pairs = xrealloc(metric->pairs, metric->count * sizeof *metric->pairs);
     metric->reps = xrealloc(metric->reps, metric->count * sizeof *metric->reps);
+    metric->orders = xrealloc(metric->orders, metric->count * sizeof *metric->orders);
+    Value baseline_first = rows_get(row, "duet_baseline_first");
+    metric->orders[index] = pair_order(baseline_first.type != VALUE_NULL, baseline_first.integer);
     metric->pairs[index] =
         (Pair){rows_get(row, "baseline_value").real, rows_get(row, "variant_value").real};
     metric->reps[index] = rows_get(row, "rep").integer;
-    paired_add(&metric->paired, metric->pairs[index]);
+    paired_add_in_order(&metric->paired, metric->pairs[index], metric->orders[index]);
     if (metric->count > contrast->pair_count)
         contrast->pair_count = metric->count;
 }
@@ -95,6 +98,7 @@ static void contrast_free(Contrast *contrast)
 {
     for (size_t i = 0; i < contrast->metric_count; i++) {
         free(contrast->metrics[i].pairs);
+        free(contrast->metrics[i].orders);
         free(contrast->metrics[i].reps);
     }
     free(contrast->metrics);

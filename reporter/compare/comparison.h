@@ -15,6 +15,7 @@ typedef struct MetricChange {
     bool judged;  /* it gets a verdict; false for load_avg, which is no result */
     size_t count; /* of `pairs` */
     Pair *pairs;
+    PairOrder *orders;
     int64_t *reps; /* each pair's repetition number */
     Paired paired;
     Estimate estimate;

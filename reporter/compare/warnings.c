@@ -22,7 +22,7 @@ static void describe_outlier(Buffer *out, const Contrast *contrast, const Metric
     Paired rest = {0};
     for (size_t i = 0; i < metric->count; i++)
         if (i != outlier.pair)
-            paired_add(&rest, metric->pairs[i]);
+            paired_add_in_order(&rest, metric->pairs[i], metric->orders[i]);
     Estimate without = paired_estimate(&rest);
     if (!isnan(without.low_pct) && !estimate_is_vague(without))
         buffer_printf(out,

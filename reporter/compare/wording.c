@@ -171,7 +171,7 @@ void wording_method(Buffer *out, const Comparison *comparison)
 {
     size_t verdicts = 0;
     size_t unjudged = 0;
-    bool wide = false;
+    bool wide = false, crossover = false;
     const Contrast *with_main = NULL;
     for (size_t i = 0; i < comparison->contrast_count; i++) {
         const Contrast *contrast = &comparison->contrasts[i];
@@ -179,6 +179,7 @@ void wording_method(Buffer *out, const Comparison *comparison)
             const MetricChange *metric = &contrast->metrics[m];
             verdicts += (metric->leading || is_only_mentioned(metric)) && metric->judged &&
                         metric->count > 1;
+            crossover |= paired_is_crossover(&metric->paired);
             wide |= duet_would_help(metric);
             unjudged += metric->shown && metric->judged && metric->count == 1;
             with_main = metric->shown && metric->main ? contrast : with_main;
@@ -187,8 +188,10 @@ void wording_method(Buffer *out, const Comparison *comparison)
     if (with_main)
         buffer_append_string(out, "* marks the main metric. ");
     buffer_append_string(out, "Figures are the mean +- the standard deviation. The change is the "
-                              "mean log ratio of the pairs, with its t interval. \"Could detect\" "
-                              "means 4 times in 5.");
+                              "mean log ratio of the pairs, with its t interval");
+    if (crossover)
+        buffer_append_string(out, ", after taking out the effect of which server started first");
+    buffer_append_string(out, ". \"Could detect\" means 4 times in 5.");
     if (verdicts > 1)
         buffer_printf(out,
                       " Among many metrics some will differ by chance: 1 verdict in 20 is a false "

@@ -19,13 +19,57 @@ enum {
     OUTLIER_MIN_PAIRS = 3
 };
 
-void paired_add(Paired *paired, Pair pair)
+/* A mean, and what its standard error follows from. */
+typedef struct {
+    double mean;
+    double sd;     /* the standard error times the root of the number of pairs */
+    size_t fitted; /* the means that were estimated, each of which takes a degree of freedom */
+} Fit;
+
+void paired_add_in_order(Paired *paired, Pair pair, PairOrder order)
 {
     sample_add(&paired->baseline, pair.baseline);
     sample_add(&paired->variant, pair.variant);
     sample_add(&paired->difference, pair.variant - pair.baseline);
-    if (pair.baseline > 0 && pair.variant > 0)
-        sample_add(&paired->log_ratio, log(pair.variant) - log(pair.baseline));
+    if (!(pair.baseline > 0 && pair.variant > 0))
+        return;
+
+    double log_ratio = log(pair.variant) - log(pair.baseline);
+
+    sample_add(&paired->log_ratio, log_ratio);
+    if (order != ORDER_IGNORED)
+        sample_add(&paired->log_ratio_by_order[order], log_ratio);
+}
+
+void paired_add(Paired *paired, Pair pair)
+{
+    paired_add_in_order(paired, pair, ORDER_IGNORED);
+}
+
+bool paired_is_crossover(const Paired *paired)
+{
+    const Sample *orders = paired->log_ratio_by_order;
+
+    return orders[0].count >= 2 && orders[1].count >= 2 &&
+           orders[0].count + orders[1].count == paired->difference.count;
+}
+
+static Fit fit_of(const Sample *sample)
+{
+    return (Fit){sample->mean, sample_sd(sample), 1};
+}
+
+static Fit fit_log_ratio(const Paired *paired)
+{
+    if (!paired_is_crossover(paired))
+        return fit_of(&paired->log_ratio);
+
+    const Sample *orders = paired->log_ratio_by_order;
+    double count = (double)paired->log_ratio.count;
+    double variance = (orders[0].squares + orders[1].squares) / (count - 2);
+    double imbalance = count * (1 / (double)orders[0].count + 1 / (double)orders[1].count) / 4;
+
+    return (Fit){(orders[0].mean + orders[1].mean) / 2, sqrt(variance * imbalance), 2};
 }
 
 static bool has_percentage(const Paired *paired)
@@ -39,30 +83,30 @@ static double percent(double log_ratio)
 }
 
 /* Half the width of the 95% interval that `count` values with this spread give. */
-static double margin_of(const Sample *sample, size_t count)
+static double margin_of(Fit fit, size_t count)
 {
-    return student_quantile(INTERVAL_QUANTILE, count - 1) * sample_sd(sample) / sqrt((double)count);
+    return student_quantile(INTERVAL_QUANTILE, count - fit.fitted) * fit.sd / sqrt((double)count);
 }
 
 Estimate paired_estimate(const Paired *paired)
 {
     bool relative = has_percentage(paired);
-    const Sample *change = relative ? &paired->log_ratio : &paired->difference;
-    Estimate estimate = {relative ? percent(change->mean) : NAN, NAN, NAN, VERDICT_TOO_FEW_RUNS};
+    Fit change = relative ? fit_log_ratio(paired) : fit_of(&paired->difference);
+    Estimate estimate = {relative ? percent(change.mean) : NAN, NAN, NAN, VERDICT_TOO_FEW_RUNS};
 
-    if (change->count < 2)
+    if (paired->difference.count < 2)
         return estimate;
 
-    double margin = margin_of(change, change->count);
+    double margin = margin_of(change, paired->difference.count);
 
     if (relative) {
-        estimate.low_pct = percent(change->mean - margin);
-        estimate.high_pct = percent(change->mean + margin);
+        estimate.low_pct = percent(change.mean - margin);
+        estimate.high_pct = percent(change.mean + margin);
     }
-    if (fabs(change->mean) <= margin)
+    if (fabs(change.mean) <= margin)
         estimate.verdict = VERDICT_NO_DIFFERENCE;
     else
-        estimate.verdict = change->mean > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
+        estimate.verdict = change.mean > 0 ? VERDICT_HIGHER : VERDICT_LOWER;
     return estimate;
 }
 
@@ -70,7 +114,7 @@ double paired_margin_pct(const Paired *paired)
 {
     if (!has_percentage(paired) || paired->log_ratio.count < 2)
         return NAN;
-    return percent(margin_of(&paired->log_ratio, paired->log_ratio.count));
+    return percent(margin_of(fit_log_ratio(paired), paired->log_ratio.count));
 }
 
 size_t paired_pairs_for_margin(const Paired *paired, size_t least, double margin_pct)
@@ -79,7 +123,8 @@ size_t paired_pairs_for_margin(const Paired *paired, size_t least, double margin
         return 0;
     size_t pairs = paired->log_ratio.count > least ? paired->log_ratio.count : least;
     pairs += pairs % 2;
-    while (pairs < MAX_PAIRS_NEEDED && percent(margin_of(&paired->log_ratio, pairs)) > margin_pct)
+    while (pairs < MAX_PAIRS_NEEDED &&
+           percent(margin_of(fit_log_ratio(paired), pairs)) > margin_pct)
         pairs += 2 * (1 + pairs / 40);
     return pairs;
 }
@@ -98,10 +143,11 @@ const char *verdict_name(Verdict verdict)
 
 static double detectable_pct(const Paired *paired, size_t pairs)
 {
-    double errors =
-        student_quantile(INTERVAL_QUANTILE, pairs - 1) + student_quantile(POWER, pairs - 1);
+    Fit fit = fit_log_ratio(paired);
+    double errors = student_quantile(INTERVAL_QUANTILE, pairs - fit.fitted) +
+                    student_quantile(POWER, pairs - fit.fitted);
 
-    return percent(errors * sample_sd(&paired->log_ratio) / sqrt((double)pairs));
+    return percent(errors * fit.sd / sqrt((double)pairs));
 }
 
 double paired_detectable_pct(const Paired *paired)
@@ -113,7 +159,7 @@ double paired_detectable_pct(const Paired *paired)
 
 size_t paired_pairs_needed(const Paired *paired, double change_pct)
 {
-    size_t too_few = 1;
+    size_t too_few = paired_is_crossover(paired) ? 3 : 1;
     size_t enough = MAX_PAIRS_NEEDED;
 
     if (!has_percentage(paired) || !(detectable_pct(paired, enough) <= change_pct))

@@ -14,12 +14,20 @@ typedef struct {
     double variant;
 } Pair;
 
+/* Which side of a duet's pair was started first. */
+typedef enum {
+    VARIANT_FIRST,
+    BASELINE_FIRST,
+    ORDER_IGNORED
+} PairOrder;
+
 /* Running sums over pairs. Start from {0}, and call paired_add for each pair. */
 typedef struct {
     Sample baseline;
     Sample variant;
     Sample difference;
     Sample log_ratio; /* only of the pairs in which both values are above zero */
+    Sample log_ratio_by_order[ORDER_IGNORED];
 } Paired;
 
 typedef enum {
@@ -37,6 +45,22 @@ typedef struct {
 } Estimate;
 
 void paired_add(Paired *paired, Pair pair);
+
+/*
+ * Adds a pair of a crossover design. Once all pairs have an order and each order has two, the
+ * estimate is the mean of the two orders' means, and the spread is taken within the orders. What
+ * it costs to be first then neither shifts nor widens the interval.
+ */
+void paired_add_in_order(Paired *paired, Pair pair, PairOrder order);
+
+/* Whether the estimate takes out the effect of the order. */
+bool paired_is_crossover(const Paired *paired);
+
+/* The order that a value of the column pairs.duet_baseline_first stands for. */
+static inline PairOrder pair_order(bool is_known, bool baseline_first)
+{
+    return !is_known ? ORDER_IGNORED : baseline_first ? BASELINE_FIRST : VARIANT_FIRST;
+}
 
 /*
  * The mean log ratio with its t interval, turned back into percent. If any value is zero or less

@@ -47,10 +47,12 @@ static void quantile_final(sqlite3_context *context)
 
 static void paired_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    (void)count;
+    bool has_order = count > 2 && !is_null(arguments[2]);
     if (!is_null(arguments[0]) && !is_null(arguments[1]))
-        paired_add(state_of(context, sizeof(Paired)),
-                   (Pair){sqlite3_value_double(arguments[0]), sqlite3_value_double(arguments[1])});
+        paired_add_in_order(
+            state_of(context, sizeof(Paired)),
+            (Pair){sqlite3_value_double(arguments[0]), sqlite3_value_double(arguments[1])},
+            pair_order(has_order, has_order && sqlite3_value_int(arguments[2])));
 }
 
 static void return_text(sqlite3_context *context, Buffer *text)
@@ -131,6 +133,7 @@ int chart_functions_register(sqlite3 *db)
     } FUNCTIONS[] = {
         {"quantile", 2, NULL, quantile_step, quantile_final},
         {"paired", 2, NULL, paired_step, paired_final},
+        {"paired", 3, NULL, paired_step, paired_final},
         {"elide", 2, elide, NULL, NULL},
         {"t_quantile", 2, t_quantile, NULL, NULL},
         {"is_leading_metric", 1, is_leading_metric, NULL, NULL},

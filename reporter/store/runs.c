@@ -114,7 +114,8 @@ bool runs_load_main_pairs(Store *store, int64_t run_id, const Trial *like, Paire
     Rows *rows = NULL;
     if (!store_query(
             store,
-            "SELECT baseline_value, variant_value FROM pairs WHERE run_id = :run AND main"
+            "SELECT baseline_value, variant_value, duet_baseline_first FROM pairs"
+            " WHERE run_id = :run AND main"
             " AND workload = :workload AND params = :params AND variant = :variant",
             PARAMS({"run", value_integer(run_id)}, {"workload", value_text(like->workload)},
                    {"params", value_text(like->params)}, {"variant", value_text(like->variant)}),
@@ -122,7 +123,9 @@ bool runs_load_main_pairs(Store *store, int64_t run_id, const Trial *like, Paire
         return false;
     *paired = (Paired){0};
     while (rows_next(rows))
-        paired_add(paired, (Pair){rows->values[0].real, rows->values[1].real});
+        paired_add_in_order(
+            paired, (Pair){rows->values[0].real, rows->values[1].real},
+            pair_order(rows->values[2].type != VALUE_NULL, rows->values[2].integer));
     return rows_close(rows, error);
 }
 

@@ -25,7 +25,9 @@ SELECT base.run_id, base.workload, base.params, of_base.metric,
        of_base.metric IS base.main_metric AS main,
        base.variant AS baseline, other.variant, variant.position AS variant_position, base.rep,
        of_base.value AS baseline_value, of_other.value AS variant_value,
-       base.id AS baseline_trial_id, other.id AS variant_trial_id
+       base.id AS baseline_trial_id, other.id AS variant_trial_id,
+       (SELECT base.id < other.id FROM trial_fact
+        WHERE trial_id = base.id AND kind = 'design' AND name = 'duet') AS duet_baseline_first
 FROM trial AS base
 CROSS JOIN run_variant AS baseline
     ON baseline.run_id = base.run_id AND baseline.name = base.variant AND baseline.position = 0

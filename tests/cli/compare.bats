@@ -141,6 +141,17 @@ widest() {
   lacks "$(avreport compare)" --duet
 }
 
+@test "only a duet's interval leaves out the effect of the order, in the chart too" {
+  pairs '' cost 100:100 100:102 100:100.1 100:102.1 | avreport import -
+  equals "$(compared '.change_pct, .ci_low_pct, .verdict')" '1.05 -0.78 no detectable difference'
+  lacks "$(one_line "$(avreport compare)")" 'started first'
+  sql "INSERT INTO trial_fact SELECT id, 'design', 'duet', 'a duet' FROM trial"
+  equals "$(sql 'SELECT group_concat(duet_baseline_first) FROM (SELECT * FROM pairs ORDER BY rep)')" 1,0,1,0
+  equals "$(compared '.change_pct, .ci_low_pct, .verdict')" '1.05 0.89 higher'
+  contains "$(one_line "$(avreport compare)")" 'which server started first'
+  contains "$(avreport plot compare --terminal)" '+1.05% higher'
+}
+
 @test "two scattered pairs give no absurd figures" {
   pairs '' cancel_ms 139:10 12:110 | avreport import -
   for text in "$(avreport compare)" "$(avreport compare --format markdown)" \

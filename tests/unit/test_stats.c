@@ -269,6 +269,65 @@ static void stopping_on_the_width_keeps_the_interval_nearly_honest(void **state)
     assert_int_equal(paired_pairs_for_margin(&posted, LEAST, 2), 24);
 }
 
+/* Log ratios of 0 and 0.02 with the baseline first, and of 0.04, 0.05 and 0.06 otherwise. */
+static void a_crossover_weighs_both_orders_alike(void **state)
+{
+    (void)state;
+    static const double log_ratios[] = {0.04, 0, 0.05, 0.02, 0.06};
+    Paired paired = {0};
+
+    for (size_t i = 0; i < COUNT_OF(log_ratios); i++) {
+        assert_int_equal(paired_is_crossover(&paired), i == 4);
+        paired_add_in_order(&paired, (Pair){1, exp(log_ratios[i])}, pair_order(true, i % 2));
+    }
+
+    double margin = 3.182446 * sqrt(0.0004 / 3 * (1.0 / 2 + 1.0 / 3) / 4);
+
+    assert_near(paired_estimate(&paired).change_pct, 100 * expm1(0.03), 1e-9);
+    assert_near(paired_estimate(&paired).low_pct, 100 * expm1(0.03 - margin), 1e-4);
+    assert_near(paired_margin_pct(&paired), 100 * expm1(margin), 1e-4);
+    paired_add(&paired, (Pair){1, 1});
+    assert_false(paired_is_crossover(&paired));
+}
+
+/* The side that is first takes 20% longer, which would make a plain interval five times as wide. */
+static void an_order_effect_neither_shifts_nor_widens_a_crossover(void **state)
+{
+    (void)state;
+    static const double targets_pct[] = {8, 4, 3, 2};
+    enum {
+        RUNS = 2000,
+        LEAST = 6
+    };
+    uint64_t seed = 11;
+
+    for (size_t i = 0; i < COUNT_OF(targets_pct); i++) {
+        int covered = 0;
+
+        for (int run = 0; run < RUNS; run++) {
+            Paired paired = {0};
+            size_t count = 0;
+
+            do {
+                Pair pair;
+                bool baseline_first = count++ % 2 == 0;
+
+                simulate(&pair, 1, 2, 0.1, &seed);
+                *(baseline_first ? &pair.baseline : &pair.variant) *= 1.2;
+                paired_add_in_order(&paired, pair, pair_order(true, baseline_first));
+            } while (count < LEAST || count % 2 == 1 ||
+                     paired_margin_pct(&paired) > targets_pct[i]);
+            assert_int_equal(paired_pairs_for_margin(&paired, LEAST, targets_pct[i]), count);
+            assert_in_range(count, LEAST, 50);
+
+            Estimate estimate = paired_estimate(&paired);
+
+            covered += estimate.low_pct <= 2 && estimate.high_pct >= 2;
+        }
+        assert_in_range(covered, 0.91 * RUNS, 0.97 * RUNS);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +343,8 @@ int main(void)
         cmocka_unit_test(the_slow_run_stands_out_among_four_pairs_and_eight),
         cmocka_unit_test(noise_alone_seldom_makes_an_outlier),
         cmocka_unit_test(stopping_on_the_width_keeps_the_interval_nearly_honest),
+        cmocka_unit_test(a_crossover_weighs_both_orders_alike),
+        cmocka_unit_test(an_order_effect_neither_shifts_nor_widens_a_crossover),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
