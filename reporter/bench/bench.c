@@ -48,7 +48,7 @@ Bench *bench_open(const BenchRequest *request, bool dry_run, const Notifier *not
     *bench = (Bench){.request = request, .notifier = notifier};
     bool ok = plan_load(request, &bench->plan, error) && (!request->duet || duet_check(error)) &&
               (!request->profile || profile_check(error)) &&
-              lineup_open(&bench->lineup, request, dry_run, notifier, error) &&
+              lineup_open(&bench->lineup, request, &bench->plan, dry_run, notifier, error) &&
               plan_schedule(request, bench->lineup.traits, &bench->plan, error);
     for (size_t i = 0; ok && i < bench->plan.spec_count; i++)
         ok = check_spec(bench, bench->plan.specs[i], error);

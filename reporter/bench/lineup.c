@@ -3,6 +3,9 @@
 #include "bench/platform.h"
 #include "bench/server/programs.h"
 
+/* Room for a snapshot and a running copy of small-churn's published preset, with their WAL. */
+static const double DUET_BYTES_PER_VARIANT = 4e9;
+
 static Server *open_server(Lineup *lineup, size_t build, bool dry_run, Error *error)
 {
     const BenchRequest *request = lineup->request;
@@ -53,14 +56,24 @@ static bool open_servers(Lineup *lineup, bool dry_run, Error *error)
     return true;
 }
 
-bool lineup_open(Lineup *lineup, const BenchRequest *request, bool dry_run,
+/* On a disk, writing and deleting each epoch's copy of the data can take longer than its rounds. */
+static double memory_wanted_bytes(const BenchRequest *request, const Plan *plan)
+{
+    bool wanted = request->duet;
+    for (size_t i = 0; wanted && i < plan->experiment_count; i++)
+        wanted = !workload_has_key(plan->experiments[i].workload, "workload", "cold");
+    return wanted ? DUET_BYTES_PER_VARIANT * (double)request->variant_count : 0;
+}
+
+bool lineup_open(Lineup *lineup, const BenchRequest *request, const Plan *plan, bool dry_run,
                  const Notifier *notifier, Error *error)
 {
     *lineup = (Lineup){.request = request, .notifier = notifier};
     double load = platform_load_average();
     if (load >= 0.75 * (double)platform_core_count())
         lineup->busy_load = load;
-    return scratch_open(&lineup->scratch, !request->db, notifier, error) &&
+    return scratch_open(&lineup->scratch, !request->db, memory_wanted_bytes(request, plan),
+                        notifier, error) &&
            install(lineup, error) && open_servers(lineup, dry_run, error);
 }
 
@@ -120,6 +133,12 @@ void lineup_add_warnings(const Lineup *lineup, const Plan *plan, const TrialSpec
                    "the machine was busy before the run (load %.1f on %ld cores), so figures will "
                    "be noisier",
                    lineup->busy_load, platform_core_count());
+    if (server->throwaway && platform_is_in_memory(lineup->scratch.path))
+        trial_note(trial, spec->cold ? TRIAL_FACT_WARNING : TRIAL_FACT_DESIGN, "tmpfs", "%s",
+                   spec->cold ? "the clusters' files were in memory (tmpfs), so no vacuum was "
+                                "cold; set TMPDIR to a folder on a disk"
+                              : "the clusters' files were in memory (tmpfs), so reads, writes and "
+                                "syncs cost less than on a disk");
     note_twin(lineup, plan, spec, trial);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/builds/builder.h"
+#include "bench/plan/plan.h"
 #include "bench/server/server.h"
 
 typedef struct Lineup {
@@ -16,8 +17,8 @@ typedef struct Lineup {
     StringList warned;    /* the warnings shown so far, so that none is repeated */
 } Lineup;
 
-/* Borrows the request. Call lineup_close even after a failure. */
-bool lineup_open(Lineup *lineup, const BenchRequest *request, bool dry_run,
+/* Borrows the request. The plan need only be loaded. Call lineup_close even after a failure. */
+bool lineup_open(Lineup *lineup, const BenchRequest *request, const Plan *plan, bool dry_run,
                  const Notifier *notifier, Error *error);
 
 Server *lineup_server(const Lineup *lineup, const Variant *variant);

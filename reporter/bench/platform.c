@@ -13,10 +13,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/vfs.h>
 #include <time.h>
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
@@ -174,6 +177,33 @@ bool platform_works_in(pid_t pid, const char *folder)
            its.st_ino == wanted.st_ino;
 }
 
+bool platform_is_in_memory(const char *path)
+{
+    struct statfs system;
+    return statfs(path, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
+/* The number that follows `label` in a file; NaN if there is none. */
+static double number_after(const char *path, const char *label)
+{
+    char text[4096], *end = NULL;
+    const char *found = read_start(path, text, sizeof text) ? strstr(text, label) : NULL;
+    double number = found ? strtod(found + strlen(label), &end) : NAN;
+    return found && end > found + strlen(label) ? number : NAN;
+}
+
+/* A tmpfs may be declared larger than the memory that is free, or than a container's limit. */
+double platform_room_in_memory(const char *folder)
+{
+    struct statvfs system;
+    if (!platform_is_in_memory(folder) || access(folder, W_OK) != 0 ||
+        statvfs(folder, &system) != 0 || (system.f_flag & ST_NOEXEC))
+        return 0;
+    return fmin(fmin((double)system.f_bavail * (double)system.f_frsize,
+                     1024 * number_after("/proc/meminfo", "MemAvailable:")),
+                number_after("/sys/fs/cgroup/memory.max", ""));
+}
+
 void platform_die_with_parent(void *context)
 {
     (void)context;
@@ -242,6 +272,18 @@ bool platform_works_in(pid_t pid, const char *folder)
     (void)pid;
     (void)folder;
     return false;
+}
+
+bool platform_is_in_memory(const char *path)
+{
+    (void)path;
+    return false;
+}
+
+double platform_room_in_memory(const char *folder)
+{
+    (void)folder;
+    return 0;
 }
 
 void platform_die_with_parent(void *context)

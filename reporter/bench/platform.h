@@ -43,6 +43,12 @@ void platform_unpin_family(pid_t parent);
 /* Whether `folder` is the process's working directory. */
 bool platform_works_in(pid_t pid, const char *folder);
 
+/* Whether the files under `path` are kept in memory, as on tmpfs. */
+bool platform_is_in_memory(const char *path);
+
+/* The bytes that can be written to such a folder, if programs can also run from it; else 0. */
+double platform_room_in_memory(const char *folder);
+
 /* For ProcessSpec.before_exec: the child gets SIGQUIT if we die, even of SIGKILL. */
 void platform_die_with_parent(void *context);
 

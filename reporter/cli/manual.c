@@ -25,7 +25,8 @@ static const Definition statuses[] = {
 static const Definition variables[] = {
     {"AVREPORT_RESULTS", "The results file, unless `--results` names one."},
     {"NO_COLOR", "If it is not empty, there is no colour even on a terminal."},
-    {"TMPDIR", "Where throwaway clusters and temporary files go."},
+    {"TMPDIR", "Where throwaway clusters and temporary files go. Without it, a duet uses /dev/shm "
+               "if that has room."},
     {"PGHOST, PGPASSWORD, ...", "Apply to `--db` as they do to psql, and to nothing else."},
     {0},
 };

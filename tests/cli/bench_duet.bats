@@ -41,6 +41,23 @@ load results
   eventually no_process_is_left
 }
 
+@test "without TMPDIR a duet works in memory if there is room, unless it must be cold" {
+  local duet=(--duet --dry-run --variant a --variant b) room_kb
+  room_kb=$({ df --output=avail /dev/shm | tail -1 && awk '/MemAvailable/ { print $2 }' /proc/meminfo; } |
+    sort -n | head -1)
+  run -0 env -u TMPDIR "$AVREPORT" bench cold-vacuum --param index=none "${duet[@]}"
+  lacks "$output" 'Working in memory'
+  run -0 env -u TMPDIR "$AVREPORT" bench small-churn "${duet[@]}"
+  if ((room_kb * 1024 < 8000000000)) || [[ $(findmnt -no OPTIONS /dev/shm) = *noexec* ]] ||
+    grep -qsxE '[0-7]?[0-9]{1,9}' /sys/fs/cgroup/memory.max; then
+    lacks "$output" 'Working in memory'
+    return
+  fi
+  contains "$output" 'Working in memory, under /dev/shm'
+  TMPDIR=/dev/shm run -0 avreport bench cold-vacuum --param index=none --dry-run
+  contains "$output" 'no vacuum was cold'
+}
+
 @test "--precision stops at the width or at the time limit, and says which" {
   mkdir small
   printf '[workload]\ndriver = vacuum\nmetric = %s\n' cost >small/workload.ini

@@ -102,6 +102,9 @@ static bool read_settings(TrialSpec *spec, const Pairs *variables, Error *error)
         pairs_set(&spec->settings, "log_autovacuum_min_duration", "0");
     if (trial_spec_runs_autovacuum(spec) && spec->duet)
         pairs_set(&spec->settings, "autovacuum_naptime", "1s");
+    /* Else whichever process begins a WAL segment would be charged for filling it. */
+    if (spec->duet)
+        pairs_set(&spec->settings, "wal_init_zero", "off");
     for (size_t i = 0; i < pairs_count(&written); i++) {
         char *value = workload_substitute(written.values.items[i], variables);
         pairs_set(&spec->settings, written.names.items[i], value);

@@ -288,6 +288,16 @@ bool workload_section(const Workload *workload, const char *section, const Pairs
     return true;
 }
 
+bool workload_has_key(const Workload *workload, const char *section, const char *key)
+{
+    for (; workload; workload = workload->base)
+        for (size_t i = 0; i < workload->count; i++)
+            if (strcmp(workload->lines[i].section, section) == 0 &&
+                strcmp(workload->lines[i].key, key) == 0)
+                return true;
+    return false;
+}
+
 void workload_cases(const Workload *workload, const char *preset, StringList *cases)
 {
     for (; workload && cases->count == 0; workload = workload->base)

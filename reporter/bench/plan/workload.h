@@ -28,6 +28,9 @@ const char *workload_name(const Workload *workload);
 bool workload_section(const Workload *workload, const char *section, const Pairs *variables,
                       Pairs *pairs, Error *error);
 
+/* Whether any [section] of this name sets `key`, whatever its condition. */
+bool workload_has_key(const Workload *workload, const char *section, const char *key);
+
 /* Adds the values of a preset's `case` lines. */
 void workload_cases(const Workload *workload, const char *preset, StringList *cases);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "bench/platform.h"
 
 enum {
     BLOCK_BYTES = 1 << 16,
@@ -37,6 +38,8 @@ static void read_entry(int fd, int depth, char *block, int64_t *left_bytes)
 
 void page_cache_fill(const char *folder)
 {
+    if (platform_is_in_memory(folder))
+        return;
     int64_t left_bytes = MOST_BYTES;
     char *block = xmalloc(BLOCK_BYTES);
     int fd = open(folder, O_RDONLY | O_CLOEXEC | O_DIRECTORY);

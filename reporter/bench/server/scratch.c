@@ -16,6 +16,7 @@
 #define PREFIX "avreport-bench-"
 #define LOCK_NAME "avreport.lock"
 #define FALLBACK_PARENT "/tmp"
+#define MEMORY_PARENT "/dev/shm"
 
 enum {
     /* A socket's path has about 100 bytes, and ours adds some 50 to the parent's. */
@@ -142,11 +143,23 @@ static const char *why_unusable(const char *parent)
     return NULL;
 }
 
-static char *choose_parent(bool for_cluster, const Notifier *notifier, Error *error)
+static const char *default_parent(double memory_bytes, const Notifier *notifier)
+{
+    remove_leftovers(MEMORY_PARENT, notifier);
+    if (memory_bytes == 0 || platform_room_in_memory(MEMORY_PARENT) < memory_bytes)
+        return FALLBACK_PARENT;
+    remove_leftovers(FALLBACK_PARENT, notifier);
+    notify(notifier, NOTICE_INFO,
+           "Working in memory, under " MEMORY_PARENT ". Set TMPDIR to use a disk.");
+    return MEMORY_PARENT;
+}
+
+static char *choose_parent(bool for_cluster, double memory_bytes, const Notifier *notifier,
+                           Error *error)
 {
     const char *wanted = getenv("TMPDIR");
     if (!wanted || !wanted[0])
-        wanted = FALLBACK_PARENT;
+        wanted = default_parent(memory_bytes, notifier);
     char *parent = realpath(wanted, NULL);
     if (!parent) {
         file_error(error, "use the temporary folder", wanted);
@@ -179,10 +192,11 @@ static bool lock_scratch(Scratch *scratch)
     return ok;
 }
 
-bool scratch_open(Scratch *scratch, bool for_cluster, const Notifier *notifier, Error *error)
+bool scratch_open(Scratch *scratch, bool for_cluster, double memory_bytes, const Notifier *notifier,
+                  Error *error)
 {
     *scratch = (Scratch){.lock_fd = -1};
-    char *parent = choose_parent(for_cluster, notifier, error);
+    char *parent = choose_parent(for_cluster, memory_bytes, notifier, error);
     if (!parent)
         return false;
     char *path = xasprintf("%s/" PREFIX "XXXXXX", parent);

@@ -17,9 +17,11 @@ typedef struct Scratch {
 
 /*
  * Removes the folders of killed runs, and makes a new one under TMPDIR. With `for_cluster` it uses
- * /tmp instead if a server could not run under TMPDIR.
+ * /tmp instead if a server could not run under TMPDIR. Without a TMPDIR it uses /dev/shm, if
+ * `memory_bytes` is above 0 and there is that much room, and else /tmp.
  */
-bool scratch_open(Scratch *scratch, bool for_cluster, const Notifier *notifier, Error *error);
+bool scratch_open(Scratch *scratch, bool for_cluster, double memory_bytes, const Notifier *notifier,
+                  Error *error);
 
 /*
  * Makes an empty private subfolder, owned by `owner` unless that is NULL. Returns a path to free,

@@ -254,6 +254,8 @@ static Connection *boot_for(ThrowawayServer *cluster, const char *original, cons
     if (for_snapshot) {
         pairs_set(&settings, "autovacuum", "off");
         pairs_set(&settings, "fsync", "off");
+        /* Spare WAL segments would be over half of what each epoch copies. */
+        pairs_set(&settings, "wal_recycle", "off");
     }
     Connection *connection = boot(cluster, original, &settings, error);
     pairs_free(&settings);
