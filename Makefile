@@ -8,7 +8,7 @@ VERSION := $(shell sed -n "1s/[^0-9]*\([0-9.]*\).*/\1/p" debian/changelog)
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libpq sqlite3 zlib libzstd liblzma liblz4 libarchive json-c inih libxxhash libutf8proc
+LIBRARIES := libpq sqlite3 zlib libzstd liblzma liblz4 libarchive json-c inih libxxhash libutf8proc ncursesw
 OLDEST_SQLITE := 3.40
 
 # Each flavour of the build has a folder of its own.
@@ -24,7 +24,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 
 # Asked once, when a recipe first needs them: `make deps bench` starts without pkg-config.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \
-	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))))$(LIBRARY_CFLAGS)
+	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags-only-I $(LIBRARIES))))$(LIBRARY_CFLAGS)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lbz2 -lm
 
 LANGUAGE = -std=c11 -pthread -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_FILE_OFFSET_BITS=64 \

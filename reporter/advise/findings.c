@@ -81,19 +81,22 @@ static bool keep_finding(Store *store, const FindingKind *kind, const Rows *row,
     return ok;
 }
 
-static bool find_kind(Store *store, const char *id, const Script *script, size_t first,
+/* `kind` comes in as the former one of the same file, whose texts `-- @figures likewise` keeps. */
+static bool find_kind(Store *store, FindingKind *kind, const Script *script, size_t first,
                       Error *error)
 {
-    FindingKind kind = {id, .figures = &script->parts[first]};
+    kind->figures = &script->parts[first];
+    if (strcmp(kind->figures->argument, "likewise") != 0)
+        memset(kind->texts, 0, sizeof kind->texts);
     for (size_t i = first + 1;
          i < script->part_count && strcmp(script->parts[i].name, "figures") != 0; i++)
         for (size_t text = 0; text < TEXT_COUNT; text++)
             if (strcmp(script->parts[i].name, text_names[text]) == 0)
-                kind.texts[text] = &script->parts[i];
+                kind->texts[text] = &script->parts[i];
     Rows *found;
-    bool ok = store_query(store, kind.figures->sql, NULL, &found, error);
+    bool ok = store_query(store, kind->figures->sql, NULL, &found, error);
     while (ok && rows_next(found))
-        ok = keep_finding(store, &kind, found, error);
+        ok = keep_finding(store, kind, found, error);
     return rows_close(found, ok ? error : NULL) && ok;
 }
 
@@ -119,9 +122,10 @@ static bool run_diagnosis(Store *store, const char *id, Error *error)
     bool ok = scope_tables_prepare(store, &script, error) &&
               select_own_candidates(store, &script, error) &&
               store_run(store, script.parts[0].sql, NULL, error);
+    FindingKind kind = {.id = id};
     for (size_t i = 1; ok && i < script.part_count; i++)
         if (strcmp(script.parts[i].name, "figures") == 0)
-            ok = find_kind(store, id, &script, i, error);
+            ok = find_kind(store, &kind, &script, i, error);
     if (!ok)
         error_context(error, "diagnosis %s", id);
     script_free(&script);
@@ -143,5 +147,6 @@ bool findings_prepare(Store *store, const Script *script, Error *error)
     for (size_t i = 0; ok && i < ids.count; i++)
         ok = run_diagnosis(store, ids.items[i], error);
     string_list_free(&ids);
-    return ok;
+    return ok && (!is_new ||
+                  store_run(store, embedded_text("schemas/advise/merge-sources.sql"), NULL, error));
 }

@@ -9,6 +9,9 @@
 /* Where ids would wrap around. The server's warnings count down to this age. */
 #define WRAPAROUND_AGE INT64_C(2147483647)
 
+/* As age() and mxid_age() give it. Only the low 32 bits count, and a later id has the age 0. */
+int64_t wraparound_age_of(int64_t next_id, int64_t id);
+
 /* From this age on it assigns no more transaction ids, and so refuses all writes. */
 int64_t wraparound_stop_age(int major);
 

@@ -77,3 +77,19 @@ void buffer_free(Buffer *buffer)
     free(buffer->data);
     *buffer = (Buffer){0};
 }
+
+FILE *buffer_stream_open(BufferStream *stream)
+{
+    stream->file = open_memstream(&stream->text, &stream->length);
+    if (!stream->file)
+        memory_exhausted();
+    return stream->file;
+}
+
+void buffer_stream_close(BufferStream *stream, Buffer *out)
+{
+    if (fclose(stream->file) != 0)
+        memory_exhausted();
+    buffer_append(out, (Slice){stream->text, stream->length});
+    free(stream->text);
+}

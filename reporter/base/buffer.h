@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "base/slice.h"
@@ -43,3 +44,15 @@ static inline Slice buffer_slice(const Buffer *buffer)
 {
     return (Slice){buffer_string(buffer), buffer->length};
 }
+
+/* Lets code that writes to a FILE write to memory. */
+typedef struct BufferStream {
+    FILE *file;
+    char *text;
+    size_t length;
+} BufferStream;
+
+NEVER_NULL FILE *buffer_stream_open(BufferStream *stream);
+
+/* Appends what was written. */
+void buffer_stream_close(BufferStream *stream, Buffer *out);

@@ -1,7 +1,7 @@
 /* How the layers below cli/ tell the user something while they work. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/string_list.h"
 
 typedef enum NoticeLevel {
     NOTICE_PROGRESS, /* replaces the former one; shown on a terminal only; "" clears it */
@@ -17,3 +17,11 @@ typedef struct Notifier {
 
 /* The text is one line. A NULL notifier drops it. */
 PRINTF_LIKE(3) void notify(const Notifier *notifier, NoticeLevel level, const char *format, ...);
+
+/* For work that repeats: passes each text on only the first time. Free `told` afterwards. */
+typedef struct OnceOnly {
+    const Notifier *receiver;
+    StringList told;
+} OnceOnly;
+
+Notifier notifier_once_only(OnceOnly *once);

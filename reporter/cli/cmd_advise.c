@@ -2,6 +2,7 @@
 #include "advise/what_if.h"
 #include "cli/console.h"
 #include "cli/filter_options.h"
+#include "cli/live_options.h"
 #include "cli/output_options.h"
 #include "settings/assignment.h"
 
@@ -35,7 +36,7 @@ static ExitStatus run(const Args *args, Error *error)
     bool ok = read_changes(args, &changes, error) &&
               output_style(args, changes.count > 0 ? PREDICTED_TABLES : FINDINGS_OF_A_KIND, &style,
                            error) &&
-              filter_read(args, &scope, error) && filter_open(args, &scope, &store, error);
+              filter_read(args, &scope, error) && live_open(args, &scope, &store, error);
     if (ok) {
         Document document = document_of(console_output(), style);
         ok = changes.count > 0 ? what_if_write(store, &changes, &document, error)
@@ -59,6 +60,6 @@ const Command advise_command = {
         "table's own cost option. Nothing is stored.",
     .examples = {"avreport advise", "avreport advise --since yesterday --format json",
                  "avreport advise --set autovacuum_vacuum_cost_limit=1000"},
-    .options = {options, filter_options, format_options, limit_options, zone_options},
+    .options = {options, live_options, filter_options, format_options, limit_options, zone_options},
     .run = run,
 };

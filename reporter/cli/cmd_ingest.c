@@ -49,16 +49,8 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
 {
     const char *server = args_get(args, "server"), *folder;
     given->server = server ? server : DEFAULT_SERVER;
-    if (!*given->server || !text_is_utf8(slice_of(given->server)))
-        return FAIL_USAGE(error, "--server needs a name, in UTF-8");
-    if (args->operand_count == 0 && !args_get(args, "db"))
-        return FAIL_USAGE(error, "ingest needs PATH..., or --db to read the server's log");
-    if (args_get(args, "follow") && args_get(args, "strict"))
-        return FAIL_USAGE(error, "--strict cannot go with --follow, which has no end to fail at");
-    Slice number = slice_of(given->server);
-    if (slice_consume(&number, SLICE("trial-")) && ascii_is_digit(ascii_first(number)))
-        return FAIL_USAGE(error, "--server \"%s\": names such as this are kept for bench trials",
-                          server);
+    if (!store_check_server_name(given->server, error))
+        return false;
     if (given->cluster_prefix && (args_get(args, "conf") || args_get(args, "db"))) {
         error_set(error,
                   "--split-clusters cannot go with --conf or --db, which describe one server");

@@ -3,6 +3,7 @@
 #include "base/typed_time.h"
 #include "cli/console.h"
 #include "cli/filter_options.h"
+#include "cli/live_options.h"
 #include "cli/output_options.h"
 #include "report/report.h"
 
@@ -86,20 +87,16 @@ static bool write_report(Store *store, ReportRequest *request, FILE *out, Error 
 /* The former file stays until the new one is whole, and a wrong --sort prints nothing. */
 static bool write_when_whole(Store *store, ReportRequest *request, Error *error)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *memory = open_memstream(&text, &length);
-    if (!memory)
-        memory_exhausted();
-    bool ok = write_report(store, request, memory, error);
-    if (fclose(memory) != 0)
-        memory_exhausted();
+    BufferStream stream;
+    Buffer text = {0};
+    bool ok = write_report(store, request, buffer_stream_open(&stream), error);
+    buffer_stream_close(&stream, &text);
     if (ok && !request->path)
-        fwrite(text, 1, length, console_output());
-    ok = ok && (!request->path || file_write(request->path, (Slice){text, length}, error));
+        fwrite(buffer_string(&text), 1, text.length, console_output());
+    ok = ok && (!request->path || file_write(request->path, buffer_slice(&text), error));
     if (ok && request->path)
         notify(&console_notifier, NOTICE_INFO, "Wrote %s", request->path);
-    free(text);
+    buffer_free(&text);
     return ok;
 }
 
@@ -109,7 +106,7 @@ static ExitStatus run(const Args *args, Error *error)
     Scope scope;
     Store *store = NULL;
     bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&
-              filter_open(args, &scope, &store, error) &&
+              live_open(args, &scope, &store, error) &&
               (request.path || request.sort.column
                    ? write_when_whole(store, &request, error)
                    : write_report(store, &request, console_output(), error));
@@ -138,12 +135,15 @@ const Command report_command = {
         "`cancellations` and `settings` show those. `periods` sets the time before a change "
         "against "
         "the time after it. `profile` names the functions that differ in a run of bench --profile. "
-        "NAME may also be a .sql file of your own.",
-    .examples = {"avreport report", "avreport report tables --since yesterday --sort vacuums",
+        "From samples of a live server, `running` shows the vacuums under way, `due` each table "
+        "against its triggers, `horizon` who keeps dead rows from being removed, and `wraparound` "
+        "the ages. `servers` has a row for each server. NAME may also be a .sql file of your own.",
+    .examples = {"avreport report", "avreport report due --db mydb",
+                 "avreport report tables --since yesterday --sort vacuums",
                  "avreport report history --table orders",
                  "avreport report periods --split '2026-03-01 14:30'",
                  "avreport report --format html -o vacuum.html"},
-    .options = {options, filter_options, limit_options, zone_options},
+    .options = {options, live_options, filter_options, limit_options, zone_options},
     .operand_names = report_names,
     .run = run,
 };

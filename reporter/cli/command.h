@@ -9,6 +9,10 @@ typedef enum ExitStatus {
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_REGRESSION = 3,
+    /* Those of a monitoring plugin, for `check`. */
+    STATUS_WARNING = 1,
+    STATUS_CRITICAL = 2,
+    STATUS_UNKNOWN = 3,
 } ExitStatus;
 
 /* A list of options ends with `{0}`. */
@@ -24,7 +28,7 @@ typedef struct Option {
 typedef struct Args Args;
 
 enum {
-    MOST_OPTION_LISTS = 6,
+    MOST_OPTION_LISTS = 8,
     MOST_EXAMPLES = 6
 };
 
@@ -39,6 +43,8 @@ typedef struct Command {
 
     /* main prints the error if its message is set, and exits with 2 if it is one of usage. */
     ExitStatus (*run)(const Args *args, Error *error);
+    /* Optional: called after any error, even in the options, and gives the status instead. */
+    ExitStatus (*fail)(const Args *args, const Error *error);
 } Command;
 
 /* One for each cmd_NAME.c, ended by NULL. scripts/write-index defines it. */

@@ -5,7 +5,7 @@
 #include "cli/console.h"
 
 const Option filter_options[] = {
-    {.name = "server", .value = "NAME", .help = "only this server"},
+    {.name = "server", .value = "NAME", .help = "only this server, or a pattern with *"},
     {.name = "table",
      .value = "NAME",
      .help = "only this table: orders, public.orders, shop.public.orders, or a pattern with *"},

@@ -45,6 +45,8 @@ static ExitStatus run_command(const Command *command, int argc, char **argv, Err
         print_help(stdout, command);
     else if (status == STATUS_DONE)
         status = command->run(&args, error);
+    if (status != STATUS_DONE && error->message[0] != '\0' && command->fail)
+        status = command->fail(&args, error);
     args_free(&args);
     if (error->usage && error->hint[0] == '\0')
         error_hint(error, "See `avreport %s --help`.", command->name);

@@ -1,6 +1,5 @@
 #include "cli/settings_options.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 #include "parse/encoding.h"
 #include "pg/live_settings.h"
@@ -21,28 +20,6 @@ const Option settings_options[] = {
      .help = "take settings, version and table options from this server, changing nothing"},
     {0},
 };
-
-static void convert_name(char **name, const char *encoding)
-{
-    if (!*name || text_is_utf8(slice_of(*name)))
-        return;
-    Buffer converted = {0};
-    encoding_append_name(&converted, slice_of(*name), encoding);
-    free(*name);
-    *name = buffer_take(&converted);
-}
-
-/* A name that is not UTF-8 must be converted as it is in a log, or the two would not meet. */
-static void convert_names(SettingList *settings, const char *encoding)
-{
-    for (size_t i = 0; i < settings->count; i++) {
-        convert_name(&settings->items[i].relation, encoding);
-        convert_name(&settings->items[i].database, encoding);
-        convert_name(&settings->items[i].role, encoding);
-    }
-    for (size_t i = 0; i < settings->databases.count; i++)
-        convert_name(&settings->databases.items[i], encoding);
-}
 
 static bool add_files(const Args *args, SettingList *settings, const Notifier *notifier,
                       Error *error)
@@ -76,6 +53,6 @@ bool settings_from_args_despite_server(const Args *args, SettingList *settings, 
     const char *named = args_get(args, "encoding"), *encoding = NULL;
     if (named)
         encoding_named(named, &encoding, &(Error){0});
-    convert_names(settings, encoding);
+    encoding_convert_settings(settings, encoding);
     return ok;
 }

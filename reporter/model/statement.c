@@ -39,6 +39,16 @@ static void append_quoted(Buffer *out, Slice text, char quote)
     buffer_append_char(out, quote);
 }
 
+void statement_literal(Buffer *out, Slice text)
+{
+    append_quoted(out, text, '\'');
+}
+
+void statement_identifier(Buffer *out, Slice text)
+{
+    append_quoted(out, text, '"');
+}
+
 /* The OID of the table that this is the TOAST table of, or 0. */
 static unsigned long toast_owner(Slice relation)
 {

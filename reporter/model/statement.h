@@ -26,5 +26,9 @@ bool statement_takes_options(Slice relation);
 /* Appends a subquery, in parentheses, that gives the table's OID. */
 void statement_table_oid(Buffer *out, Slice relation);
 
+/* Append any text as a string, or as a name. */
+void statement_literal(Buffer *out, Slice text);
+void statement_identifier(Buffer *out, Slice text);
+
 /* Appends a comment line that names the database to connect to. */
 void statement_name_database(Buffer *out, Slice relation);

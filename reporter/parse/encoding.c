@@ -136,3 +136,24 @@ bool encoding_append_name(Buffer *out, Slice name, const char *encoding)
         text_append_utf8(out, name);
     return false;
 }
+
+static void convert_name(char **name, const char *encoding)
+{
+    if (!*name || text_is_utf8(slice_of(*name)))
+        return;
+    Buffer converted = {0};
+    encoding_append_name(&converted, slice_of(*name), encoding);
+    free(*name);
+    *name = buffer_take(&converted);
+}
+
+void encoding_convert_settings(SettingList *settings, const char *encoding)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        convert_name(&settings->items[i].relation, encoding);
+        convert_name(&settings->items[i].database, encoding);
+        convert_name(&settings->items[i].role, encoding);
+    }
+    for (size_t i = 0; i < settings->databases.count; i++)
+        convert_name(&settings->databases.items[i], encoding);
+}

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "model/setting.h"
 
 /* The encodings besides UTF-8 that a language ("de", "zh_CN") is logged in, ended by NULL. */
 const char *const *encodings_of_language(Slice language);
@@ -18,3 +19,6 @@ bool encoding_convert(const char *to, const char *from, Slice text, Buffer *out)
  * Returns false if it had to guess.
  */
 bool encoding_append_name(Buffer *out, Slice name, const char *encoding);
+
+/* Converts the names that are not UTF-8 as they would be in a log, so that the two meet. */
+void encoding_convert_settings(SettingList *settings, const char *encoding);

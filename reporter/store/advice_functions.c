@@ -120,6 +120,16 @@ static void in_database(Buffer *out, sqlite3_value **arguments)
     statement_name_database(out, slice_of(text_of(arguments[0])));
 }
 
+static void literal(Buffer *out, sqlite3_value **arguments)
+{
+    statement_literal(out, slice_of(text_of(arguments[0])));
+}
+
+static void identifier(Buffer *out, sqlite3_value **arguments)
+{
+    statement_identifier(out, slice_of(text_of(arguments[0])));
+}
+
 static void table_oid(Buffer *out, sqlite3_value **arguments)
 {
     statement_table_oid(out, slice_of(text_of(arguments[0])));
@@ -166,6 +176,8 @@ bool advice_functions_register(Store *store, Error *error)
         {"remedy_text", 1, remedy_text},
         {"in_database", 1, in_database},
         {"table_oid", 1, table_oid},
+        {"literal", 1, literal},
+        {"identifier", 1, identifier},
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (sqlite3_create_function(store->db, functions[i].name, functions[i].argument_count,

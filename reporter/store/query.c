@@ -121,8 +121,10 @@ static Value column_value(sqlite3_stmt *statement, int column, const char *name)
         return value_real(sqlite3_column_double(statement, column));
     default: {
         const char *text = (const char *)sqlite3_column_text(statement, column);
-        return strcmp(name, "params") == 0 || strcmp(name, "figures") == 0 ? value_json(text)
-                                                                           : value_text(text);
+        return strcmp(name, "params") == 0 || strcmp(name, "figures") == 0 ||
+                       strcmp(name, "findings") == 0
+                   ? value_json(text)
+                   : value_text(text);
     }
     }
 }

@@ -100,6 +100,13 @@ static double wraparound_age(const RuleArguments *in)
     return WRAPAROUND_AGE;
 }
 
+static double id_age(const RuleArguments *in)
+{
+    return fabs(in->at[0]) + fabs(in->at[1]) < 0x1p62
+               ? (double)wraparound_age_of((int64_t)in->at[0], (int64_t)in->at[1])
+               : NAN;
+}
+
 static double stop_age(const RuleArguments *in)
 {
     return (double)wraparound_stop_age(in->major);
@@ -156,6 +163,7 @@ int rule_functions_register(sqlite3 *db)
         {"dead_tuple_trigger", 4, dead_tuple_trigger},
         {"insert_trigger", 5, insert_trigger},
         {"wraparound_age", 0, wraparound_age},
+        {"id_age", 2, id_age},
         {"stop_age", 1, stop_age},
         {"multixact_stop_age", 1, multixact_stop_age},
         {"setting_default", 2, default_value},

@@ -10,7 +10,7 @@
  *   one_pass_memory_kb(used_kb, dead_items, index_scans, major)
  *   dead_tuple_trigger(threshold, scale_factor, max_threshold, reltuples)
  *   insert_trigger(threshold, scale_factor, reltuples, unfrozen_share, major)
- *   wraparound_age(), stop_age(major), multixact_stop_age(major)
+ *   id_age(next_id, id), wraparound_age(), stop_age(major), multixact_stop_age(major)
  *   setting_default(name, major), has_setting(name, major), has_feature(name, major)
  */
 #pragma once

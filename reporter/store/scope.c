@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "base/suggest.h"
+#include "base/timestamp.h"
 
 #define SCOPE_PREFIX "scope_"
 
@@ -73,9 +74,14 @@ static bool check_filters(Store *store, const Scope *scope, Error *error)
              "SELECT 1 FROM (SELECT server_id, relation_id FROM report UNION ALL "
              "SELECT server_id, relation_id FROM event UNION ALL "
              "SELECT server_id, relation_id FROM given_setting) WHERE relation_id IN "
-             "scope_relations AND +server_id IN (SELECT server_id FROM scope_servers)",
-             "SELECT name FROM relation WHERE id IN (SELECT relation_id FROM report WHERE "
-             "+server_id IN (SELECT server_id FROM scope_servers)) ORDER BY name",
+             "scope_relations AND +server_id IN (SELECT server_id FROM scope_servers) UNION ALL "
+             "SELECT 1 FROM scope_servers CROSS JOIN scope_relations "
+             "CROSS JOIN relation_sample USING (server_id, relation_id)",
+             "SELECT name FROM relation r WHERE id IN (SELECT relation_id FROM report WHERE "
+             "+server_id IN (SELECT server_id FROM scope_servers)) OR (schema_name NOT GLOB 'pg_*' "
+             "AND schema_name <> 'information_schema' AND EXISTS (SELECT * FROM scope_servers "
+             "CROSS JOIN "
+             "relation_sample USING (server_id) WHERE relation_id = r.id)) ORDER BY name",
              error));
     free(run);
     return ok;
@@ -88,6 +94,7 @@ static bool check_period(Store *store, const Scope *scope, Error *error)
     if (!store_query_number(
             store,
             "SELECT 1 FROM scope_reports UNION ALL SELECT 1 FROM scope_events "
+            "UNION ALL SELECT 1 FROM scope_server_samples "
             "UNION ALL SELECT 1 FROM run, scope_filter WHERE :everything AND "
             "started_us >= coalesce(since_us, 0) AND started_us < coalesce(until_us, 1 << 62)",
             PARAMS({"everything", value_integer(scope->everything)}), &any, error))
@@ -112,8 +119,9 @@ static bool check_period(Store *store, const Scope *scope, Error *error)
 /* Only the conditions that can exclude something, as each costs time on every report. */
 static bool create_filtered_views(Store *store, const Scope *scope, Error *error)
 {
-    Value all_servers;
-    if (!store_query_number(store,
+    Value all_servers, since_us;
+    if (!store_query_number(store, "SELECT since_us FROM scope_filter", NULL, &since_us, error) ||
+        !store_query_number(store,
                             "SELECT count(*) = (SELECT count(*) FROM server) FROM scope_servers",
                             NULL, &all_servers, error))
         return false;
@@ -121,8 +129,8 @@ static bool create_filtered_views(Store *store, const Scope *scope, Error *error
     Buffer where = {0};
     buffer_append_string(
         &where, all_servers.integer ? "1" : "+server_id IN (SELECT server_id FROM scope_servers)");
-    if (scope->since_us.type != VALUE_NULL)
-        buffer_printf(&where, " AND logged_us >= %" PRId64, scope->since_us.integer);
+    if (since_us.type != VALUE_NULL)
+        buffer_printf(&where, " AND logged_us >= %" PRId64, since_us.integer);
     if (scope->until_us.type != VALUE_NULL)
         buffer_printf(&where, " AND logged_us < %" PRId64, scope->until_us.integer);
     const char *tables = scope->table ? "relation_id IN scope_relations" : "1";
@@ -152,11 +160,13 @@ bool scope_apply(Store *store, const Scope *scope, const Notifier *notifier, Err
     const Param *params =
         PARAMS({"server", value_text(scope->server)}, {"table", value_text(scope->table)},
                {"since_us", scope->since_us}, {"until_us", scope->until_us}, {"run", scope->run_id},
-               {"everything", value_integer(scope->everything)});
+               {"everything", value_integer(scope->everything)},
+               {"present", value_integer(scope->present)}, {"max_age_s", scope->max_age_s},
+               {"now_us", value_integer(timestamp_now_us())});
     bool timed = scope->since_us.type != VALUE_NULL || scope->until_us.type != VALUE_NULL;
     return drop_former(store, error) &&
            store_run(store, embedded_text("schemas/store/scope.sql"), params, error) &&
            tell_narrowing(store, notifier, error) && check_filters(store, scope, error) &&
            create_filtered_views(store, scope, error) &&
-           (!timed || check_period(store, scope, error));
+           (!timed || scope->present || check_period(store, scope, error));
 }

@@ -9,7 +9,7 @@
 #include "store/store.h"
 
 typedef struct Scope {
-    const char *server;
+    const char *server;       /* a name, or a pattern with * */
     const char *table;        /* a full name, its last parts, or a pattern with * */
     Value since_us, until_us; /* NULL_VALUE for no bound; `until` itself is outside */
     Value run_id;
@@ -18,6 +18,13 @@ typedef struct Scope {
      * stored last: the logs, or the last run. This takes all of it instead.
      */
     bool everything;
+    /*
+     * For monitoring: only servers, over their last day unless `since_us` is given. Trouble that is
+     * over does not count, and data older than `max_age_s` gives no verdict. That may be 0 for no
+     * limit, or NULL_VALUE for the one in schemas/scope/verdict.sql.
+     */
+    bool present;
+    Value max_age_s;
 } Scope;
 
 /* Replaces the former scope. A filter that matches nothing fails, and says what is there. */

@@ -1,6 +1,19 @@
 #include "store/servers.h"
 
+#include "base/ascii.h"
 #include "base/embedded.h"
+#include "base/text.h"
+
+bool store_check_server_name(const char *name, Error *error)
+{
+    Slice rest = slice_of(name);
+    if (rest.length == 0 || !text_is_utf8(rest))
+        return FAIL_USAGE(error, "--server needs a name, in UTF-8");
+    if (slice_consume(&rest, SLICE("trial-")) && ascii_is_digit(ascii_first(rest)))
+        return FAIL_USAGE(error, "--server \"%s\": names such as this are kept for bench trials",
+                          name);
+    return true;
+}
 
 bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *error)
 {

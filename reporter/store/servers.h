@@ -5,6 +5,9 @@
 
 #define DEFAULT_SERVER "default"
 
+/* Refuses, as wrong usage of --server, a name that a server may not have. */
+bool store_check_server_name(const char *name, Error *error);
+
 /* Adds the server if it is new. */
 bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *error);
 

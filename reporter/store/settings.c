@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/timestamp.h"
+#include "store/identity.h"
 #include "store/internal.h"
 #include "store/relations.h"
 
@@ -81,7 +82,8 @@ static bool store_list(Store *store, int64_t server_id, const SettingList *setti
                        bool correcting, Value log_end_us, Error *error)
 {
     Value server = value_integer(server_id), is_first, changed, options_after_us;
-    if (!store_query_number(
+    if (!store_claim_server(store, server_id, settings->system_identifier, false, error) ||
+        !store_query_number(
             store,
             "SELECT NOT EXISTS (SELECT * FROM given_setting WHERE server_id = :server)"
             " AND NOT EXISTS (SELECT * FROM setting_reading WHERE server_id = :server)",

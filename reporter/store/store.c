@@ -110,7 +110,8 @@ static bool check_path(const char *path, StoreMode mode, Error *error)
         return true;
     } else {
         error_set(error, "there is no results file \"%s\"", path);
-        error_hint(error, "Run `avreport ingest LOG` or `avreport bench` first, or name the file "
+        error_hint(error, "Run `avreport ingest LOG`, `avreport watch` or `avreport bench` first, "
+                          "or name the file "
                           "with --results.");
     }
     return false;
@@ -142,7 +143,7 @@ static bool upgrade_private_copy(Store *store, Error *error)
     return true;
 }
 
-static bool prepare_for_reading(Store *store, Error *error)
+bool store_turn_to_reading(Store *store, Error *error)
 {
     SchemaState state;
     if (!store_run(store, "BEGIN", NULL, error) || !schema_inspect(store, &state, error) ||
@@ -179,7 +180,7 @@ bool store_open(const char *path, StoreMode mode, const Notifier *notifier, Stor
     /* With ./ in front, SQLite gives no meaning to ":memory:" or "file:". */
     char *name = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
     bool ok = connect_to(opened, name, mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0, error) &&
-              (mode == STORE_READ ? prepare_for_reading(opened, error)
+              (mode == STORE_READ ? store_turn_to_reading(opened, error)
                                   : prepare_for_writing(opened, mode, error));
     free(name);
     if (ok)
@@ -187,6 +188,19 @@ bool store_open(const char *path, StoreMode mode, const Notifier *notifier, Stor
     else
         store_close(opened);
     return ok;
+}
+
+bool store_open_temporary(const Notifier *notifier, Store **store, Error *error)
+{
+    *store = xcalloc(1, sizeof **store);
+    (*store)->path = xstrdup("the samples");
+    (*store)->notifier = notifier;
+    if (check_library(error) && connect_to(*store, "", SQLITE_OPEN_CREATE, error) &&
+        schema_upgrade(*store, error))
+        return true;
+    store_close(*store);
+    *store = NULL;
+    return false;
 }
 
 void store_close(Store *store)

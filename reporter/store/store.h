@@ -25,6 +25,12 @@ typedef enum StoreMode {
 bool store_open(const char *path, StoreMode mode, const Notifier *notifier, Store **store,
                 Error *error);
 
+/* An empty store in a temporary file, of which nothing is left after store_close. */
+bool store_open_temporary(const Notifier *notifier, Store **store, Error *error);
+
+/* From now on, the store is as if it had been opened with STORE_READ. */
+bool store_turn_to_reading(Store *store, Error *error);
+
 /* Rolls back an open transaction. Close all rows first. */
 void store_close(Store *store);
 

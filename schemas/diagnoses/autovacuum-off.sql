@@ -1,5 +1,5 @@
 -- Autovacuum is switched off, for the server or for a table. It then runs only against wraparound.
--- @needs scope_settings scope_table_settings scope_totals
+-- @needs scope_sampled_tables scope_settings scope_table_settings scope_totals
 
 -- @figures
 -- A restart can switch it on without a word in the log. Ordinary runs since the last start show that.
@@ -45,18 +45,21 @@ WITH disabled AS MATERIALIZED (
 manual AS MATERIALIZED (
     SELECT server_id, relation_id, sum(reports) AS vacuums FROM scope_totals
     WHERE budget_kind = 'manual' AND NOT is_analyze GROUP BY 1, 2)
-SELECT iif(vacuums > 0, 'info', 'warning') AS severity, server_id, relation_id, relation, 0 AS weight,
-       'table' AS level, utc(since_us) AS off_since, coalesce(vacuums, 0) AS manual_vacuums
-FROM disabled d LEFT JOIN manual USING (server_id, relation_id)
+SELECT iif(coalesce(vacuums, t.vacuum_count) > 0 AND t.due IS NOT 1, 'info', 'warning') AS severity, server_id, relation_id,
+       d.relation, coalesce(t.n_dead_tup, 0) AS weight, 'table' AS level, utc(since_us) AS off_since,
+       coalesce(vacuums, t.vacuum_count, 0) AS manual_vacuums, t.n_dead_tup AS dead_tuples,
+       round(t.dead_threshold) AS dead_threshold, utc(t.last_vacuum_us) AS last_vacuum_at
+FROM disabled d LEFT JOIN manual USING (server_id, relation_id) LEFT JOIN scope_sampled_tables t USING (server_id, relation_id)
 -- A TOAST table inherits the option, and the log does not say from which table.
-WHERE NOT is_toast OR (server_id, database_name) NOT IN (SELECT server_id, database_name FROM disabled WHERE NOT is_toast);
+WHERE NOT is_toast OR (server_id, d.database_name) NOT IN (SELECT server_id, database_name FROM disabled WHERE NOT is_toast);
 
 -- @headline
 -- autovacuum is switched off for a table
 
 -- @evidence
 -- Its option autovacuum_enabled is off[, as seen since {off_since} UTC].
--- [{?manual_vacuums}The log shows {manual_vacuums manual vacuum} of it.|The log shows no manual vacuum of it.]
+-- [It has {dead_tuples dead row} against a trigger of {dead_threshold}, and [was last vacuumed at {last_vacuum_at} UTC
+-- |no vacuum of it is on record].|{?manual_vacuums}The log shows {manual_vacuums manual vacuum} of it.|The log shows no manual vacuum of it.]
 
 -- @action
 -- Switch it on, unless a job of yours vacuums and analyzes this table.

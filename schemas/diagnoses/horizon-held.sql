@@ -2,7 +2,7 @@
 -- row of one table's vacuums in which each finds still there what the one before had to keep. The
 -- cause is the server's, so only its worst episode is named. Each run counts the same dead rows
 -- again, so they are never added up.
--- @needs scope_candidates scope_complaints scope_latest scope_load
+-- @needs scope_candidates scope_complaints scope_holders scope_latest scope_load scope_sample scope_sampled_tables scope_settings
 -- @threshold least_tuples 50       fewer do not even start a vacuum
 -- @threshold least_runs 3
 -- @threshold unproven_runs 5       if only the growing count shows that the same rows are kept
@@ -24,6 +24,10 @@
 -- @threshold past_share 0.2        or this much of the period,
 -- @threshold huge_tuples 100000    or more than doubled a table by this many rows
 -- @threshold warning_gap_s 120     a vacuum this long after the last warning shows that they have stopped
+
+CREATE TEMP TABLE unheld AS
+SELECT server_id, sampled_us FROM scope_sample
+WHERE NOT in_recovery AND window_s > 0 AND server_id NOT IN (SELECT server_id FROM scope_holders WHERE lasting);
 
 CREATE TEMP TABLE held_episode AS
 WITH step AS (
@@ -65,10 +69,11 @@ WITH newest AS MATERIALIZED (
     SELECT r.server_id, n.database_name, max(r.logged_us) AS logged_us, r.removable_cutoff
     FROM scope_latest l CROSS JOIN report r ON r.id = l.vacuum_id CROSS JOIN relation n ON n.id = r.relation_id
     WHERE n.schema_name IS NOT 'pg_catalog' GROUP BY 1, 2),
--- It is over if the table was vacuumed again, or another table of its database had a newer cutoff.
+-- It is over if the table was vacuumed again, another table of its database had a newer cutoff, or a
+-- later sample found no holder.
 dated AS (
     SELECT e.*, r.removable_cutoff,
-           e.last_id <> l.vacuum_id
+           e.last_id <> l.vacuum_id OR e.last_us < (SELECT sampled_us FROM unheld WHERE server_id = e.server_id)
            OR (w.logged_us > e.last_us AND n.schema_name IS NOT 'pg_catalog'
                AND (w.removable_cutoff - r.removable_cutoff) & 0xffffffff
                    BETWEEN coalesce(max(r.cutoff_age, 1), iif(e.cutoffs = 1, 1, NULL)) AND 0x7fffffff) IS 1 AS ended
@@ -98,6 +103,7 @@ SELECT server_id, count(*) AS warnings, min(name = 'multixact') AS of_multixacts
                WHERE l.server_id = c.server_id
                  AND r.logged_us - 1e6 * (r.elapsed_s + :warning_gap_s)
                      > (SELECT max(logged_us) FROM scope_complaints WHERE kind = 'old-cutoff' AND server_id = c.server_id))
+       OR (max(c.logged_us) < (SELECT sampled_us FROM unheld WHERE server_id = c.server_id) AND min(name IS NOT 'multixact')) IS 1
            AS ended
 FROM scope_complaints c WHERE kind = 'old-cutoff' GROUP BY server_id;
 
@@ -150,3 +156,70 @@ FROM old_cutoff_warning WHERE server_id NOT IN (SELECT server_id FROM worst WHER
 
 -- @statements
 SELECT remedy_text('find-horizon');
+
+-- @threshold freeze_share 0.5      of autovacuum_freeze_max_age: an older holder will soon stop freezing
+-- @threshold idle_hint_s 60        a holder that harms nothing yet gets a hint after this long,
+-- @threshold working_hint_s 3600
+-- @threshold hint_xids 1000        or when idle at this age
+
+-- @figures
+WITH harm AS (
+    SELECT server_id, holder_kind, holder, relation_id, max(n_dead_tup) AS dead_tuples, dead_threshold, vacuumed_since,
+           count(*) - 1 AS other_tables
+    FROM scope_held_tables GROUP BY 1, 2, 3),
+judged AS (
+    SELECT *, oldest_age > :freeze_share * (SELECT value FROM scope_settings s
+                                            WHERE s.server_id = h.server_id AND name = 'autovacuum_freeze_max_age') AS is_old
+    FROM scope_holders h LEFT JOIN harm USING (server_id, holder_kind, holder) WHERE lasting)
+SELECT CASE WHEN dead_tuples NOT NULL AND held_s >= :critical_s THEN 'critical'
+            WHEN dead_tuples NOT NULL OR is_old THEN 'warning' ELSE 'info' END AS severity,
+       server_id, relation_id, oldest_age AS weight, iif(dead_tuples NOT NULL, 'behind', NULL) AS tag, 'samples' AS seen_in,
+       CASE WHEN dead_tuples NOT NULL THEN 'dead rows' WHEN is_old THEN 'age' ELSE 'no harm yet' END AS cause,
+       holder_kind, iif(holder_kind IN ('session', 'standby'), CAST(holder AS INTEGER), holder) AS holder, holder AS holder_name,
+       database_name AS database, role_name AS role, application_name AS application, state,
+       oldest_age AS cutoff_age, xmin IS NULL AS catalogs_only, iif(held_s >= 1, held_s, NULL) AS held_s,
+       since_us IS NULL AS held_s_is_floor, since_us / 1000000 + 1 AS began_before_epoch, inheritors,
+       dead_tuples AS kept_tuples, round(dead_threshold) AS dead_threshold, vacuumed_since, other_tables, 0 AS ended
+FROM judged
+WHERE dead_tuples NOT NULL OR is_old
+   OR oldest_age > is_own_xid AND (held_s >= iif(idle, :idle_hint_s, :working_hint_s) OR idle AND oldest_age >= :hint_xids)
+   OR state = 'inactive';
+
+-- @headline
+-- [{?holder_kind session}the session with pid {holder_name}|{?holder_kind prepared}prepared transaction "{holder_name}"
+-- |{?holder_kind slot}replication slot "{holder_name}"|the feedback of a standby (pid {holder_name})]
+-- [{?cause dead rows}keeps vacuum from removing dead rows|{?cause age}keeps vacuum from freezing
+-- |holds the horizon, with no harm so far]
+
+-- @evidence
+-- It holds the horizon[{?catalogs_only} of the system catalogs] {cutoff_age transaction} back[, and has for
+-- [{?held_s_is_floor}at least] {held_s}]. [State: {state}.] [Database: {database}.] [Role: {role}.]
+-- [Application: {application}.] [{?inheritors}Its xmin also shows in {inheritors later session}, which only inherited it.]
+-- [The table has {kept_tuples dead row} against a trigger of {dead_threshold}[{?vacuumed_since}, though it was vacuumed
+-- in that time|, which probably died in that time].] [{?other_tables}The same goes for {other_tables other table}.]
+
+-- @action
+-- [{?holder_kind session}Have its owner end the transaction, or end the session, which rolls its work back.
+-- idle_in_transaction_session_timeout ends forgotten sessions.
+-- |{?holder_kind prepared}Ask its transaction manager whether it should be committed or rolled back, and do that in its
+-- database.
+-- |{?state inactive}Start the standby or subscriber that uses the slot. If it is gone for good, drop the slot; it can then
+-- never catch up.
+-- |{?catalogs_only}Find out why the subscriber does not confirm what it has received.
+-- |End the long transaction on the standby. Switching hot_standby_feedback off there would have its queries cancelled
+-- instead.] No vacuum setting helps.
+
+-- @statements
+SELECT CASE WHEN :holder_kind = 'session'
+            THEN format('SELECT state, xact_start, query FROM pg_stat_activity WHERE pid = %d;%s', :holder, char(10))
+                 -- By then the pid may be another session's, or in another transaction.
+                 || commented(format('SELECT pg_terminate_backend(pid) FROM pg_stat_activity%sWHERE pid = %d%s;', char(10), :holder,
+                                     ' AND xact_start < to_timestamp(' || :began_before_epoch || ')'))
+            WHEN :holder_kind = 'prepared'
+            THEN 'SELECT * FROM pg_prepared_xacts WHERE gid = ' || literal(:holder) || ';' || char(10)
+                 || commented('ROLLBACK PREPARED ' || literal(:holder) || ';')
+            WHEN :holder_kind = 'slot'
+            THEN 'SELECT * FROM pg_replication_slots WHERE slot_name = ' || literal(:holder) || ';'
+                 || iif(:state = 'inactive', char(10) || commented('SELECT pg_drop_replication_slot(' || literal(:holder) || ');'), '')
+            ELSE format('SELECT application_name, client_addr, backend_xmin FROM pg_stat_replication WHERE pid = %d;', :holder)
+       END;

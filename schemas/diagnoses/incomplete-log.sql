@@ -25,7 +25,9 @@ LEFT JOIN (SELECT server_id, sum(reports) AS reports, sum(iif(budget_kind = 'man
                         iif(relation_id IN (SELECT relation_id FROM scope_complaints WHERE kind = 'truncate-blocked'),
                             NULL, brake) AS brake
                  FROM scope_totals)
-           GROUP BY server_id) t USING (server_id);
+           GROUP BY server_id) t USING (server_id)
+-- Whoever only samples a server needs no log.
+WHERE t.reports NOT NULL OR NOT EXISTS (SELECT * FROM server_sample WHERE server_id = l.server_id);
 
 -- @figures
 SELECT 'info' AS severity, server_id, 2 AS weight, 'partial' AS tag, 'min_duration' AS cause,

@@ -1,6 +1,6 @@
 -- The server counts down to wraparound, or already refuses commands. It warns whenever it assigns
 -- an id, so the danger is over once it has gone on assigning them for a while without a word.
--- @needs scope_complaints scope_latest scope_lock_failures scope_load
+-- @needs scope_complaints scope_latest scope_load scope_lock_failures scope_sample scope_sampled_databases scope_sampled_runs scope_sampled_tables scope_settings
 -- @threshold quiet_naptimes 2   on top of the longest pause between two warnings,
 -- @threshold least_quiet_s 5    and at least this long,
 -- @threshold lone_quiet_s 3600  or this long after a single warning
@@ -8,6 +8,12 @@
 -- @threshold most_left_s 604800 a longer time left would only reassure
 -- @threshold later_cutoffs 3    of vacuums since, which show that ids were assigned. Before 10 the log has
 --                               no cutoff, and vacuums that find a table with dead rows again show it
+-- @threshold critical_age 1600000000   where the failsafe starts
+-- @threshold warning_age 1000000000    if it is also well past the age that starts a vacuum,
+-- @threshold well_past 1.25
+-- @threshold warning_left_s 604800     as it must be for these two, which are at the window's pace
+-- @threshold critical_left_s 86400
+-- @threshold least_window_s 60
 
 -- @figures
 WITH warning AS (
@@ -31,7 +37,10 @@ judged AS MATERIALIZED (
                    AND max(logged_us) >= c.last_us + 1e6 * quiet_s
                    AND (counter = 'xid' OR count(new_relminmxid) > 0)
             FROM report WHERE server_id = c.server_id AND logged_us > c.last_us
-                          AND logged_us < (SELECT coalesce(until_us, 1 << 62) FROM scope_filter)) IS 1 AS ended,
+                          AND logged_us < (SELECT coalesce(until_us, 1 << 62) FROM scope_filter)) IS 1
+           OR (SELECT max(iif(counter = 'xid', xid_age, multixact_age)) < :critical_age AND counter <> 'members'
+               FROM scope_sampled_databases JOIN scope_sample USING (server_id)
+               WHERE server_id = c.server_id AND sampled_us > c.last_us) IS 1 AS ended,
            wraparound_age() - iif(counter = 'xid', stop_age(l.major), multixact_stop_age(l.major)) AS margin
     FROM countdown c JOIN scope_load l USING (server_id)),
 -- The age stays with a table whose vacuum does not finish.
@@ -85,3 +94,63 @@ FROM suspect WHERE place = 1;
 SELECT iif(:ended, '', remedy_text('find-horizon') || char(10)) || remedy_text('find-oldest-tables')
        || coalesce(char(10) || iif(:holding_reason = 'fails', commented(on_table('VACUUM', :relation)),
                                    on_table('VACUUM', :relation)), '');
+
+-- @figures
+WITH counter AS (
+    SELECT server_id, database_name, 'xid' AS counter, xid_age AS age, xids_left AS usable, xids_per_s AS per_s,
+           xid_left_s AS left_s, 'autovacuum_freeze_max_age' AS name
+    FROM scope_sampled_databases
+    UNION ALL
+    SELECT server_id, database_name, 'multixact', multixact_age, multixacts_left, multixacts_per_s, multixact_left_s,
+           'autovacuum_multixact_freeze_max_age'
+    FROM scope_sampled_databases),
+oldest AS (SELECT *, max(age) FROM counter GROUP BY server_id, counter),
+judged AS (
+    SELECT o.*, s.value AS max_age, in_recovery,
+           CASE WHEN age >= :critical_age THEN 'critical'
+                WHEN age <= :well_past * s.value THEN NULL
+                WHEN window_s >= :least_window_s AND left_s < :critical_left_s THEN 'critical'
+                WHEN age >= :warning_age OR (window_s >= :least_window_s AND left_s < :warning_left_s) THEN 'warning'
+           END AS severity
+    FROM oldest o JOIN scope_settings s USING (server_id, name) JOIN scope_sample USING (server_id)),
+-- Of equally old tables, a user's large one is the likeliest to be what autovacuum cannot finish.
+holding AS (
+    SELECT j.*, (SELECT relation_id
+                 FROM (SELECT *, iif(j.counter = 'xid', xid_age, multixact_age) AS table_age FROM scope_sampled_tables t
+                       WHERE (t.server_id, t.database_name) = (j.server_id, j.database_name))
+                 WHERE table_age > j.age / 2 ORDER BY table_age / 1000000 DESC, oid < 16384, relpages DESC LIMIT 1) AS relation_id
+    FROM judged j WHERE severity NOT NULL)
+SELECT severity, server_id, relation_id, t.relation, age AS weight, 'behind' AS tag, 'samples' AS seen_in, counter,
+       h.database_name AS database, age, max_age AS freeze_max_age, usable = 0 AS stopped,
+       CAST(wraparound_age() - age AS INTEGER) AS ids_left, usable AS ids_left_to_stop, iif(per_s > 0, per_s, NULL) AS ids_per_s,
+       iif(left_s <= :most_left_s AND usable > 0, left_s, NULL) AS time_left_s, t.relation AS holding_relation,
+       CASE WHEN is_temporary THEN 'temporary'
+            WHEN EXISTS (SELECT * FROM scope_sampled_runs r
+                         WHERE (r.server_id, r.relation_id) = (t.server_id, t.relation_id) AND is_running AND NOT is_analyze)
+            THEN 'running'
+            WHEN locked_by NOT NULL THEN 'locked'
+       END AS holding_reason, locked_by, in_recovery AS is_standby, 0 AS ended
+FROM holding h LEFT JOIN scope_sampled_tables t USING (server_id, relation_id);
+
+-- @headline
+-- [{?stopped}the server refuses commands to avoid|the server is close to]
+-- [{?counter xid}transaction ID|multixact] wraparound
+
+-- @evidence
+-- Database {database} is {age} [{?counter xid}transactions|multixacts] old, though autovacuum should freeze from
+-- {freeze_max_age} on. [{!stopped}The server refuses writes after {ids_left_to_stop} more[, which at {ids_per_s} a
+-- second is in about {time_left_s}].]
+-- [The age is held by {holding_relation}[{?holding_reason running}, which is being vacuumed now
+-- |{?holding_reason temporary}, a temporary table, which autovacuum cannot reach
+-- |, on which {locked_by} has a lock that keeps vacuum out].]
+
+-- @action
+-- Act now[{?is_standby}, on the primary]. If the queries show a very old transaction, prepared transaction or slot, end
+-- that first. [{?holding_reason temporary}Then end the session that owns the temporary table.
+-- |{?holding_reason running}Let the running vacuum finish, and run a plain VACUUM on the other old tables, as a superuser.
+-- |Then run a plain VACUUM on the oldest tables, as a superuser.] FULL and FREEZE do more work than is needed, and
+-- single-user mode is not needed.
+
+-- @statements
+SELECT remedy_text('find-horizon') || char(10) || remedy_text('find-oldest-tables')
+       || iif(:holding_reason IN ('temporary', 'running'), '', coalesce(char(10) || on_table('VACUUM', :relation), ''));

@@ -1,5 +1,5 @@
 -- Is vacuum keeping up, what eats the budget, and what should change? For a bench run: its results.
--- @needs scope_findings scope_verdict scope_load scope_tables scope_totals scope_whole
+-- @needs scope_findings scope_status scope_load scope_tables scope_totals scope_whole
 
 CREATE TEMP TABLE verdict AS
 WITH totals AS (
@@ -11,32 +11,18 @@ WITH totals AS (
     FROM scope_totals GROUP BY server_id)
 SELECT l.*, t.reports, vacuums, analyzes, manual, tables, t.cost, t.duration_ms, longest_ms, tuples_removed,
        dead_removed, analyze_pct, status, lacking, criticals, warnings, hints, lower_bounds AS partial, unexplained,
-       CASE status
-       WHEN 'critical' THEN format('Vacuum needs attention now: %s.', headline)
-       WHEN 'warning' THEN format('Vacuum %s: %s.', iif(falling_behind, 'is not keeping up', 'needs attention'), headline)
-       WHEN 'ok' THEN format('Vacuum was keeping up%s from %s to %s UTC%s.',
-                             iif(f.table_filter IS NULL, '', ' with these tables'), utc(first_us), utc(last_us),
-                             iif(behind, ', with little of its budget to spare', ''))
-       ELSE 'Whether vacuum is keeping up cannot be told: '
-            || CASE WHEN t.reports IS NULL THEN 'there is no vacuum or analyze report to judge by.'
-                    WHEN lacking = 'all runs' THEN format('the log %s runs out.', iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
-                    WHEN lacking = 'settings' THEN 'the known settings do not explain why it is slow.'
-                    WHEN lacking = 'autovacuums' THEN 'the log has no report of an automatic vacuum of your tables.'
-                    WHEN lacking = 'complaints'
-                    THEN 'an earlier avreport read the log, and did not store the server''s warnings and errors.'
-                    WHEN lacking = 'times' THEN 'the log has no times.'
-                    ELSE 'the log has too few automatic vacuums.'
-               END
-       END AS verdict,
-       CASE WHEN status <> 'unknown' THEN NULL
-            WHEN lacking = 'settings' THEN 'Give the real settings with `avreport settings --db CONNINFO`.'
-            WHEN lacking = 'complaints' THEN 'Ingest the same logs again, or newer ones. No report is stored twice.'
-            WHEN lacking = 'times' THEN 'Add %m to log_line_prefix, and ingest a day of that log.'
-            WHEN lacking = 'length' OR min_duration_ms = 0 THEN 'Ingest a longer log: one that covers a full cycle of the workload.'
-            ELSE 'Set log_autovacuum_min_duration to 0, and ingest a day of the server''s log.'
-       END AS next_step
-FROM scope_load l LEFT JOIN totals t USING (server_id) JOIN scope_verdict USING (server_id), scope_filter f
+       verdict, next_step, place, sampled_us
+FROM scope_load l LEFT JOIN totals t USING (server_id) JOIN scope_status USING (server_id), scope_filter f
 WHERE f.run_id IS NULL;
+
+CREATE TEMP VIEW to_change AS
+SELECT * FROM scope_findings
+WHERE (severity <> 'info' OR tag = 'unexplained') AND rank_in_kind = 1 AND server_id IN (SELECT server_id FROM verdict);
+
+CREATE TEMP TABLE summary_limit AS SELECT :limit < 0 AS unlimited;
+
+-- Of many servers, only the worst get their details.
+CREATE TEMP VIEW detailed AS SELECT * FROM verdict WHERE place <= 3 OR (SELECT unlimited FROM summary_limit);
 
 -- Each metric of a run, with only the parameters that tell its trials apart.
 CREATE TEMP TABLE outcome AS
@@ -52,14 +38,14 @@ GROUP BY workload, variant, params, metric;
 
 -- @prose
 SELECT iif(count(*) OVER () > 1, server || ': ', '') || verdict || coalesce(' ' || next_step, '')
-FROM verdict ORDER BY criticals DESC, warnings DESC, status = 'ok';
+FROM verdict ORDER BY place;
 
 -- @prose
 SELECT 'A log cannot show tables that were never vacuumed, nor vacuums that are still running.'
-WHERE EXISTS (SELECT * FROM verdict WHERE status = 'ok');
+WHERE EXISTS (SELECT * FROM verdict WHERE status = 'ok' AND sampled_us IS NULL);
 
 -- @prose
-SELECT 'No log or bench run has been stored. `avreport ingest PATH` reads a log'
+SELECT 'No log, sample or bench run has been stored. `avreport ingest PATH` reads a log'
        || iif(EXISTS (SELECT * FROM run), ', and `avreport compare` shows imported results.', '.')
 FROM scope_filter WHERE run_id IS NULL AND NOT EXISTS (SELECT * FROM verdict);
 
@@ -67,10 +53,9 @@ FROM scope_filter WHERE run_id IS NULL AND NOT EXISTS (SELECT * FROM verdict);
 SELECT format('[%s] %s%s%s: %s. %s', severity, iif((SELECT count(*) FROM verdict) > 1, server || ': ', ''), id,
               coalesce(' (' || relation || iif(of_kind > 1, format(' and %d more', of_kind - 1), '') || ')', ''),
               headline, action)
-FROM (SELECT * FROM scope_findings
-      WHERE (severity <> 'info' OR tag = 'unexplained') AND rank_in_kind = 1
-        AND server_id IN (SELECT server_id FROM verdict)
-      ORDER BY rank LIMIT 5)
+FROM (SELECT * FROM to_change ORDER BY rank LIMIT 5)
+UNION ALL
+SELECT format('... and %s.', counted(count(*) - 5, 'more finding')) FROM to_change HAVING count(*) > 5
 UNION ALL
 SELECT iif(sum(criticals + warnings + unexplained),
            '`avreport advise` gives the evidence and the SQL'
@@ -83,9 +68,9 @@ FROM verdict HAVING sum(criticals + warnings + hints) > 0 OR max(status = 'ok');
 SELECT server, relation AS "table", vacuums, 100.0 * cost / all_cost AS cost_share_pct,
        100 * duration_ms / all_ms AS time_share_pct, longest_vacuum_ms, 100 * analyze_ms / duration_ms AS in_analyze_pct
 FROM (SELECT t.*, v.server, w.cost AS all_cost, w.duration_ms AS all_ms,
-             row_number() OVER (PARTITION BY server_id ORDER BY t.cost DESC, t.duration_ms DESC, relation) AS place
-      FROM scope_tables t JOIN verdict v USING (server_id) JOIN scope_whole w USING (server_id))
-WHERE place <= 5 ORDER BY server, place;
+             row_number() OVER (PARTITION BY server_id ORDER BY t.cost DESC, t.duration_ms DESC, relation) AS cost_place
+      FROM scope_tables t JOIN detailed v USING (server_id) JOIN scope_whole w USING (server_id))
+WHERE cost_place <= 5 ORDER BY server, cost_place;
 
 -- @prose The log
 SELECT iif(count(*) OVER () > 1, server || ': ', '')
@@ -125,7 +110,20 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
        iif(iif(manual = reports, manual_assumed, budget_assumed),
            'A log does not state the cost settings, and a configuration file only those that were changed.'
            || ' `avreport settings` takes the real ones from --db, --conf or --set.', NULL)
-FROM verdict WHERE reports NOT NULL;
+FROM detailed WHERE reports NOT NULL;
+
+-- @prose The samples
+SELECT iif((SELECT count(*) FROM verdict) > 1, name || ': ', '')
+       || format('At %s UTC, on PostgreSQL %d', utc(s.sampled_us), major)
+       || coalesce(format(': %s running, and ', readable(running)) || counted(due_tables, 'table') || ' due for a vacuum', '')
+       || format('. The oldest database is %s old.', counted(xid_age, 'transaction'))
+       || ' `avreport report` with running, due, horizon or wraparound shows more.'
+FROM scope_status s JOIN detailed USING (server_id) WHERE s.sampled_us NOT NULL ORDER BY s.place;
+
+-- @prose
+SELECT format('The details are of the worst %d of %d servers. --server picks others, --limit 0 shows all, and'
+              || ' `avreport report servers` has a row for each.', (SELECT count(*) FROM detailed), count(*))
+FROM verdict HAVING count(*) > (SELECT count(*) FROM detailed);
 
 -- @prose
 WITH ratio AS (
@@ -186,5 +184,6 @@ SELECT server, verdict, criticals, warnings, hints, datetime(first_us / 1000000,
        tuples_removed, budget_per_s, budget_assumed, iif(budget_source = 'floor', NULL, budget_ratio) AS budget_ratio,
        iif(budget_source = 'floor', NULL, active_ratio) AS active_ratio, busy_workers, peak_workers,
        max_workers, workers_assumed, partial AS lower_bounds, status, next_step, assumed_per_s NOT NULL AS budget_inferred,
-       budget_source = 'floor' AS budget_is_floor, dead_removed AS dead_tuples_removed, analyze_pct AS analyze_time_pct
+       budget_source = 'floor' AS budget_is_floor, dead_removed AS dead_tuples_removed, analyze_pct AS analyze_time_pct,
+       utc(sampled_us) AS sampled_at
 FROM verdict;

@@ -17,6 +17,6 @@ SELECT *, (SELECT name FROM server WHERE id = server_id) AS server,
 FROM (SELECT *, urgency(severity) AS urgency,
              -- Causes before their effects: no budget helps while the horizon is held.
              coalesce(nullif(instr('wraparound-near vacuum-failing autovacuum-off horizon-held lock-starved throttled'
-                                   || ' workers-saturated', id), 0), 99)
+                                   || ' workers-saturated overdue', id), 0), 99)
                  AS precedence
       FROM scope_found);

@@ -1,9 +1,9 @@
--- The value of each table option that autovacuum uses at present, for each table that has reports
--- or options. `level` is where it is set: table, role, database or server. A cost limit or delay of
+-- The value of each table option that autovacuum uses at present, for each table that has reports,
+-- sampled runs or options. `level` is where it is set: table, role, database or server. A cost limit or delay of
 -- -1 is resolved. autovacuum_enabled falls back on the server's `autovacuum`, and is 0 if either is.
 -- Also makes scope_inherited_options, with what a table without options gets in each database.
 -- Look rows up by (server_id, relation_id, name).
--- @needs scope_settings scope_overrides scope_tables
+-- @needs scope_settings scope_overrides scope_sampled_runs scope_tables
 
 -- What a worker has in each database with settings of its own, and under '' in the others. The
 -- server takes the role's in that database first, then the role's, then the database's
@@ -40,6 +40,9 @@ WITH option (name, setting, fallback, least) AS (
            ('autovacuum_vacuum_insert_threshold', NULL, NULL, -1),
            ('autovacuum_analyze_scale_factor', NULL, NULL, 0),
            ('autovacuum_analyze_threshold', NULL, NULL, 0),
+           ('autovacuum_vacuum_max_threshold', NULL, NULL, -1),
+           ('autovacuum_freeze_max_age', NULL, NULL, 0),
+           ('autovacuum_multixact_freeze_max_age', NULL, NULL, 0),
            ('autovacuum_freeze_min_age', 'vacuum_freeze_min_age', NULL, 0),
            ('autovacuum_enabled', 'autovacuum', NULL, 0))
 SELECT s.server_id, s.database_name, o.name, coalesce(f.value, s.value) AS value,
@@ -57,6 +60,8 @@ CREATE TEMP TABLE scope_known_tables (
 ) WITHOUT ROWID;
 INSERT OR IGNORE INTO scope_known_tables
 SELECT server_id, relation_id, '' FROM scope_tables
+UNION ALL
+SELECT server_id, relation_id, '' FROM scope_sampled_runs WHERE relation_id NOT NULL
 UNION ALL
 SELECT server_id, relation_id, '' FROM scope_overrides, scope_filter
 WHERE relation_id NOT NULL AND value NOT NULL AND (table_filter IS NULL OR relation_id IN scope_relations);

@@ -11,29 +11,45 @@ CREATE TEMP TABLE scope_made (name TEXT PRIMARY KEY);
 
 -- One row. run_id is the bench run or import in view; it is NULL for logs.
 CREATE TEMP TABLE scope_filter AS
-SELECT :server AS server_filter, :table AS table_filter, :since_us AS since_us, :until_us AS until_us,
+SELECT :server AS server_filter, :table AS table_filter, :until_us AS until_us,
+       -- If nothing is that recent, the findings of all time say more than none.
+       coalesce(:since_us,
+                (SELECT day_us FROM (SELECT coalesce(:until_us, :now_us) - 86400000000 AS day_us), server s
+                 WHERE :present AND trial_id IS NULL AND coalesce(name = :server OR name GLOB server_pattern, 1)
+                   AND (EXISTS (SELECT * FROM report WHERE server_id = s.id AND logged_us >= day_us)
+                        OR EXISTS (SELECT * FROM server_sample WHERE server_id = s.id AND sampled_us >= day_us))))
+           AS since_us,
+       :present AS present, :max_age_s AS max_age_s, min(coalesce(:until_us, :now_us), :now_us) AS now_us, server_pattern,
        coalesce(:run, iif(choosing AND run_is_last, last_run, NULL)) AS run_id,
-       choosing AND NOT run_is_last AS logs_only,
+       (choosing AND NOT run_is_last) OR :present AS logs_only,
        CASE WHEN NOT choosing OR last_run IS NULL THEN NULL
             WHEN NOT run_is_last
             THEN 'Showing the ingested logs; --run ' || last_run || ' shows the last bench run.'
             WHEN logs_us NOT NULL OR (SELECT count(*) FROM run) > 1
             THEN 'Showing bench run ' || last_run || ', stored last; --run or --server picks another.'
        END AS narrowing
-FROM (SELECT *, :server IS NULL AND :run IS NULL AND NOT :everything AS choosing,
+FROM (SELECT *, :server IS NULL AND :run IS NULL AND NOT :everything AND NOT :present AS choosing,
+             iif(:server IN (SELECT name FROM server), '', replace(replace(:server, '[', '[[]'), '?', '[?]')) AS server_pattern,
              last_run NOT NULL AND (logs_us IS NULL OR logs_us < run_us) AS run_is_last
       FROM (SELECT max(id) AS last_run, started_us AS run_us FROM run
             WHERE kind = 'bench' AND id IN (SELECT run_id FROM trial)),
-           (SELECT max(ingested_us) AS logs_us FROM source
-            WHERE server_id IN (SELECT id FROM server WHERE trial_id IS NULL)));
+           (SELECT max(us) AS logs_us
+            FROM (SELECT ingested_us AS us FROM source WHERE server_id IN (SELECT id FROM server WHERE trial_id IS NULL)
+                  UNION ALL SELECT stored_us FROM server_sample WHERE id = (SELECT max(id) FROM server_sample))));
 
 -- A bench trial is a server, and has the columns from trial_id on.
 CREATE TEMP TABLE scope_servers AS
 SELECT s.id AS server_id, s.name AS server, t.id AS trial_id, t.run_id, t.workload, t.variant,
        t.params, t.rep
 FROM server s LEFT JOIN trial t ON t.id = s.trial_id, scope_filter f
-WHERE (:server IS NULL OR s.name = :server) AND (f.run_id IS NULL OR t.run_id = f.run_id)
+WHERE (:server IS NULL OR s.name = :server OR s.name GLOB f.server_pattern) AND (f.run_id IS NULL OR t.run_id = f.run_id)
   AND NOT (f.logs_only AND t.id NOT NULL);
+
+CREATE TEMP VIEW scope_server_samples AS
+SELECT * FROM server_sample
+WHERE server_id IN (SELECT server_id FROM scope_servers)
+  AND sampled_us >= (SELECT coalesce(since_us, 0) FROM scope_filter)
+  AND sampled_us < (SELECT coalesce(until_us, 1 << 62) FROM scope_filter);
 
 -- The trials of the run in view, which may be an import, or of the server that was named.
 CREATE TEMP VIEW scope_trials AS

@@ -9,7 +9,7 @@ CREATE TABLE server_sample (
     stored_us           INTEGER NOT NULL, -- by ours
     interval_s          REAL,             -- until the next sample is due; NULL if none is
     postmaster_start_us INTEGER,
-    timeline_id         INTEGER,
+    conf_load_us        INTEGER,          -- the last reload of its settings
     unbroken_since_id   INTEGER NOT NULL, -- the first sample since the last restart or failover
     in_recovery         INTEGER NOT NULL,
     next_xid            INTEGER,          -- with its epoch; all other ids have 32 bits
@@ -31,7 +31,7 @@ CREATE TABLE database_sample (
     dropped       INTEGER NOT NULL DEFAULT 0,
     datfrozenxid  INTEGER,
     datminmxid    INTEGER,
-    unread_cause  TEXT,    -- why its tables were not read: closed, privilege, locked, time or error
+    unread_cause  TEXT,    -- why its tables were not read: closed, standby, privilege, locked, time or error
     unread_error  TEXT,    -- the server's or libpq's words
     written       INTEGER, -- of an unread one: 1 if it has had enough writes to need vacuum
     PRIMARY KEY (server_id, database_name, sample_id)
@@ -110,6 +110,7 @@ CREATE TABLE horizon_sample (
     application_name    TEXT,
     state               TEXT,
     xmin                INTEGER,       -- the oldest id that it holds for ordinary tables
+    is_own_xid          INTEGER,       -- 1 if that is its own transaction's
     catalog_xmin        INTEGER,
     since_us            INTEGER,       -- when its transaction began, or was prepared
     inheritors          INTEGER,

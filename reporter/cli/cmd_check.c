@@ -1,0 +1,105 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/filter_options.h"
+#include "cli/live_options.h"
+#include "cli/output_options.h"
+#include "report/check.h"
+
+static const Option options[] = {
+    {.name = "format",
+     .value = "FORMAT",
+     .help = "how to print",
+     .choices = "text|markdown|csv|json|prometheus"},
+    {.name = "output",
+     .value = "FILE",
+     .help = "write to this file, replacing it in one step",
+     .letter = 'o'},
+    {.name = "max-age",
+     .value = "SECONDS",
+     .help = "older data is stale (default two hours, or five minutes after `watch` stops "
+             "sampling); 0 takes any"},
+    {0},
+};
+
+static bool wants_prometheus(const Args *args)
+{
+    const char *format = args_get(args, "format");
+    return format && strcmp(format, "prometheus") == 0;
+}
+
+static const char *output_path(const Args *args)
+{
+    const char *path = args_get(args, "output");
+    return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
+static bool deliver(const Args *args, const Buffer *text, Error *error)
+{
+    const char *path = output_path(args);
+    if (path && file_is_same(path, args_results_path(args)))
+        return FAIL_USAGE(error, "--output \"%s\" would overwrite the results file", path);
+    if (path)
+        return file_write(path, buffer_slice(text), error);
+    fputs(buffer_string(text), stdout);
+    return true;
+}
+
+static ExitStatus run(const Args *args, Error *error)
+{
+    static const ExitStatus statuses[] = {[CHECK_OK] = STATUS_DONE,
+                                          [CHECK_WARNING] = STATUS_WARNING,
+                                          [CHECK_CRITICAL] = STATUS_CRITICAL,
+                                          [CHECK_UNKNOWN] = STATUS_UNKNOWN};
+    TableStyle style;
+    Scope scope;
+    double max_age_s = -1;
+    if (!output_style(args, 0, &style, error) || !filter_read(args, &scope, error) ||
+        !args_real(args, "max-age", 0, INT32_MAX, &max_age_s, error))
+        return STATUS_UNKNOWN;
+    scope.present = true;
+    scope.max_age_s = max_age_s < 0 ? NULL_VALUE : value_real(max_age_s);
+    Store *store = NULL;
+    Buffer text = {0};
+    CheckStatus status = CHECK_UNKNOWN;
+    bool ok = (!args_get(args, "run") ||
+               FAIL_USAGE(error, "check is for servers; `avreport compare` judges a bench run")) &&
+              live_open(args, &scope, &store, error) && check_status(store, &status, error) &&
+              (wants_prometheus(args) ? check_append_metrics(store, &text, error)
+                                      : check_append_verdict(store, style, &text, error));
+    store_close(store);
+    ok = ok && deliver(args, &text, error);
+    buffer_free(&text);
+    return ok ? statuses[status] : STATUS_UNKNOWN;
+}
+
+/* A monitoring system reads only the output, so that must say that there is no verdict. */
+static ExitStatus fail(const Args *args, const Error *error)
+{
+    Buffer text = {0};
+    TableStyle style = {0};
+    output_style(args, 0, &style, &(Error){0});
+    if (wants_prometheus(args))
+        check_append_failed_metrics(args_get(args, "server"), &text);
+    else
+        check_append_failure(error, style, &text);
+    deliver(args, &text, &(Error){0});
+    buffer_free(&text);
+    return STATUS_UNKNOWN;
+}
+
+const Command check_command = {
+    .name = "check",
+    .summary = "give a verdict on vacuum, as a monitoring plugin does",
+    .description =
+        "Prints a one-line verdict, then the findings. With --db it samples that server for five "
+        "seconds, which needs only the role pg_monitor. Otherwise it judges the last day of the "
+        "results file. Trouble that is over is listed, but does not count.\n"
+        "It exits with 0 for ok, 1 for warning, 2 for critical and 3 for unknown. That includes no "
+        "connection, stale data and wrong usage.",
+    .examples = {"avreport check --db mydb", "avreport check --server 'prod*'",
+                 "avreport check --format prometheus -o avreport.prom"},
+    .options = {options, live_options, filter_options, zone_options},
+    .run = run,
+    .fail = fail,
+};

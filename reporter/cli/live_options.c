@@ -1,0 +1,73 @@
+#include "cli/live_options.h"
+
+#include "cli/console.h"
+#include "cli/filter_options.h"
+#include "live/sampler.h"
+#include "store/servers.h"
+
+/* Together they let `check` answer within the ten seconds that monitoring systems allow. */
+enum {
+    USUAL_DURATION_S = 5,
+    READING_LIMIT_S = 6,
+    STATEMENT_TIMEOUT_S = 4,
+    MOST_DURATION_S = 86400
+};
+
+const Option live_options[] = {
+    {.name = "db",
+     .value = "CONNINFO",
+     .help = "sample this server first; the samples are kept only in a results file that you name"},
+    {.name = "duration", .value = "SECONDS", .help = "with --db: how long to sample (default 5)"},
+    {0},
+};
+
+bool live_server_name(const Args *args, const char **name, Error *error)
+{
+    *name = args_get(args, "server");
+    if (*name && strchr(*name, '*'))
+        return FAIL_USAGE(error, "with --db, --server names one server, and cannot be a pattern");
+    return !*name || store_check_server_name(*name, error);
+}
+
+static bool open_for_samples(const Args *args, Store **store, Error *error)
+{
+    const char *from_environment = getenv("AVREPORT_RESULTS");
+    return args_get(args, "results") || (from_environment && *from_environment)
+               ? store_open(args_results_path(args), STORE_CREATE, &console_notifier, store, error)
+               : store_open_temporary(&console_notifier, store, error);
+}
+
+bool live_open(const Args *args, const Scope *scope, Store **store, Error *error)
+{
+    *store = NULL;
+    if (!args_get(args, "db"))
+        return args_get(args, "duration") ? FAIL_USAGE(error, "--duration needs --db")
+                                          : filter_open(args, scope, store, error);
+    if (args_get(args, "run"))
+        return FAIL_USAGE(error, "--run cannot go with --db");
+    OnceOnly once = {.receiver = &console_notifier};
+    Notifier notifier = notifier_once_only(&once);
+    SamplerOptions options = {args_get(args, "db"), NULL, STATEMENT_TIMEOUT_S,
+                              .notifier = &notifier};
+    double duration_s = USUAL_DURATION_S;
+    Sampler *sampler = NULL;
+    bool ok =
+        args_real(args, "duration", 0, MOST_DURATION_S, &duration_s, error) &&
+        live_server_name(args, &options.server, error) && sampler_open(options, &sampler, error) &&
+        open_for_samples(args, store, error) &&
+        sampler_take_briefly(sampler, *store, duration_s,
+                             duration_s > READING_LIMIT_S ? duration_s : READING_LIMIT_S, error) &&
+        store_turn_to_reading(*store, error);
+    if (ok) {
+        Scope sampled = *scope;
+        sampled.server = sampler_server(sampler);
+        ok = scope_apply(*store, &sampled, &console_notifier, error);
+    }
+    sampler_close(sampler);
+    string_list_free(&once.told);
+    if (!ok) {
+        store_close(*store);
+        *store = NULL;
+    }
+    return ok;
+}

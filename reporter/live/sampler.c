@@ -1,0 +1,254 @@
+#include "live/sampler.h"
+
+#include <math.h>
+#include <poll.h>
+
+#include "base/interrupt.h"
+#include "base/timestamp.h"
+#include "live/queries.h"
+#include "parse/encoding.h"
+#include "pg/conninfo.h"
+#include "pg/live_settings.h"
+#include "store/identity.h"
+#include "store/samples.h"
+
+enum {
+    OLDEST_VERSION = 130000,
+    RETRY_REFUSED_S = 600 /* each refused login is a line in the server's log */
+};
+
+#define CONNECT_TIMEOUT_S "4"
+#define BRIEF_PAUSE_S 0.1
+#define LEAST_POLLING_S 1.0
+
+struct Sampler {
+    SamplerOptions options;
+    char *location, *server;
+    Connection *connection;
+    bool begun; /* the store has the tables for an incoming sample */
+    bool server_failed;
+    SettingList settings;
+    bool is_standby;
+    Pairs refused; /* databases, and why */
+    double refused_at_s;
+    unsigned short jitter[3];
+};
+
+static bool fail_as_server(Sampler *sampler)
+{
+    sampler->server_failed = true;
+    return false;
+}
+
+bool sampler_reconnect(Sampler *sampler, Error *error)
+{
+    connection_close(sampler->connection);
+    sampler->connection = NULL;
+    sampler->begun = sampler->server_failed = false;
+    pairs_free(&sampler->refused);
+    Pairs keywords = {0};
+    if (!conninfo_parse(sampler->options.conninfo, &keywords, error))
+        return false;
+    if (!getenv("PGCONNECT_TIMEOUT") && !pairs_get(&keywords, "connect_timeout"))
+        pairs_set(&keywords, "connect_timeout", CONNECT_TIMEOUT_S);
+    sampler->connection = connection_open_keywords(&keywords, (SessionOptions){0}, error);
+    pairs_free(&keywords);
+    if (!sampler->connection)
+        return fail_as_server(sampler);
+    connection_set_timeout(sampler->connection, sampler->options.timeout_s);
+    if (connection_version(sampler->connection) >= OLDEST_VERSION)
+        return true;
+    error_set(error, "\"%s\" runs PostgreSQL %d, and sampling needs %d or later", sampler->location,
+              connection_version(sampler->connection) / 10000, OLDEST_VERSION / 10000);
+    error_hint(error, "Read its log with `avreport ingest` instead.");
+    return false;
+}
+
+bool sampler_open(SamplerOptions options, Sampler **sampler, Error *error)
+{
+    *sampler = xcalloc(1, sizeof **sampler);
+    (*sampler)->options = options;
+    (*sampler)->location = conninfo_describe(options.conninfo);
+    (*sampler)->server = xstrdup(options.server);
+    return sampler_reconnect(*sampler, error);
+}
+
+void sampler_close(Sampler *sampler)
+{
+    if (!sampler)
+        return;
+    connection_close(sampler->connection);
+    setting_list_free(&sampler->settings);
+    pairs_free(&sampler->refused);
+    free(sampler->location);
+    free(sampler->server);
+    free(sampler);
+}
+
+bool sampler_server_failed(const Sampler *sampler)
+{
+    return sampler->server_failed;
+}
+
+const char *sampler_server(const Sampler *sampler)
+{
+    return sampler->server;
+}
+
+/* Closes the rows, which are NULL if the query failed. */
+static bool add_rows(Sampler *sampler, Store *store, const char *query, Rows *rows, Error *error)
+{
+    if (!rows)
+        return fail_as_server(sampler);
+    sampler->begun = sampler->begun || store_sample_begin(store, error);
+    if (sampler->begun && store_sample_add(store, query, rows, error))
+        return rows_close(rows, error) || fail_as_server(sampler);
+    rows_close(rows, NULL);
+    return false;
+}
+
+static bool add_query(Sampler *sampler, Store *store, const char *query, Error *error)
+{
+    return add_rows(sampler, store, query, live_query(sampler->connection, query, error), error);
+}
+
+bool sampler_poll(Sampler *sampler, Store *store, Error *error)
+{
+    return add_query(sampler, store, "poll", error);
+}
+
+bool sampler_poll_until(Sampler *sampler, Store *store, double pause_s, double until_s,
+                        Error *error)
+{
+    for (;;) {
+        /* Uneven, so that the polls do not keep step with a vacuum's sleeps. */
+        double wait_s = pause_s * (0.5 + erand48(sampler->jitter));
+        double left_s = until_s - timestamp_monotonic_s();
+        double seconds = fmax(fmin(wait_s, left_s), 0);
+        if (!sampler->options.wait)
+            poll(NULL, 0, (int)ceil(1000 * seconds));
+        else if (!sampler->options.wait(sampler->options.wait_context, seconds))
+            return true;
+        if (!interrupt_check(error))
+            return false;
+        if (left_s <= wait_s)
+            return true;
+        if (!sampler_poll(sampler, store, error))
+            return false;
+    }
+}
+
+static bool read_other_database(Sampler *sampler, Store *store, LiveReader *reader,
+                                const char *name, Error *error)
+{
+    const char *refusal = pairs_get(&sampler->refused, name);
+    if (refusal) {
+        error_set(error, "%s", refusal);
+        return fail_as_server(sampler);
+    }
+    Connection *other =
+        connection_open_beside(sampler->connection, (SessionOptions){.database = name}, error);
+    if (!other) {
+        pairs_set(&sampler->refused, name, error->message);
+        return fail_as_server(sampler);
+    }
+    bool ok = (live_settings_add_database(reader, other, error) || fail_as_server(sampler)) &&
+              add_rows(sampler, store, "tables", live_query(other, "tables", error), error);
+    connection_close(other);
+    if (!ok || string_list_contains(&sampler->settings.databases, name))
+        return ok;
+    error_set(error, "a pooler gives another database under that name");
+    return fail_as_server(sampler);
+}
+
+/* What goes wrong in another database is noted in the sample, and does not fail it. */
+static bool read_database(Sampler *sampler, Store *store, LiveReader *reader, const Rows *database,
+                          double until_s, Error *error)
+{
+    int64_t datid = rows_get(database, "datid").integer;
+    if (rows_get(database, "unread_cause").text)
+        return true;
+    if (reader->is_standby)
+        return store_sample_unread(store, datid, "standby", NULL, error);
+    if (rows_get(database, "is_current").integer)
+        return add_query(sampler, store, "tables", error);
+    if (timestamp_monotonic_s() > until_s)
+        return store_sample_unread(store, datid, "time", NULL, error);
+    Error why = {0};
+    if (read_other_database(sampler, store, reader, rows_get(database, "database_name").text, &why))
+        return true;
+    if (!sampler->server_failed || interrupt_signal() != 0) {
+        *error = why;
+        return false;
+    }
+    sampler->server_failed = false;
+    return store_sample_unread(store, datid, "error", why.message, error);
+}
+
+static bool read_databases(Sampler *sampler, Store *store, LiveReader *reader, double until_s,
+                           Error *error)
+{
+    RowSet *databases = live_query_raw(sampler->connection, "databases", error);
+    if (!databases)
+        return fail_as_server(sampler);
+    RowSet *copy = row_set_read(&databases->rows, SIZE_MAX);
+    bool ok = add_rows(sampler, store, "databases", live_rows_in_utf8(&copy->rows), error);
+    databases->position = 0;
+    while (ok && rows_next(&databases->rows))
+        ok = read_database(sampler, store, reader, &databases->rows, until_s, error);
+    rows_close(&databases->rows, NULL);
+    return ok;
+}
+
+bool sampler_read_tables(Sampler *sampler, Store *store, double until_s, Error *error)
+{
+    if (timestamp_monotonic_s() > sampler->refused_at_s + RETRY_REFUSED_S) {
+        pairs_free(&sampler->refused);
+        sampler->refused_at_s = timestamp_monotonic_s();
+    }
+    setting_list_free(&sampler->settings);
+    LiveReader reader = {&sampler->settings, sampler->options.notifier,
+                         .location = sampler->location};
+    bool ok =
+        (live_settings_begin(&reader, sampler->connection, error) || fail_as_server(sampler)) &&
+        read_databases(sampler, store, &reader, until_s, error) &&
+        (live_settings_end(&reader, sampler->connection, error) || fail_as_server(sampler));
+    sampler->is_standby = reader.is_standby;
+    encoding_convert_settings(&sampler->settings, NULL);
+    return ok;
+}
+
+bool sampler_store(Sampler *sampler, Store *store, Value interval_s, Error *error)
+{
+    /* The next transaction id comes after the ids that it is compared with. */
+    return add_query(sampler, store, "locks", error) &&
+           add_query(sampler, store, "horizon", error) &&
+           add_query(sampler, store, "server", error) && sampler_poll(sampler, store, error) &&
+           (sampler->server || store_name_of_cluster(store, sampler->settings.system_identifier,
+                                                     &sampler->server, error)) &&
+           store_sample_end(
+               store,
+               (SampleEnd){sampler->server, &sampler->settings, sampler->is_standby, interval_s},
+               error);
+}
+
+bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, double limit_s,
+                          Error *error)
+{
+    double start_s = timestamp_monotonic_s();
+    if (!sampler_read_tables(sampler, store, start_s + limit_s, error))
+        return false;
+    double now_s = timestamp_monotonic_s(), reading_s = now_s - start_s;
+    if (2 * reading_s > duration_s)
+        return sampler_poll_until(sampler, store, BRIEF_PAUSE_S,
+                                  now_s + fmin(LEAST_POLLING_S, duration_s), error) &&
+               sampler_store(sampler, store, NULL_VALUE, error);
+    if (!sampler_store(sampler, store, NULL_VALUE, error))
+        return false;
+    /* The second sample takes as long as the first. */
+    double last_poll_s = start_s + duration_s - (timestamp_monotonic_s() - start_s);
+    return sampler_poll_until(sampler, store, fmax(BRIEF_PAUSE_S, fmin(duration_s / 100, 1)),
+                              last_poll_s, error) &&
+           sampler_read_tables(sampler, store, timestamp_monotonic_s() + limit_s, error) &&
+           sampler_store(sampler, store, NULL_VALUE, error);
+}

@@ -1,0 +1,55 @@
+/*
+ * Samples a live server into the results file. A sample is one reading of every table, and polls of
+ * what is running in between. It keeps one session, and opens one more while it reads another
+ * database. docs/live-server.md says what it asks, and what that costs.
+ */
+#pragma once
+
+#include "base/notice.h"
+#include "store/store.h"
+
+typedef struct SamplerOptions {
+    const char *conninfo;
+    const char *server; /* NULL for the name that the cluster has in the file, or the default */
+    int timeout_s;      /* for each statement */
+    const Notifier *notifier;
+    /* Optional: passes the time between polls. Returning false ends them early. */
+    bool (*wait)(void *context, double seconds);
+    void *wait_context;
+} SamplerOptions;
+
+typedef struct Sampler Sampler;
+
+/* Connects. The options' strings must outlive it. */
+bool sampler_open(SamplerOptions options, Sampler **sampler, Error *error);
+void sampler_close(Sampler *sampler);
+
+/* After a failure of the server or the connection: drops the unfinished sample, and connects anew.
+ */
+bool sampler_reconnect(Sampler *sampler, Error *error);
+
+/* Whether the last failure was the server's or the connection's, and not the results file's. */
+bool sampler_server_failed(const Sampler *sampler);
+
+/* The name that the samples are stored under; NULL before the first. */
+const char *sampler_server(const Sampler *sampler);
+
+/* Notes what is running now. All calls that take a store must be given the same one. */
+bool sampler_poll(Sampler *sampler, Store *store, Error *error);
+
+/* Polls about every `pause_s` until `until_s` of timestamp_monotonic_s. */
+bool sampler_poll_until(Sampler *sampler, Store *store, double pause_s, double until_s,
+                        Error *error);
+
+/* Reads the settings and every database's tables, except those that it has not reached by then. */
+bool sampler_read_tables(Sampler *sampler, Store *store, double until_s, Error *error);
+
+/* Stores the tables and the polls as one sample. `interval_s` is when the next is due, or NULL. */
+bool sampler_store(Sampler *sampler, Store *store, Value interval_s, Error *error);
+
+/*
+ * Two samples with polls between, all within about `duration_s`; or only one, if the tables take
+ * too long to read. `limit_s` bounds that reading.
+ */
+bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, double limit_s,
+                          Error *error);

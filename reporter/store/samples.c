@@ -1,0 +1,75 @@
+#include "store/samples.h"
+
+#include "base/buffer.h"
+#include "base/embedded.h"
+#include "base/timestamp.h"
+#include "store/identity.h"
+#include "store/internal.h"
+#include "store/servers.h"
+#include "store/settings.h"
+
+bool store_sample_begin(Store *store, Error *error)
+{
+    return store_run(store, embedded_text("schemas/store/sample-begin.sql"), NULL, error);
+}
+
+static bool prepare_insert(Store *store, const char *query, const Rows *rows, sqlite3_stmt **insert,
+                           Error *error)
+{
+    Buffer sql = {0};
+    buffer_printf(&sql, "INSERT OR REPLACE INTO temp.incoming_%s", query);
+    for (size_t i = 0; i < rows->column_count; i++) {
+        char *name = sqlite3_mprintf("\"%w\"", rows->names[i]);
+        buffer_printf(&sql, "%c%s", i == 0 ? '(' : ',', name);
+        sqlite3_free(name);
+    }
+    buffer_append_string(&sql, ") VALUES ");
+    for (size_t i = 0; i < rows->column_count; i++)
+        buffer_append_string(&sql, i == 0 ? "(?" : ",?");
+    buffer_append_char(&sql, ')');
+    bool ok = store_prepare(store, buffer_string(&sql), insert, error);
+    buffer_free(&sql);
+    return ok;
+}
+
+/* Unlike store_begin, a savepoint locks only what is written, which here is temporary. */
+bool store_sample_add(Store *store, const char *query, Rows *rows, Error *error)
+{
+    sqlite3_stmt *insert = NULL;
+    if (!store_run(store, "SAVEPOINT incoming", NULL, error))
+        return false;
+    bool ok = prepare_insert(store, query, rows, &insert, error);
+    while (ok && rows_next(rows))
+        ok = store_step_with(store, insert, rows->values, rows->column_count, error);
+    sqlite3_finalize(insert);
+    return store_run(store, "RELEASE incoming", NULL, ok ? error : &(Error){0}) && ok;
+}
+
+bool store_sample_unread(Store *store, int64_t datid, const char *cause, const char *message,
+                         Error *error)
+{
+    return store_run(
+        store,
+        "UPDATE incoming_databases SET (unread_cause, unread_error) = (:cause, :message)"
+        " WHERE datid = :datid",
+        PARAMS({"datid", value_integer(datid)}, {"cause", value_text(cause)},
+               {"message", value_text(message)}),
+        error);
+}
+
+bool store_sample_end(Store *store, SampleEnd end, Error *error)
+{
+    if (!store_begin(store, error))
+        return false;
+    int64_t server_id = 0;
+    bool ok = store_server_id(store, end.server, &server_id, error) &&
+              store_claim_server(store, server_id, end.settings->system_identifier, true, error) &&
+              (end.is_standby || store_reading(store, server_id, end.settings, error)) &&
+              store_run(store, embedded_text("schemas/store/sample.sql"),
+                        PARAMS({"server", value_integer(server_id)},
+                               {"now", value_integer(timestamp_now_us())},
+                               {"read_us", value_integer(end.settings->live_read_us)},
+                               {"interval_s", end.interval_s}),
+                        error);
+    return store_end(store, ok, error) && store_sample_begin(store, error);
+}

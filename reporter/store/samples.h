@@ -1,0 +1,25 @@
+/* Samples of a live server. One is gathered in temporary tables, and then stored in one go. */
+#pragma once
+
+#include "model/setting.h"
+#include "store/store.h"
+
+/* Starts an empty one. */
+bool store_sample_begin(Store *store, Error *error);
+
+/* Adds what schemas/live/QUERY.sql gave. It reads the rows to their end, and leaves them open. */
+bool store_sample_add(Store *store, const char *query, Rows *rows, Error *error);
+
+/* Notes why a database's tables are missing. `message` may be NULL. */
+bool store_sample_unread(Store *store, int64_t datid, const char *cause, const char *message,
+                         Error *error);
+
+typedef struct SampleEnd {
+    const char *server;
+    const SettingList *settings;
+    bool is_standby;  /* its settings are not autovacuum's, and are left out */
+    Value interval_s; /* until the next sample */
+} SampleEnd;
+
+/* Stores it, and starts the next. Refuses if the server's name is that of another cluster. */
+bool store_sample_end(Store *store, SampleEnd end, Error *error);

@@ -1,0 +1,15 @@
+-- Oldest first, in case there is no time for all. A session in a template would hold up CREATE
+-- DATABASE. Logging in waits, with no timeout, while a system catalog is locked.
+SELECT oid::int8 AS datid, datname::text AS database_name, datname = current_database() AS is_current,
+       datfrozenxid::text::int8 AS datfrozenxid, datminmxid::text::int8 AS datminmxid,
+       CASE WHEN datname = current_database() THEN NULL
+            WHEN datistemplate OR NOT datallowconn OR datconnlimit = -2 THEN 'closed'
+            WHEN NOT has_database_privilege(oid, 'CONNECT') THEN 'privilege'
+            WHEN oid IN (SELECT database FROM pg_locks WHERE relation < 16384 AND mode = 'AccessExclusiveLock')
+            THEN 'locked'
+       END AS unread_cause,
+       -- initdb writes some 25,000 rows itself.
+       pg_stat_get_db_tuples_updated(oid) + pg_stat_get_db_tuples_deleted(oid) > 5000
+       OR pg_stat_get_db_tuples_inserted(oid) > 50000 AS written
+FROM pg_database
+ORDER BY datname = current_database() DESC, age(datfrozenxid) DESC, datname

@@ -1,0 +1,40 @@
+-- A snapshot's xmin is the oldest transaction that ran when it was taken, so one old transaction
+-- shows in every later session. Those only inherit it. Vacuum's own xmin holds nothing
+-- (ComputeXidHorizons in procarray.c), and a standby that has a slot shows only there.
+WITH holder AS (
+    SELECT CASE WHEN datname IS NULL AND pid IN (SELECT pid FROM pg_stat_replication) THEN 'standby' ELSE 'session' END AS kind,
+           pid::text AS holder, datname::text, usename::text, application_name,
+           CASE WHEN backend_type = 'autovacuum worker' THEN 'autoanalyze' ELSE state END AS state,
+           backend_xid AS own_xid,
+           CASE WHEN backend_xid IS NULL OR age(backend_xmin) > age(backend_xid) THEN backend_xmin ELSE backend_xid END
+               AS oldest,
+           NULL::xid AS catalog_xmin, xact_start AS since
+    FROM pg_stat_activity
+    WHERE (backend_xid IS NOT NULL OR backend_xmin IS NOT NULL) AND pid <> pg_backend_pid()
+      AND (leader_pid IS NULL OR leader_pid = pid) AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)
+    UNION ALL
+    SELECT 'prepared', gid, database, owner, NULL, NULL, transaction, transaction, NULL, prepared FROM pg_prepared_xacts
+    UNION ALL
+    SELECT 'slot', slot_name, s.database, NULL, r.application_name, CASE WHEN active THEN 'active' ELSE 'inactive' END,
+           NULL, s.xmin, catalog_xmin, NULL
+    FROM pg_replication_slots s LEFT JOIN pg_stat_replication r ON r.pid = s.active_pid
+    WHERE s.xmin IS NOT NULL OR catalog_xmin IS NOT NULL),
+inheritor AS (
+    SELECT h.kind, h.holder, o.kind AS owner_kind, o.holder AS owner, h.datname IS DISTINCT FROM o.datname AS elsewhere
+    FROM holder h JOIN holder o ON o.own_xid = h.oldest AND (o.kind, o.holder) <> (h.kind, h.holder)
+    WHERE (h.kind IN ('session', 'standby') OR h.state = 'active' AND h.catalog_xmin IS NULL)
+      AND (o.kind = 'prepared' OR (h.since < o.since) IS NOT TRUE)),
+-- An inheritor's own transaction may be old too. It counts from there.
+true_holder AS (
+    SELECT h.*, CASE WHEN i.holder IS NULL THEN oldest ELSE own_xid END AS held
+    FROM holder h LEFT JOIN inheritor i USING (kind, holder) WHERE i.holder IS NULL OR own_xid IS NOT NULL)
+SELECT kind AS holder_kind, holder, datname AS database_name, usename AS role_name,
+       nullif(application_name, '') AS application_name, state, held::text::int8 AS xmin,
+       coalesce(held = own_xid, false) AS is_own_xid,
+       catalog_xmin::text::int8 AS catalog_xmin, (date_part('epoch', since) * 1e6)::int8 AS since_us,
+       coalesce(inheritors, 0) AS inheritors, coalesce(elsewhere, false) AS inherited_elsewhere
+FROM (SELECT *, row_number() OVER (PARTITION BY kind ORDER BY greatest(age(held), age(catalog_xmin)) DESC, since) AS place
+      FROM true_holder WHERE (since > now() - interval '1 s') IS NOT TRUE) h
+LEFT JOIN (SELECT owner_kind AS kind, owner AS holder, count(*) AS inheritors, bool_or(elsewhere) AS elsewhere
+           FROM inheritor GROUP BY 1, 2) i USING (kind, holder)
+WHERE place <= 10

@@ -1,0 +1,11 @@
+-- For PostgreSQL, like the other files here. Their columns go by name into the tables of
+-- schemas/store/sample-begin.sql. A line that ends in "-- from N" is left out before version N.
+-- Nothing here takes a transaction id, a lock on a user's table, or the size of a file.
+SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1e6)::int8 AS postmaster_start_us,
+       (extract(epoch FROM pg_conf_load_time()) * 1e6)::int8 AS conf_load_us,
+       pg_is_in_recovery() AS in_recovery,
+       snapshot_xmax::text::int8 + age(snapshot_xmax::xid) AS next_xid,
+       (datminmxid::text::int8 + mxid_age(datminmxid)) & 4294967295 AS next_multixact,
+       current_user::text AS role_name, pg_has_role('pg_read_all_stats', 'USAGE') AS sees_all_sessions
+FROM pg_snapshot_xmax(pg_current_snapshot()) snapshot_xmax, pg_database
+WHERE datname = current_database()

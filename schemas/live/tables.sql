@@ -1,0 +1,57 @@
+-- The functions cost a third of what pg_stat_all_tables does. Autovacuum cannot reach a temporary
+-- table, which matters only once it holds the database's age.
+WITH sparse AS (
+    SELECT c.oid, nspname, relname, reloptions
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE relkind IN ('r', 'm') AND relpages >= 1024 AND reltuples < 60.0 * relpages
+    ORDER BY relpages DESC LIMIT 100),
+-- Without statistics, each column is taken at its widest. TOAST keeps a row under a quarter of a page.
+width AS (
+    SELECT t.oid, w.measured,
+           greatest(1, floor((current_setting('block_size')::int - 24) / 100.0
+                             * coalesce((SELECT option_value::float8 FROM pg_options_to_table(reloptions)
+                                         WHERE option_name = 'fillfactor'), 100) / (w.bytes + 32)))::float8 AS per_page
+    FROM sparse t, LATERAL (
+        SELECT bool_and(s.bytes IS NOT NULL OR attlen > 0) AS measured,
+               CASE WHEN bool_or(attlen < 0 AND attstorage IN ('p', 'm') AND atttypid <> 'numeric'::regtype AND s.bytes IS NULL)
+                    THEN 8000
+                    ELSE least(sum(3 + coalesce(s.bytes, CASE WHEN attlen > 0 THEN attlen
+                                                              WHEN atttypid IN (1042, 1043) AND atttypmod > 0
+                                                              THEN atttypmod * pg_encoding_max_length(pg_char_to_encoding(getdatabaseencoding()))
+                                                              WHEN atttypid = 'numeric'::regtype AND atttypmod > 0
+                                                              THEN 8 + (atttypmod >> 17)
+                                                              ELSE 2000 END)),
+                               greatest(2000, sum(coalesce(s.bytes, nullif(attlen, -1), 18))))
+               END AS bytes
+        FROM pg_attribute a LEFT JOIN LATERAL (
+            SELECT avg_width * (1 - null_frac) AS bytes FROM pg_stats
+            WHERE (schemaname, tablename, attname, inherited) = (t.nspname, t.relname, a.attname, false) LIMIT 1) s ON true
+        WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped) w
+    WHERE w.bytes IS NOT NULL)
+SELECT current_database()::text AS database_name, nspname::text AS schema_name, c.relname::text AS table_name,
+       c.oid::int8 AS oid, c.relkind::text, c.relpersistence = 't' AS is_temporary,
+       nullif(c.reltoastrelid, 0)::int8 AS toast_oid,
+       CASE WHEN c.relispartition THEN (SELECT inhparent::int8 FROM pg_inherits WHERE inhrelid = c.oid LIMIT 1) END
+           AS parent_oid,
+       c.reltuples::float8, c.relpages, coalesce(i.pages, 0) AS index_pages,
+       c.relallfrozen, pg_stat_get_total_autovacuum_time(c.oid) AS total_autovacuum_ms, -- from 18
+       nullif(c.relfrozenxid::text::int8, 0) AS relfrozenxid, nullif(c.relminmxid::text::int8, 0) AS relminmxid,
+       pg_stat_get_live_tuples(c.oid) AS n_live_tup, pg_stat_get_dead_tuples(c.oid) AS n_dead_tup,
+       pg_stat_get_ins_since_vacuum(c.oid) AS n_ins_since_vacuum,
+       pg_stat_get_mod_since_analyze(c.oid) AS n_mod_since_analyze,
+       pg_stat_get_tuples_inserted(c.oid) AS n_tup_ins, pg_stat_get_tuples_updated(c.oid) AS n_tup_upd,
+       pg_stat_get_tuples_hot_updated(c.oid) AS n_tup_hot_upd, pg_stat_get_tuples_deleted(c.oid) AS n_tup_del,
+       pg_stat_get_vacuum_count(c.oid) AS vacuum_count, pg_stat_get_autovacuum_count(c.oid) AS autovacuum_count,
+       pg_stat_get_autoanalyze_count(c.oid) AS autoanalyze_count,
+       (date_part('epoch', greatest(pg_stat_get_last_vacuum_time(c.oid), pg_stat_get_last_autovacuum_time(c.oid)))
+        * 1e6)::int8 AS last_vacuum_us,
+       (date_part('epoch', greatest(pg_stat_get_last_analyze_time(c.oid), pg_stat_get_last_autoanalyze_time(c.oid)))
+        * 1e6)::int8 AS last_analyze_us,
+       w.per_page AS tuples_per_page, w.measured AS width_is_measured
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+LEFT JOIN (SELECT indrelid, sum(relpages) AS pages FROM pg_index JOIN pg_class ON oid = indexrelid GROUP BY 1) i
+    ON indrelid = c.oid
+LEFT JOIN width w ON w.oid = c.oid
+WHERE c.relkind IN ('r', 'm', 't', 'p')
+  AND (c.relpersistence <> 't'
+       OR c.relkind = 'r' AND age(c.relfrozenxid) > current_setting('autovacuum_freeze_max_age')::int)

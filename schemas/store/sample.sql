@@ -1,0 +1,119 @@
+-- Stores the incoming tables as a sample of :server. Of databases and tables it keeps what changed.
+CREATE TEMP TABLE former_sample AS SELECT * FROM server_sample WHERE +server_id = :server ORDER BY id DESC LIMIT 1;
+
+INSERT INTO server_sample
+SELECT NULL, :server, sampled_us, :now, :interval_s, i.postmaster_start_us, i.conf_load_us,
+       iif((f.postmaster_start_us, f.in_recovery) = (i.postmaster_start_us, i.in_recovery), f.unbroken_since_id, 0),
+       i.in_recovery, i.next_xid, i.next_multixact, i.role_name, i.sees_all_sessions, p.polls, p.polled_s,
+       iif(i.sees_all_sessions, p.worker_polls, NULL), iif(i.sees_all_sessions, p.saturated_polls, NULL)
+FROM incoming_server i,
+     (SELECT max(polled_us) AS sampled_us, count(*) AS polls, (max(polled_us) - min(polled_us)) / 1e6 AS polled_s,
+             sum(workers) AS worker_polls, sum(workers >= max_workers) AS saturated_polls
+      FROM (SELECT * FROM incoming_poll GROUP BY polled_us)) p
+LEFT JOIN (SELECT postmaster_start_us, in_recovery, unbroken_since_id FROM former_sample) f;
+
+CREATE TEMP TABLE new_sample AS SELECT id AS sample_id, sampled_us FROM server_sample WHERE id = last_insert_rowid();
+UPDATE server_sample SET unbroken_since_id = id WHERE id IN (SELECT sample_id FROM new_sample) AND unbroken_since_id = 0;
+
+-- Databases.
+DELETE FROM incoming_tables
+WHERE database_name IN (SELECT database_name FROM incoming_databases WHERE unread_cause NOT NULL);
+UPDATE incoming_databases SET written = NULL WHERE unread_cause IS NULL;
+
+CREATE TEMP TABLE former_database AS
+SELECT *, max(sample_id) FROM database_sample WHERE server_id = :server GROUP BY database_name;
+
+INSERT INTO database_sample
+SELECT :server, database_name, n.sample_id, 0, i.datfrozenxid, i.datminmxid, i.unread_cause, i.unread_error, i.written
+FROM incoming_databases i LEFT JOIN former_database f USING (database_name), new_sample n
+WHERE (0, i.datfrozenxid, i.datminmxid, i.unread_cause, i.written)
+      IS NOT (f.dropped, f.datfrozenxid, f.datminmxid, f.unread_cause, f.written);
+
+INSERT INTO database_sample (server_id, database_name, sample_id, dropped)
+SELECT :server, database_name, n.sample_id, 1 FROM former_database, new_sample n
+WHERE NOT dropped AND database_name NOT IN (SELECT database_name FROM incoming_databases);
+
+-- Tables. A sample knows the parts of a name even where a log's cannot be split.
+INSERT INTO relation (name, database_name, schema_name, table_name)
+SELECT database_name || '.' || schema_name || '.' || table_name, database_name, schema_name, table_name
+FROM incoming_tables WHERE true
+ON CONFLICT (name) DO UPDATE
+SET (database_name, schema_name, table_name) = (excluded.database_name, excluded.schema_name, excluded.table_name)
+WHERE database_name IS NULL;
+
+CREATE TEMP TABLE incoming_id (
+    database_name TEXT, oid INTEGER, relation_id INTEGER UNIQUE, owner_relation_id INTEGER, PRIMARY KEY (database_name, oid)
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO incoming_id
+SELECT t.database_name, oid, r.id, NULL
+FROM incoming_tables t CROSS JOIN relation r ON r.name = t.database_name || '.' || t.schema_name || '.' || t.table_name;
+
+UPDATE incoming_id SET owner_relation_id = o.relation_id
+FROM (SELECT database_name, toast_oid AS oid, relation_id
+      FROM incoming_tables CROSS JOIN incoming_id USING (database_name, oid) WHERE toast_oid NOT NULL
+      UNION ALL
+      SELECT t.database_name, t.oid, p.relation_id
+      FROM incoming_tables t CROSS JOIN incoming_id p ON (p.database_name, p.oid) = (t.database_name, t.parent_oid)) o
+WHERE (incoming_id.database_name, incoming_id.oid) = (o.database_name, o.oid);
+
+-- Counters that fell were reset, unless another program has stored a later reading meanwhile.
+WITH compared AS (
+    SELECT t.*, i.relation_id, i.owner_relation_id, l.locked_by, l.locked_since_us, f.unbroken_since_id,
+           f.dropped = 0 AND f.oid = t.oid AS is_known,
+           t.n_tup_ins < f.n_tup_ins OR t.n_tup_upd < f.n_tup_upd OR t.n_tup_del < f.n_tup_del
+           OR t.vacuum_count < f.vacuum_count OR t.autovacuum_count < f.autovacuum_count
+           OR coalesce(t.last_vacuum_us, 0) < coalesce(f.last_vacuum_us, 0)
+           OR coalesce(t.last_analyze_us, 0) < coalesce(f.last_analyze_us, 0) AS fell
+    FROM incoming_tables t CROSS JOIN incoming_id i USING (database_name, oid)
+    CROSS JOIN incoming_databases d USING (database_name)
+    LEFT JOIN incoming_locks l ON (l.datid, l.oid) = (d.datid, t.oid)
+    LEFT JOIN relation_sample f
+        ON (f.server_id, f.relation_id) = (:server, i.relation_id)
+       AND f.sample_id = (SELECT max(sample_id) FROM relation_sample WHERE (server_id, relation_id) = (:server, i.relation_id))
+    WHERE (t.oid, i.owner_relation_id, t.reltuples, t.relpages, t.relallfrozen, t.index_pages, t.relfrozenxid, t.relminmxid,
+           t.n_live_tup, t.n_dead_tup, t.n_mod_since_analyze, t.n_tup_ins, t.n_tup_upd, t.n_tup_del, t.last_vacuum_us,
+           t.last_analyze_us, l.locked_by, l.locked_since_us, t.tuples_per_page)
+          IS NOT (f.oid, f.owner_relation_id, f.reltuples, f.relpages, f.relallfrozen, f.index_pages, f.relfrozenxid,
+                  f.relminmxid, f.n_live_tup, f.n_dead_tup, f.n_mod_since_analyze, f.n_tup_ins, f.n_tup_upd, f.n_tup_del,
+                  f.last_vacuum_us, f.last_analyze_us, f.locked_by, f.locked_since_us, f.tuples_per_page))
+INSERT INTO relation_sample
+SELECT :server, relation_id, sample_id, 0, iif(is_known AND NOT fell, unbroken_since_id, sample_id), owner_relation_id,
+       oid, relkind, is_temporary, reltuples, relpages, relallfrozen, index_pages, relfrozenxid, relminmxid, n_live_tup,
+       n_dead_tup, n_ins_since_vacuum, n_mod_since_analyze, n_tup_ins, n_tup_upd, n_tup_hot_upd, n_tup_del, vacuum_count,
+       autovacuum_count, autoanalyze_count, last_vacuum_us, last_analyze_us, total_autovacuum_ms, locked_by,
+       locked_since_us, tuples_per_page, width_is_measured
+FROM compared, new_sample
+WHERE (is_known AND fell AND :read_us < (SELECT sampled_us FROM former_sample)) IS NOT 1;
+
+INSERT INTO relation_sample (server_id, relation_id, sample_id, dropped)
+SELECT :server, r.id, n.sample_id, 1 FROM relation r, new_sample n
+WHERE r.database_name IN (SELECT database_name FROM former_database WHERE NOT dropped
+                          EXCEPT SELECT database_name FROM incoming_databases WHERE unread_cause NOT NULL)
+  AND r.id NOT IN (SELECT relation_id FROM incoming_id)
+  AND (SELECT NOT dropped FROM relation_sample WHERE (server_id, relation_id) = (:server, r.id)
+       ORDER BY sample_id DESC LIMIT 1);
+
+-- A vacuum and the analyze after it can share a transaction's start; the later one then stands.
+INSERT OR REPLACE INTO progress_sample
+SELECT sample_id, pid, started_us, relation_id, database_name, operation, automatic, wraparound, seen_us, polls,
+       asleep_polls, phase, heap_blks_total, heap_blks_scanned, heap_blks_vacuumed, index_vacuum_count,
+       iif(scan_s > 0 AND phase IN ('scanning heap', 'acquiring sample rows'), (heap_blks_scanned - first_scanned) / scan_s, NULL)
+FROM (SELECT *, max(polled_us) AS seen_us, count(*) AS polls, sum(asleep) AS asleep_polls,
+             (value_at_highest(polled_us, polled_us) - value_at_highest(polled_us, -polled_us)) / 1e6 AS scan_s,
+             value_at_highest(heap_blks_scanned, -polled_us) AS first_scanned
+      FROM incoming_poll WHERE pid NOT NULL GROUP BY pid, started_us, oid, operation)
+LEFT JOIN incoming_id USING (database_name, oid), new_sample
+ORDER BY seen_us;
+
+INSERT OR IGNORE INTO horizon_sample
+SELECT sample_id, h.*,
+       coalesce((SELECT first_seen_us FROM horizon_sample f
+                 WHERE f.sample_id = (SELECT id FROM former_sample)
+                   AND (f.holder_kind, f.holder, f.xmin, f.catalog_xmin) IS (h.holder_kind, h.holder, h.xmin, h.catalog_xmin)),
+                sampled_us)
+FROM incoming_horizon h, new_sample;
+
+DROP TABLE incoming_id;
+DROP TABLE former_database;
+DROP TABLE new_sample;
+DROP TABLE former_sample;
