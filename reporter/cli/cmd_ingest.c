@@ -117,6 +117,17 @@ static bool follow_paths(Ingest *ingest, const IngestOptions *all, Error *error)
     return ok;
 }
 
+/* Read in another zone or encoding, the same reports would be stored with other times or names. */
+static void recall_log_settings(Ingest *ingest)
+{
+    Store *store;
+    Error left_to_ingest;
+    if (store_open(ingest->given.results_path, STORE_UPDATE, &console_notifier, &store,
+                   &left_to_ingest))
+        store_load_log_settings(store, ingest->given.server, &ingest->settings, &left_to_ingest);
+    store_close(store);
+}
+
 /* The log matters most when the server is down. That is still a failure, as scripts expect. */
 static bool read_paths(Ingest *ingest, Error *error)
 {
@@ -129,6 +140,7 @@ static bool read_paths(Ingest *ingest, Error *error)
         notify(&console_notifier, NOTICE_WARNING,
                "reading the log without the server's settings: those stored before still hold, "
                "and the rest are assumed");
+        recall_log_settings(ingest);
     }
     IngestOptions all = options_of(ingest);
     interrupt_defer();

@@ -16,14 +16,13 @@ typedef struct Follower Follower;
  * file's failure is told once a day at most. Returns NULL on failure.
  */
 Follower *follower_new(const IngestOptions *options, IngestSummary *summary, Error *error);
-void follower_free(Follower *follower);
+void follower_free(Follower *self);
 
 /* Fails unless each path is a file or a folder. Later they may vanish and come back. */
 bool follower_check_paths(const char *const *paths, size_t path_count, Error *error);
 
 /* One pass over folders, and over files with their rotations. Fails if nothing can be stored. */
-bool follower_read_paths(Follower *follower, const char *const *paths, size_t path_count,
-                         Error *error);
+bool follower_read_paths(Follower *self, const char *const *paths, size_t path_count, Error *error);
 
 typedef enum ServerLogOutcome {
     SERVER_LOG_READ,
@@ -38,5 +37,5 @@ typedef enum ServerLogOutcome {
  * INFINITY. `location` names the server in messages and in `sources`. With nothing new it costs
  * two small queries, and does not touch the results file. Call it outside a transaction.
  */
-ServerLogOutcome follower_read_server(Follower *follower, Connection *connection,
-                                      const char *location, double limit_s, Error *error);
+ServerLogOutcome follower_read_server(Follower *self, Connection *connection, const char *location,
+                                      double limit_s, Error *error);

@@ -80,7 +80,7 @@ typedef struct SettingList {
     int64_t live_read_us;      /* a live server's settings, at this time by its clock; else 0 */
     StringList databases;      /* the options of their tables */
     int64_t system_identifier; /* of that live server's cluster; 0 if unknown */
-    /* For reading the server's log, and not stored. NULL if unknown. */
+    /* For reading the server's log. NULL if unknown. */
     char *log_timezone;
     char *encoding; /* of all databases that are not UTF8 */
 } SettingList;

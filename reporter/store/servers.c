@@ -26,6 +26,33 @@ bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *
     return ok;
 }
 
+bool store_save_log_settings(Store *store, int64_t server_id, const SettingList *settings,
+                             Error *error)
+{
+    return store_run(store,
+                     "UPDATE server SET (log_timezone, encoding) = (:zone, :encoding)"
+                     " WHERE id = :server AND (log_timezone, encoding) IS NOT (:zone, :encoding)",
+                     PARAMS({"server", value_integer(server_id)},
+                            {"zone", value_text(settings->log_timezone)},
+                            {"encoding", value_text(settings->encoding)}),
+                     error);
+}
+
+bool store_load_log_settings(Store *store, const char *server, SettingList *settings, Error *error)
+{
+    Rows *rows;
+    if (!store_query(store, "SELECT log_timezone, encoding FROM server WHERE name = :name",
+                     PARAMS({"name", value_text(server)}), &rows, error))
+        return false;
+    if (rows_next(rows)) {
+        if (!settings->log_timezone)
+            settings->log_timezone = xstrdup(rows->values[0].text);
+        if (!settings->encoding)
+            settings->encoding = xstrdup(rows->values[1].text);
+    }
+    return rows_close(rows, error);
+}
+
 static bool remove_by(Store *store, const char *key, int64_t id, Error *error)
 {
     if (!store_begin(store, error))

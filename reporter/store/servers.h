@@ -1,6 +1,7 @@
 /* Servers, their sources, and the removal of what was stored. */
 #pragma once
 
+#include "model/setting.h"
 #include "store/store.h"
 
 #define DEFAULT_SERVER "default"
@@ -10,6 +11,11 @@ bool store_check_server_name(const char *name, Error *error);
 
 /* Adds the server if it is new. */
 bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *error);
+
+/* Both are about `log_timezone` and `encoding`. Loading fills those that `settings` lacks. */
+bool store_save_log_settings(Store *store, int64_t server_id, const SettingList *settings,
+                             Error *error);
+bool store_load_log_settings(Store *store, const char *server, SettingList *settings, Error *error);
 
 /* Each removes all that belongs to it, in one transaction. */
 bool store_remove_source(Store *store, int64_t source_id, Error *error);

@@ -5,6 +5,7 @@
 #include "store/identity.h"
 #include "store/internal.h"
 #include "store/relations.h"
+#include "store/servers.h"
 
 #define SETTINGS_SQL(name) embedded_text("schemas/store/settings-" name ".sql")
 
@@ -96,6 +97,8 @@ static bool store_list(Store *store, int64_t server_id, const SettingList *setti
                {"read_us", value_integer(settings->live_read_us)},
                {"now", value_integer(timestamp_now_us())});
     if (!take_in(store, params, settings, error) ||
+        (settings->live_read_us != 0 &&
+         !store_save_log_settings(store, server_id, settings, error)) ||
         !store_query_number(store, correcting ? SETTINGS_SQL("correct") : SETTINGS_SQL("changes"),
                             params, &changed, error) ||
         !store_query_number(store, SETTINGS_SQL("store"), params, &options_after_us, error))

@@ -8,7 +8,7 @@ load server
 
 setup_file() {
   start_server -c logging_collector=on -c autovacuum=off -c log_min_messages=info \
-    -c log_destination=stderr,csvlog,jsonlog -c "log_filename=db-%Y.log"
+    -c log_destination=stderr,csvlog,jsonlog -c "log_filename=db-%Y.log" -c log_timezone=Asia/Shanghai
   ask 'CREATE ROLE "Bob" LOGIN' 'CREATE TABLE orders AS SELECT 1 AS id'
   export BOB="$DB user=Bob"
 }
@@ -87,10 +87,11 @@ received() {
 @test "with the server down, a path is still read, under the settings stored before" {
   vacuum 10:00:00.000 7 orders 100 1.00 >log
   avreport ingest --db "$DB" log
-  vacuum 11:00:00.000 7 orders 100 1.00 >>log
+  vacuum 19:00:00.000 7 orders 100 1.00 | sed 's/ UTC / CST /' >>log
   run -1 avreport ingest --db "host=$PWD" log
   contains "$output" 'could not connect'
   contains "$output" 'Stored  1 new report'
+  equals "$(sql 'SELECT max(logged_at) FROM reports')" '2026-03-01 11:00:00.000'
   equals "$(sql "SELECT DISTINCT origin FROM period_setting WHERE name = 'vacuum_cost_limit'")" db
   run -1 avreport ingest --db "host=$PWD"
   run -2 avreport ingest --db 'no=such' log

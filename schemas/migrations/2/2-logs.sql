@@ -3,6 +3,10 @@
 -- pg_control_system()'s, so that two clusters are never stored under one name.
 ALTER TABLE server ADD COLUMN system_identifier TEXT;
 
+-- As the server last gave them, for reading its log while it is down.
+ALTER TABLE server ADD COLUMN log_timezone TEXT;
+ALTER TABLE server ADD COLUMN encoding TEXT; -- of all databases that are not UTF8
+
 -- The latest `remove --until`. What was logged before it is not stored again.
 ALTER TABLE server ADD COLUMN removed_until_us INTEGER;
 
