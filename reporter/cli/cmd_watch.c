@@ -10,7 +10,7 @@
 #include "cli/live_options.h"
 #include "cli/output_options.h"
 #include "cli/screen.h"
-#include "live/sampler.h"
+#include "cli/watch_log.h"
 #include "report/check.h"
 
 enum {
@@ -42,6 +42,7 @@ typedef struct Watch {
     const char *results_path;
     Sampler *sampler;
     Store *store;
+    WatchLog log;
     Screen *screen;
     double interval_s, end_s;
     size_t samples;
@@ -121,6 +122,8 @@ static bool sample_and_poll(Watch *watch, bool *was_last, Error *error)
                        *was_last ? NULL_VALUE : value_real(interval_s), error))
         return false;
     watch->samples++;
+    if (!watch_log_read(&watch->log, watch->sampler, watch->store, error))
+        return false;
     note_outage(watch, NULL);
     return *was_last ||
            sampler_poll_until(watch->sampler, watch->store, fmin(POLL_PAUSE_S, interval_s / 10),
@@ -201,6 +204,7 @@ static ExitStatus run(const Args *args, Error *error)
                                .wait = pass_time,
                                .wait_context = &watch};
     bool is_once = args_get(args, "once");
+    watch.log = (WatchLog){.notifier = &notifier, .is_once = is_once};
     double duration_s = is_once ? ONCE_DURATION_S : INFINITY;
     bool ok = read_options(args, &sampling, &duration_s, &watch.interval_s, error) &&
               sampler_open(sampling, &watch.sampler, error) &&
@@ -209,6 +213,8 @@ static ExitStatus run(const Args *args, Error *error)
     ok = ok &&
          (is_once ? sampler_take_briefly(watch.sampler, watch.store, duration_s, INFINITY, error)
                   : watch_until_stopped(args, &watch, duration_s, error));
+    ok = ok && (!is_once || watch_log_read(&watch.log, watch.sampler, watch.store, error));
+    watch_log_free(&watch.log);
     store_close(watch.store);
     sampler_close(watch.sampler);
     string_list_free(&once.told);
@@ -221,7 +227,8 @@ const Command watch_command = {
     .description =
         "Reads every table's statistics at each interval, and looks at the running vacuums about "
         "once a second. It only reads, needs no more than the role pg_monitor, and connects again "
-        "after a restart or a failover. PostgreSQL must be 13 or later.\n"
+        "after a restart or a failover. PostgreSQL must be 13 or later. It reads the server's log "
+        "too, where the role may.\n"
         "On a terminal it shows the verdict, what is running and what is due. `check`, `report`, "
         "`advise` and `plot` can read the file meanwhile.",
     .examples = {"avreport watch --db mydb", "avreport watch --db mydb --duration 120",

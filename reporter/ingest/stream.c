@@ -298,7 +298,9 @@ void ingest_run_repeat_outcome(IngestRun *run, const char *name)
     buffer_append_string(&log.read.format, outcome->format);
     run->reports_not_reread += log_tally_reports(&log.tally);
     record_log(&log);
-    ingest_run_review(&log);
+    /* Unattended, the warnings about old files would come at every start. */
+    if (!run->follows)
+        ingest_run_review(&log);
     buffer_free(&log.read.format);
 }
 

@@ -95,6 +95,16 @@ const char *sampler_server(const Sampler *sampler)
     return sampler->server;
 }
 
+Connection *sampler_connection(const Sampler *sampler)
+{
+    return sampler->connection;
+}
+
+const char *sampler_location(const Sampler *sampler)
+{
+    return sampler->location;
+}
+
 /* Closes the rows, which are NULL if the query failed. */
 static bool add_rows(Sampler *sampler, Store *store, const char *query, Rows *rows, Error *error)
 {

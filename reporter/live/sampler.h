@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/notice.h"
+#include "pg/connection.h"
 #include "store/store.h"
 
 typedef struct SamplerOptions {
@@ -33,6 +34,10 @@ bool sampler_server_failed(const Sampler *sampler);
 
 /* The name that the samples are stored under; NULL before the first. */
 const char *sampler_server(const Sampler *sampler);
+
+/* For other queries between samples: its session, and the conninfo without secrets. */
+Connection *sampler_connection(const Sampler *sampler);
+const char *sampler_location(const Sampler *sampler);
 
 /* Notes what is running now. All calls that take a store must be given the same one. */
 bool sampler_poll(Sampler *sampler, Store *store, Error *error);

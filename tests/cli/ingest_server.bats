@@ -84,6 +84,18 @@ received() {
   contains "$(cat out)" "Reading the server's log again."
 }
 
+@test "watch reads the log too, or says once why it may not" {
+  ask 'CREATE ROLE monitor LOGIN IN ROLE pg_monitor'
+  run -0 avreport watch --db "$DB user=monitor" --duration 0.5 --interval 0.1
+  equals "$(grep -c 'Samples only: the role monitor may not.*GRANT EXECUTE' <<<"$output")" 1
+  run -0 avreport watch --db "$DB user=monitor" --once --duration 0
+  equals "$output" ''
+  holds 0
+  logs_a_vacuum
+  avreport watch --db "$DB" --once --duration 0
+  equals "$(count "reports WHERE relation = 'postgres.public.orders'")" "$(vacuums_logged)"
+}
+
 @test "with the server down, a path is still read, under the settings stored before" {
   vacuum 10:00:00.000 7 orders 100 1.00 >log
   avreport ingest --db "$DB" log

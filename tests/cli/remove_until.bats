@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # remove --until.
+# Slow: one build is enough.
 # shellcheck disable=SC2030,SC2031 # each test has its own $reader
 load ingest_common
 load made_up

@@ -1,0 +1,21 @@
+/* The server's log for `watch`, where the role may read it. */
+#pragma once
+
+#include "ingest/follow.h"
+#include "live/sampler.h"
+
+/* Set the first two members. The notifier must pass each text on only once. */
+typedef struct WatchLog {
+    const Notifier *notifier;
+    bool is_once; /* as from cron, where a reason at each run would be a mail at each run */
+    Follower *follower;
+    IngestOptions options;
+    SettingList settings;
+    IngestSummary summary;
+} WatchLog;
+
+/* After a sample: stores what is new, or says why it cannot. Fails only if the results file does.
+ */
+bool watch_log_read(WatchLog *log, Sampler *sampler, Store *store, Error *error);
+
+void watch_log_free(WatchLog *log);
