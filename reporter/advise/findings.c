@@ -133,20 +133,25 @@ static bool run_diagnosis(Store *store, const char *id, Error *error)
     return ok;
 }
 
+static bool run_diagnoses(Store *store, Error *error)
+{
+    Script merge = script_built_in("schemas/advise/merge-sources.sql");
+    StringList ids = {0};
+    embedded_names(DIAGNOSES_FOLDER, ".sql", &ids);
+    bool ok = scope_tables_prepare(store, &merge, error);
+    for (size_t i = 0; ok && i < ids.count; i++)
+        ok = run_diagnosis(store, ids.items[i], error);
+    ok = ok && store_run(store, merge.parts[0].sql, NULL, error);
+    string_list_free(&ids);
+    script_free(&merge);
+    return ok;
+}
+
+/* The findings come first, as other scope tables are made from them. */
 bool findings_prepare(Store *store, const Script *script, Error *error)
 {
     bool is_new = false;
-    if (!scope_tables_prepare(store, script, error) ||
-        (script_needs(script, "scope_findings") &&
-         !scope_tables_is_new(store, DIAGNOSES_FOLDER, &is_new, error)))
-        return false;
-    StringList ids = {0};
-    if (is_new)
-        embedded_names(DIAGNOSES_FOLDER, ".sql", &ids);
-    bool ok = true;
-    for (size_t i = 0; ok && i < ids.count; i++)
-        ok = run_diagnosis(store, ids.items[i], error);
-    string_list_free(&ids);
-    return ok && (!is_new ||
-                  store_run(store, embedded_text("schemas/advise/merge-sources.sql"), NULL, error));
+    return (!scope_tables_include(script, "scope_findings") ||
+            scope_tables_is_new(store, DIAGNOSES_FOLDER, &is_new, error)) &&
+           (!is_new || run_diagnoses(store, error)) && scope_tables_prepare(store, script, error);
 }

@@ -65,6 +65,15 @@ void document_paragraph(Document *document, const char *text)
     document_labelled(document, NULL, text);
 }
 
+void document_line(Document *document, const char *text)
+{
+    if (document->format == TABLE_TEXT)
+        write_between(document, "", text, "\n");
+    else
+        document_paragraph(document, text);
+    document->started = true;
+}
+
 void document_labelled(Document *document, const char *label, const char *text)
 {
     begin_block(document);

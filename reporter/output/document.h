@@ -44,6 +44,9 @@ void document_end(Document *document);
 void document_heading(Document *document, const char *text);
 void document_paragraph(Document *document, const char *text);
 
+/* In text, a paragraph that is never wrapped, and has no blank line above it. */
+void document_line(Document *document, const char *text);
+
 /* A paragraph that starts with "LABEL: ". The label is not escaped, and may be NULL. */
 void document_labelled(Document *document, const char *label, const char *text);
 

@@ -50,19 +50,45 @@ static bool make_table(Store *store, const char *path, Error *error)
     return ok;
 }
 
-static bool make_tables(Store *store, const Script *script, Error *error)
+/* Adds the file of each table that the script itself needs. */
+static void add_needed_paths(const Script *script, StringList *paths)
 {
     StringList names = {0};
     embedded_names(SCOPE_FOLDER, ".sql", &names);
-    bool ok = true;
-    for (size_t i = 0; ok && i < names.count; i++) {
+    for (size_t i = 0; i < names.count; i++) {
         char *table = xasprintf("scope_%s", names.items[i]);
         char *path = xasprintf(SCOPE_FOLDER "%s.sql", names.items[i]);
-        ok = !script_needs(script, table) || make_table(store, path, error);
+        if (script_needs(script, table) && !string_list_contains(paths, path))
+            string_list_add(paths, path);
         free(table);
         free(path);
     }
     string_list_free(&names);
+}
+
+bool scope_tables_include(const Script *script, const char *table)
+{
+    StringList paths = {0};
+    add_needed_paths(script, &paths);
+    bool found = script_needs(script, table);
+    for (size_t i = 0; !found && i < paths.count; i++) {
+        Script needed = script_built_in(paths.items[i]);
+        found = script_needs(&needed, table);
+        add_needed_paths(&needed, &paths);
+        script_free(&needed);
+    }
+    string_list_free(&paths);
+    return found;
+}
+
+static bool make_tables(Store *store, const Script *script, Error *error)
+{
+    StringList paths = {0};
+    add_needed_paths(script, &paths);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = make_table(store, paths.items[i], error);
+    string_list_free(&paths);
     return ok;
 }
 

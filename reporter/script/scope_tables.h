@@ -10,6 +10,9 @@
 /* Makes what the script needs. A user's also gets the names of schemas/aliases.sql that it uses. */
 bool scope_tables_prepare(Store *store, const Script *script, Error *error);
 
+/* Whether the script needs that table, itself or through another. */
+bool scope_tables_include(const Script *script, const char *table);
+
 /* Both prepare an embedded file that has no parts, and run it as store_run or store_query does. */
 bool scope_tables_run(Store *store, const char *path, const Param *params, Error *error);
 bool scope_tables_query(Store *store, const char *path, const Param *params, Rows **rows,

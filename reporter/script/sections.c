@@ -66,23 +66,24 @@ static bool shown_close(Shown *shown, Error *error)
     return rows_close(shown->query, error);
 }
 
-static void write_prose(Document *document, Rows *rows)
+static void write_prose(Document *document, Rows *rows, bool as_lines)
 {
     while (rows_next(rows))
         for (size_t i = 0; i < rows->column_count; i++)
             if (rows->values[i].text)
-                document_paragraph(document, rows->values[i].text);
+                (as_lines ? document_line : document_paragraph)(document, rows->values[i].text);
 }
 
 static bool write_section(Store *store, const ScriptPart *section, const Param *params,
                           Document *document, Error *error)
 {
-    bool prose = strcmp(section->name, "prose") == 0;
+    bool as_lines = strcmp(section->name, "lines") == 0;
+    bool prose = as_lines || strcmp(section->name, "prose") == 0;
     if (strcmp(section->name, "records") == 0)
         return true;
     if (!prose && strcmp(section->name, "table") != 0) {
         error_set(error, "unknown section \"-- @%s\"", section->name);
-        error_hint(error, "A section is @prose, @table or @records.");
+        error_hint(error, "A section is @prose, @lines, @table or @records.");
         return false;
     }
     Shown shown;
@@ -92,7 +93,7 @@ static bool write_section(Store *store, const ScriptPart *section, const Param *
         if (section->argument[0] != '\0')
             document_heading(document, section->argument);
         if (prose)
-            write_prose(document, &shown.rows);
+            write_prose(document, &shown.rows, as_lines);
         else
             document_table(document, &shown.rows);
     }

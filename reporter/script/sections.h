@@ -2,6 +2,7 @@
  * Runs a report: a SQL file whose queries each follow one of these lines.
  *
  *   -- @prose [TITLE]   every text in the rows is a paragraph
+ *   -- @lines [TITLE]   the same, but in text each is one line, however long
  *   -- @table [TITLE]   a table; a column that is NULL throughout is left out
  *   -- @records         for CSV and JSON: the first of these with rows, or else the first table
  *

@@ -1,5 +1,6 @@
 -- A trouble that both the log and the samples show is one finding: the more urgent, or else the
 -- samples', which are newer and can name the cause.
+-- @needs scope_findings
 CREATE TEMP TABLE found_twice AS
 WITH found AS (
     SELECT rowid AS found_id, *, figures ->> 'seen_in' IS 'samples' AS sampled,

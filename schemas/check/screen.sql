@@ -1,7 +1,7 @@
 -- What `watch` shows on a terminal. It is made for 80 columns and 24 lines.
 -- @needs scope_check_lines scope_due scope_load scope_running scope_status
 
--- @prose
+-- @lines
 SELECT format('%s  %s UTC  %s', upper(status), utc(sampled_us), name)
        || coalesce('  workers ' || printf('%.1f/%d', polled_workers, max_workers) || iif(polled_workers IS NULL, NULL, ''), '')
        || coalesce('  due ' || due_tables, '') || coalesce('  xid age ' || readable(xid_age), '')

@@ -2,7 +2,7 @@
 -- for the start of performance data.
 -- @needs scope_check_lines scope_findings scope_status
 
--- @prose
+-- @lines
 SELECT replace(upper(status) || ': '
                || iif(servers > 1, format('%d of %d servers ok. %s: ', healthy, servers, name), '') || verdict
                || iif(criticals + warnings > 1 AND status <> 'unknown', format(' (%d more below)', criticals + warnings - 1), '')
