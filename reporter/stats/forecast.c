@@ -1,0 +1,219 @@
+#include "stats/forecast.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+/* Where no run was timed. A page costs 1 if cached and clean, and over 20 if read and dirtied. */
+#define USUAL_COST_PER_PAGE 5.0
+#define USUAL_WORK_S_PER_PAGE 1e-5
+#define UNTIMED_SPREAD 4.0
+
+#define TIMED_SPREAD 1.15
+#define USUALLY_ASLEEP 0.9
+#define LEAST_WRITES 20
+#define FITTING_ERROR 0.3 /* of the replay, beyond one and a half vacuums */
+#define MARGIN 1.04       /* for what the simulation leaves out */
+
+enum {
+    FITTING_ROUNDS = 3
+};
+
+typedef enum Case {
+    LIKELY,
+    SLOW_WRITES, /* and short runs */
+    FAST_WRITES, /* and long runs */
+    CASES
+} Case;
+
+static double span_s(const ForecastTable *table)
+{
+    return table->simulated.until_s - table->simulated.from_s;
+}
+
+static double known_or(double value, double otherwise)
+{
+    return isnan(value) ? otherwise : value;
+}
+
+/* The pages that a vacuum visits at present. One vacuum alone does not show how far apart they are. */
+static double usual_vacuum_pages(const Forecast *forecast, const ForecastTable *table)
+{
+    const SimulatedTable *simulated = &table->simulated;
+    TableCounters counters = {.reltuples = simulated->counters.live, .live = simulated->counters.live};
+    double cycle_s = table->observed.vacuums >= 2
+                         ? span_s(table) / table->observed.vacuums
+                         : simulated_vacuum_due_s(simulated, &counters, forecast->server.major);
+    simulated_write(simulated, &counters, isfinite(cycle_s) ? cycle_s : span_s(table));
+    return simulated_vacuum_pages(simulated, &counters);
+}
+
+static double usual_s_per_page(const SimulatedTable *table, double sharing)
+{
+    return USUAL_WORK_S_PER_PAGE + known_or(USUAL_COST_PER_PAGE / table->rules.budget_per_s, 0) *
+                                       (table->rules.balanced ? sharing : 1);
+}
+
+/*
+ * How many times the usual the observed runs took, on the whole. Half a second on either side
+ * keeps a server whose workers no poll has caught from seeming infinitely fast.
+ */
+static double server_slowness(const Forecast *forecast, double sharing)
+{
+    double usual_s = 0;
+    for (const ForecastTable *t = forecast->tables; t < forecast->tables + forecast->count; t++)
+        usual_s += usual_s_per_page(&t->simulated, sharing) *
+                   (t->observed.vacuums * usual_vacuum_pages(forecast, t) +
+                    t->observed.analyzes * simulated_analyze_pages(&t->simulated));
+    return usual_s > 0 ? (forecast->worker_s + 0.5) / (usual_s + 0.5) : NAN;
+}
+
+/* The cost follows from the sleep, and so includes the time by which each sleep overruns. */
+static void set_costs(const Forecast *forecast, ForecastTable *table, double sharing,
+                      double slowness)
+{
+    SimulatedTable *simulated = &table->simulated;
+    const Observed *observed = &table->observed;
+    double pages = usual_vacuum_pages(forecast, table);
+    double s_per_page = observed->vacuum_s / pages;
+    table->cost_spread = TIMED_SPREAD;
+    if (isnan(s_per_page)) {
+        /* The runs of other tables are weak evidence for one that had none. */
+        bool took_part = observed->vacuums > 0 && !isnan(slowness);
+        s_per_page = usual_s_per_page(simulated, sharing) *
+                     (took_part ? slowness : sqrt(known_or(slowness, 1)));
+        table->cost_spread = took_part ? TIMED_SPREAD + 1 / sqrt(forecast->busy_polls + 0.2)
+                                       : UNTIMED_SPREAD;
+    }
+    bool sleeps = !isnan(simulated->rules.budget_per_s);
+    double asleep = sleeps ? known_or(observed->asleep, known_or(forecast->asleep, USUALLY_ASLEEP)) : 0;
+    simulated->work_s_per_page = s_per_page * (1 - asleep);
+    simulated->cost_per_page =
+        sleeps ? s_per_page * asleep * simulated->rules.budget_per_s /
+                     known_or(observed->sharing, simulated->rules.balanced ? sharing : 1)
+               : known_or(observed->cost / pages, USUAL_COST_PER_PAGE);
+}
+
+/* How long a run sleeps for its cost depends on how many share the budget, which a replay shows. */
+void forecast_fit(Forecast *forecast)
+{
+    SimulatedTable *tables = xcalloc(forecast->count, sizeof *tables);
+    TableOutcome *outcomes = xcalloc(forecast->count, sizeof *outcomes);
+    SimulatedServer server = forecast->server;
+    server.tables = tables;
+    server.table_count = forecast->count;
+    double sharing = 1;
+    for (int round = 0; round < FITTING_ROUNDS; round++) {
+        double slowness = server_slowness(forecast, sharing);
+        for (size_t i = 0; i < forecast->count; i++) {
+            set_costs(forecast, &forecast->tables[i], sharing, slowness);
+            tables[i] = forecast->tables[i].simulated;
+        }
+        ServerOutcome replayed = simulation_replay(&server, outcomes);
+        forecast->replayed_busy_workers = replayed.busy_workers;
+        if (fabs(replayed.sharing / sharing - 1) < 0.02)
+            break;
+        sharing = replayed.sharing;
+    }
+    for (size_t i = 0; i < forecast->count; i++)
+        forecast->tables[i].replayed = outcomes[i];
+    free(tables);
+    free(outcomes);
+}
+
+/* Readings miss most peaks, so only one above the replay's counts against it. */
+static bool replay_fits(const ForecastTable *table)
+{
+    const Observed *observed = &table->observed;
+    const WriteRates *rates = &table->simulated.rates;
+    double replayed = table->replayed.vacuums_per_s * span_s(table);
+    double peak = table->replayed.highest_peak;
+    return fabs(replayed - observed->vacuums) <= 1.5 + FITTING_ERROR * fmin(replayed, observed->vacuums) &&
+           observed->peak_dead_tuples <= (1 + 2 * FITTING_ERROR) * peak + 3 * sqrt(peak) + 2 * rates->dying + 50;
+}
+
+static Doubt doubt_about(const ForecastTable *table, const TableRules *rules, double cycle_s)
+{
+    const WriteHistory *history = &table->history;
+    if (!rules->enabled)
+        return DOUBT_OFF;
+    if (!write_history_is_long_enough(history))
+        return DOUBT_BRIEF;
+    double writes = 0;
+    for (WriteKind kind = 0; kind < WRITE_KINDS; kind++) {
+        double rows = write_history_rows(history, kind);
+        if (rows >= write_history_rows(history, WRITE_DYING) / 2 &&
+            write_history_is_uneven(history, kind, cycle_s))
+            return DOUBT_UNEVEN;
+        writes += rows;
+    }
+    if (writes < LEAST_WRITES)
+        return DOUBT_FEW;
+    return replay_fits(table) ? DOUBT_NONE : DOUBT_MISFIT;
+}
+
+static double end_of(Range range, Case which)
+{
+    return which == SLOW_WRITES ? range.low : range.high;
+}
+
+/* A table without a prediction keeps its mean rates, as the load that it puts on the others. */
+static void push_to_case(SimulatedTable *simulated, const ForecastTable *table,
+                         const TableForecast *result, Case which)
+{
+    double slowness = end_of((Range){1 / table->cost_spread, table->cost_spread}, which);
+    simulated->cost_per_page *= slowness;
+    simulated->work_s_per_page *= slowness;
+    if (result->doubt != DOUBT_NONE)
+        return;
+    double *rates[WRITE_KINDS] = {&simulated->rates.dying, &simulated->rates.hot,
+                                  &simulated->rates.inserted};
+    for (WriteKind kind = 0; kind < WRITE_KINDS; kind++)
+        *rates[kind] *= fmax(
+            end_of(write_history_spread(&table->history, kind, 1 / result->vacuums_per_s.likely), which),
+            0.1);
+    simulated->hot_level = end_of(table->history.hot_level, which);
+}
+
+static void widen(Estimate *estimate, Case which, double low, double high)
+{
+    if (which == LIKELY)
+        *estimate = (Estimate){high, high, high};
+    estimate->low = fmin(estimate->low, low / MARGIN);
+    estimate->high = fmax(estimate->high, high * MARGIN);
+}
+
+Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
+                          TableForecast *results)
+{
+    SimulatedTable *tables = xcalloc(forecast->count, sizeof *tables);
+    TableOutcome *outcomes = xcalloc(forecast->count, sizeof *outcomes);
+    SimulatedServer server = {forecast->server.major,     settings.workers, settings.naptime_s,
+                              forecast->server.databases, tables,           forecast->count};
+    Estimate busy_workers = {0};
+    for (Case which = LIKELY; which < CASES; which++) {
+        for (size_t i = 0; i < forecast->count; i++) {
+            const ForecastTable *table = &forecast->tables[i];
+            tables[i] = table->simulated;
+            tables[i].rules = settings.rules[i];
+            tables[i].counters.live =
+                fmax(tables[i].counters.live + tables[i].rates.growth * span_s(table), 0);
+            if (which != LIKELY)
+                push_to_case(&tables[i], table, &results[i], which);
+        }
+        double busy = simulation_settle(&server, outcomes).busy_workers;
+        widen(&busy_workers, which, busy, busy);
+        for (size_t i = 0; i < forecast->count; i++) {
+            const TableOutcome *outcome = &outcomes[i];
+            widen(&results[i].vacuums_per_s, which, outcome->vacuums_per_s, outcome->vacuums_per_s);
+            widen(&results[i].peak_dead_tuples, which, outcome->usual_peak, outcome->highest_peak);
+            if (which == LIKELY)
+                results[i].doubt =
+                    doubt_about(&forecast->tables[i], &settings.rules[i], 1 / outcome->vacuums_per_s);
+        }
+    }
+    busy_workers.high = fmin(busy_workers.high, (double)settings.workers);
+    free(tables);
+    free(outcomes);
+    return busy_workers;
+}

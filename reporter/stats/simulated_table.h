@@ -1,0 +1,64 @@
+/*
+ * One table as autovacuum sees it: counters that rise at steady rates, triggers that make it due,
+ * and runs that set the counters back.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "autovacuum/triggers.h"
+
+/* What a table's settings come to, with its options applied. */
+typedef struct TableRules {
+    bool enabled;
+    TriggerSettings dead, inserted, analyze;
+    double max_threshold; /* NaN or -1 is no cap */
+    double budget_per_s;  /* NaN without a cost delay */
+    bool balanced;        /* it shares that budget with the other workers */
+} TableRules;
+
+/* Rows a second. */
+typedef struct WriteRates {
+    double dying;    /* dead until a vacuum: deleted, rolled back, or updated without HOT */
+    double hot;      /* dead until a query prunes their page */
+    double inserted; /* as n_ins_since_vacuum counts them */
+    double modified; /* as n_mod_since_analyze does */
+    double growth;   /* of the live rows; may be negative */
+} WriteRates;
+
+typedef struct TableCounters {
+    double reltuples, live, dead, inserted, modified;
+    double hot_updates; /* since the last vacuum; `dead` leaves out what remains of them */
+} TableCounters;
+
+typedef struct SimulatedTable {
+    size_t database; /* numbered from 0 */
+    bool is_toast;   /* and so never analyzed */
+    double pages, index_pages, unfrozen_share;
+    TableRules rules;
+    WriteRates rates;
+    double hot_level; /* the number of dead HOT versions at which pruning keeps pace */
+    double cost_per_page, work_s_per_page; /* of the pages that the functions below count */
+    double from_s, until_s;                /* when it takes part in a replay */
+    TableCounters counters;                /* at from_s */
+} SimulatedTable;
+
+/* n_dead_tup. */
+double simulated_dead_tuples(const SimulatedTable *table, const TableCounters *counters);
+
+void simulated_write(const SimulatedTable *table, TableCounters *counters, double seconds);
+
+/* Seconds until the counters pass a trigger: 0 if they have, and infinite if they never will. */
+double simulated_vacuum_due_s(const SimulatedTable *table, const TableCounters *counters,
+                              int major);
+double simulated_analyze_due_s(const SimulatedTable *table, const TableCounters *counters);
+
+/* The pages that a run would visit, with a number added for the catalogs that every run reads. */
+double simulated_vacuum_pages(const SimulatedTable *table, const TableCounters *counters);
+double simulated_analyze_pages(const SimulatedTable *table);
+
+/* What a run that has just ended does to the counters. Returns the dead rows that they now omit. */
+double simulated_end_vacuum(const SimulatedTable *table, TableCounters *counters,
+                            double duration_s);
+void simulated_end_analyze(TableCounters *counters, double omitted);

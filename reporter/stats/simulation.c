@@ -1,0 +1,374 @@
+#include "stats/simulation.h"
+
+#include <math.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+/* A busy session reports its writes about once a second (PGSTAT_MIN_INTERVAL). */
+#define REPORTING_S 1.0
+
+#define NO_TABLE SIZE_MAX
+
+enum {
+    SETTLING_NAPTIMES = 1500, /* a day, by default */
+    SETTLED_VACUUMS = 4,      /* a table with fewer in that time is simulated again, alone */
+    MOST_RUNS = 100000,
+    MOST_LOOKS = 20000000, /* at a table, a database or a worker */
+};
+
+typedef struct TableState {
+    TableCounters counters;
+    double counted_s, omitted;
+    double vacuum_due_s, analyze_due_s;
+    bool taken; /* by a worker */
+    size_t vacuums;
+    double first_vacuum_s, last_vacuum_s, peak_sum, highest_peak;
+} TableState;
+
+typedef struct Database {
+    size_t *tables, count, capacity;
+    double launch_s; /* its next turn, if a slot is free then */
+    double due_s;    /* none of its tables is due before this */
+} Database;
+
+typedef struct Worker {
+    size_t *listed, count, capacity, next;
+    size_t table; /* NO_TABLE while the slot is free */
+    bool vacuuming, must_analyze, balanced;
+    double started_s, work_s, sleep_s;
+    double left; /* the share of the run that is still to do */
+} Worker;
+
+/* What the other tables do to one that is simulated alone. */
+typedef struct Company {
+    double wait_s, sharing;
+} Company;
+
+typedef struct Simulation {
+    const SimulatedServer *server;
+    bool settling, alone;
+    Company company;
+    TableState *states;
+    double *due_s; /* the earlier of each table's two, kept apart because listing reads them all */
+    Database *databases;
+    Worker *workers;
+    size_t slots, runs, looks;
+    uint64_t random;
+    double start_s, now_s;
+    double worker_s, balanced_s, shared_s, waited_s;
+} Simulation;
+
+/* In [0, 1), by Knuth's MMIX generator. */
+static double next_random(Simulation *sim)
+{
+    sim->random = sim->random * 6364136223846793005U + 1442695040888963407U;
+    return (double)(sim->random >> 11) * 0x1p-53;
+}
+
+static void schedule(Simulation *sim, size_t index)
+{
+    const SimulatedTable *table = &sim->server->tables[index];
+    TableState *state = &sim->states[index];
+    double vacuum_s = simulated_vacuum_due_s(table, &state->counters, sim->server->major);
+    double analyze_s = simulated_analyze_due_s(table, &state->counters);
+    /* Alone, an analyze matters only for reltuples, so those long before the vacuum are left out. */
+    if (sim->alone)
+        analyze_s = fmax(analyze_s, vacuum_s / 2);
+    /* A run sets the counters back, but writes from just before it are reported after it. */
+    double from_s =
+        state->counted_s + sim->company.wait_s + REPORTING_S * (next_random(sim) - next_random(sim));
+    state->vacuum_due_s = fmax(from_s + vacuum_s, state->counted_s);
+    state->analyze_due_s = fmax(from_s + analyze_s, state->counted_s);
+    double due_s = fmin(state->vacuum_due_s, state->analyze_due_s);
+    sim->due_s[index] = sim->settling || due_s <= table->until_s ? due_s : INFINITY;
+    Database *database = &sim->databases[sim->alone ? 0 : table->database];
+    database->due_s = fmin(database->due_s, sim->due_s[index]);
+}
+
+static void count_writes(Simulation *sim, size_t index)
+{
+    TableState *state = &sim->states[index];
+    simulated_write(&sim->server->tables[index], &state->counters, sim->now_s - state->counted_s);
+    state->counted_s = sim->now_s;
+}
+
+static void begin_run(Simulation *sim, Worker *worker, bool vacuum)
+{
+    const SimulatedTable *table = &sim->server->tables[worker->table];
+    double pages = vacuum ? simulated_vacuum_pages(table, &sim->states[worker->table].counters)
+                          : simulated_analyze_pages(table);
+    bool sleeps = !isnan(table->rules.budget_per_s);
+    worker->vacuuming = vacuum;
+    worker->balanced = sleeps && table->rules.balanced;
+    worker->started_s = sim->now_s;
+    worker->work_s = fmax(pages * table->work_s_per_page, 1e-6);
+    worker->sleep_s = sleeps ? pages * table->cost_per_page / table->rules.budget_per_s : 0;
+    worker->left = 1;
+}
+
+/* As do_autovacuum does, it checks each listed table again, and skips one that another has. */
+static void take_next_table(Simulation *sim, Worker *worker)
+{
+    worker->table = NO_TABLE;
+    while (worker->table == NO_TABLE && worker->next < worker->count) {
+        size_t index = worker->listed[worker->next++];
+        TableState *state = &sim->states[index];
+        if (state->taken || sim->due_s[index] > sim->now_s)
+            continue;
+        sim->runs++;
+        sim->waited_s += sim->now_s - fmax(sim->due_s[index], sim->start_s);
+        state->taken = true;
+        count_writes(sim, index);
+        worker->table = index;
+        worker->must_analyze = state->analyze_due_s <= sim->now_s;
+        begin_run(sim, worker, state->vacuum_due_s <= sim->now_s);
+    }
+}
+
+static void end_vacuum(Simulation *sim, const Worker *worker)
+{
+    const SimulatedTable *table = &sim->server->tables[worker->table];
+    TableState *state = &sim->states[worker->table];
+    if (sim->settling || sim->now_s <= table->until_s) {
+        if (state->vacuums++ == 0)
+            state->first_vacuum_s = sim->now_s;
+        state->last_vacuum_s = sim->now_s;
+        /* While settling, the first vacuum only starts the first whole cycle. */
+        double peak = sim->settling && state->vacuums == 1
+                          ? 0
+                          : simulated_dead_tuples(table, &state->counters);
+        state->peak_sum += peak;
+        state->highest_peak = fmax(state->highest_peak, peak);
+    }
+    if (sim->settling)
+        state->counters.live = table->counters.live;
+    state->omitted = simulated_end_vacuum(table, &state->counters, sim->now_s - worker->started_s);
+}
+
+static void end_run(Simulation *sim, Worker *worker)
+{
+    TableState *state = &sim->states[worker->table];
+    count_writes(sim, worker->table);
+    if (worker->vacuuming) {
+        end_vacuum(sim, worker);
+        if (worker->must_analyze) {
+            begin_run(sim, worker, false);
+            return;
+        }
+    } else {
+        simulated_end_analyze(&state->counters, state->omitted);
+        state->omitted = 0;
+    }
+    state->taken = false;
+    schedule(sim, worker->table);
+    take_next_table(sim, worker);
+}
+
+/* Skips the turns at which a worker would find nothing to do. */
+static double next_launch_s(const Simulation *sim, const Database *database)
+{
+    double naptime_s = sim->server->naptime_s;
+    return database->launch_s +
+           naptime_s * fmax(ceil((database->due_s - database->launch_s) / naptime_s), 0);
+}
+
+static void launch(Simulation *sim, Worker *worker, Database *database)
+{
+    database->launch_s = sim->now_s + sim->server->naptime_s;
+    database->due_s = INFINITY;
+    worker->count = worker->next = 0;
+    worker->listed =
+        xgrow(worker->listed, &worker->capacity, database->count, sizeof *worker->listed);
+    for (size_t i = 0; i < database->count; i++) {
+        double due_s = sim->due_s[database->tables[i]];
+        if (due_s <= sim->now_s && sim->states[database->tables[i]].taken)
+            continue;
+        if (due_s <= sim->now_s)
+            worker->listed[worker->count++] = database->tables[i];
+        if (due_s < database->due_s)
+            database->due_s = due_s;
+    }
+    sim->looks += database->count;
+    take_next_table(sim, worker);
+}
+
+static double run_s(const Simulation *sim, const Worker *worker, size_t balanced)
+{
+    return worker->work_s +
+           worker->sleep_s * (worker->balanced ? (double)balanced * sim->company.sharing : 1);
+}
+
+/* Goes on to the next end of a run or start of a worker. False if there is none before `end_s`. */
+static bool step(Simulation *sim, double end_s)
+{
+    Worker *idle = NULL, *ending = NULL;
+    size_t busy = 0, balanced = 0;
+    for (Worker *worker = sim->workers; worker < sim->workers + sim->slots; worker++) {
+        idle = worker->table == NO_TABLE ? worker : idle;
+        busy += worker->table != NO_TABLE;
+        balanced += worker->table != NO_TABLE && worker->balanced;
+    }
+    double next_s = end_s;
+    Database *launched = NULL;
+    for (size_t i = 0; idle && i < sim->server->databases; i++)
+        if (next_launch_s(sim, &sim->databases[i]) < next_s) {
+            launched = &sim->databases[i];
+            next_s = next_launch_s(sim, launched);
+        }
+    next_s = fmax(next_s, sim->now_s);
+    for (Worker *worker = sim->workers; worker < sim->workers + sim->slots; worker++)
+        if (worker->table != NO_TABLE &&
+            sim->now_s + worker->left * run_s(sim, worker, balanced) < next_s) {
+            ending = worker;
+            next_s = sim->now_s + worker->left * run_s(sim, worker, balanced);
+        }
+    if (isinf(next_s))
+        return false;
+    double passed_s = next_s - sim->now_s;
+    for (Worker *worker = sim->workers; worker < sim->workers + sim->slots; worker++)
+        if (worker->table != NO_TABLE)
+            worker->left = fmax(worker->left - passed_s / run_s(sim, worker, balanced), 0);
+    sim->now_s = next_s;
+    sim->worker_s += (double)busy * passed_s;
+    sim->balanced_s += (double)balanced * passed_s;
+    sim->shared_s += (double)(balanced * balanced) * passed_s;
+    sim->looks += 4 * (sim->slots + sim->server->databases);
+    if (ending)
+        end_run(sim, ending);
+    else if (launched)
+        launch(sim, idle, launched);
+    return ending || launched;
+}
+
+/* While settling, each table starts at a random point of its cycle. */
+static void start_table(Simulation *sim, size_t index)
+{
+    const SimulatedTable *table = &sim->server->tables[index];
+    TableState *state = &sim->states[index];
+    *state = (TableState){.counters = table->counters, .counted_s = table->from_s};
+    if (sim->settling) {
+        *state = (TableState){
+            .counters = {.reltuples = table->counters.live, .live = table->counters.live}};
+        double cycle_s = simulated_vacuum_due_s(table, &state->counters, sim->server->major);
+        if (!sim->alone && isfinite(cycle_s))
+            simulated_write(table, &state->counters, cycle_s * next_random(sim));
+        state->counters.modified *= next_random(sim);
+    }
+    Database *database = &sim->databases[sim->alone ? 0 : table->database];
+    database->tables =
+        xgrow(database->tables, &database->capacity, database->count + 1, sizeof *database->tables);
+    database->tables[database->count++] = index;
+    schedule(sim, index);
+}
+
+static void start(Simulation *sim)
+{
+    const SimulatedServer *server = sim->server;
+    sim->now_s = sim->start_s;
+    sim->slots = server->workers < server->table_count ? server->workers : server->table_count;
+    sim->states = xcalloc(server->table_count, sizeof *sim->states);
+    sim->due_s = xcalloc(server->table_count, sizeof *sim->due_s);
+    sim->databases = xcalloc(server->databases, sizeof *sim->databases);
+    sim->workers = xcalloc(sim->slots, sizeof *sim->workers);
+    for (size_t i = 0; i < sim->slots; i++)
+        sim->workers[i].table = NO_TABLE;
+    /* The launcher spreads the databases evenly over the naptime (rebuild_database_list). */
+    for (size_t i = 0; i < server->databases; i++)
+        sim->databases[i] = (Database){
+            .launch_s =
+                sim->start_s + server->naptime_s * ((double)i + 0.5) / (double)server->databases,
+            .due_s = INFINITY};
+    for (size_t i = 0; i < server->table_count; i++)
+        start_table(sim, i);
+}
+
+static void run_until(Simulation *sim, double end_s)
+{
+    while (sim->runs < MOST_RUNS && sim->looks < MOST_LOOKS &&
+           !(sim->alone && sim->states[0].vacuums == SETTLED_VACUUMS) && step(sim, end_s))
+        ;
+}
+
+static ServerOutcome finish(Simulation *sim)
+{
+    for (size_t i = 0; i < sim->server->databases; i++)
+        free(sim->databases[i].tables);
+    for (size_t i = 0; i < sim->slots; i++)
+        free(sim->workers[i].listed);
+    free(sim->states);
+    free(sim->due_s);
+    free(sim->databases);
+    free(sim->workers);
+    return (ServerOutcome){sim->now_s > sim->start_s ? sim->worker_s / (sim->now_s - sim->start_s) : 0,
+                           sim->balanced_s > 0 ? sim->shared_s / sim->balanced_s : 1};
+}
+
+static TableOutcome replayed_outcome(const Simulation *sim, size_t index)
+{
+    const SimulatedTable *table = &sim->server->tables[index];
+    TableState state = sim->states[index];
+    double end_s = fmin(sim->now_s, table->until_s);
+    if (end_s <= table->from_s)
+        return (TableOutcome){NAN, NAN, NAN};
+    simulated_write(table, &state.counters, fmax(end_s - state.counted_s, 0));
+    double highest = fmax(state.highest_peak, simulated_dead_tuples(table, &state.counters));
+    return (TableOutcome){(double)state.vacuums / (end_s - table->from_s),
+                          state.vacuums > 0 ? state.peak_sum / (double)state.vacuums : highest,
+                          highest};
+}
+
+ServerOutcome simulation_replay(const SimulatedServer *server, TableOutcome *outcomes)
+{
+    Simulation sim = {.server = server, .company = {.sharing = 1}, .start_s = INFINITY};
+    double end_s = -INFINITY;
+    for (size_t i = 0; i < server->table_count; i++) {
+        sim.start_s = fmin(sim.start_s, server->tables[i].from_s);
+        end_s = fmax(end_s, server->tables[i].until_s);
+    }
+    start(&sim);
+    run_until(&sim, end_s);
+    for (size_t i = 0; i < server->table_count; i++)
+        outcomes[i] = replayed_outcome(&sim, i);
+    return finish(&sim);
+}
+
+static TableOutcome settled_outcome(const TableState *state)
+{
+    double cycles = (double)state->vacuums - 1;
+    return (TableOutcome){cycles / (state->last_vacuum_s - state->first_vacuum_s),
+                          state->peak_sum / cycles, state->highest_peak};
+}
+
+static TableOutcome settle_alone(const SimulatedServer *server, size_t index, Company company)
+{
+    SimulatedServer own = {server->major, 1, server->naptime_s, 1, &server->tables[index], 1};
+    Simulation sim = {.server = &own, .settling = true, .alone = true, .company = company};
+    start(&sim);
+    run_until(&sim, INFINITY);
+    double level = own.tables->rates.dying > 0 ? INFINITY
+                   : own.tables->rates.hot > 0 ? own.tables->hot_level
+                                               : 0;
+    TableOutcome outcome = sim.states[0].vacuums > 1 ? settled_outcome(&sim.states[0])
+                                                     : (TableOutcome){0, level, level};
+    finish(&sim);
+    return outcome;
+}
+
+ServerOutcome simulation_settle(const SimulatedServer *server, TableOutcome *outcomes)
+{
+    Simulation sim = {.server = server, .settling = true, .company = {.sharing = 1}};
+    start(&sim);
+    run_until(&sim, SETTLING_NAPTIMES * server->naptime_s);
+    /* Half a naptime of the mean wait is for the launcher, which a table waits for alone too. */
+    double queued_s = sim.waited_s / fmax((double)sim.runs, 1) - server->naptime_s / 2;
+    double sharing = sim.balanced_s > 0 ? sim.shared_s / sim.balanced_s : 1;
+    for (size_t i = 0; i < server->table_count; i++) {
+        double starved_s = sim.states[i].taken ? 0 : sim.now_s - sim.due_s[i] - server->naptime_s;
+        outcomes[i] =
+            sim.states[i].vacuums >= SETTLED_VACUUMS
+                ? settled_outcome(&sim.states[i])
+                : settle_alone(server, i, (Company){fmax(fmax(queued_s, starved_s), 0), sharing});
+    }
+    return finish(&sim);
+}

@@ -1,0 +1,41 @@
+/*
+ * Autovacuum on a whole server, event by event: the launcher starts one worker for each database
+ * in each naptime while a slot is free, a worker lists the tables that are due and works through
+ * them, and those at work split the budget. Results are the same from run to run.
+ */
+#pragma once
+
+#include "stats/simulated_table.h"
+
+typedef struct SimulatedServer {
+    int major;
+    size_t workers; /* 1 or more */
+    double naptime_s;
+    size_t databases;
+    const SimulatedTable *tables;
+    size_t table_count;
+} SimulatedServer;
+
+/* NaN where the simulation could not tell. */
+typedef struct TableOutcome {
+    double vacuums_per_s;
+    double usual_peak, highest_peak; /* n_dead_tup as a vacuum ends: the mean and the maximum */
+} TableOutcome;
+
+typedef struct ServerOutcome {
+    double busy_workers; /* on average */
+    double sharing;      /* how many split the budget, on average over the time of each */
+} ServerOutcome;
+
+/*
+ * Both fill one outcome for each table, in a time that is bounded whatever the rates are.
+ *
+ * A replay takes each table from its counters at from_s to until_s, and lets it grow.
+ */
+ServerOutcome simulation_replay(const SimulatedServer *server, TableOutcome *outcomes);
+
+/*
+ * What the tables settle down to if each stays at its size, whatever its backlog is now. A table
+ * that is never vacuumed has infinite peaks if its dead rows keep rising.
+ */
+ServerOutcome simulation_settle(const SimulatedServer *server, TableOutcome *outcomes);

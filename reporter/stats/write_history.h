@@ -1,0 +1,51 @@
+/* A table's rates of writing, and how steady they are, from readings of its counters. */
+#pragma once
+
+#include "stats/simulated_table.h"
+
+/* The columns of pg_stat_all_tables at one time. No counter may have been reset between two. */
+typedef struct Reading {
+    double at_s;
+    double vacuumed_s, analyzed_s; /* the latest, manual or not; NaN if there was none */
+    double reltuples, n_live_tup, n_dead_tup, n_ins_since_vacuum, n_mod_since_analyze;
+    double n_tup_ins, n_tup_upd, n_tup_hot_upd, n_tup_del;
+} Reading;
+
+typedef enum WriteKind {
+    WRITE_DYING,
+    WRITE_HOT,
+    WRITE_INSERTED,
+    WRITE_KINDS,
+} WriteKind;
+
+typedef struct WriteTotals {
+    double at_s, rows[WRITE_KINDS];
+} WriteTotals;
+
+typedef struct Range {
+    double low, high;
+} Range;
+
+typedef struct WriteHistory {
+    WriteTotals *totals; /* one for each reading */
+    size_t count;
+    Range hot_level;
+} WriteHistory;
+
+/*
+ * Takes one reading or more, in order of time. Sets the table's rates, hot_level, times and
+ * counters; its pages must be set.
+ */
+WriteHistory write_history_new(const Reading *readings, size_t count, SimulatedTable *table);
+void write_history_free(WriteHistory *history);
+
+/* Whether there are two stretches of time to compare, and so whether the next two mean anything. */
+bool write_history_is_long_enough(const WriteHistory *history);
+
+/* The lowest and the highest rate over any `stretch_s`, as multiples of the mean. */
+Range write_history_spread(const WriteHistory *history, WriteKind kind, double stretch_s);
+
+/* Whether that rate varies so much, and beyond chance, that its mean predicts nothing. */
+bool write_history_is_uneven(const WriteHistory *history, WriteKind kind, double stretch_s);
+
+double write_history_rows(const WriteHistory *history, WriteKind kind);
