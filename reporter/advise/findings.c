@@ -1,5 +1,6 @@
 #include "advise/findings.h"
 
+#include "advise/what_if_triggers.h"
 #include "base/embedded.h"
 #include "output/records.h"
 #include "script/scope_tables.h"
@@ -9,7 +10,7 @@
 
 /* The columns of a diagnosis that are not figures. */
 static const char *const subject_columns[] = {"severity", "server_id", "relation_id",
-                                              "relation", "weight",    "tag"};
+                                              "relation", "weight",    "tag", "prediction"};
 
 typedef enum Text {
     TEXT_HEADLINE,
@@ -73,7 +74,7 @@ static bool keep_finding(Store *store, const FindingKind *kind, const Rows *row,
     ok = ok &&
          store_run(store,
                    "INSERT INTO scope_found VALUES (:id, :severity, :server_id, :relation_id,"
-                   " :weight, :headline, :evidence, :action, :statements, :tag, NULL, :figures)",
+                   " :weight, :headline, :evidence, :action, :statements, :tag, :prediction, :figures)",
                    params, error);
     for (size_t i = 0; i < TEXT_COUNT; i++)
         buffer_free(&texts[i]);
@@ -112,6 +113,21 @@ static bool select_own_candidates(Store *store, const Script *script, Error *err
                   condition->sql);
     bool ok = store_run(store, sql, NULL, error);
     free(sql);
+    return ok;
+}
+
+static bool add_choices(Store *store, const char *id, Error *error)
+{
+    char *path = xasprintf(DIAGNOSES_FOLDER "%s.sql", id);
+    Script script = script_built_in(path);
+    const ScriptPart *choices = script_find(&script, "choices");
+    bool ok = !choices || (scope_tables_prepare(store, &script, error) &&
+                           select_own_candidates(store, &script, error) &&
+                           store_run(store, choices->sql, NULL, error));
+    if (!ok)
+        error_context(error, "diagnosis %s", id);
+    script_free(&script);
+    free(path);
     return ok;
 }
 

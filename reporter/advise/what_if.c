@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "advise/what_if_triggers.h"
 #include "script/scope_tables.h"
 #include "script/sections.h"
 #include "stats/replay.h"
@@ -236,17 +237,29 @@ static bool predict(Store *store, Error *error)
            scope_tables_run(store, WHAT_IF_SQL("predictions"), NULL, error);
 }
 
+static bool is_cost_setting(const char *name)
+{
+    return slice_ends_with(slice_of(name), SLICE("vacuum_cost_limit")) ||
+           slice_ends_with(slice_of(name), SLICE("vacuum_cost_delay")) ||
+           strcmp(name, "autovacuum_max_workers") == 0;
+}
+
+static bool is_trigger_setting(const char *name)
+{
+    return slice_ends_with(slice_of(name), SLICE("_threshold")) ||
+           slice_ends_with(slice_of(name), SLICE("_scale_factor")) ||
+           strcmp(name, "autovacuum_naptime") == 0;
+}
+
 bool what_if_check(const SettingList *changes, Error *error)
 {
     for (size_t i = 0; i < changes->count; i++) {
         const char *name = changes->items[i].kind->name;
-        if (slice_ends_with(slice_of(name), SLICE("vacuum_cost_limit")) ||
-            slice_ends_with(slice_of(name), SLICE("vacuum_cost_delay")) ||
-            strcmp(name, "autovacuum_max_workers") == 0)
+        if (is_cost_setting(name) || is_trigger_setting(name))
             continue;
         error_set_usage(error, "--set: the effect of %s cannot be predicted", name);
-        error_hint(error, "advise predicts for the cost limit, the cost delay and "
-                          "autovacuum_max_workers. To say what the logged server had, use "
+        error_hint(error, "advise predicts for the cost limit and delay, autovacuum_max_workers, the "
+                          "naptime, and the thresholds and scale factors. To say what the logged server had, use "
                           "`avreport settings --set`.");
         return false;
     }
@@ -257,10 +270,11 @@ static bool add_change(Store *store, const Setting *change, Error *error)
 {
     const Param *params =
         PARAMS({"relation", value_text(change->relation)}, {"name", value_text(change->kind->name)},
-               {"value", value_real(change->value)});
+               {"value", value_real(change->value)},
+               {"of_cost", value_integer(is_cost_setting(change->kind->name))});
     Value known;
     if (!store_query_number(store,
-                            "INSERT INTO plan_change VALUES (:relation, :name, :value);"
+                            "INSERT INTO plan_change VALUES (:relation, :name, :value, :of_cost);"
                             "SELECT 1 FROM relation WHERE name = :relation",
                             params, &known, error))
         return false;
@@ -278,7 +292,8 @@ bool what_if_write(Store *store, const SettingList *changes, Document *document,
         ok = add_change(store, &changes->items[i], error);
     Script report = script_built_in(WHAT_IF_SQL("report"));
     ok = ok && scope_tables_run(store, WHAT_IF_SQL("apply-changes"), NULL, error) &&
-         predict(store, error) && scope_tables_prepare(store, &report, error) &&
+         predict(store, error) && what_if_triggers_predict(store, SIMULATE_ALL_TABLES, error) &&
+         scope_tables_prepare(store, &report, error) &&
          sections_write(store, &report, NULL, document, error);
     script_free(&report);
     return ok;

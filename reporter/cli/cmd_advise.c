@@ -14,7 +14,7 @@ enum {
 static const Option options[] = {
     {.name = "set",
      .value = "NAME=VALUE",
-     .help = "predict what this cost limit, cost delay or number of workers would do",
+     .help = "predict what this cost setting, number of workers, threshold, scale factor or naptime would do",
      .repeatable = true},
     {0},
 };

@@ -102,6 +102,9 @@ void forecast_fit(Forecast *forecast)
     SimulatedServer server = forecast->server;
     server.tables = tables;
     server.table_count = forecast->count;
+    /* A replay that fits must not be cut short, as it would then miss the tables that begin late. */
+    for (size_t i = 0; i < forecast->count; i++)
+        server.most_runs += 4 * forecast->tables[i].history.count;
     double sharing = 1;
     for (int round = 0; round < FITTING_ROUNDS; round++) {
         double slowness = server_slowness(forecast, sharing);
@@ -164,7 +167,7 @@ static void push_to_case(SimulatedTable *simulated, const ForecastTable *table,
     double slowness = end_of((Range){1 / table->cost_spread, table->cost_spread}, which);
     simulated->cost_per_page *= slowness;
     simulated->work_s_per_page *= slowness;
-    if (result->doubt != DOUBT_NONE)
+    if (result->doubt != DOUBT_NONE || simulated->only_load)
         return;
     double *rates[WRITE_KINDS] = {&simulated->rates.dying, &simulated->rates.hot,
                                   &simulated->rates.inserted};
@@ -188,8 +191,11 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
 {
     SimulatedTable *tables = xcalloc(forecast->count, sizeof *tables);
     TableOutcome *outcomes = xcalloc(forecast->count, sizeof *outcomes);
-    SimulatedServer server = {forecast->server.major,     settings.workers, settings.naptime_s,
-                              forecast->server.databases, tables,           forecast->count};
+    SimulatedServer server = forecast->server;
+    server.workers = settings.workers;
+    server.naptime_s = settings.naptime_s;
+    server.tables = tables;
+    server.table_count = forecast->count;
     Estimate busy_workers = {0};
     for (Case which = LIKELY; which < CASES; which++) {
         for (size_t i = 0; i < forecast->count; i++) {
@@ -207,9 +213,11 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
             const TableOutcome *outcome = &outcomes[i];
             widen(&results[i].vacuums_per_s, which, outcome->vacuums_per_s, outcome->vacuums_per_s);
             widen(&results[i].peak_dead_tuples, which, outcome->usual_peak, outcome->highest_peak);
-            if (which == LIKELY)
-                results[i].doubt =
-                    doubt_about(&forecast->tables[i], &settings.rules[i], 1 / outcome->vacuums_per_s);
+            if (which != LIKELY)
+                continue;
+            results[i].vacuum_s = outcome->vacuum_s;
+            results[i].doubt =
+                doubt_about(&forecast->tables[i], &settings.rules[i], 1 / outcome->vacuums_per_s);
         }
     }
     busy_workers.high = fmin(busy_workers.high, (double)settings.workers);

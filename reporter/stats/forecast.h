@@ -53,6 +53,7 @@ typedef struct Estimate {
 typedef struct TableForecast {
     Doubt doubt; /* unless DOUBT_NONE, the figures must not be shown */
     Estimate vacuums_per_s, peak_dead_tuples;
+    double vacuum_s;
 } TableForecast;
 
 typedef struct ForecastSettings {

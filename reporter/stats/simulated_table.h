@@ -7,16 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "autovacuum/triggers.h"
-
-/* What a table's settings come to, with its options applied. */
-typedef struct TableRules {
-    bool enabled;
-    TriggerSettings dead, inserted, analyze;
-    double max_threshold; /* NaN or -1 is no cap */
-    double budget_per_s;  /* NaN without a cost delay */
-    bool balanced;        /* it shares that budget with the other workers */
-} TableRules;
+#include "autovacuum/table_rules.h"
 
 /* Rows a second. */
 typedef struct WriteRates {
@@ -35,6 +26,7 @@ typedef struct TableCounters {
 typedef struct SimulatedTable {
     size_t database; /* numbered from 0 */
     bool is_toast;   /* and so never analyzed */
+    bool only_load;  /* it takes up workers, but nobody asks for its own outcome */
     double pages, index_pages, unfrozen_share;
     TableRules rules;
     WriteRates rates;

@@ -13,8 +13,8 @@
 enum {
     SETTLING_NAPTIMES = 1500, /* a day, by default */
     SETTLED_VACUUMS = 4,      /* a table with fewer in that time is simulated again, alone */
-    MOST_RUNS = 100000,
-    MOST_LOOKS = 20000000, /* at a table, a database or a worker */
+    MOST_RUNS_ALONE = 200,
+    LOOKS_PER_RUN = 300, /* at a table, a database or a worker; as long as a run takes */
 };
 
 typedef struct TableState {
@@ -23,7 +23,7 @@ typedef struct TableState {
     double vacuum_due_s, analyze_due_s;
     bool taken; /* by a worker */
     size_t vacuums;
-    double first_vacuum_s, last_vacuum_s, peak_sum, highest_peak;
+    double first_vacuum_s, last_vacuum_s, peak_sum, highest_peak, vacuuming_s;
 } TableState;
 
 typedef struct Database {
@@ -134,6 +134,7 @@ static void end_vacuum(Simulation *sim, const Worker *worker)
         if (state->vacuums++ == 0)
             state->first_vacuum_s = sim->now_s;
         state->last_vacuum_s = sim->now_s;
+        state->vacuuming_s += sim->now_s - worker->started_s;
         /* While settling, the first vacuum only starts the first whole cycle. */
         double peak = sim->settling && state->vacuums == 1
                           ? 0
@@ -285,7 +286,7 @@ static void start(Simulation *sim)
 
 static void run_until(Simulation *sim, double end_s)
 {
-    while (sim->runs < MOST_RUNS && sim->looks < MOST_LOOKS &&
+    while (sim->runs + sim->looks / LOOKS_PER_RUN < sim->server->most_runs &&
            !(sim->alone && sim->states[0].vacuums == SETTLED_VACUUMS) && step(sim, end_s))
         ;
 }
@@ -310,12 +311,12 @@ static TableOutcome replayed_outcome(const Simulation *sim, size_t index)
     TableState state = sim->states[index];
     double end_s = fmin(sim->now_s, table->until_s);
     if (end_s <= table->from_s)
-        return (TableOutcome){NAN, NAN, NAN};
+        return (TableOutcome){NAN, NAN, NAN, NAN};
     simulated_write(table, &state.counters, fmax(end_s - state.counted_s, 0));
     double highest = fmax(state.highest_peak, simulated_dead_tuples(table, &state.counters));
     return (TableOutcome){(double)state.vacuums / (end_s - table->from_s),
                           state.vacuums > 0 ? state.peak_sum / (double)state.vacuums : highest,
-                          highest};
+                          highest, state.vacuuming_s / (double)state.vacuums};
 }
 
 ServerOutcome simulation_replay(const SimulatedServer *server, TableOutcome *outcomes)
@@ -337,12 +338,12 @@ static TableOutcome settled_outcome(const TableState *state)
 {
     double cycles = (double)state->vacuums - 1;
     return (TableOutcome){cycles / (state->last_vacuum_s - state->first_vacuum_s),
-                          state->peak_sum / cycles, state->highest_peak};
+                          state->peak_sum / cycles, state->highest_peak, state->vacuuming_s / (double)state->vacuums};
 }
 
 static TableOutcome settle_alone(const SimulatedServer *server, size_t index, Company company)
 {
-    SimulatedServer own = {server->major, 1, server->naptime_s, 1, &server->tables[index], 1};
+    SimulatedServer own = {server->major, 1, server->naptime_s, 1, &server->tables[index], 1, MOST_RUNS_ALONE};
     Simulation sim = {.server = &own, .settling = true, .alone = true, .company = company};
     start(&sim);
     run_until(&sim, INFINITY);
@@ -350,7 +351,7 @@ static TableOutcome settle_alone(const SimulatedServer *server, size_t index, Co
                    : own.tables->rates.hot > 0 ? own.tables->hot_level
                                                : 0;
     TableOutcome outcome = sim.states[0].vacuums > 1 ? settled_outcome(&sim.states[0])
-                                                     : (TableOutcome){0, level, level};
+                                                     : (TableOutcome){0, level, level, 0};
     finish(&sim);
     return outcome;
 }
@@ -365,10 +366,13 @@ ServerOutcome simulation_settle(const SimulatedServer *server, TableOutcome *out
     double sharing = sim.balanced_s > 0 ? sim.shared_s / sim.balanced_s : 1;
     for (size_t i = 0; i < server->table_count; i++) {
         double starved_s = sim.states[i].taken ? 0 : sim.now_s - sim.due_s[i] - server->naptime_s;
-        outcomes[i] =
-            sim.states[i].vacuums >= SETTLED_VACUUMS
-                ? settled_outcome(&sim.states[i])
-                : settle_alone(server, i, (Company){fmax(fmax(queued_s, starved_s), 0), sharing});
+        Company company = {fmax(fmax(queued_s, starved_s), 0), sharing};
+        if (sim.states[i].vacuums >= SETTLED_VACUUMS)
+            outcomes[i] = settled_outcome(&sim.states[i]);
+        else if (server->tables[i].only_load)
+            outcomes[i] = (TableOutcome){NAN, NAN, NAN, NAN};
+        else
+            outcomes[i] = settle_alone(server, i, company);
     }
     return finish(&sim);
 }

@@ -14,12 +14,14 @@ typedef struct SimulatedServer {
     size_t databases;
     const SimulatedTable *tables;
     size_t table_count;
+    size_t most_runs; /* the simulation stops early after these */
 } SimulatedServer;
 
 /* NaN where the simulation could not tell. */
 typedef struct TableOutcome {
     double vacuums_per_s;
     double usual_peak, highest_peak; /* n_dead_tup as a vacuum ends: the mean and the maximum */
+    double vacuum_s;                 /* the mean length of one */
 } TableOutcome;
 
 typedef struct ServerOutcome {

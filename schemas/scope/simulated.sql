@@ -1,14 +1,15 @@
 -- What the simulation of autovacuum (reporter/advise/what_if_triggers.h) is asked, and what it finds.
 -- @needs scope_settings
 
--- A choice is a number for a set of changes that are tried together. relation_id is NULL for a
--- setting of the server.
-CREATE TEMP TABLE scope_choices (server_id INTEGER, choice INTEGER, relation_id INTEGER, name TEXT, value REAL);
+-- A choice names a set of changes that are tried together. relation_id is NULL for a setting of the
+-- server. A row without a name changes nothing, and only asks for its table's prediction.
+CREATE TEMP TABLE scope_choices (server_id INTEGER, choice TEXT, relation_id INTEGER, name TEXT, value REAL);
 
 -- What each server's simulation rests on. `source` is samples or log.
 CREATE TEMP TABLE scope_simulated_servers (
     server_id INTEGER PRIMARY KEY, source, first_us, last_us, first_id, last_id, major, least_logged_ms,
-    busy_workers, busy_polls, worker_s, asleep, replayed_busy_workers
+    busy_workers, busy_polls, worker_s, asleep, replayed_busy_workers,
+    assumes
 );
 
 -- The tables that were written to, with what they did from first_us to last_us.
@@ -17,7 +18,7 @@ CREATE TEMP TABLE scope_simulated_servers (
 CREATE TEMP TABLE scope_simulated_tables (
     server_id INTEGER, relation_id INTEGER, first_id, first_us, last_us, owner_id, is_toast, pages, index_pages,
     unfrozen_share, vacuums, analyzes, peak_dead_tuples, vacuum_s, asleep, sharing, cost, obstacle, held_s,
-    held_tuples, dying_per_s, replayed_per_hour, replayed_peak, PRIMARY KEY (server_id, relation_id)
+    held_tuples, PRIMARY KEY (server_id, relation_id)
 ) WITHOUT ROWID;
 
 -- Their counters, as reporter/stats/write_history.h takes them. It holds one server at a time.
@@ -27,11 +28,12 @@ CREATE TEMP TABLE scope_simulated_readings (
     PRIMARY KEY (relation_id, at_us)
 ) WITHOUT ROWID;
 
-CREATE TEMP TABLE scope_simulated_load (server_id INTEGER, choice INTEGER, busy_workers, low, high);
+CREATE TEMP TABLE scope_simulated_load (server_id INTEGER, choice TEXT, busy_workers, low, high);
 
 CREATE TEMP TABLE scope_simulated_outcomes (
-    server_id INTEGER, choice INTEGER, relation_id INTEGER, doubt, per_hour, low_per_hour, high_per_hour,
-    peak, low_peak, high_peak, PRIMARY KEY (server_id, relation_id, choice)
+    server_id INTEGER, choice TEXT, relation_id INTEGER, doubt, dying_per_s, replayed_per_hour, replayed_peak,
+    per_hour, low_per_hour, high_per_hour,
+    peak, low_peak, high_peak, vacuum_s, PRIMARY KEY (server_id, relation_id, choice)
 ) WITHOUT ROWID;
 
 -- Each table under each choice. `withheld` says why its predictions are NULL, and `why` puts that in words.
@@ -57,9 +59,9 @@ WITH reason (withheld, why) AS (VALUES
                 || ' with --db or --conf')),
 judged AS (
     SELECT o.*, t.vacuums * 3600e6 / (t.last_us - t.first_us) AS observed_per_hour,
-           t.peak_dead_tuples AS observed_peak, t.replayed_per_hour, t.replayed_peak,
+           t.peak_dead_tuples AS observed_peak, s.assumes,
            CASE WHEN o.doubt = 'off' THEN o.doubt
-                WHEN coalesce(t.held_tuples, t.held_s * t.dying_per_s) > :held_share * o.peak + 50 THEN 'held'
+                WHEN coalesce(t.held_tuples, t.held_s * o.dying_per_s) > :held_share * o.peak + 50 THEN 'held'
                 WHEN t.obstacle NOT NULL THEN t.obstacle
                 WHEN o.doubt = 'brief' AND s.source = 'log' THEN 'seldom'
                 WHEN o.doubt = 'misfit'
@@ -69,15 +71,17 @@ judged AS (
                 ELSE o.doubt END AS withheld
     FROM scope_simulated_outcomes o JOIN scope_simulated_tables t USING (server_id, relation_id)
     JOIN scope_simulated_servers s USING (server_id))
-SELECT server_id, choice, relation_id, withheld, why, observed_per_hour, observed_peak, replayed_per_hour,
+SELECT *, iif(why IS NULL, words || ' ' || assumes, 'None, because ' || why || '.') AS prediction FROM (
+SELECT server_id, choice, relation_id, withheld, why, assumes, observed_per_hour, observed_peak, replayed_per_hour,
        round(replayed_peak) AS replayed_peak,
        iif(why IS NULL, per_hour, NULL) AS per_hour, iif(why IS NULL, low_per_hour, NULL) AS low_per_hour,
        iif(why IS NULL, high_per_hour, NULL) AS high_per_hour, iif(why IS NULL, round(peak), NULL) AS peak,
        iif(why IS NULL, round(low_peak), NULL) AS low_peak, iif(why IS NULL, round(high_peak), NULL) AS high_peak,
+       iif(why IS NULL, per_hour * vacuum_s / 3600, NULL) AS vacuumed_share,
        iif(why IS NULL,
            format('It would be vacuumed about %s times an hour (%s to %s) instead of %s, and its dead rows would peak at'
                   || ' about %s (%s to %s).', readable(per_hour), readable(low_per_hour), readable(high_per_hour),
                   readable(observed_per_hour), readable(round(peak)), readable(round(low_peak)),
                   readable(round(high_peak))),
-           'None, because ' || why || '.') AS words
-FROM judged LEFT JOIN reason USING (withheld);
+           'There is no prediction, because ' || why || '.') AS words
+FROM judged LEFT JOIN reason USING (withheld));

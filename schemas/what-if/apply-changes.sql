@@ -1,6 +1,6 @@
 -- Applies plan_change to the plan. At -1, autovacuum's limit or delay is that of a manual VACUUM,
 -- and a table's is autovacuum's.
--- @needs scope_settings
+-- @needs scope_settings scope_simulated
 CREATE TEMP VIEW planned_setting AS
 SELECT server_id, name,
        coalesce((SELECT value FROM plan_change c WHERE c.relation IS NULL AND c.name = s.name
@@ -43,3 +43,13 @@ FROM planned_option o
 WHERE (o.server_id, o.relation_id, o.name) = (plan.server_id, plan.relation_id, 'autovacuum_vacuum_cost_delay');
 
 DELETE FROM plan WHERE budget_kind = 'own' AND cost_limit IS NULL AND delay_ms IS NULL;
+
+-- The logged runs are replayed only for a cost setting. The triggers are simulated for any other, and
+-- for a cost setting too where samples show the rates.
+INSERT INTO scope_choices
+SELECT server_id, 'set', r.id, c.name, c.value
+FROM scope_servers s, plan_change c LEFT JOIN relation r ON r.name = c.relation
+WHERE EXISTS (SELECT * FROM plan_change WHERE NOT of_cost) OR EXISTS (SELECT * FROM server_sample WHERE server_id = s.server_id)
+ORDER BY c.rowid;
+
+DELETE FROM plan WHERE NOT EXISTS (SELECT * FROM plan_change WHERE of_cost);

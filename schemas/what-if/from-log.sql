@@ -1,6 +1,6 @@
 -- Fills scope_simulated_tables and _readings for :server from its log. Each vacuum becomes a reading of
 -- the counters just after it. It takes the newest :most vacuums, and as many again for the tables that
--- have few among those: the ones that the choices name, or all if they name none.
+-- have few among those: the ones that the choices name, or with :all_tables any.
 -- @needs scope_simulated scope_overrides
 -- @threshold most_vacuums 100     of one table
 -- @threshold enough_vacuums 10
@@ -18,8 +18,8 @@ named AS MATERIALIZED (SELECT relation_id FROM scope_choices WHERE server_id = :
 older AS (
     SELECT * FROM vacuums
     WHERE logged_us < (SELECT min(logged_us) FROM newest HAVING count(*) = :most
-                       AND EXISTS (SELECT * FROM named WHERE relation_id IS NULL OR relation_id NOT IN covered))
-      AND (relation_id IN named OR EXISTS (SELECT * FROM named WHERE relation_id IS NULL)) AND relation_id NOT IN covered
+                       AND (:all_tables OR EXISTS (SELECT * FROM named WHERE relation_id NOT IN covered)))
+      AND (relation_id IN named OR :all_tables) AND relation_id NOT IN covered
     ORDER BY logged_us DESC LIMIT :most),
 numbered AS (
     SELECT id, row_number() OVER (PARTITION BY relation_id ORDER BY logged_us DESC) AS age

@@ -22,8 +22,8 @@ SELECT id, dense_rank() OVER (ORDER BY substr(name, 1, instr(name, '.'))),
        substr(name, 1, instr(name, '.') - 1)
 FROM relation;
 
--- As given by --set. `relation` is set for a table's option.
-CREATE TEMP TABLE plan_change (relation, name, value);
+-- As given by --set. `relation` is set for a table's option. What is not `of_cost` bears on the triggers.
+CREATE TEMP TABLE plan_change (relation, name, value, of_cost);
 
 -- The longest run of each slow table.
 CREATE TEMP TABLE predicted_run (server_id, report_id, observed, predicted, low, high);

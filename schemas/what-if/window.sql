@@ -43,4 +43,13 @@ SELECT :server, 'log', first_logged_us, last_logged_us, NULL, NULL, major,
        (SELECT value FROM scope_settings WHERE server_id = :server AND name = 'log_autovacuum_min_duration' AND NOT assumed)
 FROM chosen WHERE NOT by_samples;
 
+UPDATE scope_simulated_servers
+SET assumes = iif(source = 'samples',
+                  format('This assumes that each table keeps its size, and is written as in the %s of samples up to %s UTC.',
+                         readable((last_us - first_us) / 1e6, 's'), datetime(last_us / 1e6, 'unixepoch')),
+                  'This assumes that each table keeps its size, and that the dead rows of its newest logged vacuums'
+                  || ' came evenly in between. A log shows inserts only as growth.'
+                  || iif(least_logged_ms IS NULL, ' It also assumes that every vacuum was logged.', ''))
+WHERE server_id = :server;
+
 SELECT source FROM scope_simulated_servers WHERE server_id = :server;

@@ -1,0 +1,334 @@
+#include "advise/what_if_triggers.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/buffer.h"
+#include "script/scope_tables.h"
+#include "stats/forecast.h"
+
+#define WHAT_IF_SQL(name) "schemas/what-if/" name ".sql"
+
+/* The bounds on one server's work. Diagnoses run within `report` and `check`, so they get less. */
+static const struct {
+    int64_t readings, vacuums;
+    size_t runs, runs_per_table;
+} efforts[] = {
+    [SIMULATE_ALL_TABLES] = {100000, 50000, 50000, 10},
+    [SIMULATE_NAMED_TABLES] = {10000, 3000, 2000, 2},
+};
+
+static const char *const doubt_names[] = {
+    [DOUBT_NONE] = "NULL",       [DOUBT_BRIEF] = "'brief'",   [DOUBT_FEW] = "'few'",
+    [DOUBT_UNEVEN] = "'uneven'", [DOUBT_MISFIT] = "'misfit'", [DOUBT_OFF] = "'off'"};
+
+typedef struct StoredTable {
+    int64_t relation_id, owner_id; /* the second is 0 unless it is a TOAST table */
+    RuleSettings options;
+} StoredTable;
+
+typedef struct Subject {
+    Store *store;
+    SimulatedTables which;
+    int64_t server_id;
+    RuleSettings settings;
+    StoredTable *stored; /* by relation_id, and in step with forecast.tables */
+    Forecast forecast;
+} Subject;
+
+static double number(const Rows *row, const char *column)
+{
+    Value value = rows_get(row, column);
+    return value_is_number(value) ? value.real : NAN;
+}
+
+static bool query(const Subject *subject, const char *sql, Rows **rows, Error *error)
+{
+    return store_query(subject->store, sql, PARAMS({"server", value_integer(subject->server_id)}),
+                       rows, error);
+}
+
+static int compare_id_with_table(const void *id, const void *table)
+{
+    int64_t a = *(const int64_t *)id, b = ((const StoredTable *)table)->relation_id;
+    return (a > b) - (a < b);
+}
+
+/* Its place in `stored`, or -1. */
+static ptrdiff_t find_table(const Subject *subject, int64_t relation_id)
+{
+    const StoredTable *found = bsearch(&relation_id, subject->stored, subject->forecast.count,
+                                       sizeof *found, compare_id_with_table);
+    return found ? found - subject->stored : -1;
+}
+
+static bool gather(Subject *subject, Error *error)
+{
+    Value server = value_integer(subject->server_id);
+    Rows *window;
+    if (!scope_tables_query(subject->store, WHAT_IF_SQL("window"), PARAMS({"server", server}),
+                            &window, error))
+        return false;
+    bool found = rows_next(window);
+    bool sampled = found && strcmp(rows_get(window, "source").text, "samples") == 0;
+    int64_t most = sampled ? efforts[subject->which].readings : efforts[subject->which].vacuums;
+    return rows_close(window, error) &&
+           (!found ||
+            scope_tables_run(
+                subject->store, sampled ? WHAT_IF_SQL("from-samples") : WHAT_IF_SQL("from-log"),
+                PARAMS({"server", server}, {"most", value_integer(most)},
+                       {"all_tables", value_integer(subject->which == SIMULATE_ALL_TABLES)}),
+                error));
+}
+
+static ForecastTable read_table(const Subject *subject, const Rows *row)
+{
+    return (ForecastTable){
+        .simulated = {.database = (size_t)rows_get(row, "database").integer,
+                      .is_toast = rows_get(row, "is_toast").integer,
+                      .only_load = subject->which == SIMULATE_NAMED_TABLES &&
+                                   !rows_get(row, "named").integer,
+                      .pages = rows_get(row, "pages").real,
+                      .index_pages = rows_get(row, "index_pages").real,
+                      .unfrozen_share = rows_get(row, "unfrozen_share").real},
+        .observed = {rows_get(row, "vacuums").real, rows_get(row, "analyzes").real,
+                     number(row, "peak_dead_tuples"), number(row, "vacuum_s"), number(row, "asleep"),
+                     number(row, "sharing"), number(row, "cost")}};
+}
+
+static bool read_tables(Subject *subject, Error *error)
+{
+    Rows *rows;
+    if (!scope_tables_query(subject->store, WHAT_IF_SQL("simulated-tables"),
+                            PARAMS({"server", value_integer(subject->server_id)}), &rows, error))
+        return false;
+    Forecast *forecast = &subject->forecast;
+    while (rows_next(rows)) {
+        if (forecast->count == 0) {
+            size_t count = (size_t)rows_get(rows, "tables").integer;
+            subject->stored = xcalloc(count, sizeof *subject->stored);
+            *forecast = (Forecast){
+                .server = {.major = (int)rows_get(rows, "major").integer,
+                           .databases = (size_t)rows_get(rows, "databases").integer,
+                           .most_runs = efforts[subject->which].runs +
+                                        efforts[subject->which].runs_per_table * count},
+                .tables = xcalloc(count, sizeof *forecast->tables),
+                .worker_s = number(rows, "worker_s"),
+                .busy_polls = number(rows, "busy_polls"),
+                .asleep = number(rows, "server_asleep")};
+        }
+        subject->stored[forecast->count] =
+            (StoredTable){rows_get(rows, "relation_id").integer, rows_get(rows, "owner_id").integer,
+                          rule_settings_none()};
+        forecast->tables[forecast->count++] = read_table(subject, rows);
+    }
+    return rows_close(rows, error);
+}
+
+static double seconds_of(Value us)
+{
+    return value_is_number(us) ? us.real / 1e6 : NAN;
+}
+
+/* By position, as there may be many: the columns are those of scope_simulated_readings. */
+static Reading read_reading(const Value *v)
+{
+    return (Reading){seconds_of(v[1]), seconds_of(v[2]), seconds_of(v[3]), v[4].real,
+                     v[5].real,        v[6].real,        v[7].real,        v[8].real,
+                     v[9].real,        v[10].real,       v[11].real,       v[12].real};
+}
+
+static bool read_histories(Subject *subject, Error *error)
+{
+    Rows *rows;
+    if (!query(subject, "SELECT * FROM scope_simulated_readings ORDER BY relation_id, at_us", &rows,
+               error))
+        return false;
+    Reading *readings = NULL;
+    size_t capacity = 0;
+    bool more = rows_next(rows);
+    for (size_t i = 0; i < subject->forecast.count; i++) {
+        size_t count = 0;
+        for (; more && rows->values[0].integer == subject->stored[i].relation_id;
+             more = rows_next(rows)) {
+            readings = xgrow(readings, &capacity, count + 1, sizeof *readings);
+            readings[count++] = read_reading(rows->values);
+        }
+        ForecastTable *table = &subject->forecast.tables[i];
+        /* Every table has a reading, unless the query has failed. */
+        if (count > 0)
+            table->history = write_history_new(readings, count, &table->simulated);
+    }
+    free(readings);
+    return rows_close(rows, error);
+}
+
+static bool read_settings(Subject *subject, Error *error)
+{
+    Rows *rows;
+    if (!scope_tables_query(subject->store, WHAT_IF_SQL("simulated-settings"),
+                            PARAMS({"server", value_integer(subject->server_id)}), &rows, error))
+        return false;
+    subject->settings = rule_settings_none();
+    while (rows_next(rows)) {
+        ptrdiff_t table = find_table(subject, rows_get(rows, "relation_id").integer);
+        rule_settings_set(table < 0 ? &subject->settings : &subject->stored[table].options,
+                          rows_get(rows, "name").text, number(rows, "value"));
+    }
+    return rows_close(rows, error);
+}
+
+static size_t workers_of(const RuleSettings *settings)
+{
+    return (size_t)fmax(fmin(settings->of[RULE_MAX_WORKERS], settings->of[RULE_WORKER_SLOTS]), 1);
+}
+
+static bool fit(Subject *subject, Error *error)
+{
+    Forecast *forecast = &subject->forecast;
+    forecast->server.workers = workers_of(&subject->settings);
+    forecast->server.naptime_s = subject->settings.of[RULE_NAPTIME];
+    for (size_t i = 0; i < forecast->count; i++)
+        forecast->tables[i].simulated.rules =
+            table_rules(&subject->settings, &subject->stored[i].options, forecast->server.major);
+    forecast_fit(forecast);
+    return store_run(
+        subject->store,
+        "UPDATE scope_simulated_servers SET replayed_busy_workers = :busy WHERE server_id = :server",
+        PARAMS({"server", value_integer(subject->server_id)},
+               {"busy", value_real(forecast->replayed_busy_workers)}),
+        error);
+}
+
+/* A TOAST table takes its owner's options unless it has its own, in which case they differ. */
+static void apply_change(const Subject *subject, const Rows *change, RuleSettings *settings,
+                         RuleSettings *options)
+{
+    const char *name = rows_get(change, "name").text;
+    int64_t relation_id = rows_get(change, "relation_id").integer;
+    ptrdiff_t table = find_table(subject, relation_id);
+    if (relation_id == 0)
+        rule_settings_set(settings, name, number(change, "value"));
+    if (table < 0)
+        return;
+    rule_settings_set(&options[table], name, number(change, "value"));
+    for (size_t i = 0; i < subject->forecast.count; i++)
+        if (subject->stored[i].owner_id == relation_id &&
+            rule_settings_equal(&subject->stored[i].options, &subject->stored[table].options))
+            options[i] = options[table];
+}
+
+static bool read_choice(const Subject *subject, const char *choice, RuleSettings *settings,
+                        TableRules *rules, Error *error)
+{
+    Rows *changes;
+    if (!store_query(subject->store,
+                     "SELECT * FROM scope_choices WHERE (server_id, choice) = (:server, :choice) "
+                     "AND name NOT NULL ORDER BY rowid",
+                     PARAMS({"server", value_integer(subject->server_id)},
+                            {"choice", value_text(choice)}),
+                     &changes, error))
+        return false;
+    size_t count = subject->forecast.count;
+    RuleSettings *options = xcalloc(count, sizeof *options);
+    for (size_t i = 0; i < count; i++)
+        options[i] = subject->stored[i].options;
+    while (rows_next(changes))
+        apply_change(subject, changes, settings, options);
+    for (size_t i = 0; i < count; i++)
+        rules[i] = table_rules(settings, &options[i], subject->forecast.server.major);
+    free(options);
+    return rows_close(changes, error);
+}
+
+static void append_outcome(Buffer *sql, int64_t relation_id, const ForecastTable *table,
+                           const TableForecast *result)
+{
+    Estimate rate = result->vacuums_per_s, peak = result->peak_dead_tuples;
+    const double figures[] = {table->simulated.rates.dying, 3600 * table->replayed.vacuums_per_s,
+                              table->replayed.highest_peak, 3600 * rate.likely, 3600 * rate.low,
+                              3600 * rate.high, peak.likely, peak.low, peak.high, result->vacuum_s};
+    buffer_printf(sql, "(%" PRId64 ",%s", relation_id, doubt_names[result->doubt]);
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        if (isfinite(figures[i]))
+            buffer_printf(sql, ",%.5e", figures[i]);
+        else
+            buffer_append_string(sql, ",NULL");
+    buffer_append_string(sql, "),");
+}
+
+/* One statement for all tables, since preparing one for each would take longer than simulating. */
+static bool keep_outcomes(const Subject *subject, const char *choice, Estimate busy,
+                          const TableForecast *results, Error *error)
+{
+    Buffer rows = {0};
+    for (size_t i = 0; i < subject->forecast.count; i++)
+        if (!subject->forecast.tables[i].simulated.only_load)
+            append_outcome(&rows, subject->stored[i].relation_id, &subject->forecast.tables[i],
+                           &results[i]);
+    Buffer sql = {0};
+    buffer_append_string(
+        &sql, "INSERT INTO scope_simulated_load VALUES (:server, :choice, :likely, :low, :high);");
+    if (rows.length > 0)
+        buffer_printf(
+            &sql, "INSERT INTO scope_simulated_outcomes SELECT :server, :choice, * FROM (VALUES %.*s)",
+            (int)rows.length - 1, rows.data);
+    bool ok = store_run(subject->store, buffer_string(&sql),
+                        PARAMS({"server", value_integer(subject->server_id)},
+                               {"choice", value_text(choice)}, {"likely", value_real(busy.likely)},
+                               {"low", value_real(busy.low)}, {"high", value_real(busy.high)}),
+                        error);
+    buffer_free(&rows);
+    buffer_free(&sql);
+    return ok;
+}
+
+static bool predict_choice(const Subject *subject, const char *choice, Error *error)
+{
+    RuleSettings settings = subject->settings;
+    TableRules *rules = xcalloc(subject->forecast.count, sizeof *rules);
+    TableForecast *results = xcalloc(subject->forecast.count, sizeof *results);
+    bool ok = read_choice(subject, choice, &settings, rules, error);
+    if (ok) {
+        ForecastSettings chosen = {workers_of(&settings), settings.of[RULE_NAPTIME], rules};
+        Estimate busy = forecast_predict(&subject->forecast, chosen, results);
+        ok = keep_outcomes(subject, choice, busy, results, error);
+    }
+    free(rules);
+    free(results);
+    return ok;
+}
+
+static bool predict_server(Subject *subject, Error *error)
+{
+    Rows *choices = NULL;
+    bool ok = gather(subject, error) && read_tables(subject, error);
+    if (!ok || subject->forecast.count == 0)
+        return ok;
+    ok = read_histories(subject, error) && read_settings(subject, error) && fit(subject, error) &&
+         query(subject, "SELECT DISTINCT choice FROM scope_choices WHERE server_id = :server",
+               &choices, error);
+    while (ok && rows_next(choices))
+        ok = predict_choice(subject, choices->values[0].text, error);
+    return rows_close(choices, ok ? error : NULL) && ok;
+}
+
+bool what_if_triggers_predict(Store *store, SimulatedTables which, Error *error)
+{
+    Value server = value_integer(0);
+    bool ok = true;
+    /* No cursor stays open, since SQLite would then refuse to drop the scratch tables. */
+    while (ok &&
+           (ok = store_query_number(store,
+                                    "SELECT min(server_id) FROM scope_choices WHERE server_id > :last",
+                                    PARAMS({"last", server}), &server, error)) &&
+           server.type != VALUE_NULL) {
+        Subject subject = {.store = store, .which = which, .server_id = server.integer};
+        ok = predict_server(&subject, error);
+        for (size_t i = 0; i < subject.forecast.count; i++)
+            write_history_free(&subject.forecast.tables[i].history);
+        free(subject.forecast.tables);
+        free(subject.stored);
+    }
+    return ok;
+}
