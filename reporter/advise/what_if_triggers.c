@@ -22,17 +22,13 @@ static const char *const doubt_names[] = {
     [DOUBT_NONE] = "NULL",       [DOUBT_BRIEF] = "'brief'",   [DOUBT_FEW] = "'few'",
     [DOUBT_UNEVEN] = "'uneven'", [DOUBT_MISFIT] = "'misfit'", [DOUBT_OFF] = "'off'"};
 
-typedef struct StoredTable {
-    int64_t relation_id, owner_id; /* the second is 0 unless it is a TOAST table */
-    RuleSettings options;
-} StoredTable;
-
 typedef struct Subject {
     Store *store;
     SimulatedTables which;
     int64_t server_id;
     RuleSettings settings;
-    StoredTable *stored; /* by relation_id, and in step with forecast.tables */
+    int64_t *relation_ids; /* in order; these and the options are in step with forecast.tables */
+    RuleSettings *options;
     Forecast forecast;
 } Subject;
 
@@ -48,18 +44,10 @@ static bool query(const Subject *subject, const char *sql, Rows **rows, Error *e
                        rows, error);
 }
 
-static int compare_id_with_table(const void *id, const void *table)
+static int compare_ids(const void *left, const void *right)
 {
-    int64_t a = *(const int64_t *)id, b = ((const StoredTable *)table)->relation_id;
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
     return (a > b) - (a < b);
-}
-
-/* Its place in `stored`, or -1. */
-static ptrdiff_t find_table(const Subject *subject, int64_t relation_id)
-{
-    const StoredTable *found = bsearch(&relation_id, subject->stored, subject->forecast.count,
-                                       sizeof *found, compare_id_with_table);
-    return found ? found - subject->stored : -1;
 }
 
 static bool gather(Subject *subject, Error *error)
@@ -106,7 +94,8 @@ static bool read_tables(Subject *subject, Error *error)
     while (rows_next(rows)) {
         if (forecast->count == 0) {
             size_t count = (size_t)rows_get(rows, "tables").integer;
-            subject->stored = xcalloc(count, sizeof *subject->stored);
+            subject->relation_ids = xcalloc(count, sizeof *subject->relation_ids);
+            subject->options = xcalloc(count, sizeof *subject->options);
             *forecast = (Forecast){
                 .server = {.major = (int)rows_get(rows, "major").integer,
                            .databases = (size_t)rows_get(rows, "databases").integer,
@@ -117,9 +106,8 @@ static bool read_tables(Subject *subject, Error *error)
                 .busy_polls = number(rows, "busy_polls"),
                 .asleep = number(rows, "server_asleep")};
         }
-        subject->stored[forecast->count] =
-            (StoredTable){rows_get(rows, "relation_id").integer, rows_get(rows, "owner_id").integer,
-                          rule_settings_none()};
+        subject->relation_ids[forecast->count] = rows_get(rows, "relation_id").integer;
+        subject->options[forecast->count] = rule_settings_none();
         forecast->tables[forecast->count++] = read_table(subject, rows);
     }
     return rows_close(rows, error);
@@ -149,7 +137,7 @@ static bool read_histories(Subject *subject, Error *error)
     bool more = rows_next(rows);
     for (size_t i = 0; i < subject->forecast.count; i++) {
         size_t count = 0;
-        for (; more && rows->values[0].integer == subject->stored[i].relation_id;
+        for (; more && rows->values[0].integer == subject->relation_ids[i];
              more = rows_next(rows)) {
             readings = xgrow(readings, &capacity, count + 1, sizeof *readings);
             readings[count++] = read_reading(rows->values);
@@ -163,6 +151,18 @@ static bool read_histories(Subject *subject, Error *error)
     return rows_close(rows, error);
 }
 
+/* Sets a row's value among the server's settings, or its table's options if that is simulated. */
+static void apply_setting(const Subject *subject, const Rows *row, RuleSettings *settings,
+                          RuleSettings *options)
+{
+    int64_t relation_id = rows_get(row, "relation_id").integer;
+    const int64_t *found = bsearch(&relation_id, subject->relation_ids, subject->forecast.count,
+                                   sizeof *found, compare_ids);
+    if (found || relation_id == 0)
+        rule_settings_set(found ? &options[found - subject->relation_ids] : settings,
+                          rows_get(row, "name").text, number(row, "value"));
+}
+
 static bool read_settings(Subject *subject, Error *error)
 {
     Rows *rows;
@@ -170,11 +170,8 @@ static bool read_settings(Subject *subject, Error *error)
                             PARAMS({"server", value_integer(subject->server_id)}), &rows, error))
         return false;
     subject->settings = rule_settings_none();
-    while (rows_next(rows)) {
-        ptrdiff_t table = find_table(subject, rows_get(rows, "relation_id").integer);
-        rule_settings_set(table < 0 ? &subject->settings : &subject->stored[table].options,
-                          rows_get(rows, "name").text, number(rows, "value"));
-    }
+    while (rows_next(rows))
+        apply_setting(subject, rows, &subject->settings, subject->options);
     return rows_close(rows, error);
 }
 
@@ -190,7 +187,7 @@ static bool fit(Subject *subject, Error *error)
     forecast->server.naptime_s = subject->settings.of[RULE_NAPTIME];
     for (size_t i = 0; i < forecast->count; i++)
         forecast->tables[i].simulated.rules =
-            table_rules(&subject->settings, &subject->stored[i].options, forecast->server.major);
+            table_rules(&subject->settings, &subject->options[i], forecast->server.major);
     forecast_fit(forecast);
     return store_run(
         subject->store,
@@ -200,41 +197,19 @@ static bool fit(Subject *subject, Error *error)
         error);
 }
 
-/* A TOAST table takes its owner's options unless it has its own, in which case they differ. */
-static void apply_change(const Subject *subject, const Rows *change, RuleSettings *settings,
-                         RuleSettings *options)
-{
-    const char *name = rows_get(change, "name").text;
-    int64_t relation_id = rows_get(change, "relation_id").integer;
-    ptrdiff_t table = find_table(subject, relation_id);
-    if (relation_id == 0)
-        rule_settings_set(settings, name, number(change, "value"));
-    if (table < 0)
-        return;
-    rule_settings_set(&options[table], name, number(change, "value"));
-    for (size_t i = 0; i < subject->forecast.count; i++)
-        if (subject->stored[i].owner_id == relation_id &&
-            rule_settings_equal(&subject->stored[i].options, &subject->stored[table].options))
-            options[i] = options[table];
-}
-
 static bool read_choice(const Subject *subject, const char *choice, RuleSettings *settings,
                         TableRules *rules, Error *error)
 {
     Rows *changes;
-    if (!store_query(subject->store,
-                     "SELECT * FROM scope_choices WHERE (server_id, choice) = (:server, :choice) "
-                     "AND name NOT NULL ORDER BY rowid",
+    if (!scope_tables_query(subject->store, WHAT_IF_SQL("choice"),
                      PARAMS({"server", value_integer(subject->server_id)},
                             {"choice", value_text(choice)}),
                      &changes, error))
         return false;
     size_t count = subject->forecast.count;
-    RuleSettings *options = xcalloc(count, sizeof *options);
-    for (size_t i = 0; i < count; i++)
-        options[i] = subject->stored[i].options;
+    RuleSettings *options = xmemdup(subject->options, count * sizeof *options);
     while (rows_next(changes))
-        apply_change(subject, changes, settings, options);
+        apply_setting(subject, changes, settings, options);
     for (size_t i = 0; i < count; i++)
         rules[i] = table_rules(settings, &options[i], subject->forecast.server.major);
     free(options);
@@ -264,7 +239,7 @@ static bool keep_outcomes(const Subject *subject, const char *choice, Estimate b
     Buffer rows = {0};
     for (size_t i = 0; i < subject->forecast.count; i++)
         if (!subject->forecast.tables[i].simulated.only_load)
-            append_outcome(&rows, subject->stored[i].relation_id, &subject->forecast.tables[i],
+            append_outcome(&rows, subject->relation_ids[i], &subject->forecast.tables[i],
                            &results[i]);
     Buffer sql = {0};
     buffer_append_string(
@@ -328,7 +303,8 @@ bool what_if_triggers_predict(Store *store, SimulatedTables which, Error *error)
         for (size_t i = 0; i < subject.forecast.count; i++)
             write_history_free(&subject.forecast.tables[i].history);
         free(subject.forecast.tables);
-        free(subject.stored);
+        free(subject.relation_ids);
+        free(subject.options);
     }
     return ok;
 }

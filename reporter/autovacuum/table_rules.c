@@ -44,14 +44,6 @@ void rule_settings_set(RuleSettings *settings, const char *name, double value)
             settings->of[i] = value;
 }
 
-bool rule_settings_equal(const RuleSettings *a, const RuleSettings *b)
-{
-    for (RuleSetting i = 0; i < RULE_SETTINGS; i++)
-        if (a->of[i] != b->of[i] && !(isnan(a->of[i]) && isnan(b->of[i])))
-            return false;
-    return true;
-}
-
 static bool is_set(const RuleSettings *settings, RuleSetting setting)
 {
     return settings->of[setting] >= settings_by_rule[setting].least;

@@ -43,6 +43,4 @@ RuleSettings rule_settings_none(void);
 /* Passes over a name that has no bearing on the rules. */
 void rule_settings_set(RuleSettings *settings, const char *name, double value);
 
-bool rule_settings_equal(const RuleSettings *a, const RuleSettings *b);
-
 TableRules table_rules(const RuleSettings *server, const RuleSettings *options, int major);

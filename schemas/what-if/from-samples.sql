@@ -112,8 +112,8 @@ SET worker_s = max(busy_workers * (last_us - first_us)
 WHERE server_id = :server;
 
 -- A session holds back its own database only, unless a session elsewhere took over its xmin.
-UPDATE scope_simulated_tables AS t SET held_s = max(coalesce(t.held_s, 0), h.held_s)
-FROM (SELECT r.id, max(held_s) AS held_s
+UPDATE scope_simulated_tables AS t SET held_s = h.held_s
+FROM (SELECT r.id, max(d.held_s) AS held_s
       FROM (SELECT iif(h.holder_kind IN ('session', 'prepared') AND h.inherited_elsewhere IS NOT 1, h.database_name, NULL)
                        AS database_name,
                    max(w.sampled_us - coalesce(h.since_us, h.first_seen_us)) / 1e6 AS held_s

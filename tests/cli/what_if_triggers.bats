@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# tests/states/what-if-triggers sets these predictions against real servers.
+# Slow: one build is enough.
+load common
+load states
+
+FACTOR=autovacuum_vacuum_scale_factor
+
+# predicted QUANTITY TABLE FIELD ARGUMENT...
+predicted() {
+  avreport advise --format json "${@:4}" |
+    jq -r --arg quantity "$1" --arg table "$2" \
+      ".[] | select(.quantity == \$quantity and (.relation // \"\" | endswith(\$table))) | .$3"
+}
+
+# withheld TABLE [ARGUMENT...]: the reason, and the figure that must then be missing.
+withheld() {
+  predicted peak_dead_tuples "$1" 'figures | "\(.withheld) \(.predicted)"' --set $FACTOR=0.01 "${@:2}"
+}
+
+# sampled SAMPLES [SETTING...]: a server with that many samples, 15 s apart, and no table yet.
+sampled() {
+  made_up 00:00:00 shop.public.old | ingest_made_up --set autovacuum_naptime=10 --set $FACTOR=0.2 "${@:2}"
+  sql "INSERT INTO server_sample (id, server_id, sampled_us, stored_us, unbroken_since_id, in_recovery,
+                                  sees_all_sessions, polls, polled_s, worker_polls)
+       SELECT value, 1, (unixepoch('2026-03-02') + 15 * value) * 1000000, 0, 1, 0, 1, 15, 15, 0
+       FROM generate_series(1, $1)"
+}
+
+# written NAME UPDATES: 100,000 rows, vacuumed at the first sample. UPDATES is their total after `s` seconds.
+written() {
+  sql "INSERT OR IGNORE INTO relation (name) VALUES ('$1');
+       INSERT INTO relation_sample (server_id, relation_id, sample_id, relkind, reltuples, relpages, index_pages,
+           n_live_tup, n_dead_tup, n_ins_since_vacuum, n_mod_since_analyze, n_tup_ins, n_tup_upd, n_tup_hot_upd,
+           n_tup_del, vacuum_count, autovacuum_count, autoanalyze_count, last_vacuum_us)
+       SELECT 1, (SELECT id FROM relation WHERE name = '$1'), id, 'r', 1e5, 500, 300, 1e5, $2, 0, 0, 0, $2, 0, 0,
+              1, 0, 0, sampled_us - s * 1000000
+       FROM (SELECT *, 15 * (id - 1) AS s FROM server_sample)"
+}
+
+# hourly TABLE [VARIABLE=VALUE...]: 200,400 of 1,000,000 rows die between vacuums, 55.7 a second.
+hourly() {
+  for hour in 10 11 12 13 14; do
+    made_up $hour:00:00.000 "$1" removed=200400 remain=1000000 pages=10000 elapsed=1.00 "${@:2}"
+  done
+}
+
+@test "samples predict each trigger, for the server or a table" {
+  sampled 9 --set server_version=18 --set shop.public.own:$FACTOR=0.5
+  written shop.public.t '100 * s'
+  written shop.public.own '100 * s'
+  # 4,550 rows take 45.5 s, and the next naptime is at 50 s.
+  between "$(predicted vacuums_per_hour .t predicted --set $FACTOR=0.045)" 71.5 72.5
+  between "$(predicted peak_dead_tuples .t predicted --set $FACTOR=0.045)" 4950 5100
+  between "$(predicted peak_dead_tuples .own predicted --set $FACTOR=0.045)" 50050 51200
+  between "$(predicted peak_dead_tuples .own predicted --set shop.public.own:$FACTOR=0.045)" 4950 5100
+  between "$(predicted peak_dead_tuples .t predicted --set shop.public.own:$FACTOR=0.045)" 20050 21200
+  between "$(predicted peak_dead_tuples .t predicted --set autovacuum_vacuum_max_threshold=4550)" 4950 5100
+  between "$(predicted peak_dead_tuples .t predicted --set autovacuum_vacuum_threshold=10500)" 30500 31600
+  between "$(predicted vacuums_per_hour .t predicted --set autovacuum_naptime=10min)" 5.9 6.1
+  equals "$(predicted peak_dead_tuples .t 'figures | "\(.observed) \(.replayed)"' --set $FACTOR=0.045)" '12000 12000'
+  contains "$(predicted peak_dead_tuples .t remedy --set $FACTOR=0.045)" "ALTER SYSTEM SET $FACTOR = "
+  cp results.db before.db
+  text=$(said advise --set $FACTOR=0.045)
+  contains "$text" "$FACTOR would be 0.045 instead of 0.2, except on 1 table with an option for it."
+  contains "$text" 'table observed replayed predicted at least at most'
+  contains "$text" 'is written as in the 2 min'
+  cmp results.db before.db
+}
+
+@test "a lower budget lengthens the vacuums, and so raises the peak" {
+  sampled 9
+  written shop.public.t '100 * s'
+  between "$(predicted peak_dead_tuples .t predicted --set $FACTOR=0.045 --set autovacuum_vacuum_cost_limit=1 \
+    --set autovacuum_vacuum_cost_delay=10ms)" 15000 25000
+  between "$(predicted peak_dead_tuples .t 'high / .low' --set autovacuum_vacuum_cost_limit=1000)" 1 1.2
+}
+
+@test "a TOAST table follows its owner's option" {
+  sampled 9
+  written shop.public.t '100 * s'
+  written shop.pg_toast.pg_toast_1 '100 * s'
+  sql "UPDATE relation_sample SET relkind = 't', owner_relation_id = (SELECT id FROM relation WHERE name GLOB '*.t')
+       WHERE relation_id = (SELECT max(id) FROM relation)"
+  between "$(predicted peak_dead_tuples pg_toast_1 predicted --set shop.public.t:$FACTOR=0.045)" 4950 5100
+  sql "UPDATE relation_sample SET n_tup_upd = 0, n_dead_tup = 0 WHERE relkind = 'r'"
+  between "$(predicted peak_dead_tuples pg_toast_1 predicted --set shop.public.t:$FACTOR=0.045)" 4950 5100
+}
+
+@test "a figure that the samples do not bear out is withheld, with the reason" {
+  sampled 9 --set shop.public.off:autovacuum_enabled=off
+  written shop.public.burst '5000 * (s > 50)'
+  written shop.public.rare 's / 20'
+  written shop.public.stuck '1000 * s'
+  written shop.public.off '100 * s'
+  written shop.public.t '100 * s'
+  written office.public.u '100 * s'
+  equals "$(withheld .burst), $(withheld .rare), $(withheld .stuck), $(withheld .off)" \
+    'uneven null, few null, misfit null, off null'
+  contains "$(said advise --set $FACTOR=0.01)" 'No prediction for shop.public.burst, because the rate of writes is too uneven.'
+  equals "$(withheld .t --until '2026-03-02 00:00:31 UTC')" 'brief null'
+  sql "INSERT INTO horizon_sample (sample_id, holder_kind, holder, database_name, xmin, since_us)
+       SELECT id, 'session', '7', 'shop', 900, sampled_us - 60000000 FROM server_sample WHERE id = 9"
+  equals "$(withheld .t)" 'held null'
+  contains "$(withheld .u)" 'null 2'
+  sql 'UPDATE relation_sample SET unbroken_since_id = 8'
+  equals "$(withheld .u)" 'brief null'
+  sql 'UPDATE server_sample SET unbroken_since_id = 9'
+  contains "$(said advise --set $FACTOR=0.01)" 'There is nothing to predict for the triggers'
+}
+
+@test "a log predicts from the larger of the removed rows and the dead item identifiers" {
+  hourly shop.public.t removed=400 \
+    extra='index scan needed: 9000 pages from table (90.00% of total) had 200400 dead item identifiers removed' |
+    ingest_made_up
+  between "$(predicted vacuums_per_hour .t figures.replayed --set $FACTOR=0.05)" 0.7 1.1
+  between "$(predicted vacuums_per_hour .t predicted --set $FACTOR=0.05)" 3.7 4.05
+  between "$(predicted peak_dead_tuples .t predicted --set $FACTOR=0.05)" 50050 53500
+  equals "$(predicted duration_s .t quantity --set $FACTOR=0.05)" ''
+  equals "$(predicted duration_s .t quantity --set $FACTOR=0.05 --set autovacuum_max_workers=2)" duration_s
+  equals "$(predicted vacuums_per_hour .t quantity --set autovacuum_max_workers=2)" ''
+  contains "$(said advise --set autovacuum_vacuum_max_threshold=1000)" 'has no autovacuum_vacuum_max_threshold'
+}
+
+@test "what a log cannot support is withheld" {
+  {
+    hourly shop.public.hot extra='index scan needed: 9 pages from table (0.09% of total) had 20 dead item identifiers removed'
+    hourly shop.public.held dead=100000
+    hourly shop.public.bulk removed=600000
+    hourly shop.public.t
+    made_up 14:30:00 shop.public.once
+  } | ingest_made_up
+  equals "$(withheld .hot), $(withheld .held), $(withheld .bulk), $(withheld .once)" \
+    'hot null, held null, assumed null, seldom null'
+  hourly shop.public.t | ingest_made_up --set log_autovacuum_min_duration=800ms
+  equals "$(withheld .t)" 'unlogged null'
+}
+
+@test "late-trigger goes no lower than the vacuums' length makes worthwhile" {
+  hourly shop.public.t | ingest_made_up
+  equals "$(figures late-trigger new_scale_factor)" 0.02
+  between "$(finding late-trigger figures.predicted_peak_dead_tuples)" 20050 23500
+  contains "$(said advise)" 'Prediction: It would be vacuumed about'
+  hourly shop.public.t elapsed=200.00 | ingest_made_up
+  equals "$(figures late-trigger new_scale_factor)" 0.05
+}
+
+@test "needless-runs takes the least scale factor that is enough" {
+  for minute in {10..30}; do
+    made_up 10:"$minute":00.000 shop.public.t removed=300 remain=1000000 pages=10000
+  done | ingest_made_up --set $FACTOR=0.0001
+  equals "$(finding needless-runs figures.new_scale_factor)" 0.005
+  between "$(finding needless-runs figures.predicted_vacuums_per_hour)" 3.3 3.6
+}
