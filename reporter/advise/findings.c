@@ -9,8 +9,8 @@
 #define DIAGNOSES_FOLDER "schemas/diagnoses/"
 
 /* The columns of a diagnosis that are not figures. */
-static const char *const subject_columns[] = {"severity", "server_id", "relation_id",
-                                              "relation", "weight",    "tag", "prediction"};
+static const char *const subject_columns[] = {"severity", "server_id", "relation_id", "relation",
+                                              "weight",   "tag",       "prediction"};
 
 typedef enum Text {
     TEXT_HEADLINE,
@@ -72,10 +72,11 @@ static bool keep_finding(Store *store, const FindingKind *kind, const Rows *row,
     records_append_json_object(&figures, row, is_figure);
     params[count] = (Param){"figures", value_text(buffer_string(&figures))};
     ok = ok &&
-         store_run(store,
-                   "INSERT INTO scope_found VALUES (:id, :severity, :server_id, :relation_id,"
-                   " :weight, :headline, :evidence, :action, :statements, :tag, :prediction, :figures)",
-                   params, error);
+         store_run(
+             store,
+             "INSERT INTO scope_found VALUES (:id, :severity, :server_id, :relation_id,"
+             " :weight, :headline, :evidence, :action, :statements, :tag, :prediction, :figures)",
+             params, error);
     for (size_t i = 0; i < TEXT_COUNT; i++)
         buffer_free(&texts[i]);
     buffer_free(&figures);

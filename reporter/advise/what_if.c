@@ -258,9 +258,11 @@ bool what_if_check(const SettingList *changes, Error *error)
         if (is_cost_setting(name) || is_trigger_setting(name))
             continue;
         error_set_usage(error, "--set: the effect of %s cannot be predicted", name);
-        error_hint(error, "advise predicts for the cost limit and delay, autovacuum_max_workers, the "
-                          "naptime, and the thresholds and scale factors. To say what the logged server had, use "
-                          "`avreport settings --set`.");
+        error_hint(
+            error,
+            "advise predicts for the cost limit and delay, autovacuum_max_workers, the "
+            "naptime, and the thresholds and scale factors. To say what the logged server had, use "
+            "`avreport settings --set`.");
         return false;
     }
     return true;
@@ -280,8 +282,8 @@ static bool add_change(Store *store, const Setting *change, Error *error)
         return false;
     if (!change->relation || known.type != VALUE_NULL)
         return true;
-    error_set(error, "--set: the log has no table \"%s\"", change->relation);
-    error_hint(error, "`avreport report tables` lists them.");
+    error_set(error, "--set: there is no table \"%s\" in the log or the samples", change->relation);
+    error_hint(error, "`avreport report tables` and `report due` list them.");
     return false;
 }
 

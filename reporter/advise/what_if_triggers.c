@@ -80,8 +80,8 @@ static ForecastTable read_table(const Subject *subject, const Rows *row)
                       .index_pages = rows_get(row, "index_pages").real,
                       .unfrozen_share = rows_get(row, "unfrozen_share").real},
         .observed = {rows_get(row, "vacuums").real, rows_get(row, "analyzes").real,
-                     number(row, "peak_dead_tuples"), number(row, "vacuum_s"), number(row, "asleep"),
-                     number(row, "sharing"), number(row, "cost")}};
+                     number(row, "peak_dead_tuples"), number(row, "vacuum_s"),
+                     number(row, "asleep"), number(row, "sharing"), number(row, "cost")}};
 }
 
 static bool read_tables(Subject *subject, Error *error)
@@ -96,15 +96,15 @@ static bool read_tables(Subject *subject, Error *error)
             size_t count = (size_t)rows_get(rows, "tables").integer;
             subject->relation_ids = xcalloc(count, sizeof *subject->relation_ids);
             subject->options = xcalloc(count, sizeof *subject->options);
-            *forecast = (Forecast){
-                .server = {.major = (int)rows_get(rows, "major").integer,
-                           .databases = (size_t)rows_get(rows, "databases").integer,
-                           .most_runs = efforts[subject->which].runs +
-                                        efforts[subject->which].runs_per_table * count},
-                .tables = xcalloc(count, sizeof *forecast->tables),
-                .worker_s = number(rows, "worker_s"),
-                .busy_polls = number(rows, "busy_polls"),
-                .asleep = number(rows, "server_asleep")};
+            *forecast =
+                (Forecast){.server = {.major = (int)rows_get(rows, "major").integer,
+                                      .databases = (size_t)rows_get(rows, "databases").integer,
+                                      .most_runs = efforts[subject->which].runs +
+                                                   efforts[subject->which].runs_per_table * count},
+                           .tables = xcalloc(count, sizeof *forecast->tables),
+                           .worker_s = number(rows, "worker_s"),
+                           .busy_polls = number(rows, "busy_polls"),
+                           .asleep = number(rows, "server_asleep")};
         }
         subject->relation_ids[forecast->count] = rows_get(rows, "relation_id").integer;
         subject->options[forecast->count] = rule_settings_none();
@@ -189,22 +189,22 @@ static bool fit(Subject *subject, Error *error)
         forecast->tables[i].simulated.rules =
             table_rules(&subject->settings, &subject->options[i], forecast->server.major);
     forecast_fit(forecast);
-    return store_run(
-        subject->store,
-        "UPDATE scope_simulated_servers SET replayed_busy_workers = :busy WHERE server_id = :server",
-        PARAMS({"server", value_integer(subject->server_id)},
-               {"busy", value_real(forecast->replayed_busy_workers)}),
-        error);
+    return store_run(subject->store,
+                     "UPDATE scope_simulated_servers SET replayed_busy_workers = :busy WHERE "
+                     "server_id = :server",
+                     PARAMS({"server", value_integer(subject->server_id)},
+                            {"busy", value_real(forecast->replayed_busy_workers)}),
+                     error);
 }
 
 static bool read_choice(const Subject *subject, const char *choice, RuleSettings *settings,
                         TableRules *rules, Error *error)
 {
     Rows *changes;
-    if (!scope_tables_query(subject->store, WHAT_IF_SQL("choice"),
-                     PARAMS({"server", value_integer(subject->server_id)},
-                            {"choice", value_text(choice)}),
-                     &changes, error))
+    if (!scope_tables_query(
+            subject->store, WHAT_IF_SQL("choice"),
+            PARAMS({"server", value_integer(subject->server_id)}, {"choice", value_text(choice)}),
+            &changes, error))
         return false;
     size_t count = subject->forecast.count;
     RuleSettings *options = xmemdup(subject->options, count * sizeof *options);
@@ -220,9 +220,16 @@ static void append_outcome(Buffer *sql, int64_t relation_id, const ForecastTable
                            const TableForecast *result)
 {
     Estimate rate = result->vacuums_per_s, peak = result->peak_dead_tuples;
-    const double figures[] = {table->simulated.rates.dying, 3600 * table->replayed.vacuums_per_s,
-                              table->replayed.highest_peak, 3600 * rate.likely, 3600 * rate.low,
-                              3600 * rate.high, peak.likely, peak.low, peak.high, result->vacuum_s};
+    const double figures[] = {table->simulated.rates.dying,
+                              3600 * table->replayed.vacuums_per_s,
+                              table->replayed.highest_peak,
+                              3600 * rate.likely,
+                              3600 * rate.low,
+                              3600 * rate.high,
+                              peak.likely,
+                              peak.low,
+                              peak.high,
+                              result->vacuum_s};
     buffer_printf(sql, "(%" PRId64 ",%s", relation_id, doubt_names[result->doubt]);
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (isfinite(figures[i]))
@@ -246,7 +253,8 @@ static bool keep_outcomes(const Subject *subject, const char *choice, Estimate b
         &sql, "INSERT INTO scope_simulated_load VALUES (:server, :choice, :likely, :low, :high);");
     if (rows.length > 0)
         buffer_printf(
-            &sql, "INSERT INTO scope_simulated_outcomes SELECT :server, :choice, * FROM (VALUES %.*s)",
+            &sql,
+            "INSERT INTO scope_simulated_outcomes SELECT :server, :choice, * FROM (VALUES %.*s)",
             (int)rows.length - 1, rows.data);
     bool ok = store_run(subject->store, buffer_string(&sql),
                         PARAMS({"server", value_integer(subject->server_id)},
@@ -294,9 +302,9 @@ bool what_if_triggers_predict(Store *store, SimulatedTables which, Error *error)
     bool ok = true;
     /* No cursor stays open, since SQLite would then refuse to drop the scratch tables. */
     while (ok &&
-           (ok = store_query_number(store,
-                                    "SELECT min(server_id) FROM scope_choices WHERE server_id > :last",
-                                    PARAMS({"last", server}), &server, error)) &&
+           (ok = store_query_number(
+                store, "SELECT min(server_id) FROM scope_choices WHERE server_id > :last",
+                PARAMS({"last", server}), &server, error)) &&
            server.type != VALUE_NULL) {
         Subject subject = {.store = store, .which = which, .server_id = server.integer};
         ok = predict_server(&subject, error);

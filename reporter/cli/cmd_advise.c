@@ -14,7 +14,8 @@ enum {
 static const Option options[] = {
     {.name = "set",
      .value = "NAME=VALUE",
-     .help = "predict what this cost setting, number of workers, threshold, scale factor or naptime would do",
+     .help = "predict what this cost setting, number of workers, threshold, scale factor or "
+             "naptime would do",
      .repeatable = true},
     {0},
 };
@@ -54,10 +55,10 @@ const Command advise_command = {
         "Prints diagnoses, most urgent first, each with its evidence from the log and a remedy "
         "that "
         "can be pasted into psql. It never applies anything.\n"
-        "With --set it predicts instead: each slow table's duration, the workers' load and the "
-        "peak "
-        "I/O rate under those settings, as ranges. DATABASE.SCHEMA.TABLE:OPTION=VALUE sets a "
-        "table's own cost option. Nothing is stored.",
+        "With --set it predicts instead, as ranges. For cost settings: each slow table's duration, "
+        "the workers' load and the peak I/O rate. For thresholds, scale factors and the naptime: "
+        "each table's vacuums an hour and peak of dead rows, from samples or else from the log. "
+        "DATABASE.SCHEMA.TABLE:OPTION=VALUE sets a table's own option. Nothing is stored.",
     .examples = {"avreport advise", "avreport advise --since yesterday --format json",
                  "avreport advise --set autovacuum_vacuum_cost_limit=1000"},
     .options = {options, live_options, filter_options, format_options, limit_options, zone_options},

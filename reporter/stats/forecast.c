@@ -36,11 +36,13 @@ static double known_or(double value, double otherwise)
     return isnan(value) ? otherwise : value;
 }
 
-/* The pages that a vacuum visits at present. One vacuum alone does not show how far apart they are. */
+/* The pages that a vacuum visits at present. One vacuum alone does not show how far apart they are.
+ */
 static double usual_vacuum_pages(const Forecast *forecast, const ForecastTable *table)
 {
     const SimulatedTable *simulated = &table->simulated;
-    TableCounters counters = {.reltuples = simulated->counters.live, .live = simulated->counters.live};
+    TableCounters counters = {.reltuples = simulated->counters.live,
+                              .live = simulated->counters.live};
     double cycle_s = table->observed.vacuums >= 2
                          ? span_s(table) / table->observed.vacuums
                          : simulated_vacuum_due_s(simulated, &counters, forecast->server.major);
@@ -82,11 +84,12 @@ static void set_costs(const Forecast *forecast, ForecastTable *table, double sha
         bool took_part = observed->vacuums > 0 && !isnan(slowness);
         s_per_page = usual_s_per_page(simulated, sharing) *
                      (took_part ? slowness : sqrt(known_or(slowness, 1)));
-        table->cost_spread = took_part ? TIMED_SPREAD + 1 / sqrt(forecast->busy_polls + 0.2)
-                                       : UNTIMED_SPREAD;
+        table->cost_spread =
+            took_part ? TIMED_SPREAD + 1 / sqrt(forecast->busy_polls + 0.2) : UNTIMED_SPREAD;
     }
     bool sleeps = !isnan(simulated->rules.budget_per_s);
-    double asleep = sleeps ? known_or(observed->asleep, known_or(forecast->asleep, USUALLY_ASLEEP)) : 0;
+    double asleep =
+        sleeps ? known_or(observed->asleep, known_or(forecast->asleep, USUALLY_ASLEEP)) : 0;
     simulated->work_s_per_page = s_per_page * (1 - asleep);
     simulated->cost_per_page =
         sleeps ? s_per_page * asleep * simulated->rules.budget_per_s /
@@ -102,7 +105,8 @@ void forecast_fit(Forecast *forecast)
     SimulatedServer server = forecast->server;
     server.tables = tables;
     server.table_count = forecast->count;
-    /* A replay that fits must not be cut short, as it would then miss the tables that begin late. */
+    /* A replay that fits must not be cut short, as it would then miss the tables that begin late.
+     */
     for (size_t i = 0; i < forecast->count; i++)
         server.most_runs += 4 * forecast->tables[i].history.count;
     double sharing = 1;
@@ -131,8 +135,10 @@ static bool replay_fits(const ForecastTable *table)
     const WriteRates *rates = &table->simulated.rates;
     double replayed = table->replayed.vacuums_per_s * span_s(table);
     double peak = table->replayed.highest_peak;
-    return fabs(replayed - observed->vacuums) <= 1.5 + FITTING_ERROR * fmin(replayed, observed->vacuums) &&
-           observed->peak_dead_tuples <= (1 + 2 * FITTING_ERROR) * peak + 3 * sqrt(peak) + 2 * rates->dying + 50;
+    return fabs(replayed - observed->vacuums) <=
+               1.5 + FITTING_ERROR * fmin(replayed, observed->vacuums) &&
+           observed->peak_dead_tuples <=
+               (1 + 2 * FITTING_ERROR) * peak + 3 * sqrt(peak) + 2 * rates->dying + 50;
 }
 
 static Doubt doubt_about(const ForecastTable *table, const TableRules *rules, double cycle_s)
@@ -173,7 +179,8 @@ static void push_to_case(SimulatedTable *simulated, const ForecastTable *table,
                                   &simulated->rates.inserted};
     for (WriteKind kind = 0; kind < WRITE_KINDS; kind++)
         *rates[kind] *= fmax(
-            end_of(write_history_spread(&table->history, kind, 1 / result->vacuums_per_s.likely), which),
+            end_of(write_history_spread(&table->history, kind, 1 / result->vacuums_per_s.likely),
+                   which),
             0.1);
     simulated->hot_level = end_of(table->history.hot_level, which);
 }

@@ -20,10 +20,10 @@ typedef enum Doubt {
 /* What a table did between its first and last readings. NaN is unknown. */
 typedef struct Observed {
     double vacuums, analyzes, peak_dead_tuples;
-    double vacuum_s;   /* the usual length of a vacuum */
-    double asleep;     /* the share of that */
-    double sharing;    /* among how many workers it split the budget */
-    double cost;       /* of a vacuum */
+    double vacuum_s; /* the usual length of a vacuum */
+    double asleep;   /* the share of that */
+    double sharing;  /* among how many workers it split the budget */
+    double cost;     /* of a vacuum */
 } Observed;
 
 typedef struct ForecastTable {

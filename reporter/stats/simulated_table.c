@@ -87,7 +87,8 @@ double simulated_vacuum_pages(const SimulatedTable *table, const TableCounters *
     double filled = table->pages * fmin(counters->inserted / fmax(counters->live, 1), 1);
     double scanned = places_hit(table->pages, counters->dead + counters->hot_updates) + filled;
     return VACUUM_CATALOG_PAGES + fmin(scanned, table->pages) +
-           places_hit(table->pages, counters->dead) + (counters->dead >= 1 ? table->index_pages : 0);
+           places_hit(table->pages, counters->dead) +
+           (counters->dead >= 1 ? table->index_pages : 0);
 }
 
 double simulated_analyze_pages(const SimulatedTable *table)

@@ -72,12 +72,13 @@ static void schedule(Simulation *sim, size_t index)
     TableState *state = &sim->states[index];
     double vacuum_s = simulated_vacuum_due_s(table, &state->counters, sim->server->major);
     double analyze_s = simulated_analyze_due_s(table, &state->counters);
-    /* Alone, an analyze matters only for reltuples, so those long before the vacuum are left out. */
+    /* Alone, an analyze matters only for reltuples, so those long before the vacuum are left out.
+     */
     if (sim->alone)
         analyze_s = fmax(analyze_s, vacuum_s / 2);
     /* A run sets the counters back, but writes from just before it are reported after it. */
-    double from_s =
-        state->counted_s + sim->company.wait_s + REPORTING_S * (next_random(sim) - next_random(sim));
+    double from_s = state->counted_s + sim->company.wait_s +
+                    REPORTING_S * (next_random(sim) - next_random(sim));
     state->vacuum_due_s = fmax(from_s + vacuum_s, state->counted_s);
     state->analyze_due_s = fmax(from_s + analyze_s, state->counted_s);
     double due_s = fmin(state->vacuum_due_s, state->analyze_due_s);
@@ -276,10 +277,10 @@ static void start(Simulation *sim)
         sim->workers[i].table = NO_TABLE;
     /* The launcher spreads the databases evenly over the naptime (rebuild_database_list). */
     for (size_t i = 0; i < server->databases; i++)
-        sim->databases[i] = (Database){
-            .launch_s =
-                sim->start_s + server->naptime_s * ((double)i + 0.5) / (double)server->databases,
-            .due_s = INFINITY};
+        sim->databases[i] =
+            (Database){.launch_s = sim->start_s + server->naptime_s * ((double)i + 0.5) /
+                                                      (double)server->databases,
+                       .due_s = INFINITY};
     for (size_t i = 0; i < server->table_count; i++)
         start_table(sim, i);
 }
@@ -301,7 +302,8 @@ static ServerOutcome finish(Simulation *sim)
     free(sim->due_s);
     free(sim->databases);
     free(sim->workers);
-    return (ServerOutcome){sim->now_s > sim->start_s ? sim->worker_s / (sim->now_s - sim->start_s) : 0,
+    return (ServerOutcome){sim->now_s > sim->start_s ? sim->worker_s / (sim->now_s - sim->start_s)
+                                                     : 0,
                            sim->balanced_s > 0 ? sim->shared_s / sim->balanced_s : 1};
 }
 
@@ -338,12 +340,14 @@ static TableOutcome settled_outcome(const TableState *state)
 {
     double cycles = (double)state->vacuums - 1;
     return (TableOutcome){cycles / (state->last_vacuum_s - state->first_vacuum_s),
-                          state->peak_sum / cycles, state->highest_peak, state->vacuuming_s / (double)state->vacuums};
+                          state->peak_sum / cycles, state->highest_peak,
+                          state->vacuuming_s / (double)state->vacuums};
 }
 
 static TableOutcome settle_alone(const SimulatedServer *server, size_t index, Company company)
 {
-    SimulatedServer own = {server->major, 1, server->naptime_s, 1, &server->tables[index], 1, MOST_RUNS_ALONE};
+    SimulatedServer own = {server->major,          1, server->naptime_s, 1,
+                           &server->tables[index], 1, MOST_RUNS_ALONE};
     Simulation sim = {.server = &own, .settling = true, .alone = true, .company = company};
     start(&sim);
     run_until(&sim, INFINITY);

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 
 #define LEAST_SPAN_S 29.0    /* half a minute, less the jitter of sampling */
-#define LEAST_STRETCH_S 25.0 /* over less, the second by which reports lag looks like unevenness */
+#define LEAST_STRETCH_S 25.0 /* over less, the second by which reports lag looks like unevenness   \
+                              */
 #define UNEVEN_LOW 0.4
 #define UNEVEN_HIGH 1.8
 
@@ -101,7 +102,8 @@ static void estimate_hot_level(WriteHistory *history, const Reading *readings,
         double own_died = fmin(rows_since_vacuum(history, WRITE_DYING, i, readings[i].vacuumed_s),
                                readings[i].n_dead_tup);
         if (readings[i].vacuumed_s < readings[0].at_s)
-            guessed += fmin(own_died, table->rates.dying * (readings[0].at_s - readings[i].vacuumed_s));
+            guessed +=
+                fmin(own_died, table->rates.dying * (readings[0].at_s - readings[i].vacuumed_s));
         dead += readings[i].n_dead_tup;
         died += own_died;
         updates += own_updates;
@@ -138,11 +140,12 @@ WriteHistory write_history_new(const Reading *readings, size_t count, SimulatedT
     double lost_share = rolled_back_share(readings, count);
     for (size_t i = 0; i < count; i++) {
         const Reading *r = &readings[i];
-        history.totals[i] = (WriteTotals){
-            r->at_s,
-            {[WRITE_DYING] = r->n_tup_upd - r->n_tup_hot_upd + r->n_tup_del +
-                             lost_share * (r->n_tup_ins + r->n_tup_del),
-             [WRITE_HOT] = r->n_tup_hot_upd, [WRITE_INSERTED] = r->n_tup_ins}};
+        history.totals[i] =
+            (WriteTotals){r->at_s,
+                          {[WRITE_DYING] = r->n_tup_upd - r->n_tup_hot_upd + r->n_tup_del +
+                                           lost_share * (r->n_tup_ins + r->n_tup_del),
+                           [WRITE_HOT] = r->n_tup_hot_upd,
+                           [WRITE_INSERTED] = r->n_tup_ins}};
     }
     const Reading *first = readings, *last = &readings[count - 1];
     double deleted = count > 1 ? (last->n_tup_del - first->n_tup_del) / span_s(&history) : 0;

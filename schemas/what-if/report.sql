@@ -1,6 +1,6 @@
 -- What `advise --set` prints, in the form of a file of schemas/reports: the replay of the logged runs
 -- under other cost settings, and then the simulation of the triggers.
--- @needs scope_simulated scope_settings scope_overrides
+-- @needs scope_last_period scope_overrides scope_settings scope_simulated
 CREATE TEMP TABLE simulated AS
 SELECT s.*, r.name AS relation FROM scope_simulated s JOIN relation r ON r.id = s.relation_id
 WHERE (SELECT table_filter IS NULL FROM scope_filter) OR s.relation_id IN scope_relations;

@@ -185,12 +185,13 @@ static void read_steadily(Reading readings[READINGS], double cold_per_s, double 
 {
     for (size_t i = 0; i < READINGS; i++) {
         double at_s = 15 * (double)i;
-        readings[i] = (Reading){.at_s = at_s,
-                                .reltuples = 1e6,
-                                .n_live_tup = 1e6,
-                                .n_dead_tup = cold_per_s * at_s - 3000 * expm1(-hot_per_s * at_s / 3000),
-                                .n_tup_upd = (cold_per_s + hot_per_s) * at_s,
-                                .n_tup_hot_upd = hot_per_s * at_s};
+        readings[i] =
+            (Reading){.at_s = at_s,
+                      .reltuples = 1e6,
+                      .n_live_tup = 1e6,
+                      .n_dead_tup = cold_per_s * at_s - 3000 * expm1(-hot_per_s * at_s / 3000),
+                      .n_tup_upd = (cold_per_s + hot_per_s) * at_s,
+                      .n_tup_hot_upd = hot_per_s * at_s};
     }
 }
 
@@ -224,10 +225,12 @@ static void rolled_back_inserts_are_dead_rows(void **state)
     write_history_free(&history);
 }
 
-/* With a scale factor of 0.02, and the number of vacuums that the readings are said to have seen. */
+/* With a scale factor of 0.02, and the number of vacuums that the readings are said to have seen.
+ */
 static TableForecast predicted(const Reading *readings, size_t count, double vacuums)
 {
-    ForecastTable table = {.simulated = updated(0), .observed = {vacuums, 0, 0, 0.1, NAN, NAN, NAN}};
+    ForecastTable table = {.simulated = updated(0),
+                           .observed = {vacuums, 0, 0, 0.1, NAN, NAN, NAN}};
     table.history = write_history_new(readings, count, &table.simulated);
     Forecast forecast = {server_of(NULL, 0, 5), &table, 1, NAN, NAN, NAN, 0};
     forecast_fit(&forecast);
