@@ -157,6 +157,9 @@ static bool run_diagnoses(Store *store, Error *error)
     embedded_names(DIAGNOSES_FOLDER, ".sql", &ids);
     bool ok = scope_tables_prepare(store, &merge, error);
     for (size_t i = 0; ok && i < ids.count; i++)
+        ok = add_choices(store, ids.items[i], error);
+    ok = ok && what_if_triggers_predict(store, SIMULATE_NAMED_TABLES, error);
+    for (size_t i = 0; ok && i < ids.count; i++)
         ok = run_diagnosis(store, ids.items[i], error);
     ok = ok && store_run(store, merge.parts[0].sql, NULL, error);
     string_list_free(&ids);

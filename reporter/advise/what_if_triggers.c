@@ -20,7 +20,8 @@ static const struct {
 
 static const char *const doubt_names[] = {
     [DOUBT_NONE] = "NULL",       [DOUBT_BRIEF] = "'brief'",   [DOUBT_FEW] = "'few'",
-    [DOUBT_UNEVEN] = "'uneven'", [DOUBT_MISFIT] = "'misfit'", [DOUBT_OFF] = "'off'"};
+    [DOUBT_UNEVEN] = "'uneven'", [DOUBT_MISFIT] = "'misfit'", [DOUBT_ROLLED_BACK] = "'rolled back'",
+    [DOUBT_OFF] = "'off'"};
 
 typedef struct Subject {
     Store *store;

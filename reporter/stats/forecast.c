@@ -12,6 +12,7 @@
 #define TIMED_SPREAD 1.15
 #define USUALLY_ASLEEP 0.9
 #define LEAST_WRITES 20
+#define LEAST_COMMITTED 0.1
 #define FITTING_ERROR 0.3 /* of the replay, beyond one and a half vacuums */
 #define MARGIN 1.04       /* for what the simulation leaves out */
 
@@ -158,6 +159,8 @@ static Doubt doubt_about(const ForecastTable *table, const TableRules *rules, do
     }
     if (writes < LEAST_WRITES)
         return DOUBT_FEW;
+    if (table->simulated.rates.modified < LEAST_COMMITTED * table->simulated.rates.dying)
+        return DOUBT_ROLLED_BACK;
     return replay_fits(table) ? DOUBT_NONE : DOUBT_MISFIT;
 }
 
@@ -220,6 +223,8 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
             const TableOutcome *outcome = &outcomes[i];
             widen(&results[i].vacuums_per_s, which, outcome->vacuums_per_s, outcome->vacuums_per_s);
             widen(&results[i].peak_dead_tuples, which, outcome->usual_peak, outcome->highest_peak);
+            if (which == CASES - 1) /* rows die at random, and not on a schedule */
+                results[i].peak_dead_tuples.high += 2 * sqrt(results[i].peak_dead_tuples.high);
             if (which != LIKELY)
                 continue;
             results[i].vacuum_s = outcome->vacuum_s;

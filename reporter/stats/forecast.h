@@ -10,11 +10,12 @@
 /* Why the readings bear out no prediction for a table. */
 typedef enum Doubt {
     DOUBT_NONE,
-    DOUBT_BRIEF,  /* they cover too little time */
-    DOUBT_FEW,    /* or too few writes */
-    DOUBT_UNEVEN, /* the rate varies too much */
-    DOUBT_MISFIT, /* the replay differs from what happened */
-    DOUBT_OFF,    /* autovacuum would never take the table up */
+    DOUBT_BRIEF,       /* they cover too little time */
+    DOUBT_FEW,         /* or too few writes */
+    DOUBT_UNEVEN,      /* the rate varies too much */
+    DOUBT_ROLLED_BACK, /* no analyze comes to correct reltuples, which each vacuum then lowers */
+    DOUBT_MISFIT,      /* the replay differs from what happened */
+    DOUBT_OFF,         /* autovacuum would never take the table up */
 } Doubt;
 
 /* What a table did between its first and last readings. NaN is unknown. */

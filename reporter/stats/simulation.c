@@ -7,6 +7,7 @@
 
 /* A busy session reports its writes about once a second (PGSTAT_MIN_INTERVAL). */
 #define REPORTING_S 1.0
+#define WAVERING 0.05 /* of the time that steady writes take to reach a trigger */
 
 #define NO_TABLE SIZE_MAX
 
@@ -76,9 +77,10 @@ static void schedule(Simulation *sim, size_t index)
      */
     if (sim->alone)
         analyze_s = fmax(analyze_s, vacuum_s / 2);
-    /* A run sets the counters back, but writes from just before it are reported after it. */
-    double from_s = state->counted_s + sim->company.wait_s +
-                    REPORTING_S * (next_random(sim) - next_random(sim));
+    /* Without some chance, a table's cycle would lock on to one whole number of naptimes. */
+    double chance_s = REPORTING_S + fmin(WAVERING * vacuum_s, sim->server->naptime_s / 2);
+    double from_s =
+        state->counted_s + sim->company.wait_s + chance_s * (next_random(sim) - next_random(sim));
     state->vacuum_due_s = fmax(from_s + vacuum_s, state->counted_s);
     state->analyze_due_s = fmax(from_s + analyze_s, state->counted_s);
     double due_s = fmin(state->vacuum_due_s, state->analyze_due_s);

@@ -4,9 +4,10 @@
 
 #include "base/memory.h"
 
-#define LEAST_SPAN_S 29.0    /* half a minute, less the jitter of sampling */
-#define LEAST_STRETCH_S 25.0 /* over less, the second by which reports lag looks like unevenness   \
-                              */
+#define LEAST_SPAN_S 29.0 /* half a minute, less the jitter of sampling */
+#define LEAST_STRETCH_S                                                                            \
+    25.0 /* over less, the second by which reports lag looks like unevenness                       \
+          */
 #define UNEVEN_LOW 0.4
 #define UNEVEN_HIGH 1.8
 
@@ -118,14 +119,17 @@ static void estimate_hot_level(WriteHistory *history, const Reading *readings,
                                  1.1 * level_that_keeps(kept + doubt, updates, 2 * table->pages)};
 }
 
+/* n_live_tup is an estimate that each run corrects, so the latest is the best. */
 static void set_counters(const WriteHistory *history, const Reading *first, SimulatedTable *table)
 {
+    const Reading *last = first + history->count - 1;
+    /* It starts again from 0 when the statistics are reset. */
+    double live = isnan(last->vacuumed_s) && isnan(last->analyzed_s)
+                      ? fmax(last->n_live_tup, last->reltuples)
+                      : last->n_live_tup;
     table->counters = (TableCounters){
         .reltuples = first->reltuples,
-        /* n_live_tup starts again from 0 when the statistics are reset. */
-        .live = isnan(first->vacuumed_s) && isnan(first->analyzed_s)
-                    ? fmax(first->n_live_tup, first->reltuples)
-                    : first->n_live_tup,
+        .live = fmax(live - table->rates.growth * span_s(history), 0),
         .inserted = first->n_ins_since_vacuum,
         .modified = first->n_mod_since_analyze,
         .hot_updates = rows_since_vacuum(history, WRITE_HOT, 0, first->vacuumed_s),

@@ -52,6 +52,7 @@ WITH reason (withheld, why) AS (VALUES
     ('hot', 'most dead rows were HOT versions, whose rate a log does not show. Samples would: --db'),
     ('unlogged', 'log_autovacuum_min_duration may hide some of the vacuums. Samples would count them: --db'),
     ('unread', 'the database could not be read in the latest sample'),
+    ('rolled back', 'nearly all writes are rolled back, so no analyze corrects the row count, which each vacuum lowers'),
     ('off', 'autovacuum is off'),
     ('stopped', 'the vacuums stopped well before the log ends, so the writes have changed'),
     ('misfit', 'a replay of the present settings differs from what happened'),
