@@ -7,6 +7,7 @@
 #include "store/advice_functions.h"
 #include "store/aggregate_functions.h"
 #include "store/chart_functions.h"
+#include "store/refresh/run_costs.h"
 #include "store/rule_functions.h"
 
 /* readable(value, 'ms'), with the endings of column names as units; readable(value) for a count. */
@@ -87,6 +88,7 @@ bool functions_register(Store *store, Error *error)
     return advice_functions_register(store, error) &&
            ((aggregate_functions_register(store->db) == SQLITE_OK &&
              rule_functions_register(store->db) == SQLITE_OK &&
+             run_costs_register(store->db) == SQLITE_OK &&
              chart_functions_register(store->db) == SQLITE_OK) ||
             store_fail(store, error));
 }

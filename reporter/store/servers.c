@@ -19,7 +19,7 @@ bool store_server_id(Store *store, const char *name, int64_t *server_id, Error *
 {
     Value id;
     bool ok = store_query_number(store,
-                                 "INSERT OR IGNORE INTO server (name) VALUES (:name);"
+                                 "INSERT OR IGNORE INTO server (name, stale) VALUES (:name, 0);"
                                  "SELECT id FROM server WHERE name = :name",
                                  PARAMS({"name", value_text(name)}), &id, error);
     *server_id = id.integer;

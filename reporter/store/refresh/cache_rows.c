@@ -5,7 +5,7 @@
 #include "store/internal.h"
 
 enum {
-    BATCH_ROWS = 16384,
+    BATCH_ROWS = 131072,
     ROWS_PER_INSERT = 64,
     CACHE_COLUMNS = 10
 };

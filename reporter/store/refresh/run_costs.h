@@ -1,6 +1,8 @@
 /* Reads a server's reports, latest first, and works out each one's duration, cost and budget. */
 #pragma once
 
+#include <sqlite3.h>
+
 #include "store/refresh/changes.h"
 #include "store/refresh/run_settings.h"
 
@@ -55,3 +57,6 @@ bool run_costs_close(RunCostsReader *reader, Error *error);
 
 /* How far back in time a report's duration can depend on other reports. */
 int64_t run_costs_reach_us(void);
+
+/* Adds the SQL function that a reader needs. Returns SQLite's status. */
+int run_costs_register(sqlite3 *db);
