@@ -29,6 +29,7 @@ struct LogReader {
     uint64_t next_unwrap; /* the offset before which no wrapper is sought again */
     /* A quoted field of csvlog can hold what looks like a line of stderr. */
     bool in_csvlog, in_quotes;
+    uint64_t first_record;   /* of csvlog: what is before it may be the rest of such a field */
     uint64_t next_detection; /* the offset for another try, while no format is known */
 };
 
@@ -150,7 +151,8 @@ static void take_anchor(LogReader *reader)
 {
     Anchor anchor = anchor_at(window_peek(reader->window, 1).data);
     Frame frame;
-    bool quoted = anchor == ANCHOR_TEXT && reader->in_quotes;
+    bool quoted = anchor == ANCHOR_TEXT &&
+                  (reader->in_quotes || reader->window->offset < reader->first_record);
     bool framed = !quoted && frame_entry(reader, anchor, &frame);
     if (anchor == ANCHOR_TEXT && !quoted && meets_wrapper(reader, &frame, framed))
         return;
@@ -182,7 +184,7 @@ static void detect_ahead(LogReader *reader)
         reader->framing.stats->csv_separator = detected->csv_separator;
     reader->framing.stats->empty &= slice_trim(sample).length == 0;
     if (detected->format == FORMAT_CSVLOG) {
-        window_skip(reader->window, detected->format_at);
+        reader->first_record = reader->window->offset + detected->format_at;
         reader->in_csvlog = true;
     }
 }
@@ -261,7 +263,7 @@ bool log_reader_tell(const LogReader *reader, ReaderPosition *position)
     size_t bad_records =
         stats->broken_records + stats->deep_records + stats->large_records + stats->crowded_records;
     return reader->formats != 0 && !reader->rewrapped && bad_records == 0 &&
-           offset >= PREFIX_LIMIT &&
+           offset >= PREFIX_LIMIT && offset >= reader->first_record &&
            window_locate(reader->window, offset - PREFIX_LIMIT, position->points);
 }
 
@@ -294,7 +296,7 @@ static void unwrap_again(LogReader *reader)
     reader->rewrapped = true;
     reader->earlier_formats |= reader->formats;
     reader->formats = 0;
-    reader->next_detection = reader->next_unwrap = 0;
+    reader->next_detection = reader->next_unwrap = reader->first_record = 0;
     reader->in_csvlog = reader->in_quotes = false;
 }
 

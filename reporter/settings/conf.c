@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/file.h"
 
 /* PostgreSQL has the same limit. */
@@ -89,6 +90,12 @@ static bool split_line(Slice line, Buffer *name, Buffer *value, Error *error)
         return false;
     }
     line = slice_trim(line);
+    const char *odd = ascii_find(line, SLICE(NO_BREAK_SPACE));
+    if (odd && strcspn(line.data, "'#") > (size_t)(odd - line.data)) {
+        error_set(error, "the line has a no-break space, as text copied from a web page may");
+        error_hint(error, "Type a plain space in its place.");
+        return false;
+    }
     buffer_append(name, take_word(&line, "_."));
     slice_consume(&line, SLICE("="));
     line = slice_trim(line);

@@ -39,3 +39,21 @@ of() {
   between "$(sql "SELECT $(metric tps) * $(metric window_s) / (2 * $(metric rounds))")" 0.9 1.4
   contains "$(avreport plot client-latency --terminal)" '99th percentile'
 }
+
+@test "a workload runs as Windows saves it, and a file that cannot be read so is named" {
+  cp -r "$ROOT/workloads/oltp" mine
+  sed -i 's/$/\r/; 1s/^/\xef\xbb\xbf/' mine/*
+  truncate -s -2 mine/*
+  run -0 avreport bench ./mine --reps 1 --duration 1 --param rows=2000
+  between "$(metric tps)" 1 1000000
+  equals "$(sql "SELECT count(*) FROM measurements WHERE instr(params, '\\r')")" 0
+  for file in workload.ini setup.sql script.sql; do
+    iconv -t UTF-16 "$ROOT/workloads/oltp/$file" >"mine/$file"
+    run -1 avreport bench ./mine --dry-run
+    contains "$output" "$file\" is saved as UTF-16"
+    tr '\n' '\r' <"$ROOT/workloads/oltp/$file" >"mine/$file"
+    run -1 avreport bench ./mine --dry-run
+    contains "$output" "$file\" has bare CR line ends"
+    cp "$ROOT/workloads/oltp/$file" mine
+  done
+}

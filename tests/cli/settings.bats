@@ -139,6 +139,12 @@ budgets() {
   contains "$output" 'LF or CRLF'
 }
 
+@test "--conf names a no-break space, but for one in a comment or in quotes" {
+  printf "cluster_name = 'a\xc2\xa0b' # \xc2\xa0\n\xc2\xa0vacuum_cost_limit = 1000\n" >pasted.conf
+  run -1 avreport settings --conf pasted.conf
+  contains "$output" 'pasted.conf:2: the line has a no-break space'
+}
+
 @test "a configuration that is read again leaves the runs before a reload as they were" {
   vacuum 10:00:10.000 11 orders 100000 9.99 >pg.log
   for delay in 20ms 2ms 20ms; do

@@ -56,11 +56,14 @@ char table_wrapper_detect(Vocabulary *vocabulary, Slice sample)
         csv_split(sample, *separator, &header);
         bool named = header.ended && header.fields[0].data && !header.malformed,
              has_message = false;
+        size_t blanks = 0;
         for (size_t i = 0; named && i < header.count; i++) {
+            blanks += header.fields[i].length == 0;
             named = is_column_name(header.fields[i]);
             has_message |= is_message_column(header.fields[i]);
         }
-        if (named &&
+        /* A spreadsheet pads a title with empty cells. */
+        if (named && 2 * blanks <= header.count &&
             ((has_message && header.count > 1) || rows_hold_log(vocabulary, &header, *separator)))
             return *separator;
     }
