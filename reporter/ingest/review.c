@@ -168,8 +168,7 @@ static void review_text(const LogIngest *log)
     if (parsed->guessed_encodings > 0)
         warn(log, ONCE,
              "some names are not UTF-8 and nothing tells their encoding; assumed "
-             "LATIN1 (Windows-1252). If that is wrong, take the log out with `avreport remove`, "
-             "and ingest it with --encoding NAME");
+             "LATIN1 (Windows-1252). If that is wrong, ingest the log again with --encoding NAME");
 }
 
 static void refuse(const LogIngest *log, size_t count, const char *what, const char *limit_name,

@@ -260,7 +260,8 @@ void alarms_take(Parser *parser, const Entry *entry, const Match *match)
         return;
     }
     const char *wording = event.name.data ? "" : line->format;
-    event.origin = (Origin){entry->logged, entry->pid, thinned_event_identity(&event, wording)};
+    event.origin =
+        (Origin){entry->logged, entry->pid, .identity = thinned_event_identity(&event, wording)};
     event.may_be_cut = entry->ends_input;
     thinning_take(&parser->thinning, &event, &parser->sink);
 }

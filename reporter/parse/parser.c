@@ -129,10 +129,31 @@ void parser_note_cut(Parser *parser, const Entry *entry)
         parser->stats.first_cut = entry->logged;
 }
 
-void parser_set_origin(ReportBuilder *builder, const Entry *entry)
+/* Turns a name into what it would be without the given encoding. False if that bears on nothing. */
+static bool guess_instead(const Parser *parser, Slice *name, Buffer *out)
 {
-    builder->report.origin =
-        (Origin){entry->logged, entry->pid, report_identity(report_builder_report(builder))};
+    if (!parser->encoding || text_is_ascii(*name))
+        return false;
+    Buffer logged = {0};
+    encoding_convert(parser->encoding, "UTF-8", *name, &logged);
+    encoding_append_name(out, buffer_slice(&logged), NULL);
+    *name = buffer_slice(out);
+    buffer_free(&logged);
+    return true;
+}
+
+void parser_set_origin(const Parser *parser, ReportBuilder *builder, const Entry *entry)
+{
+    Report *report = &builder->report;
+    report->origin = (Origin){entry->logged, entry->pid,
+                              .identity = report_identity(report_builder_report(builder))};
+    Slice relation = report->relation;
+    Buffer guessed = {0};
+    if (guess_instead(parser, &report->relation, &guessed) ||
+        (parser->encoding && !text_is_ascii(report->indexes)))
+        report->origin.guessed_identity = report_identity(report);
+    report->relation = relation;
+    buffer_free(&guessed);
 }
 
 void parser_settle_failsafe(Parser *parser, ReportBuilder *builder)
@@ -209,7 +230,7 @@ bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
         return false;
     }
     report_builder_name(builder, match->name);
-    parser_set_origin(builder, entry);
+    parser_set_origin(parser, builder, entry);
     if (vacuum) {
         parser->expects_wal_last = builder->wal_last;
         complete_vacuum(parser, builder, match->pattern);
@@ -263,7 +284,15 @@ static void detect_rewind(Parser *parser, LogTime logged)
 void parser_give_event(Parser *parser, const Entry *entry, Event *event)
 {
     detect_rewind(parser, entry->logged);
-    event->origin = (Origin){entry->logged, entry->pid, event_identity(event)};
+    event->origin = (Origin){entry->logged, entry->pid, .identity = event_identity(event)};
+    Event guessed = *event;
+    Slice *names[] = {&guessed.relation, &guessed.name, &guessed.value};
+    Buffer texts[COUNT_OF(names)] = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (guess_instead(parser, names[i], &texts[i]))
+            event->origin.guessed_identity = event_identity(&guessed);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        buffer_free(&texts[i]);
     parser->sink.event(parser->sink.context, event);
 }
 
@@ -310,6 +339,8 @@ static void take_entry(Parser *parser, const Entry *entry)
         take_alarm(parser, entry, &match);
         return;
     }
+    if (entry->severity == TAG_NONE && line_has_body(kind))
+        parser_note_cut(parser, entry);
     if (entry->severity != line_severity(match.pattern->line))
         return;
     if (is_forged(entry, kind)) {

@@ -43,7 +43,7 @@ void parser_note_cut(Parser *parser, const Entry *entry);
 bool parser_read_report(Parser *parser, const Entry *entry, const Match *match);
 
 /* Sets who logged the report and when, and its identity from the figures that it has now. */
-void parser_set_origin(ReportBuilder *builder, const Entry *entry);
+void parser_set_origin(const Parser *parser, ReportBuilder *builder, const Entry *entry);
 
 /* Sets FIELD_FAILSAFE from the report's own lines, or from a WARNING before it. */
 void parser_settle_failsafe(Parser *parser, ReportBuilder *builder);

@@ -16,7 +16,7 @@ static void begin_session(Parser *parser, const Entry *entry, const Match *match
             ? if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}))
             : NULL;
     if (tree) {
-        parser_set_origin(&tree->builder, entry);
+        parser_set_origin(parser, &tree->builder, entry);
         verbose_sessions_close(parser->sessions, tree);
     }
     VerboseSession *session =
@@ -111,7 +111,7 @@ static void take_sample(Parser *parser, const Entry *entry, const Match *match)
             if_tree(verbose_sessions_find_open(parser->sessions, entry->pid, true, (Slice){0}));
     if (session) {
         report_builder_apply(&session->builder, match);
-        parser_set_origin(&session->builder, entry);
+        parser_set_origin(parser, &session->builder, entry);
         verbose_sessions_close(parser->sessions, session);
     } else if ((session = if_tree(verbose_sessions_find_closed(parser->sessions, entry->pid, true,
                                                                (Slice){0})))) {
@@ -239,7 +239,7 @@ static void take_summary(Parser *parser, const Entry *entry, const Match *match)
     session->discarded = session->mark & MARK_CLUSTER;
     report_builder_apply(&session->builder, match);
     /* Before the DETAIL is read, so that the identity is the same in a log that lacks it. */
-    parser_set_origin(&session->builder, entry);
+    parser_set_origin(parser, &session->builder, entry);
     if (!read_detail(parser, entry, match, &session->builder)) {
         parser_note_cut(parser, entry);
         session->discarded = true;

@@ -278,13 +278,23 @@ static bool retime(Dedup *dedup, int64_t id, int64_t logged_us, Error *error)
     return ok;
 }
 
+static bool find(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
+{
+    LogTimeBasis basis = origin->logged.basis;
+    return (basis == LOG_TIME_STATED || !dedup->before.any_loose ||
+            find_loosely(dedup, origin, found, error)) &&
+           (basis == LOG_TIME_UNKNOWN || found->id != UNKNOWN ||
+            find_by_time(dedup, origin, found, error));
+}
+
 bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error)
 {
     const LogTime *logged = &origin->logged;
     bool loose = logged->basis != LOG_TIME_STATED, timed = logged->basis != LOG_TIME_UNKNOWN;
     Stored found = {.id = UNKNOWN};
-    if ((loose && dedup->before.any_loose && !find_loosely(dedup, origin, &found, error)) ||
-        (timed && found.id == UNKNOWN && !find_by_time(dedup, origin, &found, error)))
+    Origin guessed = {*logged, origin->pid, .identity = origin->guessed_identity};
+    if (!find(dedup, origin, &found, error) ||
+        (found.id == UNKNOWN && guessed.identity != 0 && !find(dedup, &guessed, &found, error)))
         return false;
     int64_t second = logged->us / US_PER_SECOND;
     if (found.id == UNKNOWN)

@@ -69,17 +69,18 @@ bool event_rows_insert(EventRows *rows, EventRow row, Error *error)
     return write_row(rows, row, UNKNOWN, dedup_loose_key(&row.event->origin), error);
 }
 
-bool event_rows_complete(EventRows *rows, int64_t id, int64_t relation_id, Slice name, Error *error)
+bool event_rows_complete(EventRows *rows, int64_t id, EventRow row, Error *error)
 {
-    if (!rows->complete &&
-        !store_prepare(
-            rows->store,
-            "UPDATE event SET relation_id = ?, name = ? WHERE id = ? AND relation_id IS NULL",
-            &rows->complete, error))
+    const Event *event = row.event;
+    if (!rows->complete && !store_prepare(rows->store,
+                                          "UPDATE event SET relation_id = ?, name = ? WHERE id = ? "
+                                          "AND (relation_id IS NULL OR ?)",
+                                          &rows->complete, error))
         return false;
-    sqlite3_bind_int64(rows->complete, 1, relation_id);
-    sqlite3_bind_text(rows->complete, 2, name.data, (int)name.length, SQLITE_STATIC);
+    sqlite3_bind_int64(rows->complete, 1, row.relation_id);
+    sqlite3_bind_text(rows->complete, 2, event->name.data, (int)event->name.length, SQLITE_STATIC);
     sqlite3_bind_int64(rows->complete, 3, id);
+    sqlite3_bind_int(rows->complete, 4, event->origin.guessed_identity != 0);
     return store_step(rows->store, rows->complete, error);
 }
 

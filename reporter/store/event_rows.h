@@ -16,9 +16,8 @@ void event_rows_free(EventRows *rows);
 
 bool event_rows_insert(EventRows *rows, EventRow row, Error *error);
 
-/* Gives a row its relation and its name, unless it has a relation. */
-bool event_rows_complete(EventRows *rows, int64_t id, int64_t relation_id, Slice name,
-                         Error *error);
+/* Gives a row its relation and its name, if it has none or they may have been guessed. */
+bool event_rows_complete(EventRows *rows, int64_t id, EventRow row, Error *error);
 
 /*
  * Stores a thinned event if it is the first or the last of its minute so far, in place of the row

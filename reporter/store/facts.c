@@ -314,13 +314,16 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
     }
     server_changes(writer)->everything |= novelty == NOVELTY_RETIMED;
     writer->counts.retimed_reports += novelty == NOVELTY_RETIMED;
-    if (novelty != NOVELTY_NEW) {
+    if (novelty != NOVELTY_NEW)
         note_known_report(writer);
+    if (novelty != NOVELTY_NEW && report->origin.guessed_identity == 0)
         return true;
-    }
     ReportRow row = {report, writer->server_id, writer->source_id, 0};
     if (!relations_id(writer->relations, report->relation, &row.relation_id, error))
         return false;
+    if (novelty != NOVELTY_NEW)
+        return report_insert_rename(writer->reports, dedup_checked_id(writer->report_dedup), row,
+                                    error);
     report_insert_add(writer->reports, row);
     const LogTime *logged = &report->origin.logged;
     changes_add_report(server_changes(writer), writer->source_id, report->majors,
@@ -348,11 +351,10 @@ static bool write_event(FactWriter *writer, const Event *event, Error *error)
 /* The stored copy may have come from a log without the CONTEXT. */
 static bool complete_event(FactWriter *writer, const Event *event, Error *error)
 {
-    int64_t relation_id;
+    EventRow row = {.event = event};
     return !event->relation.data ||
-           (relations_id(writer->relations, event->relation, &relation_id, error) &&
-            event_rows_complete(writer->events, dedup_checked_id(writer->event_dedup), relation_id,
-                                event->name, error));
+           (relations_id(writer->relations, event->relation, &row.relation_id, error) &&
+            event_rows_complete(writer->events, dedup_checked_id(writer->event_dedup), row, error));
 }
 
 static bool tells_of_settings(const Event *event)

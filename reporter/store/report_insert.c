@@ -30,6 +30,7 @@ struct ReportInsert {
     Field used[FIELD_COUNT], unused[FIELD_COUNT];
     size_t used_count, unused_count;
     Statement group, single;
+    sqlite3_stmt *rename;
 };
 
 ReportInsert *report_insert_new(Store *store)
@@ -55,6 +56,7 @@ void report_insert_free(ReportInsert *insert)
     if (!insert)
         return;
     drop_statements(insert);
+    sqlite3_finalize(insert->rename);
     free(insert->rows);
     free(insert);
 }
@@ -160,5 +162,26 @@ bool report_insert_flush(ReportInsert *insert, Error *error)
         if (!store_step(insert->store, statement->prepared, error))
             return false;
     }
+    return true;
+}
+
+bool report_insert_rename(ReportInsert *insert, int64_t id, ReportRow row, Error *error)
+{
+    Store *store = insert->store;
+    if (!insert->rename &&
+        !store_prepare(
+            store,
+            "UPDATE report SET relation_id = ?1, indexes = coalesce(nullif(?2, ''), indexes)"
+            " WHERE id = ?3 AND (relation_id <> ?1 OR (automatic AND indexes <> nullif(?2, '')))",
+            &insert->rename, error))
+        return false;
+    Slice indexes = row.report->indexes;
+    sqlite3_bind_int64(insert->rename, 1, row.relation_id);
+    sqlite3_bind_text(insert->rename, 2, indexes.data, (int)indexes.length, SQLITE_STATIC);
+    sqlite3_bind_int64(insert->rename, 3, id);
+    if (!store_step(store, insert->rename, error))
+        return false;
+    /* The table may have options of its own. */
+    changes_of_server(&store->changes, row.server_id)->everything |= sqlite3_changes(store->db) > 0;
     return true;
 }

@@ -123,6 +123,32 @@ with_quoted_report() {
   contains "$output" WIN1251
 }
 
+@test "reading a log again with --encoding corrects the guessed names, and adds no row" {
+  { cat "$LOG16" && echo '2026-12-25 07:03:00.000 CET [7] LOG:  skipping vacuum of "t" --- lock not available'; } |
+    sed -E 's/(of table "[^"]*\.|^\tindex "|vacuum of ")/&заказы/' | iconv -c -f UTF-8 -t CP1251 >log
+  query="SELECT * FROM reports; SELECT * FROM events; SELECT indexes FROM report"
+  avreport ingest --encoding WIN1251 log
+  sql "$query" >expected
+  rm results.db
+  avreport ingest log
+  run -0 avreport ingest --encoding WIN1251 log
+  contains "$output" 'Skipped 45 reports stored before'
+  avreport ingest log
+  sql "$query" | diff expected -
+}
+
+@test "a title above a csvlog changes nothing, and a record with an edited time or severity is warned of" {
+  log=$MADE_UP/csvlog.csv
+  commas=$(printf ',%.0s' {1..25})
+  { echo "Vacuums$commas" && echo "$commas" && cat "$log"; } | reads_as "$log"
+  sed '1s/ /\xc2\xa0/' "$log" >time.csv
+  sed '1s/"LOG"/"log"/' "$MADE_UP/jsonlog.json" >severity.json
+  for file in time.csv severity.json; do
+    run -0 avreport ingest $file
+    contains "$output" '1 report is cut short or unreadable'
+  done
+}
+
 teardown_file() {
   stop_server
 }
