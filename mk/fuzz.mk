@@ -15,7 +15,7 @@ fuzz:
 	@$(MAKE) --no-print-directory FLAVOUR=fuzz CC=clang fuzzers
 	@for run in $(FUZZ_RUNS); do \
 		tests/fuzz/seed $$run build/fuzz/seeds/$$run && mkdir -p build/fuzz/inputs/$$run && \
-		build/fuzz/tests/fuzz/fuzz_$$(echo $$run | sed s/packing/log/) -max_len=6000 -timeout=20 \
+		build/fuzz/tests/fuzz/fuzz_$$(echo $$run | sed s/packing/log/) -max_len=6000 -timeout=20 -entropic=0 \
 			-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=build/fuzz/ -verbosity=0 \
 			-print_final_stats=1 build/fuzz/inputs/$$run build/fuzz/seeds/$$run || exit 1; \
 	done
