@@ -8,7 +8,8 @@ VERSION := $(shell sed -n "1s/[^0-9]*\([0-9.]*\).*/\1/p" debian/changelog)
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libpq sqlite3 zlib libzstd liblzma liblz4 libarchive json-c inih libxxhash libutf8proc ncursesw
+LIBRARIES := libpq sqlite3 zlib libzstd liblzma liblz4 libarchive json-c inih libxxhash libutf8proc \
+	ncursesw libcrypto
 OLDEST_SQLITE := 3.40
 
 # Each flavour of the build has a folder of its own.

@@ -6,9 +6,9 @@ SHELL_FILES = $(shell find tests -name '*.bash' -o -name '*.bats') \
 FILES ?= $(filter %.c,$(C_FILES))
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: lint format format-check tidy shellcheck typecheck
+.PHONY: lint format format-check tidy shellcheck typecheck script-check
 
-lint: format-check shellcheck typecheck tidy
+lint: format-check shellcheck script-check typecheck tidy
 
 format:
 	@clang-format -i $(C_FILES)
@@ -18,6 +18,14 @@ format-check: | libraries
 
 shellcheck: | libraries
 	@echo '  shellcheck'; shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+
+PAGE_SCRIPT := schemas/output/page.js
+
+# Debian's eslint looks for its modules where Debian's own Node.js does.
+script-check: | libraries
+	@echo '  tsc'; tsc --noEmit --allowJs --checkJs --strict --noUncheckedIndexedAccess --skipLibCheck \
+		--target es2018 --lib es2018,dom,dom.iterable $(PAGE_SCRIPT)
+	@echo '  eslint'; NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix --max-warnings 0 $(PAGE_SCRIPT)
 
 typecheck: | libraries
 	@for compiler in gcc clang; do echo "  $$compiler -Werror"; \

@@ -7,7 +7,8 @@
 #   CREATE TEMP TABLE chart_table AS
 #   SELECT server_id, relation_id, relation, server, count(*) OVER () AS candidates
 #   FROM scope_tables JOIN scope_servers USING (server_id)
-#   WHERE vacuums > 0 ORDER BY vacuums > 1 DESC, cost DESC, duration_ms DESC LIMIT 1;
+#   WHERE vacuums > 0 AND (:relation_id IS NULL OR (server_id, relation_id) = (:server_id, :relation_id))
+#   ORDER BY vacuums > 1 DESC, cost DESC, duration_ms DESC LIMIT 1;
 #
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT logged_us / 1e6 AS logged_s, dead_removed AS tuples_removed, tuples_dead, duration_ms
@@ -44,6 +45,12 @@
 #          'Dead tuples that are not yet removable are counted again by each vacuum that finds them.'
 #   FROM chart_frame
 
+#: sql
+#   CREATE TEMP VIEW chart_span AS
+#   SELECT server_id, relation_id, first_s, last_s FROM chart_table, chart_frame WHERE timed
+
+#: include parts/changes
+
 #: data points
 #   SELECT avg(x), max(tuples_removed), max(tuples_dead), max(duration_ms)
 #   FROM (SELECT *, iif(timed, logged_s, chart_vacuum.rowid) AS x, chart_vacuum.rowid AS number
@@ -52,7 +59,7 @@
 #   ORDER BY 1
 
 #: values
-#   SELECT timed, first_x, last_x, most_tuples, longest_ms FROM chart_frame
+#   SELECT timed, first_x, last_x, most_tuples, longest_ms, server_id FROM chart_frame, chart_table
 
 #: arrays legend
 #   SELECT column1 AS label, column2 AS colour, 'dot' AS mark
@@ -62,8 +69,8 @@
 plot_lines = 24
 
 #: draw
-left = edge + (in_text ? 8 : 11)
-right = page_columns - edge - 5
+left = edge + (in_text ? 8 : narrow ? 9 : 11)
+right = page_columns - edge - (narrow ? 4 : 5)
 slack = max(last_x > first_x ? 0.5 * !timed : timed ? 30 : 0.5, (last_x - first_x) * 0.02)
 eval side_margins(left, right)
 set xrange [first_x - slack:last_x + slack]
@@ -77,6 +84,7 @@ eval end_margins(in_text ? 1 : 0.5, 10)
 set yrange [0:most_tuples * 1.1]
 eval value_tics("y", "count", 0, most_tuples * 1.1, min(most_tuples, 5), 0)
 eval side_label("'dead tuples'")
+eval change_marks(server_id)
 if (in_text) {
     plot for [series = 2:1:-1] $points using 1:(column(series + 1)):(dot_glyph(series)) with labels
 } else {
@@ -91,8 +99,8 @@ eval end_margins(in_text ? 14 : 12.5, plot_lines - 3)
 set yrange [0:longest_ms * 1.1]
 eval value_tics("y", "ms", 0, longest_ms * 1.1, 5, 0)
 eval side_label("'duration'")
-set label (timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log") \
-    at screen at_column((left + right) / 2), at_line(plot_lines - 1) center textcolor rgb INK
+time_label = timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log"
+eval foot_label("time_label", plot_lines - 1)
 if (in_text) {
     plot $points using 1:4:(dot_glyph(3)) with labels, NaN
 } else {

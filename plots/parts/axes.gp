@@ -41,12 +41,22 @@ CLOCK_STEPS = "0.001 0.01 0.02 0.05 0.1 0.2 0.5 1 2 5 10 15 30 60 120 300 600 90
              ."10800 21600 43200 86400 172800 345600 604800 1209600 2419200 7862400 31557600"
 clock_step(least, i) = real(word(CLOCK_STEPS, i)) >= least || i == words(CLOCK_STEPS) \
                      ? real(word(CLOCK_STEPS, i)) : clock_step(least, i + 1)
-day(seconds) = strftime("%Y-%m-%d", seconds)
+clock(format, t) = strftime(format, t + zone_offset(t))
+day(seconds) = clock("%Y-%m-%d", seconds)
 clock_format(step, first, last) = step < 0.1 ? "%H:%M:%.3S" : step < 1 ? "%H:%M:%.1S" \
     : step < 60 ? "%H:%M:%S" : step >= 86400 ? "%Y-%m-%d" \
     : last - first < 86400 ? "%H:%M" : "%b %d %H:%M"
-clock_command(step, first, last) = \
-    sprintf("set xtics %.15e; set format x '%s' timedate", step, clock_format(step, first, last))
-clock_tics(first, last, columns) = \
-    clock_command(clock_step(14.0 * (last - first) / columns, 1), first, last)
-clock_label(first, last) = "time (UTC), ".day(first).(day(first) eq day(last) ? "" : " to ".day(last))
+
+# The marks stand at round times of the zone's clocks, which skip an hour in spring.
+moment(local) = local - zone_offset(local - zone_offset(local))
+clock_tic(format, local) = abs(moment(local) + zone_offset(moment(local)) - local) > 1 ? "" \
+    : sprintf("'%s' %.15e, ", clock(format, moment(local) + 1e-4), moment(local))
+clock_list(format, step, k, last) = moment(k * step) > last ? "" \
+    : clock_tic(format, k * step).clock_list(format, step, k + 1, last)
+clock_command(step, first, last) = tic_command("x", \
+    clock_list(clock_format(step, first, last), step, floor((first + zone_offset(first)) / step), last + step))
+clock_tics(first, last, columns) = clock_command( \
+    clock_step((narrow && last - first < 86400 ? 9.0 : 14.0) * (last - first) / columns, 1), first, last)
+clock_label(first, last) = "time (".zone_name(first) \
+    .(zone_name(first) eq zone_name(last) ? "" : ", then ".zone_name(last))."), " \
+    .day(first).(day(first) eq day(last) ? "" : " to ".day(last))

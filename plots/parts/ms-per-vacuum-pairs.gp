@@ -37,7 +37,7 @@
 #   SELECT count(DISTINCT place) AS metric_count FROM chart_panel
 
 #: layout
-across = in_text || variant_count > 3 ? 1 : metric_count == 1 ? min(panel_count, 3) : metric_count
+across = in_text || narrow || variant_count > 3 ? 1 : metric_count == 1 ? min(panel_count, 3) : metric_count
 panel_lines = 16
 plot_lines = panel_lines * ceil(1.0 * panel_count / across)
 

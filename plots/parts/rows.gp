@@ -41,7 +41,10 @@
 #: layout
 if (!exists("log_axis")) { log_axis = 0 }
 reference_mark = "upright"
-pitch = in_text ? 1 : row_count <= 6 ? 1.6 : 1.15
+pitch = in_text ? 1 : narrow ? 0.9 : row_count <= 6 ? 1.6 : 1.15
+# A narrow chart has each row's words above it: in one line, or in two where they need the room.
+label_stands_alone(i) = row_label[i] ne "" && (row_sublabel[i] ne "" \
+    || (strlen(row_label[i]) + strlen(row_figure[i])) * text_scale + 2 > page_columns)
 array row_line[row_count]
 line = 0
 label_columns = sublabel_columns = figure_columns = 0
@@ -50,6 +53,7 @@ do for [i = 1:row_count] {
     if (!in_text && i > 1 && row_section[i] eq "" && row_label[i] ne "" && row_sublabel[i] ne "") {
         line = line + 0.35
     }
+    if (narrow) { line = line + 0.2 + 0.85 * (1 + label_stands_alone(i)) }
     row_line[i] = line + (in_text ? 0 : pitch / 2)
     line = line + pitch
     label_columns = max(label_columns, strlen(row_label[i]))
@@ -67,6 +71,10 @@ label_columns = min(label_columns, max(12, figure_column - sublabel_columns - 32
 left = edge + 1 + (label_columns + sublabel_columns) * text_scale + 2 \
      + (2 - in_text) * (sublabel_columns > 0)
 right = figure_column - (in_text ? 2 : 3)
+if (narrow) {
+    left = 2
+    right = page_columns - 3
+}
 
 low = log_axis ? 10**floor(log10(lowest_positive)) : min(lowest, 0)
 high = max(highest, has_reference ? reference : highest)
@@ -84,15 +92,25 @@ eval value_tics("x", axis_unit, low, high, (right - left) / (in_text && !log_axi
 unset ytics
 eval side_margins(left, right)
 eval end_margins(0, axis_line)
-set label axis_label at screen at_column((left + right) / 2), at_line(axis_line + 2.1 - 0.1 * in_text) \
-    center textcolor rgb INK
+eval foot_label("axis_label", axis_line + 2.1 - 0.1 * in_text)
 
 do for [i = 1:row_count] {
     y = row_line[i]
     if (row_section[i] ne "") {
         set label fit(row_section[i], page_columns - 2) \
-            at screen at_column(edge), at_line(y - (in_text ? 1 : pitch / 2 + 0.5)) \
+            at screen at_column(edge), at_line(y - (in_text ? 1 : pitch / 2 + 0.5) \
+                                               - narrow * (0.2 + 0.85 * (1 + label_stands_alone(i)))) \
             font bold(12) textcolor rgb INK front
+    }
+    if (narrow) {
+        set label fit(row_label[i], page_columns) \
+            at screen at_column(left - 1), at_line(y - 0.85 * (1 + label_stands_alone(i))) textcolor rgb INK
+        set label fit(row_sublabel[i], max(8, page_columns - 2 - strlen(row_figure[i]))) \
+            at screen at_column(left - 1), at_line(y - 0.85) textcolor rgb MUTED
+        set label fit(row_figure[i], page_columns - (row_sublabel[i] ne "" ? min(strlen(row_sublabel[i]), 8) : 0)) \
+            at screen at_column(page_columns - 0.5), at_line(y - 0.85) right textcolor rgb MUTED
+        set arrow from first (row_bar_end[i] > low ? row_bar_end[i] : low), y to graph 1, first y nohead back linestyle 100
+        continue
     }
     set label fit(row_label[i], label_columns) at screen at_column(edge + 1), at_line(y) \
         textcolor rgb INK
@@ -109,13 +127,13 @@ do for [i = 1:row_count] {
 cell(x) = floor(left + 0.5 + (right - left) * \
                 (log_axis ? log(x / low) / log(high / low) : (x - low) / (1.0 * high - low)))
 
-# The line breaks for each section's heading.
+# The line breaks for words that stand in its way.
 do for [i = 1:row_count * has_reference] {
-    if (i == 1 || row_section[i] ne "") { top = row_line[i] - pitch / 2.0 }
+    if (i == 1 || narrow || row_section[i] ne "") { top = row_line[i] - pitch / 2.0 }
     if (in_text) {
         set label "|" at screen at_column(cell(reference)), at_line(row_line[i]) front
     }
-    if (!in_text && (i == row_count ? 1 : row_section[i + 1] ne "")) {
+    if (!in_text && (i == row_count || narrow ? 1 : row_section[i + 1] ne "")) {
         bottom = i == row_count ? axis_line : row_line[i] + pitch / 2.0
         set arrow from reference, top to reference, bottom nohead front linestyle 101
     }

@@ -17,7 +17,7 @@
 
 #: note
 #   SELECT elide(printf('%s %d of %s', iif(kind = 'import', 'Import', 'Bench run'), id,
-#                       date(started_us / 1000000, 'unixepoch'))
+#                       substr(local_time(started_us), 1, 10))
 #          || coalesce('; PostgreSQL ' || (SELECT iif(count(DISTINCT version) = 1, version,
 #                                          group_concat(version || ' as ' || variant, ', '))
 #                               FROM chart_version), '')

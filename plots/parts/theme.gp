@@ -1,6 +1,7 @@
 # The look of every chart: page, heading, legend, footnotes, colours and axes.
 #
 # Layout is counted in characters and lines, so that one script serves images and terminals.
+# The page draws each chart a second time for phones, with `narrow` set.
 # A chart may set plot_lines, its height, and give `arrays legend` with the columns label,
 # colour (a series number) and mark ('box', 'dot', 'ring' or 'line'). The values reference and
 # reference_label add a dashed line to the legend.
@@ -39,8 +40,8 @@ fit(text, columns) = strlen(text) <= columns ? text \
 
 LINE_PX = 20.0
 CHARACTER_PX = 7.5
-page_columns = in_text ? text_columns : 128
-edge = in_text ? 0 : 3
+page_columns = in_text ? text_columns : narrow ? 48 : 128
+edge = in_text || narrow ? 0 : 3
 text_scale = in_text ? 1 : 0.94
 
 #: draw
@@ -67,9 +68,9 @@ do for [i = 1:entries] {
     flow_column = flow_column + entry_columns
 }
 
-# In a terminal, avreport prints the heading and the footnotes itself.
-heading_lines = in_text ? 0 : 1.7 + 0.9 * title_count
-footnote_lines = in_text ? 0 : 0.9 + 0.78 * note_count
+# In a terminal and on the page, avreport prints the heading and the footnotes itself.
+heading_lines = in_text ? 0 : title_count == 0 ? 0.5 : 1.7 + 0.9 * title_count
+footnote_lines = in_text ? 0 : title_count + note_count == 0 ? 0 : 0.9 + 0.78 * note_count
 plot_top = heading_lines + legend_lines + (in_text ? entries > 0 : 0.5)
 page_lines = plot_top + plot_lines + footnote_lines
 if (in_text) { page_lines = ceil(page_lines) }
@@ -157,3 +158,7 @@ eval side_margins(edge + 9, page_columns - edge - 3)
 side_label(variable) = "set label ".variable.(in_text \
     ? " at screen at_column(0), graph 1 offset 0, 1" \
     : " at screen at_column(edge + 1), graph 0.5 center rotate by 90 textcolor rgb INK")
+
+# The same under the x axis, at a line of the chart's area, between the columns `left` and `right`.
+foot_label(variable, line) = sprintf("set label %s at screen at_column(%f), at_line(%f) center font font(%d) textcolor rgb INK", \
+    variable, narrow ? page_columns / 2 : (left + right) / 2, line, narrow ? 11 : 12)

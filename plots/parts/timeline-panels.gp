@@ -28,20 +28,26 @@
 #   SELECT printf('Columns are cut at the top; the highest reaches %s.', readable(max(highest)))
 #   FROM chart_height WHERE highest > height * 1.1 HAVING count(*) > 0
 
+#: sql
+#   CREATE TEMP VIEW chart_span AS
+#   SELECT server_id, NULL AS relation_id, first_s, last_s FROM chart_panel WHERE panel <= 4
+
+#: include parts/changes
+
 #: arrays panel
-#   SELECT iif(count(*) OVER () > 1, elide(server, 100), '') AS name, first_s, last_s,
+#   SELECT server_id, iif(count(*) OVER () > 1, elide(server, 100), '') AS name, first_s, last_s,
 #          slice_s,
 #          iif(slice_s < 120, slice_s || ' s', readable(slice_s, 's')) AS slice,
 #          1.1 * coalesce(nullif(height, 0), 1) AS height
 #   FROM chart_panel JOIN chart_height USING (panel) ORDER BY panel
 
 #: layout
-panel_lines = in_text ? 17 : panel_count > 1 ? 13 : 20
+panel_lines = in_text ? 17 : panel_count > 1 || narrow ? 13 : 20
 plot_lines = panel_lines * panel_count
 
 #: draw
-left = edge + (in_text ? 7 : 10)
-right = page_columns - edge - 5
+left = edge + (in_text ? 7 : narrow ? 8 : 10)
+right = page_columns - edge - (narrow ? 4 : 5)
 eval side_margins(left, right)
 if (!in_text) { set grid ytics linestyle 100 }
 in_panel(id, y) = id == p && y > 0 ? y : NaN
@@ -67,10 +73,11 @@ do for [p = 1:panel_count] {
     eval clock_tics(first, last, right - left)
     eval value_tics("y", "count", 0, height, whole_axis ? min(height, 8) : 7, 0)
     eval side_label("axis_label")
-    set label panel_name[p] at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) \
+    set label fit(panel_name[p], page_columns - 4) at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) \
         font bold(12) textcolor rgb INK
-    set label clock_label(first, last)."; a column is ".panel_slice[p] \
-        at screen at_column((left + right) / 2), at_line(top + panel_lines - 1) center textcolor rgb INK
+    time_label = clock_label(first, last)."; a column is ".panel_slice[p]
+    eval foot_label("time_label", top + panel_lines - 1)
+    eval change_marks(panel_server_id[p])
     do for [i = 1:ceiling_count] {
         limit = ceiling_value[i]
         if (ceiling_panel[i] != p || limit != limit) { continue }

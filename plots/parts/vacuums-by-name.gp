@@ -3,15 +3,15 @@
 #: sql
 #   CREATE TEMP TABLE chart_named AS
 #   SELECT row_number() OVER (ORDER BY logged_s, v.id) AS id, value, series, number, relation,
-#          logged_s, workers_launched, server, share, share_ratio
+#          local_time(logged_s * 1e6) AS ended, workers_launched, server, share, share_ratio
 #   FROM chart_vacuum v CROSS JOIN report_details USING (id)
 #   LEFT JOIN chart_remark USING (kind) LEFT JOIN chart_doubt USING (remark)
 #   WHERE value NOT NULL;
 #
 #   CREATE TEMP TABLE chart_row AS
-#   SELECT id, nullif(coalesce(date(logged_s, 'unixepoch') || ' (UTC)', '')
+#   SELECT id, nullif(coalesce(substr(ended, 1, 10) || ' (' || substr(ended, 21) || ')', '')
 #                     || iif(name_servers, ' ' || server, ''), '') AS section,
-#          coalesce(time(floor(logged_s), 'unixepoch') || ' ', '') || elide(relation, 36) AS label,
+#          coalesce(substr(ended, 12, 9), '') || elide(relation, 36) AS label,
 #          NULL AS sublabel,
 #          readable(value, unit)
 #              || iif(workers_launched > 0, printf(', %d worker%s', workers_launched,

@@ -28,6 +28,13 @@
 #   SELECT x, value, series, coalesce(kind IN (SELECT kind FROM chart_remark), 0) AS doubtful
 #   FROM chart_point WHERE NOT dense;
 
+#: sql
+#   CREATE TEMP VIEW chart_span AS
+#   SELECT 0 AS server_id, NULL AS relation_id, first_x AS first_s, last_x AS last_s FROM chart_frame
+#   WHERE timed AND (SELECT count(*) FROM scope_servers) = 1
+
+#: include parts/changes
+
 #: values
 #   SELECT timed, slices, bins, first_x, last_x, low, high FROM chart_frame
 
@@ -58,11 +65,11 @@
 #   FROM chart_frame WHERE dense
 
 #: layout
-plot_lines = in_text ? 18 : 22
+plot_lines = in_text ? 18 : narrow ? 15 : 22
 
 #: draw
-left = edge + (in_text ? 8 : 11)
-right = page_columns - edge - (in_text ? 5 : 14)
+left = edge + (in_text ? 8 : narrow ? 9 : 11)
+right = page_columns - edge - (in_text ? 5 : narrow ? 4 : 14)
 slack = (last_x - first_x) * 0.015
 set xrange [first_x - slack:last_x + slack]
 set yrange [low:high]
@@ -70,9 +77,11 @@ if (log_axis) { set logscale y }
 eval value_tics("y", axis_unit, low, high, in_text ? 7 : 8, log_axis)
 if (timed) { eval clock_tics(first_x, last_x, right - left) }
 if (!timed) { eval value_tics("x", "count", 1, last_x, (right - left) / 9, 0) }
-set label (timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log") \
-    at screen at_column((left + right) / 2), at_line(plot_lines - 1) center textcolor rgb INK
+time_label = timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log"
+eval foot_label("time_label", plot_lines - 1)
+eval change_marks(0)
 eval side_margins(left, right)
+if (narrow && axis_unit eq "ratio") { axis_label = "multiple of the budget" }
 eval side_label("axis_label")
 if (has_reference && in_text) { set label dashes(right - left) at graph 0, first reference offset 1 }
 if (has_reference && !in_text) {
@@ -105,8 +114,14 @@ if (dense) {
          $dots using 1:($4 > 0 ? $2 : NaN):(ring($3)):(colour($3)) with points \
              pointtype variable pointsize size * 1.3 linecolor rgb variable
 }
+if (narrow) {
+    unset multiplot
+    exit
+}
 
 unset label
+unset arrow
+if (has_reference) { set arrow from graph 0, first reference to graph 1, first reference nohead front linestyle 101 }
 unset grid
 unset tics
 unset border

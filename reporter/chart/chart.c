@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/local_time.h"
 #include "base/row_set.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -92,16 +93,19 @@ bool chart_choose_run(Store *store, const char *name, Scope *scope, Error *error
 }
 
 /* The savepoint takes the chart's temporary tables away again, so the next may reuse the names. */
-static ChartOutcome build_script(Store *store, const char *name, const Script *chart,
-                                 ChartScript *script, Error *error)
+static ChartOutcome build_script(Store *store, const char *name, ChartScript *script, Error *error)
 {
-    if (!store_run(store, "SAVEPOINT chart", NULL, error))
+    Script chart;
+    if (!read_chart(name, &chart, error) || !store_run(store, "SAVEPOINT chart", NULL, error)) {
+        script_free(&chart);
         return CHART_FAILED;
+    }
     Script theme = script_built_in(THEME);
     ChartOutcome outcome = chart_script_add(script, store, THEME, &theme, error);
     script_free(&theme);
     if (outcome == CHART_DRAWN)
-        outcome = chart_script_add(script, store, name, chart, error);
+        outcome = chart_script_add(script, store, name, &chart, error);
+    script_free(&chart);
     Error ignored;
     if (!store_run(store, "ROLLBACK TO chart; RELEASE chart", NULL,
                    outcome == CHART_FAILED ? &ignored : error))
@@ -112,8 +116,10 @@ static ChartOutcome build_script(Store *store, const char *name, const Script *c
 static void append_paragraphs(Buffer *out, const StringList *paragraphs, size_t columns)
 {
     for (size_t i = 0; i < paragraphs->count; i++) {
-        Buffer printable = {0};
-        text_append_printable(&printable, slice_of(paragraphs->items[i]));
+        Buffer local = {0}, printable = {0};
+        local_time_append_sentence(&local, slice_of(paragraphs->items[i]));
+        text_append_printable(&printable, buffer_slice(&local));
+        buffer_free(&local);
         text_append_wrapped(out, "", buffer_slice(&printable), columns);
         buffer_free(&printable);
     }
@@ -136,15 +142,17 @@ static void append_lines(Buffer *commands, const char *name, const StringList *p
     buffer_free(&wrapped);
 }
 
-static void append_commands(Buffer *commands, const ChartScript *script, ChartRequest request)
+static void append_commands(Buffer *commands, const ChartScript *script, ChartRequest request,
+                            bool narrow)
 {
     static const char *const OUTPUTS[] = {[CHART_SVG] = "svg",
                                           [CHART_PNG] = "png",
                                           [CHART_PDF] = "pdf",
                                           [CHART_TEXT] = "text",
                                           [CHART_SCRIPT] = "svg"};
-    buffer_printf(commands, "set encoding utf8\noutput = \"%s\"\ntext_columns = %zu\n",
-                  OUTPUTS[request.format], request.text_columns);
+    buffer_printf(commands, "set encoding utf8\noutput = \"%s\"\ntext_columns = %zu\nnarrow = %d\n",
+                  OUTPUTS[request.format], request.text_columns, narrow);
+    gnuplot_append_zone(commands);
     append_lines(commands, "title", &script->titles, TITLE_COLUMNS);
     append_lines(commands, "note", &script->notes, NOTE_COLUMNS);
     buffer_append(commands, buffer_slice(&script->data));
@@ -162,14 +170,16 @@ static void append_text_chart(Buffer *out, const ChartScript *script, Buffer *pi
     append_paragraphs(out, &script->notes, columns);
 }
 
-static bool draw_script(const ChartScript *script, ChartRequest request, Buffer *drawing,
-                        Error *error)
+static bool draw_script(const ChartScript *script, ChartRequest request, bool narrow,
+                        Buffer *drawing, Error *error)
 {
     Buffer commands = {0};
     Buffer picture = {0};
-    append_commands(&commands, script, request);
+    append_commands(&commands, script, request, narrow);
     bool drawn =
         request.format == CHART_SCRIPT || gnuplot_run(buffer_slice(&commands), &picture, error);
+    if (!drawn)
+        error_context(error, "%s", request.name);
     if (drawn && request.format == CHART_SVG)
         gnuplot_mend_svg(&picture);
     if (drawn && request.format == CHART_TEXT)
@@ -183,17 +193,27 @@ static bool draw_script(const ChartScript *script, ChartRequest request, Buffer 
 
 ChartOutcome chart_draw(Store *store, ChartRequest request, Buffer *drawing, Error *error)
 {
-    Script chart;
-    ChartScript script = {0};
-    ChartOutcome outcome = CHART_FAILED;
-    if (read_chart(request.name, &chart, error))
-        outcome = build_script(store, request.name, &chart, &script, error);
-    if (outcome == CHART_DRAWN && !draw_script(&script, request, drawing, error)) {
-        error_context(error, "%s", request.name);
+    ChartScript script = {.params = request.params};
+    ChartOutcome outcome = build_script(store, request.name, &script, error);
+    if (outcome == CHART_DRAWN && !draw_script(&script, request, false, drawing, error))
         outcome = CHART_FAILED;
-    }
     chart_script_free(&script);
-    script_free(&chart);
+    return outcome;
+}
+
+ChartOutcome chart_draw_figure(Store *store, ChartRequest request, Figure *figure, Error *error)
+{
+    ChartScript script = {.params = request.params};
+    ChartOutcome outcome = build_script(store, request.name, &script, error);
+    figure->titles = script.titles;
+    figure->notes = script.notes;
+    script.titles = script.notes = (StringList){0};
+    request.format = CHART_SVG;
+    if (outcome == CHART_DRAWN &&
+        !(draw_script(&script, request, false, &figure->wide_svg, error) &&
+          draw_script(&script, request, true, &figure->narrow_svg, error)))
+        outcome = CHART_FAILED;
+    chart_script_free(&script);
     return outcome;
 }
 

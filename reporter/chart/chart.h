@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/rows.h"
 #include "base/string_list.h"
+#include "output/figure.h"
 #include "store/scope.h"
 
 typedef enum ChartFormat {
@@ -18,6 +19,8 @@ typedef struct ChartRequest {
     const char *name; /* a built-in chart, or the path of a user's .gp file */
     ChartFormat format;
     size_t text_columns; /* the width of CHART_TEXT */
+    /* May be NULL. :server_id and :relation_id pick a chart's table; :split_us marks a time. */
+    const Param *params;
 } ChartRequest;
 
 typedef enum ChartOutcome {
@@ -35,6 +38,9 @@ bool chart_choose_run(Store *store, const char *name, Scope *scope, Error *error
 
 /* Appends the chart of the store's present scope to `drawing`. */
 ChartOutcome chart_draw(Store *store, ChartRequest request, Buffer *drawing, Error *error);
+
+/* The same for a page. Start from {0}, and free the figure whatever the outcome. */
+ChartOutcome chart_draw_figure(Store *store, ChartRequest request, Figure *figure, Error *error);
 
 /* Writes a chart to its default path, plots/NAME.svg, and adds that to `paths`. */
 bool chart_save(const char *name, Slice svg, StringList *paths, Error *error);

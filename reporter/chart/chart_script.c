@@ -167,9 +167,9 @@ static bool run_directive(DirectiveReader *reader, const ScriptPart *part)
     if (part->sql[0] == '\0')
         return directive->action(reader, part->argument, NULL);
     if (!directive->action)
-        return store_run(reader->store, part->sql, NULL, reader->error);
+        return store_run(reader->store, part->sql, reader->script->params, reader->error);
     Rows *rows;
-    if (!store_query(reader->store, part->sql, NULL, &rows, reader->error))
+    if (!store_query(reader->store, part->sql, reader->script->params, &rows, reader->error))
         return false;
     bool applied = directive->action(reader, part->argument, rows);
     return rows_close(rows, applied ? reader->error : NULL) && applied;

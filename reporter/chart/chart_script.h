@@ -5,11 +5,12 @@
 #include "script/script.h"
 
 typedef struct ChartScript {
-    Buffer data;       /* variables, arrays and datablocks */
-    Buffer layout;     /* commands that come before the page is sized */
-    Buffer draw;       /* and those after */
-    StringList titles; /* the heading, then the lines under it */
-    StringList notes;  /* footnotes */
+    const Param *params; /* for its SQL; may be NULL */
+    Buffer data;         /* variables, arrays and datablocks */
+    Buffer layout;       /* commands that come before the page is sized */
+    Buffer draw;         /* and those after */
+    StringList titles;   /* the heading, then the lines under it */
+    StringList notes;    /* footnotes */
 } ChartScript;
 
 /*

@@ -90,8 +90,8 @@ static bool draw(const Args *args, Error *error)
     Store *store = NULL;
     Buffer drawing = {0};
     bool drawn =
-        read_request(args, &request, &path, error) && filter_read(args, &scope, error) &&
-        chart_check(request.name, path, error) &&
+        read_request(args, &request, &path, error) && output_zone(args, error) &&
+        filter_read(args, &scope, error) && chart_check(request.name, path, error) &&
         store_open(args_results_path(args), STORE_READ, &console_notifier, &store, error) &&
         chart_choose_run(store, request.name, &scope, error) &&
         scope_apply(store, &scope, &console_notifier, error) &&
@@ -126,7 +126,7 @@ const Command plot_command = {
         "is for that list.",
     .examples = {"avreport plot cost-ratio", "avreport plot ms-per-vacuum --terminal",
                  "avreport plot table-history --table orders -o orders.png"},
-    .options = {options, filter_options, format_options},
+    .options = {options, filter_options, format_options, zone_options},
     .operand_names = chart_names,
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include "cli/filter_options.h"
 #include "cli/live_options.h"
 #include "cli/output_options.h"
+#include "report/page.h"
 #include "report/report.h"
 
 enum {
@@ -17,7 +18,9 @@ static const Option options[] = {
      .help = "how to print",
      .choices = "text|markdown|csv|json|html"},
     {.name = "output", .value = "FILE", .help = "write to this file", .letter = 'o'},
-    {.name = "split", .value = "WHEN", .help = "for periods: where the second one begins"},
+    {.name = "split",
+     .value = "WHEN",
+     .help = "for periods and the page: where the second one begins"},
     {.name = "sort",
      .value = "COLUMN",
      .help = "order by this column: numbers from the highest, texts from A; or add :asc or :desc"},
@@ -28,11 +31,18 @@ typedef struct ReportRequest {
     const char *name; /* NULL if none was given */
     const char *path; /* NULL for standard output */
     Script script;
+    Scope scope;
+    bool limit_given;
     Value split_us;
     TableStyle style;
     Sort sort; /* its column is NULL if none was given */
     Error chart_error;
 } ReportRequest;
+
+static bool is_whole_page(const ReportRequest *request)
+{
+    return request->style.format == TABLE_HTML && !request->name;
+}
 
 static bool read_split(const Args *args, ReportRequest *request, Error *error)
 {
@@ -40,8 +50,8 @@ static bool read_split(const Args *args, ReportRequest *request, Error *error)
     TypedTime moment;
     if (!text)
         return true;
-    if (!script_needs(&request->script, "split_us"))
-        return FAIL_USAGE(error, "--split is for `avreport report periods`");
+    if (!is_whole_page(request) && !script_needs(&request->script, "split_us"))
+        return FAIL_USAGE(error, "--split is for `avreport report periods`, and for the HTML page");
     if (!typed_time_parse(text, timestamp_now_us(), &moment, error)) {
         error_context(error, "--split");
         return false;
@@ -57,6 +67,7 @@ static bool read_request(const Args *args, ReportRequest *request, Error *error)
     request->path = path && strcmp(path, "-") != 0 ? path : NULL;
     if (!output_style(args, LISTED_ROWS, &request->style, error))
         return false;
+    request->limit_given = args_get(args, "limit") != NULL;
     if (request->path)
         request->style.width = 0;
     if (args_get(args, "sort"))
@@ -73,10 +84,16 @@ static bool write_report(Store *store, ReportRequest *request, FILE *out, Error 
 {
     Document document = document_of(out, request->style);
     document.sort = request->sort.column ? &request->sort : NULL;
+    if (is_whole_page(request)) {
+        PageRequest page = {&request->scope, request->split_us,
+                            request->limit_given ? value_integer((int64_t)document.limit)
+                                                 : NULL_VALUE,
+                            document.sort};
+        return page_write(store, &page, out, &request->chart_error, error) &&
+               sort_check(&request->sort, error);
+    }
     document_begin(&document, "PostgreSQL vacuum report");
-    bool ok = document.format == TABLE_HTML && !request->name
-                  ? report_write_page(store, &document, &request->chart_error, error)
-                  : report_write(store, &request->script, request->split_us, &document, error);
+    bool ok = report_write(store, &request->script, request->split_us, &document, error);
     if (ok)
         document_end(&document);
     else if (request->name)
@@ -103,10 +120,9 @@ static bool write_when_whole(Store *store, ReportRequest *request, Error *error)
 static ExitStatus run(const Args *args, Error *error)
 {
     ReportRequest request = {0};
-    Scope scope;
     Store *store = NULL;
-    bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&
-              live_open(args, &scope, &store, error) &&
+    bool ok = read_request(args, &request, error) && filter_read(args, &request.scope, error) &&
+              live_open(args, &request.scope, &store, error) &&
               (request.path || request.sort.column
                    ? write_when_whole(store, &request, error)
                    : write_report(store, &request, console_output(), error));

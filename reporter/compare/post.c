@@ -190,7 +190,7 @@ static void write_markdown(FILE *out, const char *before, const char *text, cons
     buffer_free(&escaped);
 }
 
-static void write_markdown_table(FILE *out, const Contrast *contrast)
+Rows *post_metric_rows(const Contrast *contrast)
 {
     const char *headings[] = {"metric", contrast->baseline, contrast->variant,
                               "change", "95% interval",     "verdict"};
@@ -211,8 +211,7 @@ static void write_markdown_table(FILE *out, const Contrast *contrast)
         buffer_free(&verdict);
         free(name);
     }
-    table_write(out, &table->rows, (TableStyle){.format = TABLE_MARKDOWN});
-    rows_close(&table->rows, NULL);
+    return &table->rows;
 }
 
 void post_write_markdown(FILE *out, const Comparison *comparison)
@@ -223,7 +222,9 @@ void post_write_markdown(FILE *out, const Comparison *comparison)
         wording_heading(&text, contrast);
         write_markdown(out, "### ", buffer_string(&text), "\n\n");
         buffer_resize(&text, 0);
-        write_markdown_table(out, contrast);
+        Rows *metrics = post_metric_rows(contrast);
+        table_write(out, metrics, (TableStyle){.format = TABLE_MARKDOWN});
+        rows_close(metrics, NULL);
         wording_other_metrics(&text, contrast);
         if (text.length > 0)
             write_markdown(out, "\n", buffer_string(&text), "\n");

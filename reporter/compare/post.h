@@ -9,3 +9,6 @@
 void post_write_text(FILE *out, const Comparison *comparison);
 
 void post_write_markdown(FILE *out, const Comparison *comparison);
+
+/* A row of texts for each leading metric. Close them with rows_close. */
+NEVER_NULL Rows *post_metric_rows(const Contrast *contrast);

@@ -1,8 +1,12 @@
 #include "output/document.h"
 
-#include "base/embedded.h"
+#include <inttypes.h>
+
+#include "base/ascii.h"
 #include "base/local_time.h"
 #include "base/text.h"
+#include "output/html.h"
+#include "output/html_table.h"
 
 enum {
     TEXT_COLUMNS = 80
@@ -10,6 +14,8 @@ enum {
 
 static void begin_block(Document *document)
 {
+    if (document->pending_heading)
+        document_heading(document, document->pending_heading);
     bool tight =
         document->format == TABLE_HTML || (document->format == TABLE_TEXT && document->in_note);
     if (document->started && !tight)
@@ -32,27 +38,44 @@ void document_begin(Document *document, const char *title)
 {
     if (document->format != TABLE_HTML)
         return;
-    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-          "<meta http-equiv=\"Content-Security-Policy\" "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n",
-          document->out);
-    write_between(document, "<title>", title, "</title>\n");
-    fprintf(document->out, "<style>\n%s</style>\n</head>\n<body>\n",
-            embedded_text("schemas/output/page.css"));
-    write_between(document, "<h1>", title, "</h1>\n");
+    html_write_head(document->out, title);
+    document_title(document, title);
+}
+
+void document_title(Document *document, const char *text)
+{
+    write_between(document, "<h1>", text, "</h1>\n");
 }
 
 void document_end(Document *document)
 {
     if (document->format == TABLE_HTML)
-        fputs("</body>\n</html>\n", document->out);
+        html_write_foot(document->out);
+}
+
+/* The id is made of the heading's words, so that a link to it holds for the next page too. */
+static void write_listed_heading(Document *document, const char *text)
+{
+    Buffer id = {0};
+    for (const char *at = text; *at != '\0'; at++)
+        buffer_append_char(&id, ascii_is_letter(*at) ? (char)(*at | 0x20) : '-');
+    while (pairs_get(document->contents, buffer_string(&id)))
+        buffer_append_char(&id, '-');
+    pairs_add(document->contents, buffer_string(&id), text);
+    fprintf(document->out, "<h2 id=\"%s\">", buffer_string(&id));
+    write_between(document, "", text, "</h2>\n");
+    buffer_free(&id);
 }
 
 void document_heading(Document *document, const char *text)
 {
+    document->pending_heading = NULL;
     begin_block(document);
-    if (document->format == TABLE_HTML)
+    if (document->nested)
+        write_between(document, "<h3>", text, "</h3>\n");
+    else if (document->contents)
+        write_listed_heading(document, text);
+    else if (document->format == TABLE_HTML)
         write_between(document, "<h2>", text, "</h2>\n");
     else if (document->format == TABLE_MARKDOWN)
         write_between(document, "## ", text, "\n");
@@ -77,12 +100,18 @@ void document_line(Document *document, const char *text)
 void document_labelled(Document *document, const char *label, const char *text)
 {
     begin_block(document);
-    if (document->format != TABLE_TEXT) {
-        bool html = document->format == TABLE_HTML;
-        fputs(html ? "<p>" : "", document->out);
+    if (document->format == TABLE_HTML) {
+        fputs("<p>", document->out);
         if (label)
-            fprintf(document->out, html ? "<b>%s:</b> " : "**%s:** ", label);
-        write_between(document, "", text, html ? "</p>\n" : "\n");
+            fprintf(document->out, "<b>%s:</b> ", label);
+        html_write_prose(document->out, text);
+        fputs("</p>\n", document->out);
+        return;
+    }
+    if (document->format == TABLE_MARKDOWN) {
+        if (label)
+            fprintf(document->out, "**%s:** ", label);
+        write_between(document, "", text, "\n");
         return;
     }
     Buffer printable = {0};
@@ -98,6 +127,17 @@ void document_labelled(Document *document, const char *label, const char *text)
     fputs(buffer_string(&lines), document->out);
     buffer_free(&printable);
     buffer_free(&lines);
+}
+
+void document_name_table(Document *document, const char *server, const char *relation)
+{
+    char *name = html_table_link_name(server, relation);
+    const char *id = document->links ? pairs_get(document->links, name) : NULL;
+    if (id)
+        html_write_link(document->out, "Table", NULL, id, relation);
+    else
+        document_labelled(document, "Table", relation);
+    free(name);
 }
 
 /* Markdown gets an indented block: a fenced one could be ended by backticks in the lines. */
@@ -126,15 +166,18 @@ void document_table(Document *document, Rows *rows)
                              .readable = true,
                              .limit = document->limit,
                              .width = document->width,
-                             .one_block = document->one_block});
+                             .one_block = document->one_block,
+                             .links = document->links});
     rows_close(sorted ? &sorted->rows : NULL, NULL);
 }
 
-void document_begin_note(Document *document, const char *label, const char *title)
+void document_begin_note(Document *document, const char *label, const char *title, int64_t number)
 {
     begin_block(document);
     if (document->format == TABLE_HTML) {
-        fprintf(document->out, "<section class=\"note %s\">\n<h3><span>%s</span> ", label, label);
+        fprintf(document->out,
+                "<section class=\"note %s\" id=\"finding-%" PRId64 "\">\n<h3><span>%s</span> ",
+                label, number, label);
         write_between(document, "", title, "</h3>\n");
     } else {
         fprintf(document->out, document->format == TABLE_MARKDOWN ? "### %s: " : "[%s] ", label);
@@ -150,11 +193,8 @@ void document_end_note(Document *document)
     document->in_note = false;
 }
 
-void document_figure(Document *document, Slice svg, const char *description)
+void document_figure(Document *document, const char *name, const Figure *figure)
 {
-    /* Skip the XML declaration, which is not allowed inside HTML. */
-    while (svg.length > 0 && !slice_starts_with(svg, SLICE("<svg")))
-        svg = slice_skip(svg, 1);
-    write_between(document, "<figure role=\"img\" aria-label=\"", description, "\">\n");
-    fprintf(document->out, "%.*s</figure>\n", SLICE_ARGS(svg));
+    begin_block(document);
+    figure_write(document->out, name, figure);
 }

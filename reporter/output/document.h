@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "output/figure.h"
 #include "output/sort.h"
 #include "output/table.h"
 
@@ -17,6 +18,12 @@ typedef struct Document {
     Sort *sort;     /* for each table that has its column; may be NULL */
     bool started;   /* the next block needs a blank line before it */
     bool in_note;
+
+    /* For HTML. */
+    const Pairs *links;          /* as in output/html_table.h; may be NULL */
+    Pairs *contents;             /* if not NULL, headings get an id and are listed here under it */
+    const char *pending_heading; /* is written only if a block follows it */
+    bool nested;                 /* headings are a level lower, and not listed */
 } Document;
 
 static inline Document document_of(FILE *out, TableStyle style)
@@ -41,6 +48,9 @@ static inline bool document_is_for_people(const Document *document)
 void document_begin(Document *document, const char *title);
 void document_end(Document *document);
 
+/* For a page whose head the caller has written. */
+void document_title(Document *document, const char *text);
+
 void document_heading(Document *document, const char *text);
 void document_paragraph(Document *document, const char *text);
 
@@ -50,6 +60,9 @@ void document_line(Document *document, const char *text);
 /* A paragraph that starts with "LABEL: ". The label is not escaped, and may be NULL. */
 void document_labelled(Document *document, const char *label, const char *text);
 
+/* The paragraph "Table: RELATION", which on a page links to the table's own part. */
+void document_name_table(Document *document, const char *server, const char *relation);
+
 /* A block of code for the user to paste. Its lines are never wrapped. */
 void document_code(Document *document, const char *lines);
 
@@ -58,10 +71,10 @@ void document_table(Document *document, Rows *rows);
 
 /*
  * A note groups the blocks between these two calls, as for one finding. `label`, such as "warning",
- * is not escaped, and in HTML is also a CSS class.
+ * is not escaped, and in HTML is also a CSS class. There, `number` gives it the id finding-NUMBER.
  */
-void document_begin_note(Document *document, const char *label, const char *title);
+void document_begin_note(Document *document, const char *label, const char *title, int64_t number);
 void document_end_note(Document *document);
 
-/* Embeds a whole SVG file, unescaped, so it must come from our own gnuplot. For HTML only. */
-void document_figure(Document *document, Slice svg, const char *description);
+/* For HTML only. `name` is not escaped. */
+void document_figure(Document *document, const char *name, const Figure *figure);

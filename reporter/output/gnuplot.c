@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/local_time.h"
 #include "base/process.h"
 #include "base/row_set.h"
 #include "base/text.h"
@@ -99,6 +100,47 @@ void gnuplot_append_data(Buffer *script, const char *name, Rows *rows)
             buffer_append_char(script, column + 1 < rows->column_count ? ' ' : '\n');
         }
     buffer_printf(script, "END\n%s_count = %zu\n", name, count);
+}
+
+/* The first second from which the offset is that of `late_s`, given one change since `early_s`. */
+static int64_t find_zone_change(int64_t early_s, int64_t late_s)
+{
+    int64_t offset_s = local_time_offset_s(late_s * US_PER_SECOND);
+    while (late_s - early_s > 1) {
+        int64_t middle_s = (early_s + late_s) / 2;
+        *(local_time_offset_s(middle_s * US_PER_SECOND) == offset_s ? &late_s : &early_s) =
+            middle_s;
+    }
+    return late_s;
+}
+
+static void append_zone_at(Buffer *offsets, Buffer *names, int64_t at_s)
+{
+    buffer_printf(offsets, "%lld", (long long)local_time_offset_s(at_s * US_PER_SECOND));
+    gnuplot_append_text(names, strrchr(local_time_format(at_s * US_PER_SECOND).text, ' ') + 1);
+}
+
+/* gnuplot knows no zones, so it gets this one's changes, from 2005 until a year from now. */
+void gnuplot_append_zone(Buffer *script)
+{
+    const int64_t week_s = INT64_C(7) * 86400, first_s = 1104537600;
+    int64_t at_s = timestamp_now_us() / US_PER_SECOND + 53 * week_s;
+    Buffer offsets = {0}, names = {0};
+    for (; at_s > first_s; at_s -= week_s) {
+        if (local_time_offset_s(at_s * US_PER_SECOND) ==
+            local_time_offset_s((at_s - week_s) * US_PER_SECOND))
+            continue;
+        long long change_s = find_zone_change(at_s - week_s, at_s);
+        buffer_printf(&offsets, "t >= %lld ? ", change_s);
+        buffer_printf(&names, "t >= %lld ? ", change_s);
+        append_zone_at(&offsets, &names, at_s);
+        buffer_append_string(&offsets, " : ");
+        buffer_append_string(&names, " : ");
+    }
+    append_zone_at(&offsets, &names, at_s);
+    buffer_printf(script, "zone_offset(t) = %s\nzone_name(t) = %s\n", offsets.data, names.data);
+    buffer_free(&offsets);
+    buffer_free(&names);
 }
 
 bool gnuplot_is_name(const char *name)

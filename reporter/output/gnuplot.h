@@ -21,6 +21,9 @@ void gnuplot_append_arrays(Buffer *script, const char *name, Rows *rows);
 /* Sets NAME_count and the datablock $NAME, which holds numbers only: text becomes NaN. */
 void gnuplot_append_data(Buffer *script, const char *name, Rows *rows);
 
+/* Defines zone_offset(t), in seconds, and zone_name(t) for the zone of base/local_time.h. */
+void gnuplot_append_zone(Buffer *script);
+
 /* Whether `name` is valid for a gnuplot variable. Check every name and column given above. */
 bool gnuplot_is_name(const char *name);
 

@@ -7,7 +7,8 @@
 
 enum {
     HELD_ROWS = 2000, /* they decide which columns are numeric */
-    UNBROKEN_BYTES = 26
+    UNBROKEN_BYTES = 26,
+    UNBROKEN_NAME_BYTES = 16
 };
 
 char *html_table_link_name(const char *server, const char *relation)
@@ -29,26 +30,38 @@ static const char *find_link(const Pairs *links, const Rows *row, size_t column)
     return id;
 }
 
-/* Lets a qualified name break after its dots. No entity has a dot. */
+/* Lets a name break after its dots and underscores. No entity has either. */
 static void append_breakable(Buffer *out, Slice escaped)
 {
     for (size_t i = 0; i < escaped.length; i++) {
         buffer_append_char(out, escaped.data[i]);
-        if (escaped.data[i] == '.' && i + 1 < escaped.length &&
-            ascii_is_letter(escaped.data[i + 1]))
+        if (ascii_is_one_of(escaped.data[i], "._") && i + 1 < escaped.length && ascii_is_letter(escaped.data[i + 1]))
             buffer_append_string(out, "<wbr>");
     }
 }
 
-static void append_text_cell(Buffer *out, Slice escaped, const char *link)
+/* The CSS class of a text: a grade, or how it may be broken into lines. */
+static const char *classify(const char *column, const char *text)
 {
-    bool has_space = memchr(escaped.data, ' ', escaped.length) != NULL;
-    buffer_append_string(out, !has_space                        ? "<td>"
-                              : escaped.length > UNBROKEN_BYTES ? "<td class=\"long\">"
-                                                                : "<td class=\"short\">");
+    static const char *const statuses[] = {"ok", "warning", "critical"};
+    bool grades = strcmp(column, "status") == 0 || strcmp(column, "severity") == 0;
+    for (size_t i = 0; grades && i < COUNT_OF(statuses); i++)
+        if (strcmp(text, statuses[i]) == 0)
+            return statuses[i];
+    if (!strchr(text, ' '))
+        return strlen(text) > UNBROKEN_NAME_BYTES ? "name" : "short";
+    return strlen(text) > UNBROKEN_BYTES ? "long" : "short";
+}
+
+static void append_text_cell(Buffer *out, Slice escaped, const char *kind, const char *link)
+{
+    buffer_printf(out, "<td class=\"%s\">", kind);
     if (link)
         buffer_printf(out, "<a href=\"#%s\">", link);
-    append_breakable(out, escaped);
+    if (strcmp(kind, "name") == 0)
+        append_breakable(out, escaped);
+    else
+        buffer_append(out, escaped);
     buffer_append_string(out, link ? "</a></td>" : "</td>");
 }
 
@@ -63,7 +76,9 @@ static void write_row(FILE *out, const Rows *row, const bool *numeric, const Tab
             records_append_number(&line, row->values[i]);
             buffer_printf(&line, "\">%s</td>", buffer_string(&cell));
         } else {
-            append_text_cell(&line, buffer_slice(&cell), find_link(style->links, row, i));
+            append_text_cell(&line, buffer_slice(&cell),
+                             classify(row->names[i], buffer_string(&cell)),
+                             find_link(style->links, row, i));
         }
     }
     fprintf(out, "<tr>%s</tr>\n", buffer_string(&line));

@@ -16,9 +16,3 @@ bool report_load(const char *name, Script *script, Error *error);
 /* The script may use :limit, the most rows wanted or -1, and :split_us, which may be NULL. */
 bool report_write(Store *store, const Script *script, Value split_us, Document *document,
                   Error *error);
-
-/*
- * The summary, the diagnoses, the charts and the main tables, for an HTML document. A chart that
- * fails does not stop the rest: `chart_error` then has a message.
- */
-bool report_write_page(Store *store, Document *document, Error *chart_error, Error *error);

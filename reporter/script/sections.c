@@ -74,8 +74,8 @@ static void write_prose(Document *document, Rows *rows, bool as_lines)
                 (as_lines ? document_line : document_paragraph)(document, rows->values[i].text);
 }
 
-static bool write_section(Store *store, const ScriptPart *section, const Param *params,
-                          Document *document, Error *error)
+bool sections_write_one(Store *store, const ScriptPart *section, const Param *params,
+                        Document *document, Error *error)
 {
     bool as_lines = strcmp(section->name, "lines") == 0;
     bool prose = as_lines || strcmp(section->name, "prose") == 0;
@@ -142,6 +142,6 @@ bool sections_write(Store *store, const Script *script, const Param *params, Doc
     if (!document_is_for_people(document))
         return ok && write_records(store, sections, count, params, document, error);
     for (size_t i = 0; ok && i < count; i++)
-        ok = write_section(store, &sections[i], params, document, error);
+        ok = sections_write_one(store, &sections[i], params, document, error);
     return ok;
 }

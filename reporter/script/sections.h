@@ -17,3 +17,7 @@
 /* Writes in the document's format, which may also be CSV or JSON. What it needs must exist. */
 bool sections_write(Store *store, const Script *script, const Param *params, Document *document,
                     Error *error);
+
+/* One section, for people. What comes before the script's first must have been run. */
+bool sections_write_one(Store *store, const ScriptPart *section, const Param *params,
+                        Document *document, Error *error);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/local_time.h"
 #include "base/text.h"
 #include "model/metric.h"
 #include "stats/paired.h"
@@ -104,6 +105,15 @@ static void elide(sqlite3_context *context, int count, sqlite3_value **arguments
     buffer_free(&text);
 }
 
+/* local_time(logged_us): '2026-03-01 15:30:00 CET', for a label that shows only a part of it. */
+static void local_time(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    if (!is_null(arguments[0]))
+        sqlite3_result_text(context, local_time_format(sqlite3_value_int64(arguments[0])).text, -1,
+                            SQLITE_TRANSIENT);
+}
+
 /* is_leading_metric(name): whether `compare` shows it unasked. */
 static void is_leading_metric(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
@@ -135,6 +145,7 @@ int chart_functions_register(sqlite3 *db)
         {"paired", 2, NULL, paired_step, paired_final},
         {"paired", 3, NULL, paired_step, paired_final},
         {"elide", 2, elide, NULL, NULL},
+        {"local_time", 1, local_time, NULL, NULL},
         {"t_quantile", 2, t_quantile, NULL, NULL},
         {"is_leading_metric", 1, is_leading_metric, NULL, NULL},
     };

@@ -1,6 +1,6 @@
 -- The findings as people read them: at most :limit of one kind on one server, or all at 0.
 -- @needs scope_findings
-SELECT severity, relation, evidence, action, prediction, statements,
+SELECT rank, severity, server, relation, evidence, action, prediction, statements,
        format('%s%s: %s', id, iif((SELECT count(*) FROM scope_servers) > 1, ' on ' || server, ''), headline)
            AS title,
        iif(rank_in_kind = :limit AND of_kind > :limit,

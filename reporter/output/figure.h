@@ -1,0 +1,18 @@
+/* A chart for the HTML page. Its words are apart from its pictures, so that they flow as text. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/string_list.h"
+
+typedef struct Figure {
+    StringList titles; /* the heading, then the lines under it */
+    StringList notes;
+    Buffer wide_svg, narrow_svg; /* for a desk and for a phone */
+} Figure;
+
+/* The pictures become images of their own, in which a browser runs and loads nothing. */
+void figure_write(FILE *out, const char *name, const Figure *figure);
+
+void figure_free(Figure *figure);

@@ -1,0 +1,98 @@
+-- The page of logs and samples. reporter/report/page.h describes the directives.
+-- The scope tables of its charts are named here too, so that they are made only once.
+-- @needs scope_findings scope_load scope_setting_changes scope_settings scope_tables scope_whole
+-- @threshold newest_reports 100000
+WITH whole AS (
+    SELECT count(*) AS servers, min(since) AS since, max(until) AS until,
+           total(status = 'critical') AS criticals, total(status = 'warning') AS warnings,
+           total(status = 'unknown') AS unknowns, total(status = 'ok') AS oks
+    FROM page_summary),
+first_finding AS (
+    SELECT * FROM scope_findings WHERE severity <> 'info' ORDER BY rank LIMIT 1),
+worst AS (
+    SELECT * FROM page_summary
+    ORDER BY server IN (SELECT server FROM first_finding) DESC, urgency(status), status = 'ok', server LIMIT 1),
+worded AS (
+    SELECT whole.*, w.server, w.status, w.verdict, w.next_step,
+           CASE servers WHEN 0 THEN 'Vacuum report' WHEN 1 THEN 'Vacuum on server "' || w.server || '"'
+                        ELSE format('Vacuum on %d servers', servers) END AS heading,
+           substr(local_time(1000000 * unixepoch(whole.since)), 1, 10) AS first_day,
+           substr(local_time(1000000 * unixepoch(whole.until)), 1, 10) AS last_day
+    FROM whole LEFT JOIN worst w)
+SELECT heading || coalesce(', ' || first_day || iif(last_day > first_day, ' to ' || last_day, ''), '')
+           || coalesce(': ' || status, '') AS title,
+       heading,
+       CASE WHEN since IS NULL THEN 'The period is unknown' WHEN since = until THEN 'At ' || since || ' UTC'
+            ELSE format('From %s to %s UTC', since, until) END
+           || coalesce('; only the tables that match ' || table_filter, '') || '.' AS period,
+       status,
+       iif(servers > 1,
+           format('Of %d servers, %s.', servers,
+                  substr(iif(criticals, format(', %d critical', criticals), '')
+                         || iif(warnings, format(', %d with a warning', warnings), '')
+                         || iif(unknowns, format(', %d not judged', unknowns), '')
+                         || iif(oks, format(', %d ok', oks), ''), 3))
+           || iif(status = 'ok', '', format(' On %s: %s', w.server, verdict)),
+           verdict) AS verdict,
+       CASE WHEN f.rank NOT NULL THEN coalesce('On ' || f.relation || ': ', '') || coalesce(f.action, f.headline || '.')
+            WHEN status = 'ok' THEN 'Nothing.'
+            ELSE next_step END AS first_step,
+       'finding-' || f.rank AS first_id
+FROM worded w LEFT JOIN first_finding f, scope_filter;
+
+-- @summary caveats
+-- @contents
+-- @heading Findings
+-- @findings
+-- @part more-findings
+-- @summary rest
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_tables);
+-- @heading Load over time
+-- @charts budget-timeline busy-workers
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_tables)
+       AND (:split_us NOT NULL
+            OR EXISTS (SELECT * FROM scope_setting_changes JOIN scope_load USING (server_id)
+                       WHERE at_us > first_us AND at_us < last_us));
+-- @report periods
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_tables);
+-- @report tables 2000
+-- @charts table-cost
+
+-- @if
+SELECT 1;
+-- @heading Table by table
+-- @tables
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_events WHERE kind IN ('cancelled', 'skipped'));
+-- @report cancellations
+
+-- @if
+SELECT 1;
+-- @report settings 500
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_tables);
+-- @report timeline 500
+-- @report slowest 25
+
+-- Each of the rest takes its own pass over every report.
+-- @heading Run by run
+-- @newest
+SELECT since_us, format('This part and the indexes cover only the newest reports, about %s of %s: those from %s UTC on.',
+                        readable(:newest_reports), readable(reports), utc(since_us))
+FROM (SELECT reports,
+             (SELECT CAST(quantile(logged_us, 1 - 1.0 * :newest_reports / reports) / 1e6 AS INTEGER) * 1000000
+              FROM scope_reports WHERE id % 101 = 0) AS since_us
+      FROM (SELECT sum(reports) AS reports FROM scope_tables) WHERE reports > 2 * :newest_reports);
+-- @charts time-split cost-ratio ms-per-vacuum
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_reports WHERE index_count > 0);
+-- @report indexes 500
