@@ -18,7 +18,7 @@
 #
 #   CREATE TEMP TABLE chart_frame AS
 #   SELECT *, iif(timed, first_s, 1) AS first_x, iif(timed, last_s, vacuums) AS last_x
-#   FROM (SELECT count(*) AS vacuums, min(logged_s) AS first_s, max(logged_s) AS last_s,
+#   FROM (SELECT count(*) AS vacuums, iif(:on_page, 150, 400) AS slices, min(logged_s) AS first_s, max(logged_s) AS last_s,
 #                count(logged_s) = count(*) AS timed,
 #                max(coalesce(max(tuples_removed), 0), coalesce(max(tuples_dead), 0), 1) AS most_tuples,
 #                count(duration_ms) AS with_duration, coalesce(max(duration_ms), 1) AS longest_ms
@@ -38,7 +38,7 @@
 #   FROM chart_table, chart_frame
 
 #: note
-#   SELECT iif(vacuums > 400, 'Each point is the highest of the vacuums in a 400th of the axis.', NULL),
+#   SELECT iif(vacuums > slices, printf('Each point is the highest of the vacuums in a %dth of the axis.', slices), NULL),
 #          iif(with_duration < vacuums,
 #              printf('The log gives no duration for %s of them.',
 #                  readable(vacuums - with_duration)), NULL),
@@ -55,7 +55,7 @@
 #   SELECT avg(x), max(tuples_removed), max(tuples_dead), max(duration_ms)
 #   FROM (SELECT *, iif(timed, logged_s, chart_vacuum.rowid) AS x, chart_vacuum.rowid AS number
 #         FROM chart_frame CROSS JOIN chart_vacuum)
-#   GROUP BY iif(vacuums > 400, CAST(400 * (x - first_x) / (last_x - first_x) AS INTEGER), number)
+#   GROUP BY iif(vacuums > slices, CAST(slices * (x - first_x) / (last_x - first_x) AS INTEGER), number)
 #   ORDER BY 1
 
 #: values

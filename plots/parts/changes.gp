@@ -32,7 +32,7 @@
 #: layout
 change_mark(i) = (in_text \
     ? sprintf("do for [tenth = 1:9] { set label ':' at first %.15e, graph tenth / 10.0 }; ", change_at_s[i]) \
-    : sprintf("set arrow from first %.15e, graph 0 rto graph 0, 1 nohead front linewidth 1.5 dashtype (2, 3) linecolor rgb INK; ", \
+    : sprintf("set arrow from first %.15e, graph 0 rto graph 0, 1 nohead front linewidth 1.5 dashtype (3, 9) linecolor rgb INK; ", \
               change_at_s[i])) \
     .sprintf("set label '[%d]' at first %.15e, graph 1 offset 0.3, -0.3 front textcolor rgb INK; ", i, change_at_s[i])
 later_change_marks(server, i) = i > change_count ? "" \

@@ -13,7 +13,7 @@
 #: note
 #   SELECT elide('Warning: ' || f.value, 440)
 #   FROM chart_trial JOIN trial_fact f ON trial_id = id AND kind = 'warning'
-#   GROUP BY f.value ORDER BY min(id) LIMIT 4
+#   WHERE :on_page IS NULL GROUP BY f.value ORDER BY min(id) LIMIT 4
 
 #: note
 #   SELECT elide(printf('%s %d of %s', iif(kind = 'import', 'Import', 'Bench run'), id,
@@ -22,4 +22,4 @@
 #                                          group_concat(version || ' as ' || variant, ', '))
 #                               FROM chart_version), '')
 #          || coalesce('; ' || machine, ''), 440)
-#   FROM run WHERE id IN (SELECT run_id FROM chart_trial)
+#   FROM run WHERE id IN (SELECT run_id FROM chart_trial) AND :on_page IS NULL

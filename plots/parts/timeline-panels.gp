@@ -52,6 +52,7 @@ eval side_margins(left, right)
 if (!in_text) { set grid ytics linestyle 100 }
 in_panel(id, y) = id == p && y > 0 ? y : NaN
 summit(layer) = min(height, column(3 + layer))
+shows(layer) = layer == 1 ? 1 : column(3 + layer) > column(2 + layer)
 
 # In a terminal, each column of characters shows the slices that it meets.
 TEXT_ROWS = panel_lines - 5
@@ -97,7 +98,7 @@ do for [p = 1:panel_count] {
                   :(layer ? text_stack(level(row), $4, $5, $6) : box_glyph(0)) with labels
     } else {
         plot for [layer = 4:1:-1] $slices \
-            using 2:(in_panel($1, summit(layer))):2:3:(0):(summit(layer)) \
+            using 2:(in_panel($1, shows(layer) ? summit(layer) : 0)):2:3:(0):(summit(layer)) \
             with boxxyerror linewidth 0.4 linecolor rgb tint(layer % 4)
     }
     unset label

@@ -10,7 +10,7 @@
 #   SELECT row_number() OVER (ORDER BY work DESC, server_id) AS panel, *,
 #          width_s * coalesce((SELECT min(column1)
 #              FROM (VALUES (1), (2), (5), (10), (20), (30), (60), (120), (180), (360), (720))
-#                              WHERE column1 * width_s * 240 >= last_s - first_s), 1440) AS slice_s
+#                              WHERE column1 * width_s * iif(:on_page, 140, 240) >= last_s - first_s), 1440) AS slice_s
 #   FROM (SELECT server_id, server, max(width_s) AS width_s, min(start_us) / 1000000 AS first_s,
 #                max(start_us) / 1000000 + max(width_s) AS last_s,
 #                total(balanced_cost + own_cost + manual_cost) AS work, total(worker_s) AS worker_s

@@ -170,16 +170,12 @@ static void append_text_chart(Buffer *out, const ChartScript *script, Buffer *pi
     append_paragraphs(out, &script->notes, columns);
 }
 
-static bool draw_script(const ChartScript *script, ChartRequest request, bool narrow,
-                        Buffer *drawing, Error *error)
+static bool draw_script(const ChartScript *script, ChartRequest request, Buffer *drawing, Error *error)
 {
     Buffer commands = {0};
     Buffer picture = {0};
-    append_commands(&commands, script, request, narrow);
-    bool drawn =
-        request.format == CHART_SCRIPT || gnuplot_run(buffer_slice(&commands), &picture, error);
-    if (!drawn)
-        error_context(error, "%s", request.name);
+    append_commands(&commands, script, request, false);
+    bool drawn = request.format == CHART_SCRIPT || gnuplot_run(buffer_slice(&commands), &picture, error);
     if (drawn && request.format == CHART_SVG)
         gnuplot_mend_svg(&picture);
     if (drawn && request.format == CHART_TEXT)
@@ -191,12 +187,35 @@ static bool draw_script(const ChartScript *script, ChartRequest request, bool na
     return drawn;
 }
 
+/* One gnuplot draws both pictures, since starting it takes longer than most charts do. */
+static bool draw_both_widths(const ChartScript *script, Figure *figure, Error *error)
+{
+    ChartRequest request = {.format = CHART_SVG};
+    Buffer commands = {0}, *wide = &figure->wide_svg;
+    append_commands(&commands, script, request, false);
+    buffer_append_string(&commands, "unset output\nreset session\n");
+    append_commands(&commands, script, request, true);
+    bool drawn = gnuplot_run(buffer_slice(&commands), wide, error);
+    buffer_free(&commands);
+    if (!drawn)
+        return false;
+    gnuplot_mend_svg(wide);
+    const char *second = strstr(buffer_string(wide) + 1, "<?xml");
+    if (!second)
+        return FAIL(error, "gnuplot drew one picture of two");
+    buffer_append_string(&figure->narrow_svg, second);
+    buffer_resize(wide, (size_t)(second - wide->data));
+    return true;
+}
+
 ChartOutcome chart_draw(Store *store, ChartRequest request, Buffer *drawing, Error *error)
 {
     ChartScript script = {.params = request.params};
     ChartOutcome outcome = build_script(store, request.name, &script, error);
-    if (outcome == CHART_DRAWN && !draw_script(&script, request, false, drawing, error))
+    if (outcome == CHART_DRAWN && !draw_script(&script, request, drawing, error)) {
+        error_context(error, "%s", request.name);
         outcome = CHART_FAILED;
+    }
     chart_script_free(&script);
     return outcome;
 }
@@ -208,11 +227,10 @@ ChartOutcome chart_draw_figure(Store *store, ChartRequest request, Figure *figur
     figure->titles = script.titles;
     figure->notes = script.notes;
     script.titles = script.notes = (StringList){0};
-    request.format = CHART_SVG;
-    if (outcome == CHART_DRAWN &&
-        !(draw_script(&script, request, false, &figure->wide_svg, error) &&
-          draw_script(&script, request, true, &figure->narrow_svg, error)))
+    if (outcome == CHART_DRAWN && !draw_both_widths(&script, figure, error)) {
+        error_context(error, "%s", request.name);
         outcome = CHART_FAILED;
+    }
     chart_script_free(&script);
     return outcome;
 }

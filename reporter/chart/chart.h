@@ -19,7 +19,10 @@ typedef struct ChartRequest {
     const char *name; /* a built-in chart, or the path of a user's .gp file */
     ChartFormat format;
     size_t text_columns; /* the width of CHART_TEXT */
-    /* May be NULL. :server_id and :relation_id pick a chart's table; :split_us marks a time. */
+    /*
+     * May be NULL. :server_id and :relation_id pick a chart's table, :split_us marks a time, and
+     * :on_page asks for fewer points, and for no note that the page has elsewhere.
+     */
     const Param *params;
 } ChartRequest;
 

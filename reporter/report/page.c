@@ -94,7 +94,7 @@ bool page_write_chart(Page *page, const char *name, Value server_id, Value relat
     Error error = {0};
     ChartRequest request = {.name = name,
                             .params = PARAMS({"server_id", server_id}, {"relation_id", relation_id},
-                                             {"split_us", page->request->split_us})};
+                                             {"split_us", page->request->split_us}, {"on_page", value_integer(1)})};
     ChartOutcome outcome = chart_draw_figure(page->store, request, &figure, &error);
     if (outcome == CHART_DRAWN)
         document_figure(&page->document, name, &figure);

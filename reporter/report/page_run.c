@@ -31,7 +31,7 @@ static void write_verdict(Page *page, const Contrast *contrast)
     buffer_printf(&text, ". %s: ", metric->name);
     wording_verdict(&text, contrast, metric);
     if (strcmp(figures.cells[FIGURE_INTERVAL], "-") != 0)
-        buffer_printf(&text, ". Change %s, 95%% interval %s", figures.cells[FIGURE_CHANGE],
+        buffer_printf(&text, ". Change %s, 95%% interval %s%%", figures.cells[FIGURE_CHANGE],
                       figures.cells[FIGURE_INTERVAL]);
     buffer_append_char(&text, '.');
     html_write_verdict(page->document.out, NULL, buffer_string(&text));
@@ -62,34 +62,40 @@ bool page_run_write_verdicts(Page *page, Error *error)
     return ok;
 }
 
-static void write_contrast(Page *page, const Contrast *contrast)
+static void write_contrasts(Page *page, const Comparison *comparison)
 {
-    Buffer heading = {0};
-    wording_heading(&heading, contrast);
-    document_heading(&page->document, buffer_string(&heading));
-    buffer_free(&heading);
-    Rows *metrics = post_metric_rows(contrast);
-    table_write(page->document.out, metrics, (TableStyle){.format = TABLE_HTML});
-    rows_close(metrics, NULL);
-    for (size_t i = 0; i < contrast->warnings.count; i++)
-        document_labelled(&page->document, "Warning", contrast->warnings.items[i]);
+    Buffer text = {0};
+    page->document.nested = true;
+    for (size_t i = 0; i < comparison->contrast_count; i++) {
+        const Contrast *contrast = &comparison->contrasts[i];
+        wording_heading(&text, contrast);
+        document_heading(&page->document, buffer_string(&text));
+        buffer_resize(&text, 0);
+        Rows *metrics = post_metric_rows(contrast);
+        table_write(page->document.out, metrics, (TableStyle){.format = TABLE_HTML});
+        rows_close(metrics, NULL);
+        for (size_t w = 0; w < contrast->warnings.count; w++)
+            document_labelled(&page->document, "Warning", contrast->warnings.items[w]);
+    }
+    page->document.nested = false;
+    wording_method(&text, comparison);
+    document_paragraph(&page->document, buffer_string(&text));
+    buffer_free(&text);
 }
 
 bool page_run_write_comparison(Page *page, Error *error)
 {
-    Comparison comparison;
-    bool ok = load(page, true, &comparison, error);
-    if (ok && comparison.contrast_count > 0) {
-        Buffer method = {0};
-        wording_method(&method, &comparison);
-        document_paragraph(&page->document, buffer_string(&method));
-        buffer_free(&method);
-        page->document.nested = true;
-        for (size_t i = 0; i < comparison.contrast_count; i++)
-            write_contrast(page, &comparison.contrasts[i]);
-        page->document.nested = false;
+    Comparison leading, all = {0};
+    bool ok = load(page, false, &leading, error) && load(page, true, &all, error);
+    if (ok && leading.contrast_count > 0) {
+        document_heading(&page->document, "Comparison");
+        write_contrasts(page, &leading);
+        html_begin_fold(page->document.out, "every-metric", "Every metric", NULL);
+        write_contrasts(page, &all);
+        html_end_fold(page->document.out);
     }
-    comparison_free(&comparison);
+    comparison_free(&leading);
+    comparison_free(&all);
     return ok;
 }
 

@@ -5,7 +5,7 @@
 #include "report/page_parts.h"
 #include "script/sections.h"
 
-/* Each chart takes a pass over the reports, and two runs of gnuplot. */
+/* Each chart takes a pass over the reports, and a run of gnuplot. */
 enum {
     CHARTED_TABLES = 8
 };

@@ -3,7 +3,7 @@
 
 const FOLDED_ROWS = 12;
 const MOST_UNFOLDED_ROWS = 25;
-const FEWEST_FILTERED_ROWS = 9;
+const FEWEST_FILTERED_ROWS = 13;
 
 /**
  * @param {string} label
@@ -23,8 +23,10 @@ function makeButton(label, action) {
  * @returns {number | string | null} null if unknown
  */
 function sortKey(cell) {
-  if (!cell || cell.textContent === '-') return null;
-  return cell.dataset.n ? Number(cell.dataset.n) : cell.textContent;
+  const text = cell && (cell.dataset.n || cell.textContent);
+  if (!text || text === '-') return null;
+  // A figure that was given as text, such as "-2.5%" or "1.98 +-0.64", sorts by its number too.
+  return /^[-+]?[\d.]+(e[-+]?\d+)?(%| |$)/.test(text) ? parseFloat(text) : text;
 }
 
 /**
@@ -40,7 +42,8 @@ function sorted(rows, column, sign) {
   keyed.sort(({key: a}, {key: b}) => {
     if (a === null || b === null) return Number(a === null) - Number(b === null);
     if (typeof a === 'number' && typeof b === 'number') return sign * (a - b);
-    return sign * collator.compare(String(a), String(b));
+    if (typeof a === 'string' && typeof b === 'string') return sign * collator.compare(a, b);
+    return typeof a === 'number' ? -1 : 1;
   });
   return keyed.map(({row}) => row);
 }

@@ -13,12 +13,11 @@ FROM (SELECT *, format('%s %d: %s', iif(kind = 'import', 'Import', 'Bench run'),
 
 -- @verdicts
 -- @contents
--- @heading Summary
--- @summary rest
--- @heading Comparison
 -- @comparison
 -- @charts compare
 -- @part pairs
+-- @heading Summary
+-- @summary rest
 -- @heading Charts
 -- @charts cost-ratio ms-per-vacuum cpu-split cancel-latency vacuum-phases freezing client-latency
 
