@@ -10,11 +10,15 @@
 #   WHERE vacuums > 0 AND (:relation_id IS NULL OR (server_id, relation_id) = (:server_id, :relation_id))
 #   ORDER BY vacuums > 1 DESC, cost DESC, duration_ms DESC LIMIT 1;
 #
+#   -- The page has found its tables' vacuums already, all in one pass.
 #   CREATE TEMP TABLE chart_vacuum AS
 #   SELECT logged_us / 1e6 AS logged_s, dead_removed AS tuples_removed, tuples_dead, duration_ms
-#   FROM scope_reports
-#   WHERE NOT is_analyze AND relation_id = (SELECT relation_id FROM chart_table)
-#     AND +server_id = (SELECT server_id FROM chart_table);
+#   FROM report_times
+#   WHERE id IN (SELECT value FROM json_each(:report_ids)
+#                UNION ALL
+#                SELECT id FROM scope_reports
+#                WHERE :report_ids IS NULL AND NOT is_analyze AND relation_id = (SELECT relation_id FROM chart_table)
+#                  AND +server_id = (SELECT server_id FROM chart_table));
 #
 #   CREATE TEMP TABLE chart_frame AS
 #   SELECT *, iif(timed, first_s, 1) AS first_x, iif(timed, last_s, vacuums) AS last_x

@@ -170,12 +170,14 @@ static void append_text_chart(Buffer *out, const ChartScript *script, Buffer *pi
     append_paragraphs(out, &script->notes, columns);
 }
 
-static bool draw_script(const ChartScript *script, ChartRequest request, Buffer *drawing, Error *error)
+static bool draw_script(const ChartScript *script, ChartRequest request, Buffer *drawing,
+                        Error *error)
 {
     Buffer commands = {0};
     Buffer picture = {0};
     append_commands(&commands, script, request, false);
-    bool drawn = request.format == CHART_SCRIPT || gnuplot_run(buffer_slice(&commands), &picture, error);
+    bool drawn =
+        request.format == CHART_SCRIPT || gnuplot_run(buffer_slice(&commands), &picture, error);
     if (drawn && request.format == CHART_SVG)
         gnuplot_mend_svg(&picture);
     if (drawn && request.format == CHART_TEXT)

@@ -20,8 +20,9 @@ typedef struct ChartRequest {
     ChartFormat format;
     size_t text_columns; /* the width of CHART_TEXT */
     /*
-     * May be NULL. :server_id and :relation_id pick a chart's table, :split_us marks a time, and
-     * :on_page asks for fewer points, and for no note that the page has elsewhere.
+     * May be NULL. :server_id and :relation_id pick a chart's table, whose vacuums :report_ids may
+     * list in JSON; :split_us marks a time, and :on_page asks for fewer points, and for no note
+     * that the page has elsewhere.
      */
     const Param *params;
 } ChartRequest;

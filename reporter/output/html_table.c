@@ -35,7 +35,8 @@ static void append_breakable(Buffer *out, Slice escaped)
 {
     for (size_t i = 0; i < escaped.length; i++) {
         buffer_append_char(out, escaped.data[i]);
-        if (ascii_is_one_of(escaped.data[i], "._") && i + 1 < escaped.length && ascii_is_letter(escaped.data[i + 1]))
+        if (ascii_is_one_of(escaped.data[i], "._") && i + 1 < escaped.length &&
+            ascii_is_letter(escaped.data[i + 1]))
             buffer_append_string(out, "<wbr>");
     }
 }

@@ -86,15 +86,19 @@ static bool write_summary(Page *page, const ScriptPart *part, Error *error)
     return ok;
 }
 
-bool page_write_chart(Page *page, const char *name, Value server_id, Value relation_id)
+void page_write_chart(Page *page, const char *name, const Rows *table)
 {
     if (page->chart_error->message[0] != '\0')
-        return false;
+        return;
     Figure figure = {0};
     Error error = {0};
+    table = table ? table : &(Rows){0};
     ChartRequest request = {.name = name,
-                            .params = PARAMS({"server_id", server_id}, {"relation_id", relation_id},
-                                             {"split_us", page->request->split_us}, {"on_page", value_integer(1)})};
+                            .params = PARAMS({"server_id", rows_get(table, "server_id")},
+                                             {"relation_id", rows_get(table, "relation_id")},
+                                             {"report_ids", rows_get(table, "report_ids")},
+                                             {"split_us", page->request->split_us},
+                                             {"on_page", value_integer(1)})};
     ChartOutcome outcome = chart_draw_figure(page->store, request, &figure, &error);
     if (outcome == CHART_DRAWN)
         document_figure(&page->document, name, &figure);
@@ -103,7 +107,6 @@ bool page_write_chart(Page *page, const char *name, Value server_id, Value relat
         document_paragraph(&page->document, "Charts are missing, as drawing them failed.");
     }
     figure_free(&figure);
-    return outcome == CHART_DRAWN;
 }
 
 static bool write_charts(Page *page, const ScriptPart *part, Error *error)
@@ -111,7 +114,7 @@ static bool write_charts(Page *page, const ScriptPart *part, Error *error)
     (void)error;
     for (Slice rest = slice_of(part->argument), word; slice_split(&rest, ' ', &word);) {
         char *name = xstrndup(word.data, word.length);
-        page_write_chart(page, name, NULL_VALUE, NULL_VALUE);
+        page_write_chart(page, name, NULL);
         free(name);
     }
     return true;

@@ -15,8 +15,8 @@ typedef struct Page {
     Error *chart_error;
 } Page;
 
-/* Writes nothing if the chart has nothing to draw. False then, and if drawing failed. */
-bool page_write_chart(Page *page, const char *name, Value server_id, Value relation_id);
+/* Writes nothing if the chart has nothing to draw. `table` is a row of page_tables, or NULL. */
+void page_write_chart(Page *page, const char *name, const Rows *table);
 
 /* Chooses the tables that get a part of their own, and fills in the page's links. */
 bool page_tables_link(Page *page, Value findings_of_a_kind, Error *error);

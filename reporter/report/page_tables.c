@@ -42,8 +42,9 @@ static bool write_table(Page *page, const Script *script, const Rows *table, siz
                              PARAMS({"server_id", server_id}, {"relation_id", relation_id}),
                              &page->document, error);
     if (ok && *charted < CHARTED_TABLES) {
-        bool logged = rows_get(table, "vacuums").real > 1 &&
-                      page_write_chart(page, "table-history", server_id, relation_id);
+        bool logged = rows_get(table, "vacuums").real > 1;
+        if (logged)
+            page_write_chart(page, "table-history", table);
         *charted += logged;
     }
     html_end_fold(out);
@@ -53,7 +54,12 @@ static bool write_table(Page *page, const Script *script, const Rows *table, siz
 bool page_tables_write(Page *page, Error *error)
 {
     Rows *query;
-    if (!store_query(page->store, "SELECT * FROM page_tables ORDER BY place", NULL, &query, error))
+    if (!store_query(
+            page->store,
+            "SELECT *, (SELECT json_group_array(id) FROM page_reports r WHERE NOT is_analyze AND "
+            "(r.server_id, r.relation_id) = (t.server_id, t.relation_id)) AS report_ids FROM "
+            "page_tables t ORDER BY place",
+            NULL, &query, error))
         return false;
     /* A chart rolls back what it made, which would end an open query. */
     RowSet *tables = row_set_read(query, SIZE_MAX);

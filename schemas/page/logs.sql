@@ -1,7 +1,7 @@
 -- The page of logs and samples. reporter/report/page.h describes the directives.
 -- The scope tables of its charts are named here too, so that they are made only once.
 -- @needs scope_findings scope_load scope_setting_changes scope_settings scope_tables scope_whole
--- @threshold newest_reports 100000
+-- @threshold newest_reports 50000
 WITH whole AS (
     SELECT count(*) AS servers, min(since) AS since, max(until) AS until,
            total(status = 'critical') AS criticals, total(status = 'warning') AS warnings,
@@ -90,7 +90,7 @@ SELECT since_us, format('This part and the indexes cover only the newest reports
 FROM (SELECT reports,
              (SELECT CAST(quantile(logged_us, 1 - 1.0 * :newest_reports / reports) / 1e6 AS INTEGER) * 1000000
               FROM scope_reports WHERE id % 101 = 0) AS since_us
-      FROM (SELECT sum(reports) AS reports FROM scope_tables) WHERE reports > 2 * :newest_reports);
+      FROM (SELECT sum(reports) AS reports FROM scope_tables) WHERE reports > 4 * :newest_reports);
 -- @charts time-split cost-ratio ms-per-vacuum
 
 -- @if

@@ -164,9 +164,8 @@ hostile_log() {
   # Indented lines are code, which Markdown shows as it is.
   run -1 grep -E '<script|[^\\]\[x\]|[^\\]`touch' <(grep -v '^    ' all.markdown)
   run -1 grep -E '(^|,)"?=cmd' all.csv
-  run -1 grep -i '<script' all.html
+  equals "$(grep -io '<script.\{0,15\}' all.html)" '<script type="module">'
   contains "$(<all.html)" '&lt;/pre&gt;&lt;script&gt;'
-  sed -n '/^<svg/,/^<\/svg>/p' all.html | sed '1i <all>' | sed '$a </all>' | xmllint --noout -
   [ ! -e pwned ]
 }
 

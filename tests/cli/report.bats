@@ -56,8 +56,8 @@ TABLE
   contains "$(said report --run 1)" 'the server used 3.00 ms to 4.00 ms of CPU for each vacuum.'
   equals "$(field summary '.[] | select(.metric == "cpu_ms_per_vacuum") | .mean' --run 1 | xargs)" '3 4'
   avreport report --run 1 -o page.html
-  contains "$(<page.html)" 'aria-label="compare"'
-  lacks "$(<page.html)" Diagnoses
+  contains "$(<page.html)" 'data-chart="compare"'
+  lacks "$(<page.html)" Findings
   equals "$(avreport advise --run 1)" 'Run 1 has no vacuum reports.'
 }
 
@@ -149,12 +149,12 @@ TABLE
   ingest_state 18/workers-saturated
   avreport report --format html -o page.html
   page=$(<page.html)
-  for part in 'Vacuum is not keeping up' 'class="note warning"' 'ALTER SYSTEM SET' '<h2>Tables by cost' \
-    '<h2>Settings in force' 'name="viewport"' '@media print' '</html>'; do
+  for part in 'Vacuum is not keeping up' 'class="note warning"' 'ALTER SYSTEM SET' '>Tables by cost</h2>' \
+    '>Settings in force</h2>' 'name="viewport"' '@media print' '</html>'; do
     contains "$page" "$part"
   done
   between "$(grep -c '^<figure' page.html)" 5 10
-  run -1 grep -iE '<script|<link|<\?xml|(src|href)="[^#]|href='\''[^#]|@import' page.html
+  equals "$(grep -oiE '(src|href)="[^#].{4}|@import' page.html | sort -u | xargs -d '\n')" 'href="data: src="data:'
 }
 
 @test "without gnuplot the page is written without charts, and the command fails" {

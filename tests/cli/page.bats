@@ -1,0 +1,137 @@
+#!/usr/bin/env bats
+# The HTML page, in a real browser.
+# Slow: one build is enough.
+# shellcheck disable=SC2016 # backticks are meant literally here
+load common
+load states
+load results
+load browser
+
+HOSTILE='d.s.</td></pre></script><img src=x onerror=document.title=1><script>document.title=2</script>`a`; --x"'
+
+setup_file() {
+  cd "$BATS_FILE_TMPDIR" || return
+  {
+    for n in {1..30}; do
+      made_up "10:00:$((n + 10)).000" "shop.public.t$n" hits=$((n * 100)) removed=$((n * n * 20))
+    done
+    for minute in 1 2 3 4; do
+      for table in shop.public.held "$HOSTILE"; do
+        made_up "10:${minute}0:00.000" "$table" dead=$((minute * 100000)) remain=$((minute * 100000 + 5000)) cutoff=900 age=500000 removed=0
+      done
+      [ $minute != 2 ] || echo '2026-03-01 10:25:00.000 UTC [1] LOG:  parameter "autovacuum_vacuum_cost_delay" changed to "5ms"'
+    done
+  } | ingest_made_up --server main --set shop.public.held:autovacuum_vacuum_scale_factor=0.01
+  avreport report -o page.html
+  browser_start "$BATS_FILE_TMPDIR"
+}
+
+teardown_file() {
+  browser_stop
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  PAGE=$BATS_FILE_TMPDIR/page.html
+  console_messages >/dev/null
+  requested_urls >/dev/null
+}
+
+# The page as it stands has said nothing, fetched nothing, and shows all of itself.
+is_sound() {
+  equals "$(console_messages)" ''
+  equals "$(requested_urls | grep -vE '^(data:|file:.*\.html)')" ''
+  equals "$(in_page '(all("details").forEach(part => part.open = true),
+    document.documentElement.scrollWidth - document.documentElement.clientWidth)')" 0
+  equals "$(in_page 'all("img").filter(image => !image.naturalWidth).map(image => image.alt).join()')" ''
+  equals "$(in_page 'all("a").filter(link => !document.getElementById(link.hash.slice(1))).join()')" ''
+  equals "$(in_page 'document.body.innerText.match(/`avreport|--limit|--table pick/g)')" null
+}
+
+COSTS='#tables-by-cost ~ .scroll'
+
+# costs COLUMN: its cells in the table of costs, from the top.
+costs() {
+  in_page "[...one('$COSTS').querySelectorAll('td:nth-child($1)')].map(cell => cell.textContent).join(' ')"
+}
+
+@test "the first screen has the server, the period, the verdict and the first step" {
+  for look in '390 dark' '1366 light'; do
+    visit "$PAGE" "${look% *}" "${look#* }"
+    first=$(in_page 'all("h1, h1 ~ p").filter(e => e.getBoundingClientRect().top < 700).map(e => e.textContent).join(" ")')
+    for part in 'server "main"' 'to 2026-03-01 10:40:00 UTC' 'Vacuum is not keeping up' 'What to do first'; do
+      contains "$first" "$part"
+    done
+    equals "$(in_page '[...new Set(all("img").filter(image => image.offsetWidth).map(image => image.className))].join()')" \
+      "$([ "${look% *}" = 390 ] && echo narrow || echo wide)"
+    is_sound
+  done
+  contains "$(in_page document.title)" 'Vacuum on server "main", 2026-03-01'
+}
+
+@test "a table sorts by value and filters, by mouse and by keyboard" {
+  visit "$PAGE" 1366
+  column=$(in_page "[...one('$COSTS').querySelectorAll('th')].findIndex(cell => cell.textContent == 'removed') + 1")
+  click "$COSTS th:nth-child($column) button"
+  equals "$(costs "$column" | cut -d' ' -f1-3,10-)" '18,000 16,820 15,680 8,820 8,000 7,220'
+  equals "$(in_page 'all("[aria-sort]").map(cell => cell.textContent + " " + cell.ariaSort).join()')" 'removed descending'
+  press "$COSTS th:nth-child($column) button" '\uE007'
+  equals "$(costs "$column" | cut -d' ' -f1-5)" '0 0 20 80 180'
+  equals "$(in_page 'one("[aria-sort]").ariaSort')" ascending
+  click "$COSTS + button"
+  equals "$(costs "$column" | wc -w)" 32
+  press '#tables-by-cost + .tools input' 'PUBLIC.t3'
+  equals "$(costs 1)" 'shop.public.t3 shop.public.t30'
+  equals "$(in_page 'one("#tables-by-cost + .tools output").value')" '2 of 32 rows'
+  is_sound
+}
+
+@test "a finding leads to its table, and its remedy is copied" {
+  visit "$PAGE" 390
+  note="#$(in_page 'all(".note").find(note => note.querySelector("a")?.text == "shop.public.held").id')"
+  devtools Browser.grantPermissions '{"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}' >/dev/null
+  click "$note .copy button"
+  contains "$(in_page 'navigator.clipboard.readText()')" 'FROM pg_prepared_xacts'
+  equals "$(in_page 'navigator.clipboard.readText()')" "$(in_page "one('$note pre').textContent")"
+  press "$note a" '\uE007'
+  between "$(in_page 'one(":target").getBoundingClientRect().top')" 0 100
+  part=$(in_page 'one(":target").innerText' | tr -s '\n\t' '  ')
+  for words in 'shop.public.held' '50 dead rows plus 1% ' 'With the 5,000 rows that its last vacuum counted, that is about 100.' \
+    'autovacuum_vacuum_scale_factor 0.01 the table' '2026-03-01 10:40:00 vacuum' 'The vacuums of shop.public.held'; do
+    contains "$part" "$words"
+  done
+  is_sound
+}
+
+@test "a hostile name stays text, and the policy runs no other script" {
+  visit "$PAGE" 390
+  in_page 'all("a, summary b").map(element => element.textContent).join("\n")' >names
+  between "$(grep -cxF "$HOSTILE" names)" 3 10
+  equals "$(in_page '[document.scripts.length, all("[onerror]").length, document.title.length > 1].join()')" 1,0,true
+  is_sound
+  sed 's|</main>|<script>document.title = "ran"</script>&|' "$PAGE" >added.html
+  visit added.html 390
+  lacks "$(in_page document.title)" ran
+  contains "$(console_messages)" 'Content Security Policy'
+}
+
+@test "without its script the page has every row, and a change is compared and marked" {
+  sed '/^<script/,/^<\/script>/d' "$PAGE" >plain.html
+  visit plain.html 390
+  equals "$(in_page '[document.scripts.length, all("button, input").length].join()')" 0,0
+  equals "$(costs 2 | wc -w)" 32
+  contains "$(in_page 'one("#before-and-after + p").textContent')" 'Split at 2026-03-01 10:25:00 UTC'
+  contains "$(in_page 'one("[data-chart=budget-timeline]").textContent')" '[1] autovacuum_vacuum_cost_delay, at 2026-03-01 10:25:00'
+  equals "$(in_page 'all("[data-chart=budget-timeline] img").map(image => decodeURI(image.src).includes(">[1]<")).join()')" true,true
+  is_sound
+}
+
+@test "a run's page has its verdict, its pairs and its circumstances" {
+  pairs vacuums=100 cpu_ms_per_vacuum 3:4 3.1:4.1 2.9:3.9 | avreport import -
+  avreport report --run 1 -o page.html
+  visit page.html 390
+  contains "$(in_page 'one(".verdict").textContent')" 'cpu_ms_per_vacuum: higher. Change +33.'
+  equals "$(in_page '[...one("#the-pairs + .scroll tbody").rows].map(row => row.cells[6].textContent).join()')" 33.3%,32.3%,34.5%
+  contains "$(in_page 'one("nav").innerText')" 'Builds and circumstances'
+  is_sound
+}
