@@ -31,7 +31,6 @@ typedef struct ReportRequest {
     const char *name; /* NULL if none was given */
     const char *path; /* NULL for standard output */
     Script script;
-    Scope scope;
     bool limit_given;
     Value split_us;
     TableStyle style;
@@ -85,7 +84,7 @@ static bool write_report(Store *store, ReportRequest *request, FILE *out, Error 
     Document document = document_of(out, request->style);
     document.sort = request->sort.column ? &request->sort : NULL;
     if (is_whole_page(request)) {
-        PageRequest page = {&request->scope, request->split_us,
+        PageRequest page = {request->split_us,
                             request->limit_given ? value_integer((int64_t)document.limit)
                                                  : NULL_VALUE,
                             document.sort};
@@ -120,9 +119,10 @@ static bool write_when_whole(Store *store, ReportRequest *request, Error *error)
 static ExitStatus run(const Args *args, Error *error)
 {
     ReportRequest request = {0};
+    Scope scope;
     Store *store = NULL;
-    bool ok = read_request(args, &request, error) && filter_read(args, &request.scope, error) &&
-              live_open(args, &request.scope, &store, error) &&
+    bool ok = read_request(args, &request, error) && filter_read(args, &scope, error) &&
+              live_open(args, &scope, &store, error) &&
               (request.path || request.sort.column
                    ? write_when_whole(store, &request, error)
                    : write_report(store, &request, console_output(), error));

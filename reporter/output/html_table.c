@@ -21,10 +21,12 @@ static const char *find_link(const Pairs *links, const Rows *row, size_t column)
 {
     const char *name = row->names[column];
     bool is_table = strcmp(name, "table") == 0 || strcmp(name, "relation") == 0;
-    if (!links || !row->values[column].text || !(is_table || strcmp(name, "server") == 0))
+    bool is_server = strcmp(name, "server") == 0 || strcmp(name, "name") == 0;
+    const char *text = row->values[column].text;
+    if (!links || !text || !(is_table || is_server))
         return NULL;
-    char *key = html_table_link_name(rows_get(row, "server").text,
-                                     is_table ? row->values[column].text : NULL);
+    char *key = is_table ? html_table_link_name(rows_get(row, "server").text, text)
+                         : html_table_link_name(text, NULL);
     const char *id = pairs_get(links, key);
     free(key);
     return id;

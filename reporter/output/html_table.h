@@ -2,8 +2,8 @@
  * Writes rows as an HTML table. Call it through table_write. A cell of a numeric column has its
  * exact value in data-n, by which the page's script sorts.
  *
- * The style's links map names to ids on the page. They apply to the columns `server`, and `table`
- * or `relation`.
+ * The style's links map names to ids on the page. They apply to the columns `server` or `name`, and
+ * `table` or `relation`.
  */
 #pragma once
 

@@ -8,9 +8,6 @@
 #include "report/report.h"
 #include "script/sections.h"
 
-/* The page's findings say the same, with their evidence. */
-#define REPLACED_SECTION "What to change"
-
 enum {
     FINDINGS_OF_A_KIND = 3,
     USUAL_ROWS = 200
@@ -57,19 +54,19 @@ static bool write_part(Page *page, const ScriptPart *part, Error *error)
     return ok;
 }
 
-/* Its tables are made once, and its rows for programs become page_summary. */
 static bool prepare_summary(Page *page, Error *error)
 {
-    const Script *summary = &page->summary;
-    if (!report_load(SUMMARY_REPORT, &page->summary, error) ||
-        !findings_prepare(page->store, summary, error) ||
-        !store_run(page->store, summary->parts[0].sql, NULL, error))
-        return false;
-    char *sql = xasprintf("CREATE TEMP TABLE page_summary AS %s",
-                          summary->parts[summary->part_count - 1].sql);
-    bool ok = store_run(page->store, sql, NULL, error);
-    free(sql);
-    return ok;
+    return report_load(SUMMARY_REPORT, &page->summary, error) &&
+           findings_prepare(page->store, &page->summary, error) &&
+           store_run(page->store, page->summary.parts[0].sql, PARAMS({"limit", value_integer(-1)}),
+                     error);
+}
+
+/* The page has the findings and the samples' reports themselves. */
+static bool is_replaced(const ScriptPart *section)
+{
+    return strcmp(section->argument, "What to change") == 0 ||
+           strcmp(section->argument, "The samples") == 0;
 }
 
 static bool write_summary(Page *page, const ScriptPart *part, Error *error)
@@ -79,7 +76,7 @@ static bool write_summary(Page *page, const ScriptPart *part, Error *error)
     for (size_t i = 2; ok && i < page->summary.part_count; i++) {
         const ScriptPart *section = &page->summary.parts[i];
         titled |= section->argument[0] != '\0';
-        if (titled == wants_titled && strcmp(section->argument, REPLACED_SECTION) != 0)
+        if (titled == wants_titled && !is_replaced(section))
             ok = sections_write_one(page->store, section, PARAMS({"limit", value_integer(-1)}),
                                     &page->document, error);
     }
@@ -127,25 +124,40 @@ static bool await_heading(Page *page, const ScriptPart *part, Error *error)
     return true;
 }
 
+static bool write_folded_summary(Page *page, const ScriptPart *part, Error *error)
+{
+    document_heading(&page->document, "Server by server");
+    html_begin_fold(page->document.out, "each-log", "What each log holds, and what eats the budget",
+                    NULL);
+    page->document.nested = true;
+    bool ok = write_summary(page, part, error);
+    page->document.nested = false;
+    html_end_fold(page->document.out);
+    return ok;
+}
+
 static bool write_findings(Page *page, Error *error)
 {
     page->document.limit = findings_limit(page);
     return advice_write(page->store, &page->document, error);
 }
 
-/* The query gives the time to start from, and a sentence that says so; or no row. */
+/* The query gives the narrower scope, and a sentence that says so; or no row. */
 static bool narrow_scope(Page *page, const ScriptPart *part, Error *error)
 {
-    Scope scope = *page->request->scope;
-    Rows *rows;
-    if (!store_query(page->store, part->sql, NULL, &rows, error))
+    Rows *query;
+    if (!store_query(page->store, part->sql, NULL, &query, error))
         return false;
-    bool narrows = rows_next(rows) && value_is_number(rows->values[0]);
-    if (narrows) {
-        scope.since_us = rows->values[0];
-        document_paragraph(&page->document, rows->values[1].text);
+    Rows *row = &row_set_read(query, 1)->rows;
+    bool ok = rows_close(query, error);
+    if (ok && rows_next(row)) {
+        Scope scope = {.server = rows_get(row, "server_filter").text, .table = rows_get(row, "table_filter").text,
+                       .since_us = rows_get(row, "since_us"), .until_us = rows_get(row, "until_us")};
+        document_paragraph(&page->document, rows_get(row, "sentence").text);
+        ok = scope_apply(page->store, &scope, NULL, error);
     }
-    return rows_close(rows, error) && (!narrows || scope_apply(page->store, &scope, NULL, error));
+    rows_close(row, NULL);
+    return ok;
 }
 
 static bool run_directive(Page *page, const ScriptPart *part, Error *error)
@@ -159,6 +171,7 @@ static bool run_directive(Page *page, const ScriptPart *part, Error *error)
         {"report", .action = write_report},
         {"part", .action = write_part},
         {"summary", .action = write_summary},
+        {"folded", .action = write_folded_summary},
         {"charts", .action = write_charts},
         {"newest", .action = narrow_scope},
         {"findings", .write = write_findings},
@@ -226,30 +239,27 @@ bool page_write(Store *store, const PageRequest *request, FILE *out, Error *char
         return false;
     bool of_run = run_id.type != VALUE_NULL;
     Script layout = script_built_in(of_run ? PAGE_FOLDER "run.sql" : PAGE_FOLDER "logs.sql");
-    char *body = NULL;
-    size_t length = 0;
+    BufferStream stream;
+    Buffer body = {0};
     long contents_at = 0;
     Page page = {.store = store, .request = request, .chart_error = chart_error};
-    page.document = (Document){.out = open_memstream(&body, &length),
+    page.document = (Document){.out = buffer_stream_open(&stream),
                                .format = TABLE_HTML,
                                .sort = request->sort,
                                .links = &page.links};
-    if (!page.document.out)
-        memory_exhausted();
     bool ok =
         prepare_summary(&page, error) &&
         (of_run || page_tables_link(&page, value_integer((int64_t)findings_limit(&page)), error)) &&
         write_opening(&page, &layout, out, error) &&
         write_body(&page, &layout, &contents_at, error);
-    if (fclose(page.document.out) != 0 || contents_at < 0)
-        memory_exhausted();
+    buffer_stream_close(&stream, &body);
     if (ok) {
-        fwrite(body, 1, (size_t)contents_at, out);
+        fwrite(buffer_string(&body), 1, (size_t)contents_at, out);
         html_write_contents(out, &page.contents);
-        fputs(body + contents_at, out);
+        fputs(buffer_string(&body) + contents_at, out);
         html_write_foot(out);
     }
-    free(body);
+    buffer_free(&body);
     pairs_free(&page.links);
     pairs_free(&page.contents);
     script_free(&page.summary);

@@ -7,7 +7,8 @@
  *   report NAME [ROWS] a built-in report, with at most so many rows unless the user says otherwise
  *   part NAME          the same for schemas/page/NAME.sql
  *   summary caveats    the summary's sections between its verdict and its first title
- *   summary rest       those from there on, but for what the findings say better
+ *   summary rest       those from there on, but for what the page says better
+ *   folded rest        the same, folded away
  *   charts NAME...     those that have something to draw
  *   contents           the place of the links to the later headings
  *   findings, tables   the diagnoses; a part for each table that they name, and for the busiest
@@ -17,15 +18,14 @@
 #pragma once
 
 #include "output/document.h"
-#include "store/scope.h"
+#include "store/store.h"
 
 typedef struct PageRequest {
-    const Scope *scope; /* which the store has; it may be left with a narrower one */
     Value split_us;
     Value limit; /* the user's own, or NULL_VALUE */
     Sort *sort;  /* may be NULL */
 } PageRequest;
 
-/* A chart that fails does not stop the rest: `chart_error` then has a message. */
+/* A chart that fails does not stop the rest: `chart_error` then has a message. The store may be left with a narrower scope. */
 bool page_write(Store *store, const PageRequest *request, FILE *out, Error *chart_error,
                 Error *error);

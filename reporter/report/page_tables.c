@@ -5,7 +5,7 @@
 #include "report/page_parts.h"
 #include "script/sections.h"
 
-/* Each chart takes a pass over the reports, and a run of gnuplot. */
+/* Charts take most of the page's time and size. */
 enum {
     CHARTED_TABLES = 8
 };
@@ -43,9 +43,12 @@ static bool write_table(Page *page, const Script *script, const Rows *table, siz
                              &page->document, error);
     if (ok && *charted < CHARTED_TABLES) {
         bool logged = rows_get(table, "vacuums").real > 1;
+        bool sampled = rows_get(table, "sampled").real != 0;
+        if (sampled)
+            page_write_chart(page, "dead-tuples", table);
         if (logged)
             page_write_chart(page, "table-history", table);
-        *charted += logged;
+        *charted += logged || sampled;
     }
     html_end_fold(out);
     return ok;

@@ -1,7 +1,8 @@
 -- Chooses the tables that get a part of the page: those of the findings that are shown, at most :limit
--- of a kind, and the costliest. Then gives the id that each table's and server's name leads to.
--- @needs scope_findings scope_tables
--- @threshold costliest 5
+-- of a kind, the costliest, and those with the most dead rows.
+-- Then gives the id that each table's and server's name leads to.
+-- @needs scope_findings scope_sampled_tables scope_tables
+-- @threshold busiest 5
 CREATE TEMP TABLE page_findings AS
 SELECT rank, server_id, server, relation_id, id, severity, headline, :limit = 0 OR rank_in_kind <= :limit AS shown
 FROM scope_findings;
@@ -12,15 +13,20 @@ WITH chosen AS (
     SELECT server_id, relation_id, rank FROM page_findings WHERE shown AND relation_id NOT NULL
     UNION ALL
     SELECT *, NULL
-    FROM (SELECT server_id, relation_id FROM scope_tables ORDER BY cost DESC, duration_ms DESC LIMIT :costliest))
-SELECT row_number() OVER (ORDER BY min(rank) NULLS LAST, cost DESC) AS place, server_id, relation_id, server,
+    FROM (SELECT server_id, relation_id FROM scope_tables ORDER BY cost DESC, duration_ms DESC LIMIT :busiest)
+    UNION ALL
+    SELECT *, NULL
+    FROM (SELECT server_id, relation_id FROM scope_sampled_tables WHERE oid >= 16384 AND n_dead_tup > 0
+          ORDER BY n_dead_tup DESC LIMIT :busiest))
+SELECT row_number() OVER (ORDER BY min(rank) NULLS LAST, cost DESC, n_dead_tup DESC) AS place, server_id, relation_id, server,
        (SELECT name FROM relation WHERE id = relation_id) AS relation, format('table-%d-%d', server_id, relation_id) AS id,
-       vacuums,
+       vacuums, n_dead_tup NOT NULL AS sampled,
        iif((SELECT count(*) FROM scope_servers) > 1, 'on ' || server || iif(count(rank), ': ', ''), '')
        || coalesce((SELECT join_in_order(id, ', ', rank)
                     FROM (SELECT id, min(rank) AS rank FROM page_findings f
                           WHERE (f.server_id, f.relation_id) = (c.server_id, c.relation_id) GROUP BY id)), '') AS remark
 FROM chosen c JOIN scope_servers USING (server_id) LEFT JOIN scope_tables USING (server_id, relation_id)
+LEFT JOIN (SELECT server_id, relation_id, n_dead_tup FROM scope_sampled_tables) USING (server_id, relation_id)
 GROUP BY server_id, relation_id;
 
 -- One pass finds the reports of them all.

@@ -1,24 +1,22 @@
 -- The page of logs and samples. reporter/report/page.h describes the directives.
 -- The scope tables of its charts are named here too, so that they are made only once.
--- @needs scope_findings scope_load scope_setting_changes scope_settings scope_tables scope_whole
+-- @needs scope_findings scope_load scope_sample scope_sample_slices scope_sampled_databases scope_sampled_tables
+-- @needs scope_setting_changes scope_settings scope_status scope_tables scope_whole
 -- @threshold newest_reports 50000
-WITH whole AS (
-    SELECT count(*) AS servers, min(since) AS since, max(until) AS until,
-           total(status = 'critical') AS criticals, total(status = 'warning') AS warnings,
+WITH period AS (
+    SELECT min(first_us) AS first_us, max(last_us) AS last_us
+    FROM (SELECT first_us, last_us FROM scope_load UNION ALL SELECT first_us, last_us FROM scope_sample_slices)),
+whole AS (
+    SELECT count(*) AS servers, total(status = 'critical') AS criticals, total(status = 'warning') AS warnings,
            total(status = 'unknown') AS unknowns, total(status = 'ok') AS oks
-    FROM page_summary),
-first_finding AS (
-    SELECT * FROM scope_findings WHERE severity <> 'info' ORDER BY rank LIMIT 1),
-worst AS (
-    SELECT * FROM page_summary
-    ORDER BY server IN (SELECT server FROM first_finding) DESC, urgency(status), status = 'ok', server LIMIT 1),
+    FROM scope_status),
 worded AS (
-    SELECT whole.*, w.server, w.status, w.verdict, w.next_step,
-           CASE servers WHEN 0 THEN 'Vacuum report' WHEN 1 THEN 'Vacuum on server "' || w.server || '"'
+    SELECT whole.*, w.server_id, w.name AS server, w.status, w.verdict, w.next_step,
+           CASE servers WHEN 0 THEN 'Vacuum report' WHEN 1 THEN 'Vacuum on server "' || w.name || '"'
                         ELSE format('Vacuum on %d servers', servers) END AS heading,
-           substr(local_time(1000000 * unixepoch(whole.since)), 1, 10) AS first_day,
-           substr(local_time(1000000 * unixepoch(whole.until)), 1, 10) AS last_day
-    FROM whole LEFT JOIN worst w)
+           utc(first_us) AS since, utc(last_us) AS until,
+           substr(local_time(first_us), 1, 10) AS first_day, substr(local_time(last_us), 1, 10) AS last_day
+    FROM whole, period LEFT JOIN scope_status w ON place = 1)
 SELECT heading || coalesce(', ' || first_day || iif(last_day > first_day, ' to ' || last_day, ''), '')
            || coalesce(': ' || status, '') AS title,
        heading,
@@ -38,14 +36,44 @@ SELECT heading || coalesce(', ' || first_day || iif(last_day > first_day, ' to '
             WHEN status = 'ok' THEN 'Nothing.'
             ELSE next_step END AS first_step,
        'finding-' || f.rank AS first_id
-FROM worded w LEFT JOIN first_finding f, scope_filter;
+FROM worded w, scope_filter
+LEFT JOIN (SELECT * FROM scope_findings WHERE severity <> 'info' AND server_id = (SELECT server_id FROM worded)
+           ORDER BY rank LIMIT 1) f;
 
 -- @summary caveats
+
+-- @if
+SELECT count(*) > 1 FROM scope_servers;
+-- @report servers 2000
+
+-- @if
+SELECT 1;
 -- @contents
 -- @heading Findings
 -- @findings
 -- @part more-findings
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_sample WHERE NOT in_recovery);
+-- @heading Running
+-- @report running
+-- @report due 1000
+-- @charts dead-tuples
+-- @heading Holders of the horizon
+-- @report horizon
+
+-- @if
+SELECT EXISTS (SELECT * FROM scope_sample);
+-- @report wraparound
+-- @charts ages
+
+-- @if
+SELECT count(*) = 1 FROM scope_servers;
 -- @summary rest
+
+-- @if
+SELECT count(*) > 1 AND EXISTS (SELECT * FROM scope_tables) FROM scope_servers;
+-- @folded rest
 
 -- @if
 SELECT EXISTS (SELECT * FROM scope_tables);
@@ -85,12 +113,14 @@ SELECT EXISTS (SELECT * FROM scope_tables);
 -- Each of the rest takes its own pass over every report.
 -- @heading Run by run
 -- @newest
-SELECT since_us, format('This part and the indexes cover only the newest reports, about %s of %s: those from %s UTC on.',
-                        readable(:newest_reports), readable(reports), utc(since_us))
+SELECT server_filter, table_filter, from_us AS since_us, until_us,
+       format('This part and the indexes cover only the newest reports, about %s of %s: those from %s UTC on.',
+              readable(:newest_reports), readable(reports), utc(from_us)) AS sentence
 FROM (SELECT reports,
              (SELECT CAST(quantile(logged_us, 1 - 1.0 * :newest_reports / reports) / 1e6 AS INTEGER) * 1000000
-              FROM scope_reports WHERE id % 101 = 0) AS since_us
-      FROM (SELECT sum(reports) AS reports FROM scope_tables) WHERE reports > 4 * :newest_reports);
+              FROM scope_reports WHERE id % 101 = 0) AS from_us
+      FROM (SELECT sum(reports) AS reports FROM scope_tables) WHERE reports > 4 * :newest_reports LIMIT 1), scope_filter
+WHERE from_us NOT NULL;
 -- @charts time-split cost-ratio ms-per-vacuum
 
 -- @if

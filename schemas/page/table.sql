@@ -1,5 +1,5 @@
 -- One table's part of the page, for :server_id and :relation_id. links.sql has made the page_ tables.
--- @needs scope_overrides scope_settings scope_table_settings scope_tables
+-- @needs scope_sampled_tables scope_table_settings scope_tables
 -- @threshold listed_runs 8
 DROP TABLE IF EXISTS temp.page_options;
 
@@ -7,22 +7,14 @@ DROP TABLE IF EXISTS temp.page_options;
 CREATE TEMP TABLE page_options AS
 WITH known AS (
     SELECT name, value, assumed, level, since_us FROM scope_table_settings
-    WHERE (server_id, relation_id) = (:server_id, :relation_id)),
-own AS (
-    SELECT name, value, 0, 'table', since_us FROM scope_overrides
-    WHERE (server_id, relation_id) = (:server_id, :relation_id) AND value >= -1)
+    WHERE (server_id, relation_id) = (:server_id, :relation_id))
 SELECT * FROM known
 UNION ALL
 SELECT name, value, assumed, level, since_us FROM scope_inherited_options
 WHERE server_id = :server_id AND NOT EXISTS (SELECT * FROM known)
   AND database_name = (SELECT max(i.database_name) FROM scope_inherited_options i, relation r
                        WHERE i.server_id = :server_id AND r.id = :relation_id
-                         AND i.database_name IN ('', r.database_name))
-UNION ALL
-SELECT * FROM own WHERE name NOT IN (SELECT name FROM known)
-UNION ALL
-SELECT name, value, assumed, 'server', since_us FROM scope_settings
-WHERE server_id = :server_id AND name = 'autovacuum_vacuum_max_threshold' AND name NOT IN (SELECT name FROM own);
+                         AND i.database_name IN ('', r.database_name));
 
 -- @prose
 SELECT format('The log has %s%s%s.', counted(vacuums, 'vacuum'), ' and ' || counted(nullif(reports - vacuums, 0), 'analyze'),
@@ -31,9 +23,27 @@ SELECT format('The log has %s%s%s.', counted(vacuums, 'vacuum'), ' and ' || coun
        || coalesce(' They removed ' || counted(nullif(dead_removed, 0), 'dead row') || '.', '')
 FROM scope_tables WHERE (server_id, relation_id) = (:server_id, :relation_id)
 UNION ALL
+SELECT format('At %s UTC it had %s and %s, by the server''s estimates. ', utc(sampled_us), counted(n_live_tup, 'live row'),
+              counted(n_dead_tup, 'dead one'))
+       || coalesce('Its last vacuum ended at ' || utc(last_vacuum_us) || ' UTC.', 'The server knows of no vacuum of it.')
+       || coalesce(' It is ' || counted(xid_age, 'transaction') || ' old.', '')
+FROM scope_sampled_tables WHERE (server_id, relation_id) = (:server_id, :relation_id)
+UNION ALL
 SELECT 'Found: ' || join_in_order(format('%s (%s)', headline, severity), '; ', rank) || '.'
 FROM (SELECT headline, severity, min(rank) AS rank FROM page_findings
       WHERE (server_id, relation_id) = (:server_id, :relation_id) GROUP BY headline, severity);
+
+-- @table Triggers
+SELECT key AS counter, value ->> 0 AS now, floor(value ->> 1) AS "trigger", value ->> 2 AS starts,
+       CASE WHEN value ->> 0 <= value ->> 1 THEN 'not due' WHEN enabled OR key GLOB '*age' AND NOT is_temporary THEN 'due'
+            ELSE 'due, but autovacuum is off' END AS state
+FROM scope_sampled_tables,
+     json_each(json_object('dead rows', json_array(n_dead_tup, dead_threshold, 'vacuum'),
+                           'inserted rows', json_array(n_ins_since_vacuum, insert_threshold, 'vacuum'),
+                           'changed rows', json_array(n_mod_since_analyze, analyze_threshold, 'analyze'),
+                           'transaction ID age', json_array(xid_age, freeze_max_age, 'vacuum'),
+                           'multixact age', json_array(multixact_age, multixact_freeze_max_age, 'vacuum')))
+WHERE (server_id, relation_id) = (:server_id, :relation_id) AND value ->> 0 NOT NULL AND value ->> 1 NOT NULL;
 
 -- @prose Trigger
 SELECT CASE WHEN NOT enabled THEN 'Autovacuum is off for this table, and takes it up only to prevent wraparound. Otherwise a'
@@ -54,7 +64,8 @@ FROM (SELECT max(value) FILTER (WHERE name = 'autovacuum_enabled') AS enabled,
                           WHERE (server_id, relation_id) = (:server_id, :relation_id) AND NOT is_analyze
                           ORDER BY moment DESC, id DESC LIMIT 1)) AS live
       FROM page_options)
-WHERE threshold NOT NULL AND factor NOT NULL;
+WHERE threshold NOT NULL AND factor NOT NULL
+  AND NOT EXISTS (SELECT * FROM scope_sampled_tables WHERE (server_id, relation_id) = (:server_id, :relation_id));
 
 -- @table Settings
 SELECT name AS setting, coalesce(setting_text(name, value), value || '') AS value,

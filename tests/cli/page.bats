@@ -135,3 +135,16 @@ costs() {
   contains "$(in_page 'one("nav").innerText')" 'Builds and circumstances'
   is_sound
 }
+
+@test "several servers open with a row for each" {
+  for state in healthy throttled; do
+    avreport ingest "$STATES/18/$state.log" --conf "$STATES/18/$state.conf" --server "db-$state"
+  done
+  avreport report -o page.html
+  visit page.html 390
+  contains "$(in_page 'one(".verdict").textContent')" 'Of 2 servers, 1 with a warning, 1 ok. On db-throttled'
+  equals "$(in_page '[...one("table").tBodies[0].rows].map(row => row.cells[0].textContent).join()')" db-throttled,db-healthy
+  click 'table a'
+  contains "$(in_page 'one(":target h3").textContent')" 'on db-throttled'
+  is_sound
+}

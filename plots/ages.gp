@@ -1,0 +1,97 @@
+#: summary the oldest transaction ID and multixact against their limits, from a live server's samples
+#: needs scope_sample scope_sample_slices scope_sampled_databases scope_settings
+
+#: sql
+#   CREATE TEMP TABLE chart_subject AS
+#   SELECT server_id, NULL AS relation_id, server, s.major, max(xid_age) AS xid_age, max(multixact_age) AS multixact_age,
+#          count(*) OVER () AS candidates
+#   FROM scope_sample s JOIN scope_sampled_databases USING (server_id)
+#   GROUP BY server_id ORDER BY max(max(xid_age), max(multixact_age)) DESC, server LIMIT 1
+
+#: empty
+#   SELECT 'there is no recent sample of a live server' || iif(EXISTS (SELECT * FROM server_sample), ' for these filters', ''),
+#          'Run `avreport watch --db CONNINFO` for a while.'
+#   WHERE NOT EXISTS (SELECT * FROM chart_subject)
+
+#: sql
+#   CREATE TEMP TABLE chart_point AS
+#   WITH slice AS (SELECT * FROM chart_subject JOIN scope_sample_slices USING (server_id)),
+#   edge AS (SELECT number, first_id AS id FROM slice UNION SELECT number, last_id FROM slice),
+#   known AS MATERIALIZED (SELECT DISTINCT database_name FROM database_sample JOIN chart_subject USING (server_id))
+#   SELECT number, sampled_us AS at_us, max(id_age(next_xid, datfrozenxid)) AS first,
+#          max(id_age(next_multixact, datminmxid)) AS second
+#   FROM edge CROSS JOIN server_sample s USING (id) CROSS JOIN known k
+#   CROSS JOIN database_sample d
+#       ON (d.server_id, d.database_name) = (s.server_id, k.database_name)
+#      AND d.sample_id = (SELECT max(sample_id) FROM database_sample
+#                         WHERE (server_id, database_name) = (s.server_id, k.database_name) AND sample_id <= s.id)
+#   WHERE NOT dropped GROUP BY s.id;
+#
+#   CREATE TEMP TABLE chart_limit AS
+#   SELECT 1 + (name GLOB '*multixact*') AS panel, name AS label, value FROM scope_settings JOIN chart_subject USING (server_id)
+#   WHERE name IN ('autovacuum_freeze_max_age', 'autovacuum_multixact_freeze_max_age')
+#      OR name IN ('vacuum_failsafe_age', 'vacuum_multixact_failsafe_age') AND has_setting(name, major)
+#   UNION ALL SELECT 1, 'writes are refused', stop_age(major) FROM chart_subject
+#   UNION ALL SELECT 2, 'new multixacts are refused', multixact_stop_age(major) FROM chart_subject;
+#
+#   -- A panel reaches to the first limit that has not been passed.
+#   CREATE TEMP TABLE chart_panel AS
+#   SELECT panel, name, 1.15 * coalesce((SELECT min(value) FROM chart_limit WHERE panel = p.panel AND value > highest), highest, 1) AS height
+#   FROM (SELECT 1 AS panel, 'transaction ID age' AS name, coalesce(max(first), 0) AS highest FROM chart_point
+#         UNION ALL SELECT 2, 'multixact age', coalesce(max(second), 0) FROM chart_point) p
+
+#: include parts/samples
+
+#: title
+#   SELECT 'How old is the oldest database?',
+#          printf('At the last of %s%s: %s and %s. Writes are refused at an age of %s.', counted(samples, 'sample'),
+#                 iif(server = 'default', '', ' of ' || elide(server, 60)), counted(xid_age, 'transaction'),
+#                 counted(multixact_age, 'multixact'), readable(stop_age(major)))
+#          || iif(candidates > 1, printf(' This is the oldest of %d servers; --server picks another.', candidates), '')
+#   FROM chart_subject, chart_span
+
+#: note
+#   SELECT 'The limits are those in force at the last sample. Past a freeze_max_age, autovacuum takes up a table even if it'
+#          || ' is switched off.',
+#          iif(table_filter NOT NULL, 'The ages are those of whole databases, whatever --table says.', NULL)
+#   FROM scope_filter
+
+#: arrays panel
+#   SELECT name, height FROM chart_panel ORDER BY panel
+
+#: arrays limit
+#   SELECT panel, label, value FROM chart_limit JOIN chart_panel USING (panel) WHERE value < height
+
+#: layout
+panel_lines = 12
+plot_lines = 2 * panel_lines + 1
+
+#: draw
+set multiplot
+do for [p = 1:2] {
+    eval end_margins((p - 1) * panel_lines + (in_text ? 1 : 0.5), p * panel_lines - 2)
+    set yrange [0:panel_height[p]]
+    eval value_tics("y", "count", 0, panel_height[p], 5, 0)
+    eval side_label("panel_name[p]")
+    if (p == 1) { eval change_marks(server_id) } else { eval foot_label("time_label", plot_lines - 1) }
+    do for [i = 1:limit_count] {
+        if (limit_panel[i] != p) { continue }
+        if (in_text) {
+            set label "-- ".limit_label[i]." ".dashes(right - left - strlen(limit_label[i]) - 5) \
+                at graph 0, first limit_value[i] offset 1
+        } else {
+            set arrow from graph 0, first limit_value[i] to graph 1, first limit_value[i] nohead linestyle 101
+            set label limit_label[i] at graph 0, first limit_value[i] offset 0.5, 0.5 font font(11) front textcolor rgb INK
+        }
+    }
+    if (in_text) {
+        plot $points using 1:(column(p + 1)):(dot_glyph(1)) with labels, NaN
+    } else {
+        plot $points using 1:(column(p + 1)) with lines linewidth 2 linecolor rgb colour(1), \
+             $points using 1:($4 > 0 ? column(p + 1) : NaN) with points pointtype dot(1) pointsize 0.6 \
+                 linecolor rgb colour(1), NaN
+    }
+    unset label
+    unset arrow
+}
+unset multiplot
