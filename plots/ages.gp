@@ -3,7 +3,7 @@
 
 #: sql
 #   CREATE TEMP TABLE chart_subject AS
-#   SELECT server_id, NULL AS relation_id, server, s.major, max(xid_age) AS xid_age, max(multixact_age) AS multixact_age,
+#   SELECT server_id, 0 AS relation_id, server, s.major, max(xid_age) AS xid_age, max(multixact_age) AS multixact_age,
 #          count(*) OVER () AS candidates
 #   FROM scope_sample s JOIN scope_sampled_databases USING (server_id)
 #   GROUP BY server_id ORDER BY max(max(xid_age), max(multixact_age)) DESC, server LIMIT 1

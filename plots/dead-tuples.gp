@@ -4,10 +4,10 @@
 #: sql
 #   CREATE TEMP TABLE chart_subject AS
 #   SELECT server_id, relation_id, relation, database_name, server, enabled, n_dead_tup, dead_threshold,
-#          count(*) OVER () AS candidates
+#          oid >= 16384 AND relkind <> 't' AS is_own, count(*) OVER () AS candidates
 #   FROM scope_sampled_tables JOIN scope_servers USING (server_id)
 #   WHERE dead_threshold NOT NULL AND (:relation_id IS NULL OR (server_id, relation_id) = (:server_id, :relation_id))
-#   ORDER BY (oid >= 16384 AND relkind <> 't') OR n_dead_tup > dead_threshold DESC, n_dead_tup / max(dead_threshold, 1) DESC, relation
+#   ORDER BY is_own DESC, n_dead_tup / max(dead_threshold, 1) DESC, relation
 #   LIMIT 1
 
 #: empty
@@ -66,8 +66,8 @@
 #          printf('%s at the last of %s%s, against a trigger of %s.', readable(n_dead_tup), counted(samples, 'sample'),
 #                 iif(server = 'default', '', ' of ' || elide(server, 60)), readable(floor(dead_threshold)))
 #          || iif(enabled, '', ' Autovacuum is off for it.')
-#          || iif(candidates > 1, printf(' Of %s it has the most for its trigger; --table picks another.',
-#                                        counted(candidates, 'table')), '')
+#          || iif(candidates > 1, ' It is the worst by that measure' || iif(is_own, ', leaving aside catalogs and TOAST', '')
+#                                 || '; --table picks another.', '')
 #   FROM chart_subject, chart_span
 
 #: note
@@ -85,7 +85,7 @@
 #: arrays legend
 #   SELECT 'dead rows' AS label, 1 AS colour, 'dot' AS mark
 #   UNION ALL
-#   SELECT 'a vacuum ended', 3, 'dot' FROM chart_state, chart_span HAVING max(last_vacuum_us / 1e6 >= first_s)
+#   SELECT 'a vacuum ended', 3, 'dot' WHERE EXISTS (SELECT * FROM chart_state, chart_span WHERE last_vacuum_us / 1e6 >= first_s)
 #   UNION ALL SELECT 'the trigger', 0, 'line'
 
 #: layout

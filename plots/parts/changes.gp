@@ -1,7 +1,7 @@
 # Marks the changes of settings on a time axis, and the time that :split_us gives. The chart provides
 #
 # chart_span(server_id, relation_id, first_s, last_s): a row for each axis. With a relation_id, other
-# tables' options are left out. A server_id of 0 takes every server's changes.
+# tables' options are left out, and with 0 all. A server_id of 0 takes every server's changes.
 #
 # and runs `eval change_marks(server_id)` before each plot.
 #: needs scope_setting_changes

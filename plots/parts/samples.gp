@@ -18,7 +18,7 @@
 #         FROM chart_point p JOIN scope_sample_slices USING (number) JOIN chart_subject USING (server_id))
 
 #: note
-#   SELECT 'The line breaks where there are no samples, and at a restart.' FROM chart_line HAVING max(line) > 1
+#   SELECT 'The line breaks where there are no samples, and at a restart.' WHERE (SELECT max(line) FROM chart_line) > 1
 
 #: include parts/changes
 
@@ -36,6 +36,7 @@
 
 #: draw
 unset datafile
+set border 1 back
 left = edge + (in_text ? 8 : narrow ? 9 : 11)
 right = page_columns - edge - (narrow ? 4 : 5)
 slack = last_s > first_s ? (last_s - first_s) * 0.02 : 30

@@ -126,7 +126,6 @@ static bool await_heading(Page *page, const ScriptPart *part, Error *error)
 
 static bool write_folded_summary(Page *page, const ScriptPart *part, Error *error)
 {
-    document_heading(&page->document, "Server by server");
     html_begin_fold(page->document.out, "each-log", "What each log holds, and what eats the budget",
                     NULL);
     page->document.nested = true;
@@ -151,8 +150,10 @@ static bool narrow_scope(Page *page, const ScriptPart *part, Error *error)
     Rows *row = &row_set_read(query, 1)->rows;
     bool ok = rows_close(query, error);
     if (ok && rows_next(row)) {
-        Scope scope = {.server = rows_get(row, "server_filter").text, .table = rows_get(row, "table_filter").text,
-                       .since_us = rows_get(row, "since_us"), .until_us = rows_get(row, "until_us")};
+        Scope scope = {.server = rows_get(row, "server_filter").text,
+                       .table = rows_get(row, "table_filter").text,
+                       .since_us = rows_get(row, "since_us"),
+                       .until_us = rows_get(row, "until_us")};
         document_paragraph(&page->document, rows_get(row, "sentence").text);
         ok = scope_apply(page->store, &scope, NULL, error);
     }

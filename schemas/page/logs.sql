@@ -72,6 +72,10 @@ SELECT count(*) = 1 FROM scope_servers;
 -- @summary rest
 
 -- @if
+SELECT count(*) > 1 FROM scope_servers;
+-- @part verdicts
+
+-- @if
 SELECT count(*) > 1 AND EXISTS (SELECT * FROM scope_tables) FROM scope_servers;
 -- @folded rest
 

@@ -3,7 +3,8 @@
 # browser_start FOLDER: exports BROWSER_PID and BROWSER_SESSION. The folder holds all its files.
 browser_start() {
   local port='' flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-    --disable-background-networking --disable-component-update "--user-data-dir=$1/profile")
+    --disable-background-networking --disable-component-update '--host-resolver-rules=MAP * ~NOTFOUND'
+    "--user-data-dir=$1/profile")
   [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
   : >"$1/driver.log"
   HOME=$1 chromedriver --port=0 >>"$1/driver.log" 2>&1 3>&- &
@@ -17,7 +18,8 @@ browser_start() {
   export BROWSER_SESSION=http://127.0.0.1:$port/session
   BROWSER_SESSION+=/$(browser '' "$(jq -n --arg binary "$(command -v chromium)" '{capabilities: {alwaysMatch: {
     "goog:loggingPrefs": {browser: "ALL", performance: "ALL"},
-    "goog:chromeOptions": {binary: $binary, args: $ARGS.positional}}}}' --args -- "${flags[@]}")" | jq -r .sessionId)
+    "goog:chromeOptions": {binary: $binary, args: $ARGS.positional,
+      prefs: {session: {restore_on_startup: 4, startup_urls: ["about:blank"]}}}}}}' --args -- "${flags[@]}")" | jq -r .sessionId)
 }
 
 browser_stop() {

@@ -74,3 +74,12 @@ three_tables() {
   equals "$(ends --since '2026-03-29 12:00')" '29 22:30 29 10:00'
   equals "$(ends --since '2026-03-29 12:00 UTC')" '29 22:30'
 }
+
+@test "a chart's axis follows --timezone" {
+  three_tables
+  axis=$(avreport plot table-history --table c --timezone Europe/Berlin -o - | xmllint --xpath 'normalize-space(/*)' -)
+  contains "$axis" 'time (CET, then CEST), 2026-03-29'
+  contains "$axis" '04:00 06:00 08:00 10:00 12:00'
+  lacks "$axis" 02:00
+  contains "$(avreport plot ms-per-vacuum --timezone Asia/Tokyo --terminal)" '19:00:10 shop.public.b'
+}
