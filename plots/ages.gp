@@ -81,7 +81,7 @@ do for [p = 1:2] {
                 at graph 0, first limit_value[i] offset 1
         } else {
             set arrow from graph 0, first limit_value[i] to graph 1, first limit_value[i] nohead linestyle 101
-            set label limit_label[i] at graph 0, first limit_value[i] offset 0.5, 0.5 font font(11) front textcolor rgb INK
+            set label limit_label[i] at graph 0, first limit_value[i] offset 0.5, 0.6 font font(11) front textcolor rgb INK
         }
     }
     if (in_text) {
