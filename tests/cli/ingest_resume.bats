@@ -50,6 +50,19 @@ is_read_whole() {
   done
 }
 
+@test "so is a wrapped log whose routine messages are skipped" {
+  "$ROOT/tests/speed/make-log" mixed stderr 6MB >mixed.log 2>reports
+  for kind in docker syslog cloudwatch; do
+    awk -v kind=$kind -f "$ROOT/tests/speed/wrap.awk" mixed.log >log
+    rm -f results.db
+    head -n -2000 log >growing
+    avreport ingest growing
+    tail -n 2000 log >>growing
+    resumes growing
+    equals "$(count)" "$(cat reports)"
+  done
+}
+
 @test "an unchanged file is not read again, but its warnings are repeated" {
   { sed 's/ UTC / CST /' "$BIG" && head -n 3 "$BIG"; } | gzip -1 >log.gz
   avreport ingest log.gz

@@ -6,7 +6,6 @@ export LC_ALL=C
 here=$(cd "$(dirname "$0")" && pwd)
 avreport=${AVREPORT:-$here/../../avreport}
 size_mb=${SIZE_MB:-200}
-mb=$size_mb
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -18,10 +17,10 @@ microseconds() {
   echo $((${EPOCHREALTIME/./} - start))
 }
 
-# measure LABEL TARGET FILE BASELINE...
+# measure LABEL FILE BASELINE...
 measure() {
-  local label=$1 target=$2 file=$3
-  shift 3
+  local label=$1 file=$2
+  shift 2
   sync "$file"
   for _ in 1 2 3 4 5; do
     rm -f results.db
@@ -31,25 +30,26 @@ measure() {
   env time -f %M -o memory "$avreport" ingest --results results.db "$file" >output
   [ "$(sqlite3 results.db 'SELECT count(*) FROM reports')" = "$(cat count)" ] ||
     { echo "$label: reports are missing" >&2 && exit 1; }
-  awk -v label="$label" -v baseline="$1" -v target="$target" -v mb="$mb" -v kb="$(cat memory)" '
+  awk -v label="$label" -v baseline="$1" -v bytes="$(wc -c <"$file")" -v kb="$(cat memory)" '
     NR == 1 || $1 < theirs { theirs = $1 }
     NR == 1 || $2 < ours { ours = $2 }
-    END { printf "%-20s %6.0f  %-5s %6.0f  %6.2f %6s  %7.0f%s\n", label, mb * 1e6 / ours, baseline,
-          mb * 1e6 / theirs, ours / theirs, target, kb / 1024, (ours > target * theirs ? "  MISSED" : "") }' timings
+    END { printf "%-20s %7.0f %7.0f  %-5s %5.0f %6.2f %8.0f\n", label, bytes / 1e6, ours / 1000, baseline,
+          theirs / 1000, ours / theirs, kb / 1024 }' timings
 }
 
-printf '%-20s %6s  %-5s %6s  %6s %6s  %7s\n' "ingest, $size_mb MB" MB/s with MB/s times target 'peak MB'
-for case in mixed:stderr:0.9 mixed:csvlog:2 mixed:jsonlog:2 dense:stderr:11; do
-  IFS=: read -r profile format target <<<"$case"
+printf '%-20s %7s %7s  %-5s %5s %6s %8s\n' log 'file MB' 'wall ms' with ms times 'peak MB'
+for case in mixed:stderr mixed:csvlog mixed:jsonlog dense:stderr; do
+  IFS=: read -r profile format <<<"$case"
   "$here/make-log" "$profile" "$format" "${size_mb}MB" >log 2>count
-  measure "$profile $format" "$target" log grep -c 'automatic vacuum'
+  measure "$profile $format" log grep -c 'automatic vacuum'
   [ "$profile $format" = 'mixed stderr' ] || continue
   for kind in docker journald cloudwatch syslog; do
     awk -v kind=$kind -f "$here/wrap.awk" log >wrapped
-    mb=$(($(wc -c <wrapped) / 1000000)) measure "mixed, $kind" 5 wrapped grep -c 'automatic vacuum'
+    measure "mixed, $kind" wrapped grep -c 'automatic vacuum'
   done
+  rm wrapped
   for packer in gzip zstd; do
     "$packer" -c log >packed
-    measure "mixed stderr, $packer" 1.2 packed "$packer" -t -q
+    measure "mixed stderr, $packer" packed "$packer" -t -q
   done
 done

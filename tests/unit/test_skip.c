@@ -8,8 +8,8 @@
 #define STDERR(text) RECORD(text, "stderr")
 #define ROUTINE STDERR("[7] LOG:  duration: 1 ms")
 
-/* Whether the records are skipped, when they lie between two routine messages. */
-static bool is_skipped(const char *records)
+/* Whether the records are skipped, when they lie between that text and a routine message. */
+static bool is_skipped_after(const char *text, const char *records)
 {
     static const JsonProduct docker = {.message = {{"log", 3}}, .stream = {{"stream", 6}}};
     Lexicon *lexicon = lexicon_new();
@@ -17,7 +17,7 @@ static bool is_skipped(const char *records)
     Fault fault = {0};
     MemorySource source = memory_source(slice_of(log), 1, 7, false, &fault);
     Window *window = window_open(&source.source);
-    skip_routine(window, lexicon_vocabulary(lexicon), (Piece){.text = SLICE("LOG:  duration: 1")},
+    skip_routine(window, lexicon_vocabulary(lexicon), (Piece){.text = slice_of(text)},
                  json_raw_read, &docker);
     uint64_t offset = window->offset;
     window_close(window);
@@ -25,6 +25,11 @@ static bool is_skipped(const char *records)
     lexicon_free(lexicon);
     assert_true(offset == 0 || offset == strlen(records));
     return offset > 0;
+}
+
+static bool is_skipped(const char *records)
+{
+    return is_skipped_after("LOG:  statement: SELECT\n\t1", records);
 }
 
 static void routine_messages_are_skipped_with_their_further_lines(void **state)
@@ -58,6 +63,9 @@ static void whatever_is_in_doubt_is_unwrapped(void **state)
     for (size_t i = 0; i < COUNT_OF(doubtful); i++)
         if (is_skipped(doubtful[i]))
             fail_msg("skipped: %s", doubtful[i]);
+    assert_false(is_skipped_after("LOG:  automatic vacuum of table", STDERR("\\tpages: 0")));
+    assert_false(is_skipped_after("LOG:  duration: 1\nLOG:  automatic vacuum of table",
+                                  STDERR("\\tpages: 0")));
 }
 
 int main(void)

@@ -53,11 +53,22 @@ static bool may_follow(const Piece *start, const Piece *piece, LineRole role)
            piece->sequence == start->sequence;
 }
 
+/* A record may hold several messages, of which the last goes on in the next record. */
+static bool is_one_message(Slice text)
+{
+    Slice line;
+    slice_split(&text, '\n', &line);
+    while (slice_split(&text, '\n', &line))
+        if (ascii_first(line) != '\t')
+            return false;
+    return true;
+}
+
 size_t skip_routine(Window *window, Vocabulary *vocabulary, Piece last, RawReader *read_raw,
                     const void *context)
 {
     Slice head;
-    if (role_of(vocabulary, &last, &head) != ROLE_ROUTINE_START)
+    if (role_of(vocabulary, &last, &head) != ROLE_ROUTINE_START || !is_one_message(last.text))
         return 0;
     Slice ahead = window_sample(window, LONGEST_SKIP);
     size_t skipped = 0, starts = 0;
