@@ -144,7 +144,7 @@ const Command report_command = {
     .description =
         "Without a name it prints the summary, which says whether vacuum is keeping up, what eats "
         "the budget and what to change. With --format html it writes one self-contained page: the "
-        "summary, the diagnoses, the charts and the main tables.\n"
+        "verdict, the findings, charts, and tables that sort and filter.\n"
         "`tables` ranks tables by cost and worker time, and `history` lists the runs of the one "
         "that "
         "--table names. `slowest` shows where the longest runs' time went. `indexes`, `timeline`, "

@@ -58,7 +58,7 @@ static void write_listed_heading(Document *document, const char *text)
 {
     Buffer id = {0};
     for (const char *at = text; *at != '\0'; at++)
-        buffer_append_char(&id, ascii_is_letter(*at) ? (char)(*at | 0x20) : '-');
+        buffer_append_char(&id, (char)(ascii_is_letter(*at) ? *at | 0x20 : '-'));
     while (pairs_get(document->contents, buffer_string(&id)))
         buffer_append_char(&id, '-');
     pairs_add(document->contents, buffer_string(&id), text);

@@ -51,14 +51,17 @@ static int rank(Value value)
     return value_is_number(value) ? 0 : value.text ? 1 : 2;
 }
 
+static int compare_values(Value a, Value b)
+{
+    return a.text && b.text ? strcmp(a.text, b.text) : (a.real > b.real) - (a.real < b.real);
+}
+
 static int compare_keys(const void *left, const void *right)
 {
     const SortKey *a = left, *b = right;
     int order = rank(a->value) - rank(b->value);
-    if (order == 0 && a->value.text && b->value.text)
-        order = a->sign * strcmp(a->value.text, b->value.text);
-    else if (order == 0)
-        order = a->sign * ((a->value.real > b->value.real) - (a->value.real < b->value.real));
+    if (order == 0)
+        order = a->sign * compare_values(a->value, b->value);
     return order != 0 ? order : (a->row > b->row) - (a->row < b->row);
 }
 

@@ -133,12 +133,26 @@ static bool create_filtered_views(Store *store, const Scope *scope, Error *error
         buffer_printf(&where, " AND logged_us >= %" PRId64, since_us.integer);
     if (scope->until_us.type != VALUE_NULL)
         buffer_printf(&where, " AND logged_us < %" PRId64, scope->until_us.integer);
+    /* Ids mostly rise with time, so a scan can skip what lies before the period's lowest. */
+    Value first_id = value_integer(0);
+    if (since_us.type != VALUE_NULL &&
+        !store_query_number(store,
+                            "SELECT min(id) FROM report WHERE logged_us >= :since_us AND "
+                            "server_id IN (SELECT server_id FROM scope_servers)",
+                            PARAMS({"since_us", since_us}), &first_id, error)) {
+        buffer_free(&where);
+        return false;
+    }
+    char *from =
+        first_id.integer > 1 ? xasprintf("id >= %" PRId64, first_id.integer) : xstrdup("1");
     const char *tables = scope->table ? "relation_id IN scope_relations" : "1";
-    char *sql = xasprintf("CREATE TEMP VIEW scope_period AS SELECT * FROM report_times WHERE %s;"
-                          "CREATE TEMP VIEW scope_reports AS SELECT * FROM scope_period WHERE %s;"
-                          "CREATE TEMP VIEW scope_events AS SELECT *, (SELECT name FROM relation "
-                          "WHERE id = relation_id) AS relation FROM event WHERE %s AND %s",
-                          where.data, tables, where.data, tables);
+    char *sql =
+        xasprintf("CREATE TEMP VIEW scope_period AS SELECT * FROM report_times WHERE %s AND %s;"
+                  "CREATE TEMP VIEW scope_reports AS SELECT * FROM scope_period WHERE %s;"
+                  "CREATE TEMP VIEW scope_events AS SELECT *, (SELECT name FROM relation "
+                  "WHERE id = relation_id) AS relation FROM event WHERE %s AND %s",
+                  from, where.data, tables, where.data, tables);
+    free(from);
     bool ok = store_run(store, sql, NULL, error);
     free(sql);
     buffer_free(&where);

@@ -41,11 +41,12 @@ setup() {
 is_sound() {
   equals "$(console_messages)" ''
   equals "$(requested_urls | grep -vE '^(data:|file:.*\.html)')" ''
-  equals "$(in_page '(all("details").forEach(part => part.open = true),
-    document.documentElement.scrollWidth - document.documentElement.clientWidth)')" 0
-  equals "$(in_page 'all("img").filter(image => !image.naturalWidth).map(image => image.alt).join()')" ''
-  equals "$(in_page 'all("a").filter(link => !document.getElementById(link.hash.slice(1))).join()')" ''
-  equals "$(in_page 'document.body.innerText.match(/`avreport|--limit|--table pick/g)')" null
+  equals "$(in_page '(all("details").forEach(part => part.open = true), JSON.stringify({
+    sideways: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+    broken_images: all("img").filter(image => !image.naturalWidth).map(image => image.alt),
+    broken_links: all("a").map(link => link.hash).filter(hash => !document.getElementById(hash.slice(1))),
+    leftovers: document.body.innerText.match(/`avreport|--limit|--table pick/g)}))')" \
+    '{"sideways":0,"broken_images":[],"broken_links":[],"leftovers":null}'
 }
 
 COSTS='#tables-by-cost ~ .scroll'

@@ -42,9 +42,9 @@ block() {
 }
 
 @test "dead-tuples has the table's counts, its trigger at each time, and its vacuums" {
-  block points dead-tuples >points
-  equals "$(awk '$1 != "NaN" && $2 != 1 { print $2 + 0 }' points | sort -nu | xargs)" '0 100 200 300 400 500 600 700 800 900'
-  equals "$(awk '$1 != "NaN" { print int($3 + 0.5) }' points | uniq | xargs)" '1050 550'
+  block points dead-tuples >rows
+  equals "$(awk '$1 != "NaN" && $2 != 1 { print $2 + 0 }' rows | sort -nu | xargs)" '0 100 200 300 400 500 600 700 800 900'
+  equals "$(awk '$1 != "NaN" { print int($3 + 0.5) }' rows | uniq | xargs)" '1050 550'
   equals "$(block vacuums dead-tuples | wc -l)" 8
   contains "$(avreport plot dead-tuples --terminal | xargs -0)" 'The dead rows of postgres.public.orders'
   contains "$(avreport plot dead-tuples --table quiet --terminal)" 'postgres.public.quiet'
