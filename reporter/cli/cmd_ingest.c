@@ -49,6 +49,8 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
 {
     const char *server = args_get(args, "server"), *folder;
     given->server = server ? server : DEFAULT_SERVER;
+    if (args->operand_count == 0 && !args_get(args, "db"))
+        return FAIL_USAGE(error, "ingest needs a PATH, or --db to read a server's log");
     if (!store_check_server_name(given->server, error))
         return false;
     if (given->cluster_prefix && (args_get(args, "conf") || args_get(args, "db"))) {

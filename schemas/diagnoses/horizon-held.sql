@@ -73,7 +73,7 @@ WITH newest AS MATERIALIZED (
 -- later sample found no holder.
 dated AS (
     SELECT e.*, r.removable_cutoff,
-           e.last_id <> l.vacuum_id OR e.last_us < (SELECT sampled_us FROM unheld WHERE server_id = e.server_id)
+           e.last_id <> l.vacuum_id OR (e.last_us < (SELECT sampled_us FROM unheld WHERE server_id = e.server_id)) IS 1
            OR (w.logged_us > e.last_us AND n.schema_name IS NOT 'pg_catalog'
                AND (w.removable_cutoff - r.removable_cutoff) & 0xffffffff
                    BETWEEN coalesce(max(r.cutoff_age, 1), iif(e.cutoffs = 1, 1, NULL)) AND 0x7fffffff) IS 1 AS ended

@@ -1,5 +1,5 @@
 # A stock server for one file of tests, on a socket of its own. The role alice needs a password.
-BINDIR=$(printf '%s\n' /usr/lib/postgresql/*/bin/postgres | sort -V | tail -1 | xargs dirname)
+BINDIR=${TESTED_BINDIR:-$(printf '%s\n' /usr/lib/postgresql/*/bin/postgres | sort -V | tail -1 | xargs dirname)}
 
 as_server() {
   if [ "$(id -u)" = 0 ]; then (cd / && runuser -u postgres -- "$@"); else "$@"; fi
@@ -12,7 +12,7 @@ start_server() {
   echo "$SERVER" >"$BATS_FILE_TMPDIR/server"
   [ "$(id -u)" != 0 ] || chown postgres "$SERVER"
   as_server "$BINDIR/initdb" -D "$SERVER/data" -U postgres -A trust -N --locale=C >/dev/null
-  printf 'local all alice md5\nlocal all all trust\n' >"$SERVER/data/pg_hba.conf"
+  printf 'local all alice md5\nlocal all all trust\nlocal replication all trust\n' >"$SERVER/data/pg_hba.conf"
   as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w \
     -o "-k $SERVER -p 5432 -c listen_addresses= -c fsync=off $*" start 3>&-
 }
