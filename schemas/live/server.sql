@@ -1,7 +1,8 @@
 -- For PostgreSQL, like the other files here. Their columns go by name into the tables of
 -- schemas/store/sample-begin.sql. A line that ends in "-- from N" is left out before version N.
 -- Nothing here takes a transaction id, a lock on a user's table, or the size of a file.
-SELECT (extract(epoch FROM pg_postmaster_start_time()) * 1e6)::int8 AS postmaster_start_us,
+SELECT current_setting('server_version_num')::int / 10000 AS major,
+       (extract(epoch FROM pg_postmaster_start_time()) * 1e6)::int8 AS postmaster_start_us,
        (extract(epoch FROM pg_conf_load_time()) * 1e6)::int8 AS conf_load_us,
        pg_is_in_recovery() AS in_recovery,
        snapshot_xmax::text::int8 + age(snapshot_xmax::xid) AS next_xid,

@@ -2,7 +2,8 @@
 -- @needs scope_findings scope_load scope_status scope_totals
 
 CREATE TEMP TABLE server_row AS
-SELECT s.*, l.major, l.version_assumed, iif(l.budget_source = 'floor', NULL, l.budget_ratio) AS budget_ratio,
+SELECT s.*, coalesce(sampled_major, l.major) AS major, l.version_assumed AND sampled_major IS NULL AS version_assumed,
+       iif(l.budget_source = 'floor', NULL, l.budget_ratio) AS budget_ratio,
        coalesce(s.polled_workers, l.busy_workers) AS busy_workers,
        nullif(max(coalesce(l.last_us, 0), coalesce(s.sampled_us, 0)), 0) AS newest_us,
        (SELECT sum(reports) FILTER (WHERE NOT is_analyze) FROM scope_totals WHERE server_id = s.server_id) AS vacuums,
@@ -10,7 +11,8 @@ SELECT s.*, l.major, l.version_assumed, iif(l.budget_source = 'floor', NULL, l.b
 FROM scope_status s JOIN scope_load l USING (server_id);
 
 -- @table Servers
-SELECT name, status, worst_finding, criticals + warnings AS findings, major AS version, utc(newest_us) AS newest_data, vacuums,
+SELECT name, status, worst_finding, criticals + warnings AS findings, iif(version_assumed, 'up to ', '') || major AS version,
+       utc(newest_us) AS newest_data, vacuums,
        100 * budget_ratio AS budget_used_pct, round(busy_workers, 2) AS busy_workers, due_tables, xid_age
 FROM server_row ORDER BY place;
 

@@ -114,7 +114,7 @@ FROM detailed WHERE reports NOT NULL;
 
 -- @prose The samples
 SELECT iif((SELECT count(*) FROM verdict) > 1, name || ': ', '')
-       || format('At %s UTC, on PostgreSQL %d', utc(s.sampled_us), major)
+       || format('At %s UTC, on PostgreSQL %d', utc(s.sampled_us), sampled_major)
        || coalesce(format(': %s running, and ', readable(running)) || counted(due_tables, 'table') || ' due for a vacuum', '')
        || format('. The oldest database is %s old.', counted(xid_age, 'transaction'))
        || ' `avreport report` with running, due, horizon or wraparound shows more.'

@@ -8,7 +8,7 @@
 -- @threshold outdated_s 7200
 CREATE TEMP TABLE scope_sample AS
 WITH latest AS MATERIALIZED (
-    SELECT s.*, p.server, p.major
+    SELECT s.*, p.server
     FROM scope_last_period p
     CROSS JOIN server_sample s ON s.id = (SELECT id FROM scope_server_samples WHERE server_id = p.server_id
                                           ORDER BY sampled_us DESC LIMIT 1)

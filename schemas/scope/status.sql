@@ -3,7 +3,7 @@
 -- @needs scope_holders scope_load scope_sample scope_sampled_databases scope_sampled_runs scope_sampled_tables scope_totals scope_verdict
 CREATE TEMP TABLE scope_status AS
 WITH sampled AS (
-    SELECT s.server_id, s.sampled_us, s.window_s, s.busy_workers AS polled_workers, t.tables, t.due_tables, t.dead_tuples, d.*,
+    SELECT s.server_id, s.sampled_us, s.window_s, s.major AS sampled_major, s.busy_workers AS polled_workers, t.tables, t.due_tables, t.dead_tuples, d.*,
            (SELECT iif(s.in_recovery, NULL, count(*)) FROM scope_sampled_runs WHERE server_id = s.server_id AND is_running) AS running,
            (SELECT iif(s.in_recovery, NULL, coalesce(max(oldest_age), 0)) FROM scope_holders WHERE server_id = s.server_id AND lasting)
                AS horizon_age
@@ -14,7 +14,7 @@ WITH sampled AS (
                  max(multixact_age) AS multixact_age, min(xids_left) AS xids_left, min(multixacts_left) AS multixacts_left
           FROM scope_sampled_databases GROUP BY server_id) d ON of_server = s.server_id)
 SELECT server_id, l.server AS name, status, lacking, criticals, warnings, hints, lower_bounds, unexplained, data_age_s,
-       sampled_us, window_s, polled_workers, tables AS sampled_tables, databases, due_tables, dead_tuples, running, horizon_age,
+       sampled_us, window_s, sampled_major, polled_workers, tables AS sampled_tables, databases, due_tables, dead_tuples, running, horizon_age,
        xid_age, multixact_age, xids_left, multixacts_left,
        CASE status WHEN 'ok' THEN 0 WHEN 'warning' THEN 1 WHEN 'critical' THEN 2 ELSE 3 END AS code,
        row_number() OVER (ORDER BY instr('critical warning unknown ok', status), criticals DESC, warnings DESC, l.server) AS place,

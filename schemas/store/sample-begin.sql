@@ -1,6 +1,6 @@
 -- Empty tables for what the queries of schemas/live give. Filling them does not lock the file.
 CREATE TEMP TABLE IF NOT EXISTS incoming_server (
-    postmaster_start_us, conf_load_us, in_recovery, next_xid, next_multixact, role_name, sees_all_sessions
+    major, postmaster_start_us, conf_load_us, in_recovery, next_xid, next_multixact, role_name, sees_all_sessions
 );
 CREATE TEMP TABLE IF NOT EXISTS incoming_databases (
     datid, database_name TEXT PRIMARY KEY, is_current, datfrozenxid, datminmxid, unread_cause, unread_error, written

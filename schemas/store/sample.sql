@@ -2,7 +2,7 @@
 CREATE TEMP TABLE former_sample AS SELECT * FROM server_sample WHERE +server_id = :server ORDER BY id DESC LIMIT 1;
 
 INSERT INTO server_sample
-SELECT NULL, :server, sampled_us, :now, :interval_s, i.postmaster_start_us, i.conf_load_us,
+SELECT NULL, :server, sampled_us, :now, :interval_s, i.major, i.postmaster_start_us, i.conf_load_us,
        iif((f.postmaster_start_us, f.in_recovery) = (i.postmaster_start_us, i.in_recovery), f.unbroken_since_id, 0),
        i.in_recovery, i.next_xid, i.next_multixact, i.role_name, i.sees_all_sessions, p.polls, p.polled_s,
        iif(i.sees_all_sessions, p.worker_polls, NULL), iif(i.sees_all_sessions, p.saturated_polls, NULL)

@@ -77,7 +77,7 @@ start_standby() {
   filled t 20000
   start_standby
   WATCHED="$WATCHED port=5433" check_gives 3
-  equals "$(found incomplete-sample cause)" standby
+  contains "$(jq -r '.[].verdict' check.json)" 'the server is a standby'
   DB="$DB port=5433" in_open_transaction report 'SELECT 1'
   await 'backend_xmin IS NOT NULL FROM pg_stat_replication'
   churned t
@@ -116,7 +116,8 @@ start_standby() {
   WATCHED="$POOLED" check_gives 1
   equals "$(found autovacuum-off relation)" shop.public.t
   equals "$(psql -XAt "$POOLED" -c "SELECT name FROM pg_settings WHERE source = 'session'
-    AND name NOT IN ('application_name', 'client_encoding', 'TimeZone', 'DateStyle')")" ''
+    AND name NOT IN ('application_name', 'client_encoding', 'TimeZone', 'DateStyle') AND name !~ '^transaction_'" \
+    -c 'SHOW transaction_read_only')" off
   stop_pooler
 
   ask 'REVOKE CONNECT ON DATABASE shop FROM PUBLIC'

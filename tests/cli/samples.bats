@@ -184,7 +184,7 @@ make_random_tables() {
   terminal new-session -d -x 80 -y 24 sh -c '"$0" watch --db "$1"; echo "ended with $?"; sleep 60' "$AVREPORT" "$WATCHED"
   shown '^WARNING .* default'
   shown 'autovacuum is switched off'
-  terminal resize-window -x 50 -y 10
+  terminal resize-window -x 50 -y 4
   shown 'arrows show more'
   terminal send-keys q
   shown 'ended with 0'

@@ -1,0 +1,65 @@
+#!/bin/bash
+# What sampling costs: one sample of 10,000 tables, the file's growth, and `check` on a week of it.
+# BINDIR picks the server. The week repeats a minute of real samples, under pgbench on 20 tables.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+BATS_FILE_TMPDIR=$(mktemp -d)
+TESTED_BINDIR=${BINDIR-}
+# shellcheck source=../cli/server.bash
+. "$here/../cli/server.bash"
+cd "$BATS_FILE_TMPDIR"
+trap 'stop_server; rm -rf "$BATS_FILE_TMPDIR"' EXIT
+start_server -c autovacuum_naptime=3600 -c autovacuum_max_workers=1
+ask 'CREATE ROLE watcher LOGIN IN ROLE pg_monitor'
+watched="$DB user=watcher"
+
+seq 10000 | sed 's/.*/CREATE TABLE t& (id int PRIMARY KEY, body text); INSERT INTO t& VALUES (1);/' | psql -Xq "$DB"
+ask 'VACUUM ANALYZE'
+
+# Each sample's backend has ended by then, so the postmaster has its CPU among its children's.
+children_ticks() {
+  sleep 1
+  awk '{ print $16 + $17 }' "/proc/$(head -1 "$SERVER/data/postmaster.pid")/stat"
+}
+
+before=$(children_ticks)
+for _ in {1..10}; do
+  /usr/bin/time -a -o times -f '%U %S %M' "$AVREPORT" watch --db "$watched" --once --duration 0 2>/dev/null
+done
+echo "PostgreSQL $(ask 'SHOW server_version'), 10,000 tables, each with an index and a TOAST table"
+awk -v ticks=$(($(children_ticks) - before)) -v hz="$(getconf CLK_TCK)" '
+  NR > 1 { cpu += $1 + $2 } $3 > peak { peak = $3 }
+  END { printf "one sample: %.0f ms of the server'"'"'s CPU; %.0f ms and %.0f MB of avreport'"'"'s\n",
+          100 * ticks / hz, 1000 * cpu / 9, peak / 1024 }' times
+/usr/bin/time -f 'check --db: %e s, %M kB' "$AVREPORT" check --db "$watched" 2>&1 >/dev/null || true
+
+seq 20 | sed 's/.*/UPDATE t& SET body = random()::text;/' >load.sql
+"$BINDIR/pgbench" -n -f load.sql --rate 5 -T 65 "$DB" >/dev/null 2>&1 &
+"$AVREPORT" watch --db "$watched" --duration 60 2>/dev/null
+wait
+
+size_mb() {
+  sqlite3 results.db 'SELECT (page_count - freelist_count) * page_size / 1048576.0
+    FROM pragma_page_count, pragma_freelist_count, pragma_page_size'
+}
+
+# Copies the last sample, with counters that go on rising, once for each 15 s.
+first_mb=$(size_mb)
+sqlite3 results.db "
+  CREATE TEMP TABLE step AS SELECT value AS n FROM generate_series(1, 7 * 5760);
+  CREATE TEMP TABLE last AS SELECT max(id) AS id FROM server_sample;
+  CREATE TEMP TABLE copy AS SELECT r.*, n FROM step, relation_sample r WHERE sample_id IN last;
+  UPDATE copy SET sample_id = sample_id + n, n_tup_upd = n_tup_upd + 7500 * n, n_tup_hot_upd = n_tup_hot_upd + 7000 * n;
+  ALTER TABLE copy DROP COLUMN n;
+  INSERT INTO relation_sample SELECT * FROM copy ORDER BY sample_id;
+  DROP TABLE copy;
+  CREATE TEMP TABLE copy AS SELECT s.*, n FROM step, server_sample s WHERE id IN last;
+  UPDATE copy SET id = id + n, sampled_us = sampled_us + 15000000 * n, next_xid = next_xid + 1500 * n;
+  ALTER TABLE copy DROP COLUMN n;
+  INSERT INTO server_sample SELECT * FROM copy;
+  UPDATE server_sample SET sampled_us = sampled_us - 7 * 86400000000"
+busy=$(sqlite3 results.db 'SELECT count(*) FROM relation_sample WHERE sample_id = (SELECT max(id) FROM server_sample)')
+awk -v first="$first_mb" -v week="$(size_mb)" -v busy="$busy" \
+  'BEGIN { printf "the file: %.1f MB at first, then %.1f MB a day with %d busy tables\n", first, (week - first) / 7, busy }'
+/usr/bin/time -f 'check on a week of it: %e s, %M kB' "$AVREPORT" check 2>&1 >verdict || true
+head -1 verdict
