@@ -7,8 +7,9 @@
 void export_view_names(StringList *names)
 {
     static const char *const views[] = {
-        "reports",  "report_figures", "index_reports", "events", "unknown_lines", "timeline",
-        "settings", "measurements",   "pairs",         "runs",   "sources"};
+        "reports",  "report_figures", "index_reports", "events", "unknown_lines",
+        "timeline", "settings",       "measurements",  "pairs",  "runs",
+        "sources",  "server_samples", "table_samples"};
     for (size_t i = 0; i < COUNT_OF(views); i++)
         string_list_add(names, views[i]);
 }
@@ -39,6 +40,7 @@ static const struct {
     {"run_id", BY_RUN, "run_id = (SELECT run_id FROM scope_filter)"},
     {"relation", BY_TABLE, "relation IN (SELECT name FROM relation WHERE id IN scope_relations)"},
     {"logged_at", BY_TIME, IN_PERIOD("logged_at")},
+    {"sampled_at", BY_TIME, IN_PERIOD("sampled_at")},
     {"started_at", BY_TIME, IN_PERIOD("started_at")},
     {"first_at", BY_TIME, OVERLAPS_PERIOD("first_at", "last_at")},
     {"run_id", BY_TIME, "run_id IN (SELECT run_id FROM runs WHERE " IN_PERIOD("started_at") ")"},

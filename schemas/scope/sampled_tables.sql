@@ -63,7 +63,7 @@ triggers AS (
            iif(p.relkind <> 'p', dead_tuple_trigger(threshold, scale_factor, max_threshold, p.reltuples), NULL) AS dead_threshold,
            iif(p.relkind <> 'p',
                insert_trigger(insert_base, insert_scale_factor, p.reltuples,
-                              coalesce(1 - 1.0 * min(p.relallfrozen, p.relpages) / p.relpages, 1), major), NULL) AS insert_threshold,
+                              coalesce(1 - 1.0 * min(p.relallfrozen, p.relpages) / p.relpages, 1), p.major), NULL) AS insert_threshold,
            iif(p.relkind IN ('r', 'm') AND p.oid <> 2619,
                dead_tuple_trigger(analyze_base, analyze_scale_factor, NULL, p.reltuples), NULL) AS analyze_threshold
     FROM present p CROSS JOIN server_sample e ON e.id = (SELECT min(id) FROM server_sample WHERE id >= p.start_id)

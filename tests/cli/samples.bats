@@ -92,7 +92,7 @@ make_random_tables() {
   await "n_tup_del = 0 FROM pg_stat_user_tables WHERE relname = 't'"
   sample
   equals "$(due t .dead_per_s)" null
-  equals "$(sql "SELECT count(*) FROM relation_sample JOIN relation ON id = relation_id WHERE table_name = 't'")" 3
+  equals "$(avreport export table_samples --table t --format json | jq -r '.[].n_dead_tup' | xargs)" '0 100 0'
 }
 
 @test "names stay text, in any encoding" {

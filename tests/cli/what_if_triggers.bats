@@ -22,8 +22,9 @@ withheld() {
 sampled() {
   made_up 00:00:00 shop.public.old | ingest_made_up --set autovacuum_naptime=10 --set $FACTOR=0.2 "${@:2}"
   sql "INSERT INTO server_sample (id, server_id, sampled_us, stored_us, unbroken_since_id, in_recovery,
-                                  sees_all_sessions, polls, polled_s, worker_polls)
-       SELECT value, 1, (unixepoch('2026-03-02') + 15 * value) * 1000000, 0, 1, 0, 1, 15, 15, 0
+                                  sees_all_sessions, polls, polled_s, worker_polls, major)
+       SELECT value, 1, (unixepoch('2026-03-02') + 15 * value) * 1000000, 0, 1, 0, 1, 15, 15, 0,
+              (SELECT max(major) FROM settings_period)
        FROM generate_series(1, $1)"
 }
 

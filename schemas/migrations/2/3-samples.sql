@@ -8,7 +8,7 @@ CREATE TABLE server_sample (
     sampled_us          INTEGER NOT NULL, -- by the server's clock
     stored_us           INTEGER NOT NULL, -- by ours
     interval_s          REAL,             -- until the next sample is due; NULL if none is
-    major               INTEGER NOT NULL,
+    major               INTEGER,
     postmaster_start_us INTEGER,
     conf_load_us        INTEGER,          -- the last reload of its settings
     unbroken_since_id   INTEGER NOT NULL, -- the first sample since the last restart or failover
