@@ -25,6 +25,7 @@ void help_append_overview(Buffer *out)
     for (const Command *const *command = commands; *command; command++)
         append_definition(out, (*command)->name, 8, (*command)->summary);
     buffer_append_string(out, "\nExamples:\n"
+                              "  avreport check --db mydb\n"
                               "  avreport bench\n"
                               "  avreport ingest /var/log/postgresql\n"
                               "  avreport report\n"
