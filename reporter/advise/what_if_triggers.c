@@ -190,12 +190,10 @@ static bool fit(Subject *subject, Error *error)
         forecast->tables[i].simulated.rules =
             table_rules(&subject->settings, &subject->options[i], forecast->server.major);
     forecast_fit(forecast);
-    return store_run(subject->store,
-                     "UPDATE scope_simulated_servers SET replayed_busy_workers = :busy WHERE "
-                     "server_id = :server",
-                     PARAMS({"server", value_integer(subject->server_id)},
-                            {"busy", value_real(forecast->replayed_busy_workers)}),
-                     error);
+    return scope_tables_run(subject->store, WHAT_IF_SQL("fitted"),
+                            PARAMS({"server", value_integer(subject->server_id)},
+                                   {"busy", value_real(forecast->replayed_busy_workers)}),
+                            error);
 }
 
 static bool read_choice(const Subject *subject, const char *choice, RuleSettings *settings,

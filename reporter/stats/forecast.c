@@ -222,7 +222,9 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
         for (size_t i = 0; i < forecast->count; i++) {
             const TableOutcome *outcome = &outcomes[i];
             widen(&results[i].vacuums_per_s, which, outcome->vacuums_per_s, outcome->vacuums_per_s);
-            widen(&results[i].peak_dead_tuples, which, outcome->usual_peak, outcome->highest_peak);
+            /* Fast writes can lower every peak by a naptime, but they do not last. */
+            widen(&results[i].peak_dead_tuples, which,
+                  which == FAST_WRITES ? NAN : outcome->usual_peak, outcome->highest_peak);
             if (which == CASES - 1) /* rows die at random, and not on a schedule */
                 results[i].peak_dead_tuples.high += 2 * sqrt(results[i].peak_dead_tuples.high);
             if (which != LIKELY)

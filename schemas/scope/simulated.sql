@@ -8,8 +8,7 @@ CREATE TEMP TABLE scope_choices (server_id INTEGER, choice TEXT, relation_id INT
 -- What each server's simulation rests on. `source` is samples or log.
 CREATE TEMP TABLE scope_simulated_servers (
     server_id INTEGER PRIMARY KEY, source, first_us, last_us, first_id, last_id, major, least_logged_ms,
-    busy_workers, busy_polls, worker_s, asleep, replayed_busy_workers,
-    assumes
+    busy_workers, busy_polls, worker_s, asleep, assumes
 );
 
 -- The tables that were written to, with what they did from first_us to last_us.

@@ -28,7 +28,7 @@ GROUP BY c.server_id, c.relation_id, c.name;
 
 CREATE TEMP TABLE simulated_server AS
 SELECT server_id, server, iif((SELECT count(*) FROM scope_servers) > 1, server || ': ', '') AS label, w.source, w.assumes,
-       w.busy_workers AS observed_busy, w.replayed_busy_workers, l.busy_workers, l.low, l.high,
+       w.busy_workers AS observed_busy, l.busy_workers, l.low, l.high,
        (SELECT count(*) FROM simulated WHERE server_id = v.server_id) AS tables,
        (SELECT count(per_hour) FROM simulated WHERE server_id = v.server_id) AS predicted_tables,
        server_id IN (SELECT server_id FROM scope_choices) AS is_simulated

@@ -153,3 +153,34 @@ hourly() {
   equals "$(finding needless-runs figures.new_scale_factor)" 0.005
   between "$(finding needless-runs figures.predicted_vacuums_per_hour)" 3.3 3.6
 }
+
+# waiting NAME RATE BACKLOG: written, and not vacuumed although BACKLOG dead rows were there at the start.
+waiting() {
+  written "$1" "$2 * s + $3"
+  sql "UPDATE relation SET database_name = 'shop';
+       UPDATE relation_sample SET unbroken_since_id = 1, is_temporary = 0, last_vacuum_us = 0;
+       INSERT OR IGNORE INTO database_sample (server_id, database_name, sample_id) VALUES (1, 'shop', 1)"
+}
+
+@test "overdue lowers the naptime as far as the table needs" {
+  sampled 9 --set autovacuum_naptime=1h
+  waiting shop.public.t 100 50000
+  equals "$(figures overdue cause new_naptime_s)" 'naptime 60'
+  between "$(finding overdue figures.predicted_peak_dead_tuples)" 20050 27000
+  waiting shop.public.fast 1500 50000
+  equals "$(finding overdue figures.new_naptime_s | sort -u)" 30
+  contains "$(finding overdue remedy)" "ALTER SYSTEM SET autovacuum_naptime = '30s';"
+}
+
+@test "overdue raises the budget only if the steady writes need it" {
+  for limit in 2 2000; do
+    sampled 9 --set autovacuum_max_workers=1 --set autovacuum_vacuum_cost_limit=$limit --set autovacuum_vacuum_cost_delay=100ms
+    sql 'UPDATE server_sample SET worker_polls = polls, saturated_polls = polls'
+    waiting shop.public.t 100 50000
+    finding overdue remedy | tr -s '\n -' ' ' >$limit
+  done
+  contains "$(cat 2)" 'ALTER SYSTEM SET autovacuum_vacuum_cost_delay'
+  contains "$(cat 2)" 'It would be vacuumed about'
+  contains "$(cat 2000)" 'No setting would gain much'
+  contains "$(cat 2000)" 'The writes explain only'
+}
