@@ -58,7 +58,7 @@ WITH reason (withheld, why) AS (VALUES
     ('assumed', 'a replay of the assumed settings differs from what happened. Give the real ones: `avreport ingest`'
                 || ' with --db or --conf')),
 judged AS (
-    SELECT o.*, t.vacuums * 3600e6 / (t.last_us - t.first_us) AS observed_per_hour,
+    SELECT o.*, t.vacuums, t.vacuums * 3600e6 / (t.last_us - t.first_us) AS observed_per_hour,
            t.peak_dead_tuples AS observed_peak, s.assumes,
            CASE WHEN o.doubt = 'off' THEN o.doubt
                 WHEN coalesce(t.held_tuples, t.held_s * o.dying_per_s) > :held_share * o.peak + 50 THEN 'held'
@@ -79,9 +79,9 @@ SELECT server_id, choice, relation_id, withheld, why, assumes, observed_per_hour
        iif(why IS NULL, round(low_peak), NULL) AS low_peak, iif(why IS NULL, round(high_peak), NULL) AS high_peak,
        iif(why IS NULL, per_hour * vacuum_s / 3600, NULL) AS vacuumed_share,
        iif(why IS NULL,
-           format('It would be vacuumed about %s times an hour (%s to %s) instead of %s, and its dead rows would peak at'
+           format('It would be vacuumed about %s times an hour (%s to %s)%s, and its dead rows would peak at'
                   || ' about %s (%s to %s).', readable(per_hour), readable(low_per_hour), readable(high_per_hour),
-                  readable(observed_per_hour), readable(round(peak)), readable(round(low_peak)),
+                  iif(vacuums >= 3, ' instead of ' || readable(observed_per_hour), ''), readable(round(peak)), readable(round(low_peak)),
                   readable(round(high_peak))),
            'There is no prediction, because ' || why || '.') AS words
 FROM judged LEFT JOIN reason USING (withheld));

@@ -51,5 +51,6 @@ SELECT server_id, 'set', r.id, c.name, c.value
 FROM scope_servers s, plan_change c LEFT JOIN relation r ON r.name = c.relation
 WHERE EXISTS (SELECT * FROM plan_change WHERE NOT of_cost) OR EXISTS (SELECT * FROM server_sample WHERE server_id = s.server_id)
 ORDER BY c.rowid;
+INSERT INTO scope_choices (server_id, choice) SELECT DISTINCT server_id, 'present' FROM scope_choices;
 
 DELETE FROM plan WHERE NOT EXISTS (SELECT * FROM plan_change WHERE of_cost);

@@ -1,5 +1,5 @@
 -- What the replay found, in figures and in words. `quantity` names the unit of the four figures.
--- @needs scope_budgets scope_load
+-- @needs scope_budgets scope_load scope_simulated
 CREATE TEMP TABLE prediction AS
 WITH extent AS (
     SELECT t.server_id, t.first_s, t.cut, l.max_workers, p.workers, l.peak_workers <= l.max_workers AS bounded,
@@ -72,8 +72,8 @@ CREATE TEMP TABLE premise AS
 SELECT l.server_id, l.server,
        coalesce((SELECT join_in_order(words, ' ', place) FROM plan_difference WHERE server_id = l.server_id),
                 'These settings change nothing.')
-       || iif(t.runs IS NULL, ' There is nothing to predict: no run with buffer counts took, or would take, 50 ms.',
-              '') AS change,
+       || iif(t.runs IS NULL AND l.server_id NOT IN (SELECT server_id FROM scope_choices),
+              ' There is nothing to predict: no run with buffer counts took, or would take, 50 ms.', '') AS change,
        'This assumes that the same runs come up at the same times, and that the disks and CPUs keep up: the'
        || ' range allows for their work taking from half to twice as long.'
        || iif(iif(t.observed > 0, l.budget_assumed, l.manual_assumed),

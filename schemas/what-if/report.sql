@@ -2,8 +2,11 @@
 -- under other cost settings, and then the simulation of the triggers.
 -- @needs scope_last_period scope_overrides scope_settings scope_simulated
 CREATE TEMP TABLE simulated AS
-SELECT s.*, r.name AS relation FROM scope_simulated s JOIN relation r ON r.id = s.relation_id
-WHERE (SELECT table_filter IS NULL FROM scope_filter) OR s.relation_id IN scope_relations;
+SELECT s.*, r.name AS relation, iif(s.why IS NULL AND p.doubt IS NULL, p.per_hour, NULL) AS present_per_hour,
+       iif(s.why IS NULL AND p.doubt IS NULL, round(p.peak), NULL) AS present_peak
+FROM scope_simulated s JOIN relation r ON r.id = s.relation_id
+JOIN scope_simulated_outcomes p ON (p.server_id, p.relation_id, p.choice) = (s.server_id, s.relation_id, 'present')
+WHERE s.choice = 'set' AND ((SELECT table_filter IS NULL FROM scope_filter) OR s.relation_id IN scope_relations);
 CREATE INDEX temp.simulated_by_table ON simulated (server_id, relation_id);
 
 CREATE TEMP TABLE simulated_change AS
@@ -23,7 +26,7 @@ SELECT c.server_id, max(c.rowid) AS place,
        END AS words
 FROM scope_choices c JOIN scope_last_period g USING (server_id)
 LEFT JOIN scope_settings s ON (s.server_id, s.name) = (c.server_id, c.name)
-WHERE c.name NOT IN (SELECT name FROM plan_change WHERE of_cost)
+WHERE c.choice = 'set' AND c.name NOT IN (SELECT name FROM plan_change WHERE of_cost)
 GROUP BY c.server_id, c.relation_id, c.name;
 
 CREATE TEMP TABLE simulated_server AS
@@ -32,7 +35,8 @@ SELECT server_id, server, iif((SELECT count(*) FROM scope_servers) > 1, server |
        (SELECT count(*) FROM simulated WHERE server_id = v.server_id) AS tables,
        (SELECT count(per_hour) FROM simulated WHERE server_id = v.server_id) AS predicted_tables,
        server_id IN (SELECT server_id FROM scope_choices) AS is_simulated
-FROM scope_servers v LEFT JOIN scope_simulated_servers w USING (server_id) LEFT JOIN scope_simulated_load l USING (server_id);
+FROM scope_servers v LEFT JOIN scope_simulated_servers w USING (server_id)
+LEFT JOIN (SELECT * FROM scope_simulated_load WHERE choice = 'set') l USING (server_id);
 
 -- @prose
 SELECT label || trim(coalesce((SELECT join_in_order(words, ' ', place) FROM simulated_change WHERE server_id = s.server_id), '')
@@ -55,13 +59,14 @@ FROM prediction JOIN premise USING (server_id) GROUP BY server_id;
 
 -- @table Vacuums an hour
 SELECT (SELECT name FROM server WHERE id = server_id) AS server, relation AS "table", observed_per_hour AS observed,
-       replayed_per_hour AS replayed, per_hour AS predicted, low_per_hour AS at_least, high_per_hour AS at_most
-FROM simulated WHERE withheld IS NULL ORDER BY server_id, max(peak, observed_peak) DESC, relation;
+       replayed_per_hour AS replayed, present_per_hour AS present, per_hour AS predicted, low_per_hour AS at_least,
+       high_per_hour AS at_most
+FROM simulated WHERE withheld IS NULL ORDER BY server_id, max(peak, observed_peak, coalesce(present_peak, 0)) DESC, relation;
 
 -- @table Peak of dead rows
 SELECT (SELECT name FROM server WHERE id = server_id) AS server, relation AS "table", observed_peak AS observed,
-       replayed_peak AS replayed, peak AS predicted, low_peak AS at_least, high_peak AS at_most
-FROM simulated WHERE withheld IS NULL ORDER BY server_id, max(peak, observed_peak) DESC, relation;
+       replayed_peak AS replayed, present_peak AS present, peak AS predicted, low_peak AS at_least, high_peak AS at_most
+FROM simulated WHERE withheld IS NULL ORDER BY server_id, max(peak, observed_peak, coalesce(present_peak, 0)) DESC, relation;
 
 -- @prose
 SELECT label || CASE
@@ -73,6 +78,7 @@ SELECT label || CASE
              FROM simulated WHERE server_id = s.server_id AND withheld IS NULL)
             || iif(observed_busy IS NULL, '', format(' On average %.2f workers would be busy (%.2f to %.2f) instead of %.2f.',
                                                      busy_workers, low, high, observed_busy))
+            || ' "Present" is what the present settings give in the long run.'
             || iif(source = 'samples', ' An observed peak is the highest in a sample, so the real one was higher.', '')
        WHEN tables > 0 THEN NULL
        WHEN source = 'samples' THEN 'There is nothing to predict for the triggers: the samples show no write to a table. It'
@@ -103,11 +109,11 @@ WITH figure AS (
     UNION ALL
     SELECT server_id, relation_id, words, quantity, observed, predicted, low, high, assumes,
            json_object('observed', observed, 'predicted', predicted, 'low', low, 'high', high, 'replayed', replayed,
-                       'withheld', withheld), 2, observed_peak
+                       'present', present, 'withheld', withheld), 2, observed_peak
     FROM (SELECT *, 'vacuums_per_hour' AS quantity, observed_per_hour AS observed, replayed_per_hour AS replayed,
-                 per_hour AS predicted, low_per_hour AS low, high_per_hour AS high FROM simulated
+                 present_per_hour AS present, per_hour AS predicted, low_per_hour AS low, high_per_hour AS high FROM simulated
           UNION ALL
-          SELECT *, 'peak_dead_tuples', observed_peak, replayed_peak, peak, low_peak, high_peak FROM simulated))
+          SELECT *, 'peak_dead_tuples', observed_peak, replayed_peak, present_peak, peak, low_peak, high_peak FROM simulated))
 SELECT 'what-if' AS id, 'info' AS severity, (SELECT name FROM server WHERE id = server_id) AS server,
        (SELECT name FROM relation WHERE id = relation_id) AS relation, words AS evidence,
        '/* what-if */' || char(10)

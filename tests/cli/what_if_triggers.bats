@@ -60,11 +60,12 @@ hourly() {
   between "$(predicted peak_dead_tuples .t predicted --set autovacuum_vacuum_threshold=10500)" 30500 31600
   between "$(predicted vacuums_per_hour .t predicted --set autovacuum_naptime=10min)" 5.9 6.1
   equals "$(predicted peak_dead_tuples .t 'figures | "\(.observed) \(.replayed)"' --set $FACTOR=0.045)" '12000 12000'
+  between "$(predicted peak_dead_tuples .t figures.present --set $FACTOR=0.045)" 20050 21200
   contains "$(predicted peak_dead_tuples .t remedy --set $FACTOR=0.045)" "ALTER SYSTEM SET $FACTOR = "
   cp results.db before.db
   text=$(said advise --set $FACTOR=0.045)
   contains "$text" "$FACTOR would be 0.045 instead of 0.2, except on 1 table with an option for it."
-  contains "$text" 'table observed replayed predicted at least at most'
+  contains "$text" 'table observed replayed present predicted at least at most'
   contains "$text" 'is written as in the 2 min'
   cmp results.db before.db
 }
