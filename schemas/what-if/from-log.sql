@@ -7,20 +7,23 @@
 -- @threshold manual_share 0.25
 DROP TABLE IF EXISTS temp.scope_simulated_vacuums;
 CREATE TEMP TABLE scope_simulated_vacuums AS
-WITH vacuums AS NOT MATERIALIZED (
+WITH period AS MATERIALIZED (SELECT first_us, last_us FROM scope_simulated_servers WHERE server_id = :server),
+newest AS MATERIALIZED (
     SELECT id, relation_id, logged_us FROM report
     WHERE server_id = :server AND operation = 0 AND tuples_remain NOT NULL
-      AND logged_us BETWEEN (SELECT first_us FROM scope_simulated_servers WHERE server_id = :server)
-                        AND (SELECT last_us FROM scope_simulated_servers WHERE server_id = :server)),
-newest AS MATERIALIZED (SELECT * FROM vacuums ORDER BY logged_us DESC LIMIT :most),
-covered AS MATERIALIZED (SELECT relation_id FROM newest GROUP BY relation_id HAVING count(*) >= :enough_vacuums),
-named AS MATERIALIZED (SELECT relation_id FROM scope_choices WHERE server_id = :server),
-older AS (
-    SELECT * FROM vacuums
-    WHERE logged_us < (SELECT min(logged_us) FROM newest HAVING count(*) = :most
-                       AND (:all_tables OR EXISTS (SELECT * FROM named WHERE relation_id NOT IN covered)))
-      AND (relation_id IN named OR :all_tables) AND relation_id NOT IN covered
+      AND logged_us BETWEEN (SELECT first_us FROM period) AND (SELECT last_us FROM period)
     ORDER BY logged_us DESC LIMIT :most),
+lacking AS MATERIALIZED (
+    SELECT id FROM relation
+    WHERE (:all_tables OR id IN (SELECT relation_id FROM scope_choices WHERE server_id = :server))
+      AND id NOT IN (SELECT relation_id FROM newest GROUP BY relation_id HAVING count(*) >= :enough_vacuums)
+      AND (SELECT count(*) FROM newest) = :most),
+-- The plus keeps SQLite off the index, which is slower than a scan. The join skips a needless scan.
+older AS (
+    SELECT id, relation_id, logged_us FROM (SELECT 1 FROM lacking LIMIT 1) CROSS JOIN report
+    WHERE +relation_id IN lacking AND +server_id = :server AND operation = 0 AND tuples_remain NOT NULL
+      AND +logged_us >= (SELECT first_us FROM period) AND +logged_us < (SELECT min(logged_us) FROM newest)
+    ORDER BY +logged_us DESC LIMIT :most),
 numbered AS (
     SELECT id, row_number() OVER (PARTITION BY relation_id ORDER BY logged_us DESC) AS age
     FROM (SELECT * FROM newest UNION ALL SELECT * FROM older) AS v

@@ -1,5 +1,6 @@
 -- Fills scope_simulated_tables and _readings for :server from its samples. About :most readings are
--- taken in all, from samples that are evenly spread.
+-- taken in all, from samples that are evenly spread. Without :all_tables, a table that the choices do
+-- not name gets only its first and its last.
 -- @needs scope_simulated scope_overrides
 -- @threshold least_readings 9     of one table
 -- @threshold most_readings 400
@@ -59,14 +60,19 @@ WITH numbered AS (
     FROM scope_simulated_servers w
     CROSS JOIN server_sample s ON s.server_id = :server AND s.sampled_us BETWEEN w.first_us AND w.last_us
     WHERE w.server_id = :server AND s.id BETWEEN w.first_id AND w.last_id),
+examined AS MATERIALIZED (
+    SELECT relation_id, first_id FROM scope_simulated_tables
+    WHERE server_id = :server
+      AND (:all_tables OR relation_id IN (SELECT relation_id FROM scope_choices WHERE server_id = :server))),
 picked AS MATERIALIZED (
     SELECT id, sampled_us
-    FROM numbered, (SELECT max(min(:most / count(*), :most_readings), :least_readings) - 1 AS steps
-                    FROM scope_simulated_tables WHERE server_id = :server)
+    FROM numbered, (SELECT max(min(:most / count(*), :most_readings), :least_readings) - 1 AS steps FROM examined)
     WHERE place = 0 OR place * steps / last_place > (place - 1) * steps / last_place),
 wanted AS (
-    SELECT t.relation_id, p.id, p.sampled_us
-    FROM scope_simulated_tables t CROSS JOIN picked p WHERE t.server_id = :server AND p.id > t.first_id
+    SELECT t.relation_id, p.id, p.sampled_us FROM examined t CROSS JOIN picked p WHERE p.id > t.first_id
+    UNION ALL
+    SELECT relation_id, last_id, w.last_us FROM scope_simulated_servers w JOIN scope_simulated_tables USING (server_id)
+    WHERE server_id = :server
     UNION ALL
     SELECT relation_id, first_id, first_us FROM scope_simulated_tables WHERE server_id = :server)
 SELECT r.relation_id, p.sampled_us, last_vacuum_us, last_analyze_us, reltuples, n_live_tup, n_dead_tup,
