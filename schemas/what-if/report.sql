@@ -79,7 +79,8 @@ SELECT label || CASE
             || iif(observed_busy IS NULL, '', format(' On average %.2f workers would be busy (%.2f to %.2f) instead of %.2f.',
                                                      busy_workers, low, high, observed_busy))
             || ' "Present" is what the present settings give in the long run.'
-            || iif(source = 'samples', ' An observed peak is the highest in a sample, so the real one was higher.', '')
+            || iif(source = 'samples', ' An observed peak is the highest in a sample, so the real one was higher.'
+                                       || ' Tables that were not written while they were sampled are left out.', '')
        WHEN tables > 0 THEN NULL
        WHEN source = 'samples' THEN 'There is nothing to predict for the triggers: the samples show no write to a table. It'
                                     || ' takes two samples under the present settings to show one.'
