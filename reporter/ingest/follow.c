@@ -15,9 +15,11 @@
 
 /* A file that has stood still this long does not end inside a report that will be completed. */
 #define FINISHED_AFTER_NS (60 * INT64_C(1000000000))
-/* A file that cannot be taken up near its end is read less often, to keep to this rate. */
+/* A file that cannot be taken up near its end is read less often, to keep to these rates. */
 #define REREAD_BYTES_PER_S 10e6
+#define REFETCH_BYTES_PER_S 1e6
 #define RETRY_AFTER_S 10
+#define RETRY_ON_SERVER_AFTER_S 300 /* each try puts an error in its log */
 #define REMIND_AFTER_S 86400
 
 /* A file as the last pass over it left it. */
@@ -186,7 +188,8 @@ static void note_read(const Follower *self, KnownFile *known, const LogFile *fil
     known->unfinished = file->unfinished;
     known->unread = false;
     known->not_before_s =
-        timestamp_monotonic_s() + (double)self->run.bytes_to_reread / REREAD_BYTES_PER_S;
+        timestamp_monotonic_s() + (double)self->run.bytes_to_reread /
+                                      (known->on_server ? REFETCH_BYTES_PER_S : REREAD_BYTES_PER_S);
 }
 
 static bool end_pass(Follower *self, size_t logs_before, Error *error)
@@ -342,7 +345,7 @@ static ServerLogOutcome read_server_file(Follower *self, const ServerPass *pass,
         ingest_run_may_proceed(&self->run)) {
         ingest_run_fail(&self->run, error);
         *error = (Error){0};
-        known->not_before_s = timestamp_monotonic_s() + RETRY_AFTER_S;
+        known->not_before_s = timestamp_monotonic_s() + RETRY_ON_SERVER_AFTER_S;
         outcome = SERVER_LOG_READ;
     }
     if (!file.unfinished) {
