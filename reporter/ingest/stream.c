@@ -76,6 +76,9 @@ static void take_report(void *context, const Report *report)
 static void take_event(void *context, const Event *event)
 {
     LogIngest *log = context;
+    /* Its rest could make it another event, which the next pass would not know for the same. */
+    if (event->may_be_cut && has_met_open_end(log))
+        return;
     log->tally.events += 1 + event->left_out;
     log->tally.cancellations += strcmp(event->kind, "cancelled") == 0;
     log->any_untimed |= event->origin.logged.basis == LOG_TIME_UNKNOWN;

@@ -16,6 +16,7 @@ typedef struct Entry {
     bool end_unmarked;     /* its lines lack their tabs, so the last ones may be other text */
     bool first_break_bare; /* its second line has neither a tab nor an indent */
     bool ends_input;       /* the input ends in it or right after it */
+    bool may_go_on;        /* no whole line shows that it has ended */
     bool damaged;          /* cut short or malformed: only its start can be trusted */
     bool oversized;        /* cut at REPORT_LIMIT */
 } Entry;

@@ -106,7 +106,7 @@ typedef struct Event {
      * times.
      */
     bool thinned;
-    bool may_be_cut; /* the input ends in it or right after it */
+    bool may_be_cut; /* the input ends before another whole line */
     size_t left_out; /* how many like it were read and are not given */
 } Event;
 

@@ -262,6 +262,6 @@ void alarms_take(Parser *parser, const Entry *entry, const Match *match)
     const char *wording = event.name.data ? "" : line->format;
     event.origin =
         (Origin){entry->logged, entry->pid, .identity = thinned_event_identity(&event, wording)};
-    event.may_be_cut = entry->ends_input;
+    event.may_be_cut = entry->may_go_on;
     thinning_take(&parser->thinning, &event, &parser->sink);
 }

@@ -285,6 +285,7 @@ void parser_give_event(Parser *parser, const Entry *entry, Event *event)
 {
     detect_rewind(parser, entry->logged);
     event->origin = (Origin){entry->logged, entry->pid, .identity = event_identity(event)};
+    event->may_be_cut = entry->may_go_on;
     Event guessed = *event;
     Slice *names[] = {&guessed.relation, &guessed.name, &guessed.value};
     Buffer texts[COUNT_OF(names)] = {0};

@@ -213,7 +213,7 @@ static void a_file_that_grows_by_random_bytes_gives_the_same_rows(void **state)
 {
     (void)state;
     for_each_log("tests/corpus/real/pg1[03]-*-two-sessions.*", check_growth);
-    for_each_log("tests/corpus/real/pg13-stderr-epoch*", check_growth);
+    for_each_log("tests/corpus/trouble/pg13.*", check_growth);
     for_each_log("tests/corpus/real/pg16-*log-autovacuum.*", check_growth);
     for_each_log("tests/corpus/real/pg1[69]-stderr-de*", check_growth);
     Value left;

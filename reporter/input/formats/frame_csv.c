@@ -81,6 +81,7 @@ Framed frame_csv(Framing *framing, Frame *frame)
         .context = csv_unquote(fields[COLUMN_CONTEXT], &framing->context),
         .statement = statement_start(fields[COLUMN_QUERY]),
         .from_client = fields[COLUMN_USER].length > 0 || fields[COLUMN_QUERY].length > 0,
+        .may_go_on = frame->at_end && !record.ended && record.count < CSV_MOST_COLUMNS,
         .damaged = !whole || !timed,
         .oversized = !whole && frame->at_limit,
     };

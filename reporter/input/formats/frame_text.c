@@ -240,5 +240,6 @@ Framed frame_text(Framing *framing, Frame *frame)
         (entry->oversized && !part.end_unmarked) || is_in_csv_field(split.prefix, first);
     read_parts(framing, frame, &lines, next);
     entry->ends_input = frame->at_end && lines.rest.length == 0;
+    entry->may_go_on = frame->at_end && !memchr(lines.rest.data, '\n', lines.rest.length);
     return lines.starved && !frame_is_final(frame) ? FRAMED_NEEDS_MORE : FRAMED_ENTRY;
 }
