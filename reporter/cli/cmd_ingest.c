@@ -51,6 +51,8 @@ static bool read_options(const Args *args, IngestOptions *given, Error *error)
     given->server = server ? server : DEFAULT_SERVER;
     if (args->operand_count == 0 && !args_get(args, "db"))
         return FAIL_USAGE(error, "ingest needs a PATH, or --db to read a server's log");
+    if (args_get(args, "follow") && args_get(args, "strict"))
+        return FAIL_USAGE(error, "--strict cannot go with --follow, which has no end to fail at");
     if (!store_check_server_name(given->server, error))
         return false;
     if (given->cluster_prefix && (args_get(args, "conf") || args_get(args, "db"))) {

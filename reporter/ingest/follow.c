@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/ascii.h"
 #include "base/file.h"
@@ -196,7 +199,12 @@ static bool end_pass(Follower *self, size_t logs_before, Error *error)
 {
     IngestRun *run = &self->run;
     ingest_run_review_clusters(run);
-    if (!ingest_run_end_pass(run, error)) {
+    bool stored = ingest_run_end_pass(run, error);
+#ifdef __GLIBC__
+    /* Each pass's large buffers land elsewhere in the heap, which would all stay resident. */
+    malloc_trim(0);
+#endif
+    if (!stored) {
         /* What it stored is not known, but the bookmarks do. */
         forget_unlisted(self);
         return false;

@@ -79,7 +79,7 @@ rotate() {
   contains "$output" 'could not open "missing.log"'
   run -2 avreport ingest --follow -
   contains "$output" 'Leave --follow out'
-  run -2 avreport ingest --follow --strict .
+  run -2 timeout 20 "$AVREPORT" ingest --follow --strict .
   run -2 avreport ingest --follow
   [ ! -e results.db ]
 }
