@@ -31,13 +31,13 @@ stays_the_same() {
   rows_of <log >expected 2>&1
   between "$(wc -l <expected)" 20 10000
   for kind in bare syslog cri compose; do busy $kind "$1" <log | same_rows $kind; done
-  busy docker "$1" <log >docker
-  same_rows docker <docker
-  jq -ac . docker | same_rows 'docker, in ASCII'
+  busy docker "$1" <log >docker.json
+  same_rows docker <docker.json
+  jq -ac . docker.json | same_rows 'docker, in ASCII'
   busy cloudwatch "$1" <log | jq -s '{events: .}' | same_rows cloudwatch
-  busy journald "$1" <log >journald
-  { journal_start && cat journald; } | same_rows journald
-  { journal_start && tac journald; } | same_rows 'journald, newest first'
+  busy journald "$1" <log >journal.json
+  { journal_start && cat journal.json; } | same_rows journald
+  { journal_start && tac journal.json; } | same_rows 'journald, newest first'
 }
 
 @test "reports among routine messages give the same rows in every wrapper" {
