@@ -13,7 +13,7 @@
 #define USUALLY_ASLEEP 0.9
 #define LEAST_WRITES 20
 #define LEAST_COMMITTED 0.1
-#define FITTING_ERROR 0.3 /* of the replay, beyond one and a half vacuums */
+#define FITTING_ERROR 0.3 /* of the replay, beyond what its ends may cut off */
 #define MARGIN 1.04       /* for what the simulation leaves out */
 
 enum {
@@ -129,17 +129,20 @@ void forecast_fit(Forecast *forecast)
     free(outcomes);
 }
 
-/* Readings miss most peaks, so only one above the replay's counts against it. */
+/*
+ * Samples cut a cycle at either end, and a log does not. Samples also miss most peaks, so only one
+ * above the replay's counts against it.
+ */
 static bool replay_fits(const ForecastTable *table)
 {
     const Observed *observed = &table->observed;
-    const WriteRates *rates = &table->simulated.rates;
-    double replayed = table->replayed.vacuums_per_s * span_s(table);
+    bool exact = table->simulated.whole_cycles;
+    double vacuums = table->replayed.vacuums_per_s * span_s(table);
     double peak = table->replayed.highest_peak;
-    return fabs(replayed - observed->vacuums) <=
-               1.5 + FITTING_ERROR * fmin(replayed, observed->vacuums) &&
-           observed->peak_dead_tuples <=
-               (1 + 2 * FITTING_ERROR) * peak + 3 * sqrt(peak) + 2 * rates->dying + 50;
+    double by_chance = 3 * sqrt(peak) + 2 * table->simulated.rates.dying + 50;
+    return fabs(vacuums - observed->vacuums) <=
+               (exact ? 0.5 : 1.5) + FITTING_ERROR * fmin(vacuums, observed->vacuums) &&
+           observed->peak_dead_tuples <= (1 + (exact ? 1 : 2) * FITTING_ERROR) * peak + by_chance;
 }
 
 static Doubt doubt_about(const ForecastTable *table, const TableRules *rules, double cycle_s)

@@ -33,6 +33,7 @@ typedef struct SimulatedTable {
     double hot_level; /* the number of dead HOT versions at which pruning keeps pace */
     double cost_per_page, work_s_per_page; /* of the pages that the functions below count */
     double from_s, until_s;                /* when it takes part in a replay */
+    bool whole_cycles;                     /* a vacuum ended at each of those times, as in a log */
     TableCounters counters;                /* at from_s */
 } SimulatedTable;
 

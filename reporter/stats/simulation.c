@@ -144,6 +144,10 @@ static void end_vacuum(Simulation *sim, const Worker *worker)
                           : simulated_dead_tuples(table, &state->counters);
         state->peak_sum += peak;
         state->highest_peak = fmax(state->highest_peak, peak);
+    } else {
+        TableCounters at_end = state->counters;
+        simulated_write(table, &at_end, table->until_s - sim->now_s);
+        state->highest_peak = fmax(state->highest_peak, simulated_dead_tuples(table, &at_end));
     }
     if (sim->settling)
         state->counters.live = table->counters.live;
@@ -318,9 +322,13 @@ static TableOutcome replayed_outcome(const Simulation *sim, size_t index)
         return (TableOutcome){NAN, NAN, NAN, NAN};
     simulated_write(table, &state.counters, fmax(end_s - state.counted_s, 0));
     double highest = fmax(state.highest_peak, simulated_dead_tuples(table, &state.counters));
-    return (TableOutcome){(double)state.vacuums / (end_s - table->from_s),
-                          state.vacuums > 0 ? state.peak_sum / (double)state.vacuums : highest,
-                          highest, state.vacuuming_s / (double)state.vacuums};
+    double vacuums = (double)state.vacuums, per_s = vacuums / (end_s - table->from_s);
+    /* Or the last vacuum would be missed whenever it came a moment later than the real one. */
+    if (table->whole_cycles && state.vacuums > 0)
+        per_s = state.vacuums > 1 ? (vacuums - 1) / (state.last_vacuum_s - state.first_vacuum_s)
+                                  : 1 / (state.last_vacuum_s - table->from_s);
+    return (TableOutcome){per_s, state.vacuums > 0 ? state.peak_sum / vacuums : highest, highest,
+                          state.vacuuming_s / vacuums};
 }
 
 ServerOutcome simulation_replay(const SimulatedServer *server, TableOutcome *outcomes)

@@ -162,6 +162,7 @@ WriteHistory write_history_new(const Reading *readings, size_t count, SimulatedT
     rates->modified = fmax(rates->dying + rates->hot + rates->inserted - lost - fabs(lost), 0);
     table->from_s = first->at_s;
     table->until_s = last->at_s;
+    table->whole_cycles = first->vacuumed_s == first->at_s && last->vacuumed_s == last->at_s;
     table->hot_level = 0;
     if (rates->hot > 0)
         estimate_hot_level(&history, readings, table);

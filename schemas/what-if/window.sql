@@ -33,7 +33,8 @@ sampled AS (
     FROM recent
     WHERE id >= coalesce((SELECT max(id) FROM recent WHERE gap_us > 2 * after_us AND after_us >= 1e6 * :least_s), 0)),
 chosen AS (
-    SELECT s.*, g.major, max(g.first_us, p.from_us) AS first_logged_us, g.last_us AS last_logged_us,
+    SELECT s.*, coalesce((SELECT major FROM latest), g.major) AS major,
+           max(g.first_us, p.from_us) AS first_logged_us, g.last_us AS last_logged_us,
            g.last_us IS NULL OR coalesce(s.last_us - s.first_us >= min(1e6 * :least_s, g.last_us - max(g.first_us, p.from_us))
                                          AND s.last_us >= g.last_us - 1e6 * :stale_s, 0) AS by_samples
     FROM sampled s, period p, scope_last_period g WHERE g.server_id = :server)
@@ -49,6 +50,7 @@ SET assumes = iif(source = 'samples',
                          readable((last_us - first_us) / 1e6, 's'), datetime(last_us / 1e6, 'unixepoch')),
                   'This assumes that each table keeps its size, and that the dead rows of its newest logged vacuums'
                   || ' came evenly in between. A log shows inserts only as growth.'
+                  || iif(major < 14, ' Before 14 it leaves out the rows that queries pruned, so the figures may be too low.', '')
                   || iif(least_logged_ms IS NULL, ' It also assumes that every vacuum was logged.', ''))
 WHERE server_id = :server;
 

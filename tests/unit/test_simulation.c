@@ -108,6 +108,19 @@ static void an_analyze_moves_the_insert_trigger(void **state)
     assert_near(1 / settled(table, 1).vacuums_per_s, 21.5, 0.03);
 }
 
+static void a_vacuum_after_the_replay_does_not_hide_its_peak(void **state)
+{
+    (void)state;
+    SimulatedTable tables[] = {updated(1000), updated(1)};
+    tables[0].until_s = 205; /* due at 200 s, and vacuumed at 210 s */
+    tables[1].until_s = 300;
+    TableOutcome outcomes[2];
+    SimulatedServer server = server_of(tables, 2, 20);
+    simulation_replay(&server, outcomes);
+    assert_true(outcomes[0].vacuums_per_s == 0);
+    assert_near(outcomes[0].highest_peak, 205000, 0.001);
+}
+
 /* Always due, and 150 pages at a cost of 100 are 15 s of the whole budget. */
 static SimulatedTable always_due(size_t database)
 {
@@ -277,6 +290,7 @@ int main(void)
         cmocka_unit_test(the_cap_and_the_switch_are_obeyed),
         cmocka_unit_test(pruning_keeps_hot_updates_under_a_trigger_above_their_level),
         cmocka_unit_test(an_analyze_moves_the_insert_trigger),
+        cmocka_unit_test(a_vacuum_after_the_replay_does_not_hide_its_peak),
         cmocka_unit_test(more_workers_do_not_stretch_the_budget),
         cmocka_unit_test(a_table_with_its_own_budget_is_not_slowed),
         cmocka_unit_test(options_override_settings_one_by_one),
