@@ -58,7 +58,7 @@ ORDER BY all_ms DESC, 2;
 SELECT iif(count(*) OVER () > 1, server || ': ', '')
        || format('Split at %s UTC%s. A vacuum counts where it ended.', datetime(at_us / 1000000, 'unixepoch'), reason)
        || iif(at_us BETWEEN first_us AND last_us, '',
-              format(' That is outside the log, which runs from %s to %s.', datetime(first_us / 1000000, 'unixepoch'),
+              format(' That is outside the log, which runs from %s to %s UTC.', datetime(first_us / 1000000, 'unixepoch'),
                      datetime(last_us / 1000000, 'unixepoch')))
 FROM split
 UNION ALL

@@ -30,6 +30,8 @@ named() {
   between "$(avreport report profile --format json | jq ".[0].change_points - $share")" -1e-6 1e-6
   contains "$(one_line "$(avreport report profile)")" '2 of 1,004 functions differ beyond noise'
   contains "$(avreport plot profile --terminal)" burn
+  avreport report --run 1 -o page.html
+  equals "$(grep -cE '^<tr><td class="short">burn<|data-chart="profile"' page.html)" 2
 }
 
 @test "equal profiles name nothing" {

@@ -57,6 +57,7 @@ three_tables() {
   contains "$history" '2026-03-28 11:00:10 CET'
   contains "$history" '2026-03-29 12:00:30 CEST'
   contains "$(said report --timezone Europe/Berlin)" 'from 2026-03-28 10:59:59 CET to 2026-03-30 00:30:00 CEST'
+  contains "$(said report periods --split 2026-04-01 --timezone Europe/Berlin)" 'to 2026-03-30 00:30:00 CEST.'
   contains "$(said report slowest --timezone -03:30)" '2026-03-28 06:30:10 -0330'
   contains "$(TZ=Asia/Tokyo said report slowest --timezone local)" '2026-03-28 19:00:10 JST'
   equals "$(TZ=Asia/Tokyo avreport report slowest)" "$(avreport report slowest)"
