@@ -71,8 +71,5 @@ bool store_sample_end(Store *store, SampleEnd end, Error *error)
                                {"read_us", value_integer(end.settings->live_read_us)},
                                {"interval_s", end.interval_s}),
                         error);
-    /* A standby needs the assumed settings at least. */
-    if (ok)
-        changes_of_server(&store->changes, server_id)->settings = true;
     return store_end(store, ok, error) && store_sample_begin(store, error);
 }

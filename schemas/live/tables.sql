@@ -49,8 +49,8 @@ SELECT current_database()::text AS database_name, nspname::text AS schema_name, 
         * 1e6)::int8 AS last_analyze_us,
        w.per_page AS tuples_per_page, w.measured AS width_is_measured
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-LEFT JOIN (SELECT indrelid, sum(relpages) AS pages FROM pg_index JOIN pg_class ON oid = indexrelid GROUP BY 1) i
-    ON indrelid = c.oid
+LEFT JOIN (SELECT indrelid, sum(relpages) AS pages FROM pg_index JOIN pg_class ON oid = indexrelid
+           WHERE relpages > 2 GROUP BY 1) i ON indrelid = c.oid
 LEFT JOIN width w ON w.oid = c.oid
 WHERE c.relkind IN ('r', 'm', 't', 'p')
   AND (c.relpersistence <> 't'

@@ -4,10 +4,14 @@
 #include "store/refresh/groups.h"
 #include "store/refresh/timeline.h"
 
+/* A new server needs its assumed settings, even if it has only events or samples. */
 static bool note_stale_servers(Store *store, Error *error)
 {
     Rows *rows;
-    if (!store_query(store, "SELECT id FROM server WHERE stale", NULL, &rows, error))
+    if (!store_query(
+            store,
+            "SELECT id FROM server WHERE stale OR id NOT IN (SELECT server_id FROM settings_group)",
+            NULL, &rows, error))
         return false;
     while (rows_next(rows))
         changes_of_server(&store->changes, rows->values[0].integer)->everything = true;

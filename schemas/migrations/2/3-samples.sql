@@ -53,7 +53,7 @@ CREATE TABLE relation_sample (
     reltuples           REAL,
     relpages            INTEGER,
     relallfrozen        INTEGER,
-    index_pages         INTEGER, -- relpages of its indexes, summed
+    index_pages         INTEGER, -- relpages of its indexes, summed; those under 3 pages are left out
     relfrozenxid        INTEGER,
     relminmxid          INTEGER,
     n_live_tup          INTEGER,
