@@ -3,8 +3,14 @@
 # Slow: one build is enough.
 load common
 load states
+load server
+load live
 
 FACTOR=autovacuum_vacuum_scale_factor
+
+teardown_file() {
+  [ ! -e "$BATS_FILE_TMPDIR/server" ] || stop_server
+}
 
 # predicted QUANTITY TABLE FIELD ARGUMENT...
 predicted() {
@@ -184,4 +190,15 @@ waiting() {
   contains "$(cat 2)" 'It would be vacuumed about'
   contains "$(cat 2000)" 'No setting would gain much'
   contains "$(cat 2000)" 'The writes explain only'
+}
+
+@test "a moment of a real server's writes predicts nothing, and says what would" {
+  start_watched_server
+  filled t 1000
+  avreport watch --db "$WATCHED" --once --duration 0 2>/dev/null
+  ask 'UPDATE t SET n = 1'
+  await "n_tup_upd = 1000 FROM pg_stat_all_tables WHERE relname = 't'"
+  equals "$(withheld .t --db "$WATCHED" --duration 0 --results results.db)" 'brief null'
+  contains "$(said advise --set postgres.public.t:$FACTOR=0.01 --table t)" \
+    'No prediction for postgres.public.t, because too short a time was sampled'
 }
