@@ -29,9 +29,9 @@ static void forget_from(JsonSplitter *self, const JsonLevel *level)
 /* After a cut line. The records that follow are then read as if they stood alone. */
 static void drop_all(JsonSplitter *self)
 {
-    const JsonLevel *level = &self->levels[self->depth > 0 ? self->depth - 1 : 0];
     if (self->depth > 0 && self->refused_depth == 0)
-        self->stats->broken_records += !level->has_records || self->token == JSON_IN_STRING;
+        self->stats->broken_records +=
+            !self->levels[self->depth - 1].has_records || self->token == JSON_IN_STRING;
     self->depth = self->refused_depth = self->field_count = self->text.length = 0;
     self->token = JSON_BETWEEN;
     self->has_key = self->holds_log = false;
