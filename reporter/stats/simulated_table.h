@@ -24,16 +24,16 @@ typedef struct TableCounters {
 } TableCounters;
 
 typedef struct SimulatedTable {
-    size_t database; /* numbered from 0 */
-    bool is_toast;   /* and so never analyzed */
-    bool only_load;  /* it takes up workers, but nobody asks for its own outcome */
+    size_t database;   /* numbered from 0 */
+    bool is_toast;     /* and so never analyzed */
+    bool only_load;    /* it takes up workers, but nobody asks for its own outcome */
+    bool whole_cycles; /* a vacuum ended at from_s and at until_s, as in a log */
     double pages, index_pages, unfrozen_share;
     TableRules rules;
     WriteRates rates;
     double hot_level; /* the number of dead HOT versions at which pruning keeps pace */
     double cost_per_page, work_s_per_page; /* of the pages that the functions below count */
     double from_s, until_s;                /* when it takes part in a replay */
-    bool whole_cycles;                     /* a vacuum ended at each of those times, as in a log */
     TableCounters counters;                /* at from_s */
 } SimulatedTable;
 
