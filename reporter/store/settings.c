@@ -82,7 +82,7 @@ static bool take_in(Store *store, const Param *params, const SettingList *settin
 static bool store_list(Store *store, int64_t server_id, const SettingList *settings,
                        bool correcting, Value log_end_us, Error *error)
 {
-    Value server = value_integer(server_id), is_first, changed, options_after_us;
+    Value server = value_integer(server_id), is_first, changed, options_after_us, is_sampled;
     if (!store_claim_server(store, server_id, settings->system_identifier, false, error) ||
         !store_query_number(
             store,
@@ -101,9 +101,12 @@ static bool store_list(Store *store, int64_t server_id, const SettingList *setti
          !store_save_log_settings(store, server_id, settings, error)) ||
         !store_query_number(store, correcting ? SETTINGS_SQL("correct") : SETTINGS_SQL("changes"),
                             params, &changed, error) ||
-        !store_query_number(store, SETTINGS_SQL("store"), params, &options_after_us, error))
+        !store_query_number(store, SETTINGS_SQL("store"), params, &options_after_us, error) ||
+        !store_query_number(store, "SELECT 1 FROM server_sample WHERE server_id = :server", params,
+                            &is_sampled, error))
         return false;
-    if (changed.integer > 0 && !reaches_back)
+    /* Where they are read at each sample, a change is no news, and cron would mail it. */
+    if (changed.integer > 0 && !reaches_back && !is_sampled.integer)
         notify(store->notifier, NOTICE_INFO,
                "The settings differ from those given before. The stored reports keep theirs, "
                "which `avreport settings` can correct.");
