@@ -25,7 +25,8 @@ void file_error(Error *error, const char *action, const char *path)
         error_hint(error, "Name a file, not a folder.");
 }
 
-/* Read as they are, such files would give a comment without end, or an error that nobody can see.
+/*
+ * Read as they are, such files would give a comment without end, or an error that nobody can see.
  */
 static bool check_text(const char *path, Buffer *contents, size_t start, Error *error)
 {

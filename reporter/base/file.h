@@ -4,8 +4,10 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Appends a text file's bytes to `contents`, without a byte order mark. Fails past 64 MB, and for
- * UTF-16 or bare CR line ends. */
+/*
+ * Appends a text file's bytes to `contents`, without a byte order mark. Fails past 64 MB, and for
+ * UTF-16 or bare CR line ends.
+ */
 bool file_read(const char *path, Buffer *contents, Error *error);
 
 /* Replaces the file in one step, so that a failure leaves the former one whole. */

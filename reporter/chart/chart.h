@@ -33,7 +33,8 @@ typedef enum ChartOutcome {
     CHART_FAILED,
 } ChartOutcome;
 
-/* Fails if there is no such chart, or if drawing it to `path` (or NULL) would overwrite its file.
+/*
+ * Fails if there is no such chart, or if drawing it to `path` (or NULL) would overwrite its file.
  */
 bool chart_check(const char *name, const char *path, Error *error);
 

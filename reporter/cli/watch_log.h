@@ -14,7 +14,8 @@ typedef struct WatchLog {
     IngestSummary summary;
 } WatchLog;
 
-/* After a sample: stores what is new, or says why it cannot. Fails only if the results file does.
+/*
+ * After a sample: stores what is new, or says why it cannot. Fails only if the results file does.
  */
 bool watch_log_read(WatchLog *log, Sampler *sampler, Store *store, Error *error);
 

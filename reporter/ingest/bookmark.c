@@ -41,7 +41,8 @@ static bool decode(const StoredBookmark *row, Bookmark *bookmark)
     return bookmark->checksum == checksum_of(bookmark);
 }
 
-/* True if `former` is of this file, under this name or before a rename, and its end is still there.
+/*
+ * True if `former` is of this file, under this name or before a rename, and its end is still there.
  */
 static bool is_same_file(const Bookmark *former, const char *former_path, const LogFile *file)
 {

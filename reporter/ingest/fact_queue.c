@@ -186,7 +186,8 @@ FactQueue *fact_queue_start(const IngestOptions *options)
     return queue;
 }
 
-/* A failure is left for the thread to meet and report, if there turns out to be anything to store.
+/*
+ * A failure is left for the thread to meet and report, if there turns out to be anything to store.
  */
 void fact_queue_load_bookmarks(FactQueue *queue, StoredBookmarks *list)
 {

@@ -65,7 +65,8 @@ bool listing_add_folder(Listing *listing, const char *path, const char *log_name
     return true;
 }
 
-/* In whole seconds, so that files which were copied together are read in the order of their names.
+/*
+ * In whole seconds, so that files which were copied together are read in the order of their names.
  */
 static int compare_ages(const void *left, const void *right)
 {

@@ -25,7 +25,8 @@ typedef struct Sampler Sampler;
 bool sampler_open(SamplerOptions options, Sampler **sampler, Error *error);
 void sampler_close(Sampler *sampler);
 
-/* After a failure of the server or the connection: drops the unfinished sample, and connects anew.
+/*
+ * After a failure of the server or the connection: drops the unfinished sample, and connects anew.
  */
 bool sampler_reconnect(Sampler *sampler, Error *error);
 

@@ -34,7 +34,8 @@ uint64_t report_identity(const Report *report)
     return XXH3_64bits_withSeed(figures, sizeof figures, seed);
 }
 
-/* The table of interrupted work is left out: it is in the CONTEXT, which a terse or cut log lacks.
+/*
+ * The table of interrupted work is left out: it is in the CONTEXT, which a terse or cut log lacks.
  */
 uint64_t event_identity(const Event *event)
 {

@@ -220,7 +220,8 @@ bool parser_read_report(Parser *parser, const Entry *entry, const Match *match)
     bool whole = report_builder_read_body(builder, parser->lexicon, entry, match->rest);
     if (vacuum && entry->ends_input && parser->expects_wal_last)
         whole &= builder->report.figures[FIELD_WAL_RECORDS] != UNKNOWN;
-    /* The server puts a tab after a newline in a name, so this one is a terminal's or a mailer's.
+    /*
+     * The server puts a tab after a newline in a name, so this one is a terminal's or a mailer's.
      */
     whole &= !(entry->first_break_bare && builder->report.automatic &&
                memchr(match->name.data, '\n', match->name.length));

@@ -47,7 +47,8 @@ static bool password_has_spilled(const char *conninfo, const Pairs *keywords)
            (database && strchr(database, '@') && !strstr(conninfo, "%40"));
 }
 
-/* libpq's mark for a secret is "*", but it gives the SCRAM keys "D", its mark for debugging aids.
+/*
+ * libpq's mark for a secret is "*", but it gives the SCRAM keys "D", its mark for debugging aids.
  */
 bool conninfo_is_secret(const char *keyword, const char *libpq_mark)
 {

@@ -2,7 +2,8 @@
 
 #include "pg/conninfo.h"
 
-/* The third column tells whether a value of the session, a role or a database hides the server's.
+/*
+ * The third column tells whether a value of the session, a role or a database hides the server's.
  */
 #define SERVER_SETTINGS                                                                            \
     "SELECT name, setting, "                                                                       \

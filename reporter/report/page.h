@@ -26,7 +26,9 @@ typedef struct PageRequest {
     Sort *sort;  /* may be NULL */
 } PageRequest;
 
-/* A chart that fails does not stop the rest: `chart_error` then has a message. The store may be
- * left with a narrower scope. */
+/*
+ * A chart that fails does not stop the rest: `chart_error` then has a message. The store may be
+ * left with a narrower scope.
+ */
 bool page_write(Store *store, const PageRequest *request, FILE *out, Error *chart_error,
                 Error *error);

@@ -37,7 +37,8 @@ static double known_or(double value, double otherwise)
     return isnan(value) ? otherwise : value;
 }
 
-/* The pages that a vacuum visits at present. One vacuum alone does not show how far apart they are.
+/*
+ * The pages that a vacuum visits at present. One vacuum alone does not show how far apart they are.
  */
 static double usual_vacuum_pages(const Forecast *forecast, const ForecastTable *table)
 {
@@ -106,7 +107,8 @@ void forecast_fit(Forecast *forecast)
     SimulatedServer server = forecast->server;
     server.tables = tables;
     server.table_count = forecast->count;
-    /* A replay that fits must not be cut short, as it would then miss the tables that begin late.
+    /*
+     * A replay that fits must not be cut short, as it would then miss the tables that begin late.
      */
     for (size_t i = 0; i < forecast->count; i++)
         server.most_runs += 4 * forecast->tables[i].history.count;

@@ -73,7 +73,8 @@ static void schedule(Simulation *sim, size_t index)
     TableState *state = &sim->states[index];
     double vacuum_s = simulated_vacuum_due_s(table, &state->counters, sim->server->major);
     double analyze_s = simulated_analyze_due_s(table, &state->counters);
-    /* Alone, an analyze matters only for reltuples, so those long before the vacuum are left out.
+    /*
+     * Alone, an analyze matters only for reltuples, so those long before the vacuum are left out.
      */
     if (sim->alone)
         analyze_s = fmax(analyze_s, vacuum_s / 2);

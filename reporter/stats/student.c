@@ -26,8 +26,8 @@ static double central_probability(double angle, size_t degrees_of_freedom)
 double student_quantile(double probability, size_t degrees_of_freedom)
 {
     enum {
-        BISECTIONS = 52
-    }; /* one for each bit of a double */
+        BISECTIONS = 52 /* one for each bit of a double */
+    };
     double low = 0;
     double high = HALF_PI;
 

@@ -5,9 +5,8 @@
 #include "base/memory.h"
 
 #define LEAST_SPAN_S 29.0 /* half a minute, less the jitter of sampling */
-#define LEAST_STRETCH_S                                                                            \
-    25.0 /* over less, the second by which reports lag looks like unevenness                       \
-          */
+/* Statistics lag by up to a second, which over a shorter time looks like uneven writing. */
+#define LEAST_STRETCH_S 25.0
 #define UNEVEN_LOW 0.4
 #define UNEVEN_HIGH 1.8
 

@@ -60,7 +60,8 @@ static void alter_system(Buffer *out, sqlite3_value **arguments)
     buffer_append_char(out, '\n');
 }
 
-/* The setting whose value this one takes at -1, or itself. Each sorts after the one that takes it.
+/*
+ * The setting whose value this one takes at -1, or itself. Each sorts after the one that takes it.
  */
 static const char *fallback_of(const char *name)
 {

@@ -152,8 +152,10 @@ static bool load_minute(EventRows *rows, EventRow row, StoredMinute *minute, Err
     return sqlite3_reset(find) == SQLITE_OK || store_fail(rows->store, error);
 }
 
-/* False if the event is neither first nor last. Otherwise `id` is its row, or UNKNOWN for a new
- * one. */
+/*
+ * False if the event is neither first nor last. Otherwise `id` is its row, or UNKNOWN for a new
+ * one.
+ */
 static bool find_place(const StoredMinute *minute, const Event *event, int64_t *id)
 {
     *id = UNKNOWN;

@@ -20,8 +20,8 @@ struct FactWriter {
     int64_t server_id, source_id; /* 0 until they are known */
     int64_t removed_until_us;     /* the server's, or 0 */
     char *source_path;
-    int64_t first_known_id,
-        last_known_id;    /* of the stored reports that this source repeats, or 0 */
+    /* Of the stored reports that this source repeats, or 0. */
+    int64_t first_known_id, last_known_id;
     int64_t data_version; /* SQLite's count of other programs' commits, when we last looked */
     Relations *relations;
     ReportInsert *reports;

@@ -29,7 +29,8 @@ bool provisional_any(const Provisional *self);
 void provisional_begin_preview(Provisional *self);
 void provisional_end_preview(Provisional *self);
 
-/* Whether a fact with this content hash is the one due next. If so, pass it instead of storing it.
+/*
+ * Whether a fact with this content hash is the one due next. If so, pass it instead of storing it.
  */
 bool provisional_is_due(const Provisional *self, uint64_t content);
 bool provisional_pass(Provisional *self, Error *error);

@@ -25,6 +25,10 @@ load common
   run -1 grep -rnE '\b(system|popen|execlp|execvp)\(' "$ROOT/reporter"
 }
 
+@test "a comment of several lines opens on a line of its own" {
+  run -1 grep -rnP --include='*.[ch]' '^\s*/\* (?!.*\*/)' "$ROOT/reporter" "$ROOT/tests"
+}
+
 @test "every stored view works in the plain sqlite3 shell" {
   avreport settings --set vacuum_cost_limit=200
   for view in $(sql "SELECT name FROM sqlite_schema WHERE type = 'view'"); do

@@ -238,7 +238,8 @@ static void rolled_back_inserts_are_dead_rows(void **state)
     write_history_free(&history);
 }
 
-/* With a scale factor of 0.02, and the number of vacuums that the readings are said to have seen.
+/*
+ * With a scale factor of 0.02, and the number of vacuums that the readings are said to have seen.
  */
 static TableForecast predicted(const Reading *readings, size_t count, double vacuums)
 {

@@ -208,7 +208,8 @@ bool source_check_out(const SourceTree *tree, const SourceState *state, Error *e
            succeeded(our_git(tree, false, WORDS("clean", "-fdxq"), error));
 }
 
-/* --force asks no question, and does not take a patch that is already applied for a reversed one.
+/*
+ * --force asks no question, and does not take a patch that is already applied for a reversed one.
  */
 bool source_apply(const SourceTree *tree, const char *patch_path, Error *error)
 {

@@ -63,7 +63,8 @@ bool trial_run_unmeasured(TrialRun *run, const Script *script, Error *error);
 /* Runs the workload's set-up script. */
 bool trial_run_set_up(TrialRun *run, Error *error);
 
-/* If `ok`, records the settings in force. Then undoes trial_run_open, as ServerMethods.stop does.
+/*
+ * If `ok`, records the settings in force. Then undoes trial_run_open, as ServerMethods.stop does.
  */
 bool trial_run_close(TrialRun *run, bool ok, Error *error);
 

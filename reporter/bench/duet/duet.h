@@ -42,7 +42,8 @@ struct DuetPart {
 /* Fails where processes cannot be metered and pinned. */
 bool duet_check(Error *error);
 
-/* Runs one epoch. `sides` are initialised, have folders, and have throwaway clusters of their own.
+/*
+ * Runs one epoch. `sides` are initialised, have folders, and have throwaway clusters of their own.
  */
 bool duet_run(TrialRun *sides, size_t count, Error *error);
 

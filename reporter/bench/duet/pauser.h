@@ -19,7 +19,8 @@ typedef struct Pauser {
 /* Finds the launcher and starts the guard. Call pauser_close even after a failure. */
 bool pauser_open(Pauser *pauser, Connection *connection, pid_t postmaster, Error *error);
 
-/* Stops the launcher at a moment when it sleeps, and so holds no lock. No worker is then started.
+/*
+ * Stops the launcher at a moment when it sleeps, and so holds no lock. No worker is then started.
  */
 bool pauser_stop_launcher(Pauser *pauser, Error *error);
 void pauser_continue_launcher(const Pauser *pauser);

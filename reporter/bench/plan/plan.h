@@ -48,7 +48,8 @@ bool plan_load(const BenchRequest *request, Plan *plan, Error *error);
 bool plan_schedule(const BenchRequest *request, const ServerTraits *traits, Plan *plan,
                    Error *error);
 
-/* How many specs from index `first` on are the variants of one case: a workload and its parameters.
+/*
+ * How many specs from index `first` on are the variants of one case: a workload and its parameters.
  */
 size_t plan_case_size(const Plan *plan, size_t first);
 

@@ -4,7 +4,8 @@
 #include "bench/drivers/trial_run.h"
 
 typedef struct Probe {
-    /* The backend waits to begin. Sets `*state`, or leaves it NULL if the trial has no use for it.
+    /*
+     * The backend waits to begin. Sets `*state`, or leaves it NULL if the trial has no use for it.
      */
     bool (*start)(TrialRun *run, pid_t backend, void **state, Error *error);
 

@@ -288,7 +288,8 @@ static bool open_schemas(const ThrowawayServer *cluster, const TrialSpec *spec, 
     return true;
 }
 
-/* A cluster of a duet serves one variant, so the workload and its parameters tell its specs apart.
+/*
+ * A cluster of a duet serves one variant, so the workload and its parameters tell its specs apart.
  */
 static char *snapshot_key(const TrialSpec *spec)
 {

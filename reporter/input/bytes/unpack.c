@@ -16,7 +16,8 @@ enum {
     TAR_HEADER_SIZE = 512
 };
 
-/* Waits for a whole tar header only if the start looks like one: a pipe's first report is shorter.
+/*
+ * Waits for a whole tar header only if the start looks like one: a pipe's first report is shorter.
  */
 static Slice peek_head(Window *window)
 {

@@ -70,7 +70,8 @@ void window_skip_nuls(Window *window);
 /* See Source.envelope_at. NO_ENVELOPE if the source is not a wrapper. */
 Envelope window_envelope_at(const Window *window, uint64_t offset);
 
-/* See Source.locate. False too once the end has been seen, since it may have cut something short.
+/*
+ * See Source.locate. False too once the end has been seen, since it may have cut something short.
  */
 bool window_locate(const Window *window, uint64_t offset, SeekPoint *points);
 

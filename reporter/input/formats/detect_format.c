@@ -183,7 +183,8 @@ void detect_format(DetectedFormat *detected, Vocabulary *vocabulary, Slice sampl
                              vocabulary_recognize(vocabulary, split.text).opens_report);
     }
     detected->verbatim = detected->format == FORMAT_PSQL && untabbed > tabbed;
-    /* A client's messages lack the server's tabs, and any number before them is another program's.
+    /*
+     * A client's messages lack the server's tabs, and any number before them is another program's.
      */
     detected->layout.no_bare_pid = logged == 0 && untabbed > tabbed;
     detected->padded = 2 * padded > entries;

@@ -23,7 +23,8 @@ typedef struct Assembler Assembler;
 typedef struct Unwrapper {
     /* Reads on, and calls assembler_add for any pieces that it finds. False at the end. */
     bool (*pull)(void *context, Assembler *assembler);
-    /* A copy of the context, on a snapshot of its input. Source.snapshot's rule holds for `pull`.
+    /*
+     * A copy of the context, on a snapshot of its input. Source.snapshot's rule holds for `pull`.
      */
     void *(*snapshot)(const void *context, SnapshotNotes *notes);
     void (*close)(void *context);

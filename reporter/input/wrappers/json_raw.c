@@ -4,7 +4,8 @@
 #include "input/bytes/search.h"
 #include "input/wrappers/wrappers.h"
 
-/* Where records are sorted by time, their neighbours in the file say nothing. A journal has order.
+/*
+ * Where records are sorted by time, their neighbours in the file say nothing. A journal has order.
  */
 bool json_raw_fits(const JsonProduct *product)
 {

@@ -10,6 +10,8 @@ bool json_raw_fits(const JsonProduct *product);
 /* A RawReader whose context is the JsonProduct of the record before. It reads only flat objects. */
 size_t json_raw_read(const void *context, Slice ahead, Piece *piece);
 
-/* Sets the piece's writer from the value of the product's stream or pid, and takes syslog's
- * numbers. */
+/*
+ * Sets the piece's writer from the value of the product's stream or pid, and takes syslog's
+ * numbers.
+ */
 void json_read_writer(const JsonProduct *product, Slice value, Piece *piece);

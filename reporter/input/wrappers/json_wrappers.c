@@ -218,8 +218,10 @@ static void name_once(JsonUnwrapper *unwrapper, const char *name)
     unwrapper->named = true;
 }
 
-/* 0 unless an id, or a time to the microsecond, tells a second copy from a line that reads the
- * same. */
+/*
+ * 0 unless an id, or a time to the microsecond, tells a second copy from a line that reads the
+ * same.
+ */
 static uint64_t hash_of(const JsonRecord *record, const JsonLayout *layout, const Piece *piece)
 {
     Slice id = value_of(record, layout->id);

@@ -48,7 +48,8 @@ static int bind_row(sqlite3_stmt *insert, int index, const CacheRow *row)
     return index;
 }
 
-/* Rows come latest first, but SQLite fills its pages far more cheaply in the order of rising ids.
+/*
+ * Rows come latest first, but SQLite fills its pages far more cheaply in the order of rising ids.
  */
 static bool write_batch(CacheRows *rows, Error *error)
 {

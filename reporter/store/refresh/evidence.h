@@ -4,7 +4,8 @@
 #include "model/settings_history.h"
 #include "store/store.h"
 
-/* A source of format 1 that was given settings, and the first source that was given the very same.
+/*
+ * A source of format 1 that was given settings, and the first source that was given the very same.
  */
 typedef struct GivenSource {
     int64_t source_id, given_to;

@@ -58,7 +58,8 @@ static bool refresh_server(Store *store, ServerChanges *changes, int64_t first_n
     if ((changes->everything && !start_over(store, changes, error)) ||
         !groups_refresh(store, changes, changes->everything ? 0 : first_new_id, &outdated, error))
         return false;
-    /* Reports without a time do not bear on each other, so as a rule only the new ones need work.
+    /*
+     * Reports without a time do not bear on each other, so as a rule only the new ones need work.
      */
     int64_t first_untimed_id = outdated.any_untimed || changes->everything ? 0 : first_new_id;
     for (size_t i = 0; i < changes->added_count; i++)

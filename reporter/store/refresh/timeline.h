@@ -1,4 +1,5 @@
-/* Keeps report_cache and timeline_bucket: each run's figures, and what follows from their overlap.
+/*
+ * Keeps report_cache and timeline_bucket: each run's figures, and what follows from their overlap.
  */
 #pragma once
 
