@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <time.h>
 
 static atomic_int recorded_signal, signal_count;
 
@@ -39,4 +40,10 @@ int interrupt_count(void)
 bool interrupt_check(Error *error)
 {
     return interrupt_signal() == 0 || FAIL(error, "interrupted");
+}
+
+void pause_for(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }

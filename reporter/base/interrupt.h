@@ -20,3 +20,6 @@ int interrupt_count(void);
 
 /* Fails once a signal has been recorded. */
 bool interrupt_check(Error *error);
+
+/* Sleeps, but returns early if a signal arrives. */
+void pause_for(double seconds);

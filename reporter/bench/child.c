@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "bench/platform.h"
 
@@ -77,10 +77,4 @@ Slice child_last_lines(Slice output)
         if (output.data[start - 1] == '\n' && ++lines == LAST_LINES)
             break;
     return slice_skip(output, start);
-}
-
-void pause_for(double seconds)
-{
-    time_t whole = (time_t)seconds;
-    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }

@@ -31,6 +31,3 @@ int child_open_output(const char *path, Error *error);
 
 /* The last lines of what a child wrote, short enough for an error's detail. */
 Slice child_last_lines(Slice output);
-
-/* Sleeps, but returns early if a signal arrives. */
-void pause_for(double seconds);

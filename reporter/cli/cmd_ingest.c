@@ -1,6 +1,5 @@
 /* `avreport ingest`: its options, and where it reads from. */
 #include <math.h>
-#include <poll.h>
 #include <sys/stat.h>
 
 #include "base/ascii.h"
@@ -16,7 +15,7 @@
 #include "store/servers.h"
 
 enum {
-    PASS_EVERY_MS = 1000
+    PASS_EVERY_S = 1
 };
 
 static const Option options[] = {
@@ -103,7 +102,7 @@ static IngestOptions options_of(const Ingest *ingest)
 static bool await_next_pass(void)
 {
     if (interrupt_signal() == 0)
-        poll(NULL, 0, PASS_EVERY_MS);
+        pause_for(PASS_EVERY_S);
     return interrupt_signal() == 0;
 }
 

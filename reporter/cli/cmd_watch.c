@@ -1,6 +1,5 @@
 /* `avreport watch`: samples a server again and again, and outlasts its failures. */
 #include <math.h>
-#include <poll.h>
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -65,7 +64,7 @@ static bool pass_time(void *context, double seconds)
     if (watch->screen)
         watch->quit |= !screen_wait(watch->screen, seconds);
     else
-        poll(NULL, 0, (int)ceil(1000 * seconds));
+        pause_for(seconds);
     return !watch->quit;
 }
 

@@ -120,6 +120,6 @@ bool screen_wait(Screen *screen, double seconds)
     /* A terminal that has gone gives no key at once, and the polls must not hurry for that. */
     double left_s = until_s - timestamp_monotonic_s();
     if (left_s > 0 && interrupt_signal() == 0)
-        napms((int)(1000 * left_s));
+        pause_for(left_s);
     return true;
 }

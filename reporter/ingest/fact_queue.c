@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/channel.h"
+#include "base/interrupt.h"
 #include "base/thread.h"
 #include "base/timestamp.h"
 #include "base/writeback.h"
@@ -155,7 +155,7 @@ static bool commit_when_due(FactQueue *queue)
         return true;
     if (!fact_writer_commit(queue->writer, &queue->error))
         return false;
-    nanosleep(&(struct timespec){.tv_nsec = YIELD_MS * 1000000L}, NULL);
+    pause_for(YIELD_MS / 1000.0);
     queue->commit_due_s = timestamp_monotonic_s() + COMMIT_EVERY_S;
     return true;
 }

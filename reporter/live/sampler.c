@@ -1,7 +1,6 @@
 #include "live/sampler.h"
 
 #include <math.h>
-#include <poll.h>
 
 #include "base/interrupt.h"
 #include "base/timestamp.h"
@@ -136,7 +135,7 @@ bool sampler_poll_until(Sampler *sampler, Store *store, double pause_s, double u
         double left_s = until_s - timestamp_monotonic_s();
         double seconds = fmax(fmin(wait_s, left_s), 0);
         if (!sampler->options.wait)
-            poll(NULL, 0, (int)ceil(1000 * seconds));
+            pause_for(seconds);
         else if (!sampler->options.wait(sampler->options.wait_context, seconds))
             return true;
         if (!interrupt_check(error))

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "bench/child.h"
 #include "bench/probes/cpu_meter.h"
 

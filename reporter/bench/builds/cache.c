@@ -11,7 +11,6 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "bench/child.h"
 #include "bench/server/scratch.h"
 
 #define INSTALLATION_PREFIX "installed-"

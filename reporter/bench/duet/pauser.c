@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/process.h"
 #include "base/timestamp.h"
-#include "bench/child.h"
 #include "bench/platform.h"
 
 #define LAUNCHER_SQL                                                                               \

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/timestamp.h"
-#include "bench/child.h"
 #include "bench/server/session_check.h"
 #include "pg/conninfo.h"
 

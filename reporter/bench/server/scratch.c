@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "bench/child.h"
+#include "base/interrupt.h"
 #include "bench/platform.h"
 
 #define PREFIX "avreport-bench-"
