@@ -17,11 +17,3 @@ typedef struct Notifier {
 
 /* The text is one line. A NULL notifier drops it. */
 PRINTF_LIKE(3) void notify(const Notifier *notifier, NoticeLevel level, const char *format, ...);
-
-/* For work that repeats: passes each text on only the first time. Free `told` afterwards. */
-typedef struct OnceOnly {
-    const Notifier *receiver;
-    StringList told;
-} OnceOnly;
-
-Notifier notifier_once_only(OnceOnly *once);

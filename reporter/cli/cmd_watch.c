@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/interrupt.h"
+#include "base/once_only.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "base/units.h"
@@ -196,14 +197,14 @@ static ExitStatus run(const Args *args, Error *error)
 {
     Watch watch = {.results_path = args_results_path(args)};
     Notifier teller = {tell, &watch};
-    OnceOnly once = {.receiver = &teller};
-    Notifier notifier = notifier_once_only(&once);
+    OnceOnly once;
+    once_only_init(&once, &teller);
     SamplerOptions sampling = {.timeout_s = STATEMENT_TIMEOUT_S,
-                               .notifier = &notifier,
+                               .notifier = &once.notifier,
                                .wait = pass_time,
                                .wait_context = &watch};
     bool is_once = args_get(args, "once");
-    watch.log = (WatchLog){.notifier = &notifier, .is_once = is_once};
+    watch.log = (WatchLog){.notifier = &once.notifier, .is_once = is_once};
     double duration_s = is_once ? ONCE_DURATION_S : INFINITY;
     bool ok = read_options(args, &sampling, &duration_s, &watch.interval_s, error) &&
               sampler_open(sampling, &watch.sampler, error) &&
@@ -216,7 +217,7 @@ static ExitStatus run(const Args *args, Error *error)
     watch_log_free(&watch.log);
     store_close(watch.store);
     sampler_close(watch.sampler);
-    string_list_free(&once.told);
+    once_only_free(&once);
     return command_status(ok);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/live_options.h"
 
+#include "base/once_only.h"
 #include "cli/console.h"
 #include "cli/filter_options.h"
 #include "live/sampler.h"
@@ -45,10 +46,10 @@ bool live_open(const Args *args, const Scope *scope, Store **store, Error *error
                                           : filter_open(args, scope, store, error);
     if (args_get(args, "run"))
         return FAIL_USAGE(error, "--run cannot go with --db");
-    OnceOnly once = {.receiver = &console_notifier};
-    Notifier notifier = notifier_once_only(&once);
+    OnceOnly once;
+    once_only_init(&once, &console_notifier);
     SamplerOptions options = {args_get(args, "db"), NULL, STATEMENT_TIMEOUT_S,
-                              .notifier = &notifier};
+                              .notifier = &once.notifier};
     double duration_s = USUAL_DURATION_S;
     Sampler *sampler = NULL;
     bool ok =
@@ -64,7 +65,7 @@ bool live_open(const Args *args, const Scope *scope, Store **store, Error *error
         ok = scope_apply(*store, &sampled, &console_notifier, error);
     }
     sampler_close(sampler);
-    string_list_free(&once.told);
+    once_only_free(&once);
     if (!ok) {
         store_close(*store);
         *store = NULL;

@@ -2,14 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-#include "base/ascii.h"
 #include "base/file.h"
+#include "base/once_only.h"
 #include "base/timestamp.h"
 #include "ingest/ingest_run.h"
 #include "ingest/listing.h"
@@ -37,48 +36,18 @@ typedef struct KnownFile {
 } KnownFile;
 
 struct Follower {
-    IngestOptions options; /* the run's: notices and failures go through `told` */
+    IngestOptions options; /* the run's: notices and failures go through `once` */
     IngestOptions given;
-    Notifier notifier;
+    OnceOnly once;
     IngestRun run;
     KnownFile *known; /* sorted by path */
     size_t known_count, known_capacity;
-    pthread_mutex_t told_lock; /* the storing thread has notices too */
-    StringList told;
-    double told_since_s;
 };
-
-/* Counts, times and the names of rotated files differ in their digits only. */
-static bool is_news(Follower *self, const char *text)
-{
-    pthread_mutex_lock(&self->told_lock);
-    if (timestamp_monotonic_s() - self->told_since_s > REMIND_AFTER_S) {
-        string_list_free(&self->told);
-        self->told_since_s = timestamp_monotonic_s();
-    }
-    Buffer wording = {0};
-    for (; *text; text++)
-        if (!ascii_is_digit(*text))
-            buffer_append_char(&wording, *text);
-    bool news = !string_list_contains(&self->told, buffer_string(&wording));
-    if (news)
-        string_list_add(&self->told, buffer_string(&wording));
-    pthread_mutex_unlock(&self->told_lock);
-    buffer_free(&wording);
-    return news;
-}
-
-static void pass_on_notice(void *context, NoticeLevel level, const char *text)
-{
-    Follower *self = context;
-    if (level == NOTICE_PROGRESS || is_news(self, text))
-        notify(self->given.notifier, level, "%s", text);
-}
 
 static void pass_on_failure(void *context, const Error *error)
 {
     Follower *self = context;
-    if (self->given.on_failure && is_news(self, error->message))
+    if (self->given.on_failure && once_only_is_news(&self->once, error->message))
         self->given.on_failure(self->given.context, error);
 }
 
@@ -87,19 +56,21 @@ Follower *follower_new(const IngestOptions *options, IngestSummary *summary, Err
     Follower *self = xmalloc(sizeof *self);
     *self = (Follower){.options = *options,
                        .given = *options,
-                       .notifier = {pass_on_notice, self},
                        .run = {.options = &self->options,
                                .summary = summary,
                                .skip_other_files = true,
                                .resumes = true,
-                               .follows = true},
-                       .told_lock = PTHREAD_MUTEX_INITIALIZER,
-                       .told_since_s = timestamp_monotonic_s()};
-    self->options.notifier = &self->notifier;
+                               .follows = true}};
+    once_only_init(&self->once, options->notifier);
+    /* Counts, times and the names of rotated files differ in their digits only. */
+    self->once.ignores_digits = true;
+    self->once.remind_after_s = REMIND_AFTER_S;
+    self->options.notifier = &self->once.notifier;
     self->options.on_failure = pass_on_failure;
     self->options.context = self;
     if (ingest_run_open(&self->run, error))
         return self;
+    once_only_free(&self->once);
     free(self);
     return NULL;
 }
@@ -126,7 +97,7 @@ void follower_free(Follower *self)
         return;
     forget_unlisted(self);
     free(self->known);
-    string_list_free(&self->told);
+    once_only_free(&self->once);
     ingest_run_close(&self->run);
     free(self);
 }
