@@ -190,10 +190,16 @@ bool args_real(const Args *args, const char *name, double least, double most, do
     return true;
 }
 
+const char *args_named_results(const Args *args)
+{
+    const char *path = args_get(args, "results"), *from_environment = getenv("AVREPORT_RESULTS");
+    if (path)
+        return path;
+    return from_environment && from_environment[0] != '\0' ? from_environment : NULL;
+}
+
 const char *args_results_path(const Args *args)
 {
-    const char *path = args_get(args, "results");
-    if (!path)
-        path = getenv("AVREPORT_RESULTS");
+    const char *path = args_named_results(args);
     return path && path[0] != '\0' ? path : "results.db";
 }

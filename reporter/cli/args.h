@@ -37,5 +37,8 @@ bool args_integer(const Args *args, const char *name, int64_t least, int64_t mos
 bool args_real(const Args *args, const char *name, double least, double most, double *value,
                Error *error);
 
-/* --results, or else $AVREPORT_RESULTS, or else "results.db". */
+/* --results, or else $AVREPORT_RESULTS, or else NULL. */
+const char *args_named_results(const Args *args);
+
+/* The same, with "results.db" if neither names a file. */
 const char *args_results_path(const Args *args);

@@ -32,8 +32,7 @@ bool live_server_name(const Args *args, const char **name, Error *error)
 
 static bool open_for_samples(const Args *args, Store **store, Error *error)
 {
-    const char *from_environment = getenv("AVREPORT_RESULTS");
-    return args_get(args, "results") || (from_environment && *from_environment)
+    return args_named_results(args)
                ? store_open(args_results_path(args), STORE_CREATE, &console_notifier, store, error)
                : store_open_temporary(&console_notifier, store, error);
 }

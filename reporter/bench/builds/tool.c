@@ -75,8 +75,11 @@ static bool tells_error(Slice line)
     return found;
 }
 
-/* The line before an error names the function, or the file that is being patched. */
-Slice tool_telling_lines(Slice output)
+/*
+ * The lines from a tool's first error on, or else its last ones. The line before an error is kept,
+ * since it names the function, or the file that is being patched.
+ */
+static Slice lines_of_failure(Slice output)
 {
     const char *start = output.data;
     for (Slice rest = output, line; slice_split(&rest, '\n', &line); start = line.data) {
@@ -139,7 +142,7 @@ static void show_telling_lines(int log_fd, off_t from, Error *error)
     for (ssize_t count; (count = pread(log_fd, buffer_reserve(&output, READ_BYTES), READ_BYTES,
                                        from + (off_t)output.length)) > 0;)
         buffer_resize(&output, output.length + (size_t)count);
-    Slice lines = tool_telling_lines(buffer_slice(&output));
+    Slice lines = lines_of_failure(buffer_slice(&output));
     error_detail(error, "%.*s", SLICE_ARGS(lines));
     buffer_free(&output);
 }

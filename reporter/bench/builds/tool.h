@@ -34,6 +34,3 @@ char *tool_ask(const Workshop *workshop, const char *folder, const char *const *
  */
 bool tool_run_logged(const Workshop *workshop, const char *folder, const char *const *words,
                      const char *activity, Error *error);
-
-/* The lines that tell why a tool failed: those from its first error on, or else its last ones. */
-Slice tool_telling_lines(Slice output);
