@@ -5,6 +5,10 @@
 
 #include "pg/connection.h"
 
+enum {
+    POLL_MS = 100 /* how often a wait for the server looks for a signal */
+};
+
 struct Connection {
     PGconn *libpq;
     Pairs keywords;    /* libpq's, for opening another session like this one */
@@ -14,6 +18,9 @@ struct Connection {
     int timeout_s;    /* of connection_read */
     char sqlstate[6]; /* of the last statement, if it failed */
 };
+
+/* Sets the error to `what` and libpq's last message. */
+void connection_libpq_error(const PGconn *libpq, const char *what, Error *error);
 
 /* Waits up to `timeout_ms`. True once PQgetResult will not block, as on a broken connection. */
 bool connection_await_result(PGconn *libpq, int timeout_ms);

@@ -5,7 +5,6 @@
 #include "base/timestamp.h"
 
 enum {
-    POLL_MS = 100,
     GRACE_S = 1 /* for the server's own timeout to arrive first, with its better message */
 };
 
