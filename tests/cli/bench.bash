@@ -41,15 +41,6 @@ finish_bench() {
   equals "$status" "$1" || fail "$(cat said)"
 }
 
-# eventually COMMAND...
-eventually() {
-  for _ in {1..1500}; do
-    "$@" >/dev/null 2>&1 && return
-    sleep 0.02
-  done
-  fail "never came true: $*" "$(cat said)"
-}
-
 # The processes that work under our TMPDIR: servers, pgbench and tracers.
 our_processes() {
   find /proc/[0-9]*/cwd -maxdepth 0 -lname "$TMPDIR/*" 2>/dev/null | cut -d/ -f3

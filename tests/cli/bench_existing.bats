@@ -28,10 +28,6 @@ is_as_found() {
   equals "$(state)" "$AS_FOUND"
 }
 
-is_true() {
-  [ "$(ask "SELECT $1")" = t ]
-}
-
 @test "big-parallel gives the same ratio, and says what the server lacks" {
   run -0 avreport bench big-parallel --db "$DB" --reps 1 --param parallel=4,16 --param rows=8000 \
     --param cost_delay=50

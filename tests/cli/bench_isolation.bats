@@ -183,7 +183,7 @@ reroute_after_setup() {
   write_workload
   start_bench ./queue --duration 30 --db "$DB"
   eventually test -e ran-script
-  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w -m fast restart 3>&-
+  control -m fast restart
   finish_bench 1
   lacks "$(cat said)" 'could not remove'
   is_as_found

@@ -16,8 +16,8 @@ setup_file() {
   echo 'hostssl all all 127.0.0.1/32 cert' >>"$SERVER/data/pg_hba.conf"
   for _ in {1..10}; do
     port=$((20000 + RANDOM % 10000))
-    as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w -m immediate restart -o \
-      "-k $SERVER -p $port -h 127.0.0.1 -c fsync=off -c ssl=on -c ssl_ca_file=server.crt" 3>&- && break
+    control -m immediate restart -o \
+      "-k $SERVER -p $port -h 127.0.0.1 -c fsync=off -c ssl=on -c ssl_ca_file=server.crt" && break
   done
   export DB="$DB port=$port"
   export OVER_TLS="$DB host=127.0.0.1 sslcert=$PWD/own.crt" KEYS=$PWD

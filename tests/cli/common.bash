@@ -56,3 +56,22 @@ between() {
     'BEGIN { exit !(n ~ /^-?[0-9.]+(e[-+]?[0-9]+)?$/ && n + 0 >= low && n + 0 <= high) }' ||
     fail "expected $2 to $3, got: $1"
 }
+
+# eventually COMMAND...: tries it for half a minute. A failure shows what a bench in the background said.
+eventually() {
+  for _ in {1..600}; do
+    "$@" >/dev/null 2>&1 && return
+    sleep 0.05
+  done
+  "$@" || fail "never came true: $*" "$(cat said 2>/dev/null)"
+}
+
+# prints EXPECTED COMMAND...: for `eventually`, which must run the command anew each time.
+prints() {
+  equals "$("${@:2}")" "$1"
+}
+
+# The length of the longest line of standard input.
+widest() {
+  awk '{ if (length > most) most = length } END { print most }'
+}

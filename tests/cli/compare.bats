@@ -9,10 +9,6 @@ compared() {
            | join(\" \")"
 }
 
-widest() {
-  awk '{ if (length($0) > most) most = length($0) } END { print most }' <<<"$1"
-}
-
 @test "the posted runs give the known table" {
   posted_runs | avreport import -
   equals "$(compared '.params.ndb, .metric, .n, .change_pct, .ci_low_pct, .ci_high_pct, .verdict')" \
@@ -26,7 +22,7 @@ widest() {
   contains "$output" 'cpu_ms_per_vacuum*  1.659 +-0.037  1.688 +-0.069  +1.66%  -2.82 to +6.35'
   contains "$output" '(could detect 6.4%; 2% needs 61 pairs)'
   contains "$output" 'load average before the trials: 1.50 to 1.50'
-  between "$(widest "$output")" 60 72
+  between "$(widest <<<"$output")" 60 72
 }
 
 @test "order, an outlying run and unequal work are pointed out where they occur" {
@@ -115,7 +111,7 @@ widest() {
     sed $'s/=patched/="\e[31m|<b> '"$long\"/" >"$file"
   avreport import "$file" --metric "$long"
   run -0 avreport compare
-  between "$(widest "$output")" 60 72
+  between "$(widest <<<"$output")" 60 72
   lacks "$output" $'\e'
   command=$(sed '1,/^To repeat:/d' <<<"$output")
   equals "$(eval "printf '%s\n' $command")" "$(printf '%s\n' avreport import "$file" --metric "$long")"

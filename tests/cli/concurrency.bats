@@ -11,11 +11,7 @@ many() {
 
 # await QUERY ANSWER
 await() {
-  for _ in $(seq 300); do
-    [ "$(sqlite3 -cmd '.timeout 5000' results.db "$1" 2>&1)" != "$2" ] || return 0
-    sleep 0.1
-  done
-  fail "never got $2 from: $1"
+  eventually prints "$2" sql "$1"
 }
 
 # Starts an ingest of descriptor 5 under the server prod, and waits until it has stored something.
@@ -82,10 +78,8 @@ finish_ingest() {
   writer=$!
   "$AVREPORT" list >reader.out 2>&1 3>&- 5>&- &
   reader=$!
-  for _ in $(seq 300); do
-    [ "$(cat writer.out reader.out | grep -c 'Waiting for another program')" != 2 ] || break
-    sleep 0.1
-  done
+  eventually grep -q 'Waiting for another program' writer.out
+  eventually grep -q 'Waiting for another program' reader.out
   exec 5>&-
   wait "$holder" && wait "$writer" && wait "$reader"
   contains "$(cat writer.out)" 'Waiting for another program to release its lock on results.db'

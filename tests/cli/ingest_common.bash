@@ -39,15 +39,6 @@ dense() {
   "$ROOT/tests/speed/make-log" dense stderr "$1" 2>/dev/null
 }
 
-# eventually COMMAND...
-eventually() {
-  for _ in $(seq 400); do
-    "$@" 2>/dev/null && return
-    sleep 0.05
-  done
-  "$@"
-}
-
 # holds COUNT [ROWS]
 holds() {
   [ -s results.db ] && equals "$(count "${2:-reports}")" "$1"

@@ -76,7 +76,7 @@ received() {
   eventually holds $((1 + $(vacuums_logged)))
   { vacuum 11:00:00.000 7 monday 100 1.00 && vacuum 12:00:00.000 7 monday 100 1.00; } >"$reused"
   eventually holds $((3 + $(vacuums_logged)))
-  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w -m immediate restart 3>&-
+  control -m immediate restart
   logs_a_vacuum
   eventually holds $((3 + $(vacuums_logged)))
   stops_on TERM
@@ -110,8 +110,8 @@ received() {
 }
 
 @test "without the collector, it says to give the path" {
-  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w -m immediate restart \
-    -o "-k $SERVER -c listen_addresses= -c fsync=off" 3>&-
+  control -m immediate restart \
+    -o "-k $SERVER -c listen_addresses= -c fsync=off"
   run -1 avreport ingest --follow --db "$DB"
   contains "$output" 'logging_collector is off'
   [ ! -e results.db ]

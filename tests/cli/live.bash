@@ -17,18 +17,9 @@ set_server() {
   ask 'SELECT pg_reload_conf()' >/dev/null
 }
 
-# control ACTION [OPTION...]
-control() {
-  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w "$@" 3>&-
-}
-
 # await CONDITION: in SQL.
 await() {
-  for _ in $(seq 600); do
-    [ "$(ask "SELECT $1" 2>/dev/null)" != t ] || return 0
-    sleep 0.05
-  done
-  fail "never came true: $1"
+  eventually is_true "$1"
 }
 
 # filled TABLE ROWS [OPTIONS]: vacuumed, with counters that have settled.
@@ -50,12 +41,9 @@ in_open_transaction() {
   psql -XAtq "$DB application_name=$1" <>"$1.in" >"$1.out" 2>&1 3>&- &
   CLIENTS+=($!)
   echo "BEGIN ISOLATION LEVEL REPEATABLE READ; $2; SELECT 'pid ' || pg_backend_pid();" >"$1.in"
-  for _ in $(seq 600); do
-    PID=$(sed -n 's/^pid //p' "$1.out")
-    [ -z "$PID" ] || return 0
-    sleep 0.05
-  done
-  fail "$(cat "$1.out")"
+  eventually grep -q '^pid ' "$1.out" || fail "$(cat "$1.out")"
+  # shellcheck disable=SC2034 # for the caller
+  PID=$(sed -n 's/^pid //p' "$1.out")
 }
 
 end_clients() {

@@ -20,12 +20,12 @@ in_shop() {
   DB="$DB dbname=shop" ask "$@"
 }
 
-restart() {
-  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w restart 3>&-
-}
-
 vacuums_logged() {
   grep -c 'vacuum of table "shop.public.orders"' "$SERVER/log" || true
+}
+
+has_more_vacuums() {
+  (($(vacuums_logged) > $1))
 }
 
 # Waits for one more autovacuum of orders.
@@ -33,11 +33,7 @@ work() {
   local before
   before=$(vacuums_logged)
   in_shop 'INSERT INTO orders SELECT generate_series(1, 1000)'
-  for _ in $(seq 300); do
-    [ "$(vacuums_logged)" = "$before" ] || return 0
-    sleep 0.1
-  done
-  fail 'autovacuum did not come'
+  eventually has_more_vacuums "$before"
 }
 
 read_server() {
@@ -66,7 +62,7 @@ then_gives() {
   ask 'ALTER SYSTEM SET vacuum_cost_limit = 300' 'SELECT pg_reload_conf()'
   then_gives 300000 0 server
   ask 'ALTER SYSTEM SET vacuum_cost_limit = 400'
-  restart
+  control restart
   then_gives 400000 0 server
   ask 'ALTER DATABASE shop SET vacuum_cost_limit = 500'
   then_gives 500000 1 database
@@ -124,7 +120,7 @@ then_gives() {
   run -0 avreport settings --db "$DB"
   lacks "$output" "is a standby"
   as_server touch "$SERVER/data/standby.signal"
-  restart
+  control restart
   run -0 avreport settings --db "$DB"
   contains "$output" 'is a standby'
 }

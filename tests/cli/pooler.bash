@@ -12,11 +12,7 @@ start_pooler() {
   "$PGBOUNCER" "${as_user[@]}" "$SERVER/pooler.ini" >pooler.log 2>&1 3>&- &
   POOLER_PID=$!
   POOLED="host=$SERVER port=6432 user=postgres dbname=postgres"
-  for _ in {1..250}; do
-    psql -Xq "$POOLED" -c '' 2>/dev/null && return
-    sleep 0.02
-  done
-  fail 'PgBouncer did not start' "$(cat pooler.log)"
+  eventually psql -Xq "$POOLED" -c '' || fail 'PgBouncer did not start' "$(cat pooler.log)"
 }
 
 stop_pooler() {

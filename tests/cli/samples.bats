@@ -159,9 +159,9 @@ make_random_tables() {
 
 @test "watch outlasts a restart, and a server that hangs gets no verdict" {
   avreport watch --db "$WATCHED" --interval 0.2 --duration 60 2>watch.log 3>&- &
-  for _ in $(seq 200); do [ "$(sql 'SELECT count(*) > 0 FROM server_sample' 2>/dev/null)" != 1 ] || break; sleep 0.05; done
+  eventually prints 1 sql 'SELECT count(*) > 0 FROM server_sample'
   control restart -m immediate
-  for _ in $(seq 200); do ! grep -q 'answers again' watch.log || break; sleep 0.05; done
+  eventually grep -q 'answers again' watch.log
   pkill -TERM -P $!
   wait $! || equals $? 143
   equals "$(sql 'SELECT count(DISTINCT unbroken_since_id) FROM server_sample')" 2
@@ -173,13 +173,8 @@ make_random_tables() {
 
 @test "the screen fits a terminal of 80 by 24, follows a resize, and ends with q" {
   terminal() { tmux -S "$PWD/tmux" "$@" 3>&-; }
-  shown() {
-    for _ in $(seq 200); do
-      ! terminal capture-pane -p | grep -q "$1" || return 0
-      sleep 0.05
-    done
-    fail "the screen lacks: $1" "$(terminal capture-pane -p)"
-  }
+  shows() { terminal capture-pane -p | grep -q "$1"; }
+  shown() { eventually shows "$1" || fail "$(terminal capture-pane -p)"; }
   # shellcheck disable=SC2016 # the inner shell expands them
   terminal new-session -d -x 80 -y 24 sh -c '"$0" watch --db "$1"; echo "ended with $?"; sleep 60' "$AVREPORT" "$WATCHED"
   shown '^WARNING .* default'

@@ -5,6 +5,11 @@ as_server() {
   if [ "$(id -u)" = 0 ]; then (cd / && runuser -u postgres -- "$@"); else "$@"; fi
 }
 
+# control ACTION [OPTION...]: pg_ctl. A later -D or -l names another server than the usual one.
+control() {
+  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w "$@" 3>&-
+}
+
 # start_server [OPTION...]: sets SERVER to its folder, and DB to a superuser's conninfo.
 start_server() {
   SERVER=$(mktemp -d /tmp/avreport-test.XXXXXX)
@@ -13,8 +18,7 @@ start_server() {
   [ "$(id -u)" != 0 ] || chown postgres "$SERVER"
   as_server "$BINDIR/initdb" -D "$SERVER/data" -U postgres -A trust -N --locale=C >/dev/null
   printf 'local all alice md5\nlocal all all trust\nlocal replication all trust\n' >"$SERVER/data/pg_hba.conf"
-  as_server "$BINDIR/pg_ctl" -D "$SERVER/data" -l "$SERVER/log" -s -w \
-    -o "-k $SERVER -p 5432 -c listen_addresses= -c fsync=off $*" start 3>&-
+  control start -o "-k $SERVER -p 5432 -c listen_addresses= -c fsync=off $*"
 }
 
 # For teardown_file.
@@ -28,4 +32,9 @@ stop_server() {
 # ask STATEMENT...
 ask() {
   psql -XAtq -v ON_ERROR_STOP=1 "$DB" "${@/#/--command=}"
+}
+
+# is_true CONDITION: in SQL.
+is_true() {
+  [ "$(ask "SELECT $1")" = t ]
 }

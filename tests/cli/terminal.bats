@@ -8,10 +8,6 @@ on_terminal() {
   TERM=xterm script -qec "stty cols $1 rows 24; $(printf '%q ' "$AVREPORT" "${@:2}")" /dev/null </dev/null | tr -d '\r'
 }
 
-widest() {
-  awk '{ if (length > most) most = length } END { print most }'
-}
-
 three_tables() {
   {
     made_up 10:00:10.000 shop.public.b hits=900000 elapsed=10.00 day=28
