@@ -24,7 +24,7 @@ teardown() {
 }
 
 start_standby() {
-  as_server "$BINDIR/pg_basebackup" -d "$DB" -D "$SERVER/standby" -R -N -c fast "$@"
+  as_server "$BINDIR/pg_basebackup" -d "$DB" -D "$SERVER/standby" -R -N -c fast
   control -D "$SERVER/standby" -l "$SERVER/standby.log" start -o "-k $SERVER -p 5433 -c listen_addresses= \
     -c hot_standby_feedback=on -c wal_receiver_status_interval=1 -c max_prepared_transactions=2"
 }

@@ -108,9 +108,9 @@ make_random_tables() {
   contains "$(cat metrics.prom)" 'avreport_table_trigger_ratio{server="a\"b",relation="dbname=a b.public.café.'
   promtool check metrics <metrics.prom
   promtool check rules "$ROOT/examples/avreport-alerts.yml"
-  for metric in $(grep -o 'avreport_[a-z_]*' "$ROOT/examples/avreport-alerts.yml" | sort -u); do
+  while read -r metric; do
     grep -q "^$metric{" metrics.prom || fail "the rules use $metric"
-  done
+  done < <(grep -o 'avreport_[a-z_]*' "$ROOT/examples/avreport-alerts.yml")
   ask 'DROP DATABASE "dbname=a b"'
 }
 

@@ -31,7 +31,7 @@ awk -v ticks=$(($(children_ticks) - before)) -v hz="$(getconf CLK_TCK)" '
   NR > 1 { cpu += $1 + $2 } $3 > peak { peak = $3 }
   END { printf "one sample: %.0f ms of the server'"'"'s CPU; %.0f ms and %.0f MB of avreport'"'"'s\n",
           100 * ticks / hz, 1000 * cpu / 9, peak / 1024 }' times
-/usr/bin/time -f 'check --db: %e s, %M kB' "$AVREPORT" check --db "$watched" 2>&1 >/dev/null || true
+{ /usr/bin/time -f 'check --db: %e s, %M kB' "$AVREPORT" check --db "$watched" >/dev/null; } 2>&1 || true
 
 seq 20 | sed 's/.*/UPDATE t& SET body = random()::text;/' >load.sql
 "$BINDIR/pgbench" -n -f load.sql --rate 5 -T 65 "$DB" >/dev/null 2>&1 &
@@ -61,5 +61,5 @@ sqlite3 results.db "
 busy=$(sqlite3 results.db 'SELECT count(*) FROM relation_sample WHERE sample_id = (SELECT max(id) FROM server_sample)')
 awk -v first="$first_mb" -v week="$(size_mb)" -v busy="$busy" \
   'BEGIN { printf "the file: %.1f MB at first, then %.1f MB a day with %d busy tables\n", first, (week - first) / 7, busy }'
-/usr/bin/time -f 'check on a week of it: %e s, %M kB' "$AVREPORT" check 2>&1 >verdict || true
+{ /usr/bin/time -f 'check on a week of it: %e s, %M kB' "$AVREPORT" check >verdict; } 2>&1 || true
 head -1 verdict
