@@ -13,10 +13,14 @@
 
 enum {
     OLDEST_VERSION = 130000,
-    RETRY_REFUSED_S = 600 /* each refused login is a line in the server's log */
+    /* A refusal may be passing, but each one is a line in the server's log. */
+    FIRST_RETRY_S = 15,
+    LONGEST_RETRY_S = 600,
+    HURRY_S = 4 /* with less time left than this, a login gets the short timeout */
 };
 
 #define CONNECT_TIMEOUT_S "4"
+#define SHORT_CONNECT_TIMEOUT_S "2"
 #define BRIEF_PAUSE_S 0.1
 #define LEAST_POLLING_S 1.0
 
@@ -29,7 +33,7 @@ struct Sampler {
     SettingList settings;
     bool is_standby;
     Pairs refused; /* databases, and why */
-    double refused_at_s;
+    double retry_at_s, retry_s;
     unsigned short jitter[3];
 };
 
@@ -148,15 +152,16 @@ bool sampler_poll_until(Sampler *sampler, Store *store, double pause_s, double u
 }
 
 static bool read_other_database(Sampler *sampler, Store *store, LiveReader *reader,
-                                const char *name, Error *error)
+                                const char *name, double left_s, Error *error)
 {
     const char *refusal = pairs_get(&sampler->refused, name);
     if (refusal) {
         error_set(error, "%s", refusal);
         return fail_as_server(sampler);
     }
-    Connection *other =
-        connection_open_beside(sampler->connection, (SessionOptions){.database = name}, error);
+    SessionOptions session = {.database = name,
+                              .connect_timeout = left_s < HURRY_S ? SHORT_CONNECT_TIMEOUT_S : NULL};
+    Connection *other = connection_open_beside(sampler->connection, session, error);
     if (!other) {
         pairs_set(&sampler->refused, name, error->message);
         return fail_as_server(sampler);
@@ -181,10 +186,12 @@ static bool read_database(Sampler *sampler, Store *store, LiveReader *reader, co
         return store_sample_unread(store, datid, "standby", NULL, error);
     if (rows_get(database, "is_current").integer)
         return add_query(sampler, store, "tables", error);
-    if (timestamp_monotonic_s() > until_s)
+    double left_s = until_s - timestamp_monotonic_s();
+    if (left_s < 0)
         return store_sample_unread(store, datid, "time", NULL, error);
     Error why = {0};
-    if (read_other_database(sampler, store, reader, rows_get(database, "database_name").text, &why))
+    if (read_other_database(sampler, store, reader, rows_get(database, "database_name").text,
+                            left_s, &why))
         return true;
     if (!sampler->server_failed || interrupt_signal() != 0) {
         *error = why;
@@ -211,9 +218,12 @@ static bool read_databases(Sampler *sampler, Store *store, LiveReader *reader, d
 
 bool sampler_read_tables(Sampler *sampler, Store *store, double until_s, Error *error)
 {
-    if (timestamp_monotonic_s() > sampler->refused_at_s + RETRY_REFUSED_S) {
+    if (timestamp_monotonic_s() > sampler->retry_at_s) {
+        sampler->retry_s = pairs_count(&sampler->refused) > 0
+                               ? fmin(2 * sampler->retry_s, LONGEST_RETRY_S)
+                               : FIRST_RETRY_S;
+        sampler->retry_at_s = timestamp_monotonic_s() + sampler->retry_s;
         pairs_free(&sampler->refused);
-        sampler->refused_at_s = timestamp_monotonic_s();
     }
     setting_list_free(&sampler->settings);
     LiveReader reader = {&sampler->settings, sampler->options.notifier,
@@ -258,6 +268,6 @@ bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, dou
     double last_poll_s = start_s + duration_s - (timestamp_monotonic_s() - start_s);
     return sampler_poll_until(sampler, store, fmax(BRIEF_PAUSE_S, fmin(duration_s / 100, 1)),
                               last_poll_s, error) &&
-           sampler_read_tables(sampler, store, timestamp_monotonic_s() + limit_s, error) &&
+           sampler_read_tables(sampler, store, start_s + limit_s + LEAST_POLLING_S, error) &&
            sampler_store(sampler, store, NULL_VALUE, error);
 }

@@ -55,7 +55,7 @@ bool sampler_store(Sampler *sampler, Store *store, Value interval_s, Error *erro
 
 /*
  * Two samples with polls between, all within about `duration_s`; or only one, if the tables take
- * too long to read. `limit_s` bounds that reading.
+ * too long to read. No database is entered much later than `limit_s` from the start.
  */
 bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, double limit_s,
                           Error *error);

@@ -19,6 +19,8 @@ static void change_keywords(Pairs *keywords, SessionOptions session)
 {
     if (session.database)
         pairs_set(keywords, "dbname", session.database);
+    if (session.connect_timeout)
+        pairs_set(keywords, "connect_timeout", session.connect_timeout);
     if (session.application)
         pairs_set(keywords, "application_name", session.application);
     if (session.settings) {

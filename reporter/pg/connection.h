@@ -17,6 +17,7 @@ Connection *connection_open(const char *conninfo, Error *error);
 typedef struct SessionOptions {
     const char *database;
     const char *application;
+    const char *connect_timeout;
     const Pairs *settings; /* sent in libpq's `options`, which a pooler may drop */
 } SessionOptions;
 

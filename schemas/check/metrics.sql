@@ -14,7 +14,8 @@ SELECT 'default', 3 WHERE NOT EXISTS (SELECT * FROM scope_status);
 SELECT name AS server, round(now_us / 1e6 - data_age_s) FROM scope_status, scope_filter;
 
 -- @metric avreport_findings Present warnings and critical findings, by diagnosis.
-SELECT server, id, severity, count(*) FROM scope_findings WHERE severity <> 'info' AND tag IS NOT 'over' GROUP BY 1, 2, 3;
+SELECT server, id, severity, count(*) FROM scope_findings JOIN scope_status USING (server_id)
+WHERE severity <> 'info' AND tag IS NOT 'over' AND lacking IS NOT 'fresh data' GROUP BY 1, 2, 3;
 
 -- @metric avreport_xid_age Transactions since the oldest database's datfrozenxid.
 SELECT name AS server, xid_age FROM scope_status WHERE lacking IS NOT 'fresh data';

@@ -3,7 +3,7 @@
 
 -- @lines
 SELECT format('%s  %s UTC  %s', upper(status), utc(sampled_us), name)
-       || coalesce('  workers ' || printf('%.1f/%d', polled_workers, max_workers) || iif(polled_workers IS NULL, NULL, ''), '')
+       || iif(polled_workers IS NULL, '', format('  workers %.1f/%d', polled_workers, max_workers))
        || coalesce('  due ' || due_tables, '') || coalesce('  xid age ' || readable(xid_age), '')
 FROM scope_status JOIN scope_load USING (server_id);
 

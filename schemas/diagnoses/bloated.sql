@@ -86,6 +86,7 @@ estimated AS (SELECT *, relpages - ceil((tuples + n_dead_tup) / per_page) AS emp
 SELECT iif(empty_pages * block_bytes >= :warning_mb * 1048576, 'warning', 'info') AS severity, server_id, relation_id, relation,
        empty_pages AS weight, 'samples' AS seen_in, 'table' AS object, NULL AS index_name, block_bytes * relpages AS size_bytes,
        block_bytes * empty_pages AS empty_bytes, 100.0 * empty_pages / relpages AS empty_pct, round(tuples) AS remaining_tuples,
+       iif(relkind = 't', (SELECT name FROM relation WHERE id = owner_relation_id), NULL) AS owner,
        round(per_page) AS tuples_per_page, 1 AS estimated, width_is_measured OR per_page > tuples_per_page AS width_is_known,
        utc(max(coalesce(last_vacuum_us, last_analyze_us), coalesce(last_analyze_us, 0))) AS seen_at
 FROM estimated
@@ -93,6 +94,6 @@ WHERE empty_pages >= :empty_share * relpages AND empty_pages * block_bytes >= :l
   AND (inserts_per_s * observed_s >= :refills * relpages * per_page / 2) IS NOT 1;
 
 -- @evidence
--- It takes {size_bytes} for about {remaining_tuples row}[, as of {seen_at} UTC]. At
+-- [It is the TOAST table of {owner}.] It takes {size_bytes} for about {remaining_tuples row}[, as of {seen_at} UTC]. At
 -- [{?width_is_known}about|no fewer than] {tuples_per_page row} a page, an estimated {empty_bytes} ({empty_pct}) is empty.
 -- That is from the statistics; pgstattuple would measure it.

@@ -164,17 +164,17 @@ SELECT remedy_text('find-horizon');
 
 -- @figures
 WITH harm AS (
-    SELECT server_id, holder_kind, holder, relation_id, max(n_dead_tup) AS dead_tuples, dead_threshold, vacuumed_since,
-           count(*) - 1 AS other_tables
-    FROM scope_held_tables GROUP BY 1, 2, 3),
+    SELECT server_id, holder_kind, holder, relation_id, max(n_dead_tup + 1e15 * certain), n_dead_tup AS dead_tuples, certain,
+           dead_threshold, vacuumed_since, nullif(sum(certain), 0) - 1 AS other_tables
+    FROM scope_suspected_tables GROUP BY 1, 2, 3),
 judged AS (
     SELECT *, oldest_age > :freeze_share * (SELECT value FROM scope_settings s
                                             WHERE s.server_id = h.server_id AND name = 'autovacuum_freeze_max_age') AS is_old
     FROM scope_holders h LEFT JOIN harm USING (server_id, holder_kind, holder) WHERE lasting)
-SELECT CASE WHEN dead_tuples NOT NULL AND held_s >= :critical_s THEN 'critical'
-            WHEN dead_tuples NOT NULL OR is_old THEN 'warning' ELSE 'info' END AS severity,
-       server_id, relation_id, oldest_age AS weight, iif(dead_tuples NOT NULL, 'behind', NULL) AS tag, 'samples' AS seen_in,
-       CASE WHEN dead_tuples NOT NULL THEN 'dead rows' WHEN is_old THEN 'age' ELSE 'no harm yet' END AS cause,
+SELECT CASE WHEN certain AND held_s >= :critical_s THEN 'critical' WHEN certain OR is_old THEN 'warning' ELSE 'info' END AS severity,
+       server_id, relation_id, oldest_age AS weight, CASE certain WHEN 1 THEN 'behind' WHEN 0 THEN 'undecided' END AS tag,
+       'samples' AS seen_in, ceil(usual_s) + 3 AS watch_s,
+       CASE WHEN certain THEN 'dead rows' WHEN is_old THEN 'age' WHEN NOT certain THEN 'not watched' ELSE 'no harm yet' END AS cause,
        holder_kind, iif(holder_kind IN ('session', 'standby'), CAST(holder AS INTEGER), holder) AS holder, holder AS holder_name,
        database_name AS database, role_name AS role, application_name AS application, state,
        oldest_age AS cutoff_age, xmin IS NULL AS catalogs_only, iif(held_s >= 1, held_s, NULL) AS held_s,
@@ -189,7 +189,7 @@ WHERE dead_tuples NOT NULL OR is_old
 -- [{?holder_kind session}the session with pid {holder_name}|{?holder_kind prepared}prepared transaction "{holder_name}"
 -- |{?holder_kind slot}replication slot "{holder_name}"|the feedback of a standby (pid {holder_name})]
 -- [{?cause dead rows}keeps vacuum from removing dead rows|{?cause age}keeps vacuum from freezing
--- |holds the horizon, with no harm so far]
+-- |{?cause not watched}is behind, and may or may not be about to catch up|holds the horizon, with no harm so far]
 
 -- @evidence
 -- It holds the horizon[{?catalogs_only} of the system catalogs] {cutoff_age transaction} back[, and has for
@@ -199,7 +199,11 @@ WHERE dead_tuples NOT NULL OR is_old
 -- in that time|, which probably died in that time].] [{?other_tables}The same goes for {other_tables other table}.]
 
 -- @action
--- [{?holder_kind session}Have its owner end the transaction, or end the session, which rolls its work back.
+-- [{?cause not watched}It reports only now and then. Sample for longer, with `--duration {=watch_s}`.
+-- |{?state autoanalyze}This is autovacuum analyzing a table. Let it finish, and raise its budget if that takes long.
+-- |{?holder_kind session}{?state active}Let the statement finish, or cancel it, which rolls its work back.
+-- statement_timeout ends overlong ones.
+-- |{?holder_kind session}Have its owner end the transaction, or end the session, which rolls its work back.
 -- idle_in_transaction_session_timeout ends forgotten sessions.
 -- |{?holder_kind prepared}Ask its transaction manager whether it should be committed or rolled back, and do that in its
 -- database.
@@ -207,7 +211,7 @@ WHERE dead_tuples NOT NULL OR is_old
 -- never catch up.
 -- |{?catalogs_only}Find out why the subscriber does not confirm what it has received.
 -- |End the long transaction on the standby. Switching hot_standby_feedback off there would have its queries cancelled
--- instead.] No vacuum setting helps.
+-- instead.] [{!cause not watched}{!state autoanalyze}No vacuum setting helps.]
 
 -- @statements
 SELECT CASE WHEN :holder_kind = 'session'

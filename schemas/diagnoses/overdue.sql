@@ -42,7 +42,8 @@ dated AS (
         ON e.id = max(d.start_id, coalesce((SELECT min(sample_id) FROM relation_sample r
                                             WHERE (r.server_id, r.relation_id) = (d.server_id, d.relation_id)
                                               AND r.sample_id > d.last_other_id), 0)))
-SELECT *, CASE WHEN locked_by NOT NULL AND max(due_s, coalesce(locked_s, 1e9)) >= min(usual_s, :least_s) THEN 'locked'
+SELECT *, CASE WHEN locked_by NOT NULL AND (due_s >= usual_s OR due_by <> 'inserts' -- as when a load builds its indexes
+                                            AND max(due_s, coalesce(locked_s, 1e9)) >= :least_s) THEN 'locked'
                WHEN naptime_s >= :long_naptime_s AND due_by = 'dead rows' AND n_dead_tup >= 2 * dead_threshold THEN 'naptime'
                WHEN due_s >= usual_s THEN iif(saturated_share > 0.5, 'workers', 'unknown')
                WHEN due_by = 'dead rows' AND sees_all_sessions

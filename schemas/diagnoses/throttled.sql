@@ -66,6 +66,8 @@ WITH asleep AS (
            CASE WHEN NOT automatic THEN 'manual' WHEN 'table' IN (l.level, d.level) THEN 'own' ELSE 'shared' END AS budget_kind,
            CAST(iif(automatic, l.value, p.manual_limit) AS INTEGER) AS cost_limit,
            iif(automatic, d.value, p.manual_delay_ms) AS delay_ms, automatic AND l.assumed AS limit_assumed,
+           CASE WHEN NOT automatic THEN NULL WHEN 'role' IN (l.level, d.level) THEN 'role'
+                WHEN 'database' IN (l.level, d.level) THEN 'database' END AS set_for,
            automatic AND d.assumed AS delay_assumed, has_feature('running vacuum follows reload', s.major) AS follows_reload,
            started_us < s.conf_load_us AS began_before_reload,
            budget_per_s(setting_default('vacuum_cost_limit', s.major),
@@ -91,7 +93,7 @@ raised AS (
 SELECT 'warning' AS severity, server_id, iif(budget_kind = 'shared', NULL, relation_id) AS relation_id, least_s AS weight,
        'samples' AS seen_in, budget_kind, runs, relation AS slowest_relation, pid, is_running, 1000 * elapsed_s AS longest_ms,
        scan_left_s, 100 * asleep_share AS sleep_pct, polls, budget_per_s, cost_limit, delay_ms AS cost_delay_ms,
-       limit_assumed, delay_assumed, NULL AS budget_inferred_from, may_have_former_budget,
+       limit_assumed, delay_assumed, NULL AS budget_inferred_from, set_for, may_have_former_budget,
        iif(raised_in, CAST(raised_limit(cost_limit, delay_ms, NULL, major) AS INTEGER), NULL) AS new_cost_limit,
        iif(raised_in, raised_delay_ms(cost_limit, delay_ms, NULL, major), NULL) AS new_cost_delay_ms,
        iif(raised_in, budget_per_s(raised_limit(cost_limit, delay_ms, NULL, major),
@@ -105,6 +107,7 @@ FROM raised;
 -- [The budget is {budget_per_s} cost units a second (limit {=cost_limit}, delay {=cost_delay_ms}
 -- ms[{?limit_assumed}; the limit is assumed|{?delay_assumed}; the delay is assumed])[{?budget_kind manual}, unless its
 -- session has set another].|The present settings have no delay, so it runs under others.]
+-- [{?set_for database}ALTER DATABASE has set it.|{?set_for role}ALTER ROLE has set it, on the superuser that workers run as.]
 
 -- @action
 -- [Raise [{?budget_kind own}the table's|the] budget from {budget_per_s} to {new_budget_per_s} a second, if the disks

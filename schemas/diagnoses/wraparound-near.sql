@@ -14,6 +14,8 @@
 -- @threshold warning_left_s 604800     as it must be for these two, which are at the window's pace
 -- @threshold critical_left_s 86400
 -- @threshold least_window_s 60
+-- @threshold same_age 1000
+-- @threshold unfrozen_ids 50000000     this far past the age that starts a vacuum, one should be running
 
 -- @figures
 WITH warning AS (
@@ -97,21 +99,30 @@ SELECT iif(:ended, '', remedy_text('find-horizon') || char(10)) || remedy_text('
 
 -- @figures
 WITH counter AS (
-    SELECT server_id, database_name, 'xid' AS counter, xid_age AS age, xids_left AS usable, xids_per_s AS per_s,
+    SELECT server_id, database_name, unread_cause, 'xid' AS counter, xid_age AS age, xids_left AS usable, xids_per_s AS per_s,
            xid_left_s AS left_s, 'autovacuum_freeze_max_age' AS name
     FROM scope_sampled_databases
     UNION ALL
-    SELECT server_id, database_name, 'multixact', multixact_age, multixacts_left, multixacts_per_s, multixact_left_s,
+    SELECT server_id, database_name, unread_cause, 'multixact', multixact_age, multixacts_left, multixacts_per_s, multixact_left_s,
            'autovacuum_multixact_freeze_max_age'
     FROM scope_sampled_databases),
-oldest AS (SELECT *, max(age) FROM counter GROUP BY server_id, counter),
+-- Databases age together. While there is time, one whose tables can be named says more than a template.
+oldest AS (
+    SELECT *, max(age + iif(unread_cause IS NULL AND age < :critical_age - :same_age, :same_age, 0))
+    FROM counter GROUP BY server_id, counter),
+-- A vacuum whose table cannot be seen may be one of them.
+freezing AS (
+    SELECT server_id FROM scope_sampled_runs r LEFT JOIN scope_sampled_tables t USING (server_id, relation_id)
+    WHERE is_running AND NOT is_analyze AND (t.relation_id IS NULL OR due_by GLOB '*age')),
 judged AS (
     SELECT o.*, s.value AS max_age, in_recovery,
+           age > s.value + :unfrozen_ids AND NOT in_recovery AND server_id NOT IN freezing
+           AND (SELECT table_filter FROM scope_filter) IS NULL AS not_freezing,
            CASE WHEN age >= :critical_age THEN 'critical'
                 WHEN age <= :well_past * s.value THEN NULL
                 WHEN window_s >= :least_window_s AND left_s < :critical_left_s THEN 'critical'
                 WHEN age >= :warning_age OR (window_s >= :least_window_s AND left_s < :warning_left_s) THEN 'warning'
-           END AS severity
+           END AS nearness
     FROM oldest o JOIN scope_settings s USING (server_id, name) JOIN scope_sample USING (server_id)),
 -- Of equally old tables, a user's large one is the likeliest to be what autovacuum cannot finish.
 holding AS (
@@ -119,8 +130,9 @@ holding AS (
                  FROM (SELECT *, iif(j.counter = 'xid', xid_age, multixact_age) AS table_age FROM scope_sampled_tables t
                        WHERE (t.server_id, t.database_name) = (j.server_id, j.database_name))
                  WHERE table_age > j.age / 2 ORDER BY table_age / 1000000 DESC, oid < 16384, relpages DESC LIMIT 1) AS relation_id
-    FROM judged j WHERE severity NOT NULL)
-SELECT severity, server_id, relation_id, t.relation, age AS weight, 'behind' AS tag, 'samples' AS seen_in, counter,
+    FROM judged j WHERE nearness NOT NULL OR not_freezing)
+SELECT coalesce(nearness, 'warning') AS severity, iif(nearness IS NULL, 'not freezing', 'near') AS cause, server_id,
+       relation_id, t.relation, age AS weight, 'behind' AS tag, 'samples' AS seen_in, counter,
        h.database_name AS database, age, max_age AS freeze_max_age, usable = 0 AS stopped,
        CAST(wraparound_age() - age AS INTEGER) AS ids_left, usable AS ids_left_to_stop, iif(per_s > 0, per_s, NULL) AS ids_per_s,
        iif(left_s <= :most_left_s AND usable > 0, left_s, NULL) AS time_left_s, t.relation AS holding_relation,
@@ -133,7 +145,8 @@ SELECT severity, server_id, relation_id, t.relation, age AS weight, 'behind' AS 
 FROM holding h LEFT JOIN scope_sampled_tables t USING (server_id, relation_id);
 
 -- @headline
--- [{?stopped}the server refuses commands to avoid|the server is close to]
+-- [{?stopped}the server refuses commands to avoid|{?cause near}the server is close to
+-- |autovacuum is not freezing old rows, which leads to]
 -- [{?counter xid}transaction ID|multixact] wraparound
 
 -- @evidence
@@ -145,7 +158,8 @@ FROM holding h LEFT JOIN scope_sampled_tables t USING (server_id, relation_id);
 -- |, on which {locked_by} has a lock that keeps vacuum out].]
 
 -- @action
--- Act now[{?is_standby}, on the primary]. If the queries show a very old transaction, prepared transaction or slot, end
+-- [{?cause near}Act now[{?is_standby}, on the primary].|Look for errors of autovacuum in the server's log.]
+-- If the queries show a very old transaction, prepared transaction or slot, end
 -- that first. [{?holding_reason temporary}Then end the session that owns the temporary table.
 -- |{?holding_reason running}Let the running vacuum finish, and run a plain VACUUM on the other old tables, as a superuser.
 -- |Then run a plain VACUUM on the oldest tables, as a superuser.] FULL and FREEZE do more work than is needed, and

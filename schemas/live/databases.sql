@@ -3,7 +3,7 @@
 SELECT oid::int8 AS datid, datname::text AS database_name, datname = current_database() AS is_current,
        datfrozenxid::text::int8 AS datfrozenxid, datminmxid::text::int8 AS datminmxid,
        CASE WHEN datname = current_database() THEN NULL
-            WHEN datistemplate OR NOT datallowconn OR datconnlimit = -2 THEN 'closed'
+            WHEN datistemplate OR NOT datallowconn THEN 'closed'
             WHEN NOT has_database_privilege(oid, 'CONNECT') THEN 'privilege'
             WHEN oid IN (SELECT database FROM pg_locks WHERE relation < 16384 AND mode = 'AccessExclusiveLock')
             THEN 'locked'
@@ -12,4 +12,6 @@ SELECT oid::int8 AS datid, datname::text AS database_name, datname = current_dat
        pg_stat_get_db_tuples_updated(oid) + pg_stat_get_db_tuples_deleted(oid) > 5000
        OR pg_stat_get_db_tuples_inserted(oid) > 50000 AS written
 FROM pg_database
+-- One whose DROP was interrupted is never vacuumed, and its age does not count (vac_truncate_clog).
+WHERE datconnlimit <> -2
 ORDER BY datname = current_database() DESC, age(datfrozenxid) DESC, datname

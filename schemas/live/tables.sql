@@ -1,6 +1,6 @@
 -- The functions cost a third of what pg_stat_all_tables does. Autovacuum cannot reach a temporary
 -- table, which matters only once it holds the database's age.
-WITH sparse AS (
+WITH RECURSIVE sparse AS (
     SELECT c.oid, nspname, relname, reloptions
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE relkind IN ('r', 'm') AND relpages >= 1024 AND reltuples < 60.0 * relpages
@@ -27,7 +27,13 @@ width AS (
             SELECT avg_width * (1 - null_frac) AS bytes FROM pg_stats
             WHERE (schemaname, tablename, attname, inherited) = (t.nspname, t.relname, a.attname, false) LIMIT 1) s ON true
         WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped) w
-    WHERE w.bytes IS NOT NULL)
+    WHERE w.bytes IS NOT NULL),
+-- Version 13 keeps no record of a partitioned table's ANALYZE, but that also does its partitions.
+analyzed_below AS (
+    SELECT inhparent AS oid, pg_stat_get_last_analyze_time(inhrelid) AS analyzed_at FROM pg_inherits
+    WHERE current_setting('server_version_num')::int < 140000
+    UNION
+    SELECT inhparent, analyzed_at FROM pg_inherits JOIN analyzed_below ON inhrelid = oid)
 SELECT current_database()::text AS database_name, nspname::text AS schema_name, c.relname::text AS table_name,
        c.oid::int8 AS oid, c.relkind::text, c.relpersistence = 't' AS is_temporary,
        nullif(c.reltoastrelid, 0)::int8 AS toast_oid,
@@ -45,13 +51,17 @@ SELECT current_database()::text AS database_name, nspname::text AS schema_name, 
        pg_stat_get_autoanalyze_count(c.oid) AS autoanalyze_count,
        (date_part('epoch', greatest(pg_stat_get_last_vacuum_time(c.oid), pg_stat_get_last_autovacuum_time(c.oid)))
         * 1e6)::int8 AS last_vacuum_us,
-       (date_part('epoch', greatest(pg_stat_get_last_analyze_time(c.oid), pg_stat_get_last_autoanalyze_time(c.oid)))
+       (date_part('epoch', greatest(pg_stat_get_last_analyze_time(c.oid), pg_stat_get_last_autoanalyze_time(c.oid),
+                                    b.analyzed_at))
         * 1e6)::int8 AS last_analyze_us,
-       w.per_page AS tuples_per_page, w.measured AS width_is_measured
+       -- TOAST cuts values so that four chunks fit a page.
+       CASE WHEN c.relkind = 't' AND c.relpages >= 1024 THEN 4::float8 ELSE w.per_page END AS tuples_per_page,
+       w.measured AS width_is_measured
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 LEFT JOIN (SELECT indrelid, sum(relpages) AS pages FROM pg_index JOIN pg_class ON oid = indexrelid
            WHERE relpages > 2 GROUP BY 1) i ON indrelid = c.oid
 LEFT JOIN width w ON w.oid = c.oid
+LEFT JOIN (SELECT oid, max(analyzed_at) AS analyzed_at FROM analyzed_below GROUP BY 1) b ON b.oid = c.oid AND c.relkind = 'p'
 WHERE c.relkind IN ('r', 'm', 't', 'p')
   AND (c.relpersistence <> 't'
        OR c.relkind = 'r' AND age(c.relfrozenxid) > current_setting('autovacuum_freeze_max_age')::int)

@@ -12,7 +12,12 @@ WITH sampled AS (
                FROM scope_sampled_tables GROUP BY server_id) t USING (server_id)
     JOIN (SELECT server_id AS of_server, sum(unread_cause IS NULL) AS databases, max(xid_age) AS xid_age,
                  max(multixact_age) AS multixact_age, min(xids_left) AS xids_left, min(multixacts_left) AS multixacts_left
-          FROM scope_sampled_databases GROUP BY server_id) d ON of_server = s.server_id)
+          FROM scope_sampled_databases GROUP BY server_id) d ON of_server = s.server_id),
+out_of_period AS (
+    SELECT server_id FROM scope_servers v
+    WHERE EXISTS (SELECT * FROM server_sample WHERE server_id = v.server_id)
+      AND NOT EXISTS (SELECT * FROM scope_server_samples WHERE server_id = v.server_id)
+      AND server_id NOT IN (SELECT server_id FROM scope_totals))
 SELECT server_id, l.server AS name, status, lacking, criticals, warnings, hints, lower_bounds, unexplained, data_age_s,
        sampled_us, window_s, sampled_major, polled_workers, tables AS sampled_tables, databases, due_tables, dead_tuples, running, horizon_age,
        xid_age, multixact_age, xids_left, multixacts_left,
@@ -30,6 +35,7 @@ SELECT server_id, l.server AS name, status, lacking, criticals, warnings, hints,
        ELSE 'Whether vacuum is keeping up cannot be told: '
             || CASE WHEN lacking = 'fresh data' THEN format('the newest data is %s old.', readable(data_age_s, 's'))
                     WHEN lacking = 'samples' THEN headline || '.'
+                    WHEN server_id IN out_of_period THEN 'no sample or report falls in that period.'
                     WHEN server_id NOT IN (SELECT server_id FROM scope_totals) THEN 'there is no vacuum or analyze report to judge by.'
                     WHEN lacking = 'all runs' THEN format('the log %s runs out.', iif(min_duration_ms IS NULL, 'may leave', 'leaves'))
                     WHEN lacking = 'settings' THEN 'the known settings do not explain why it is slow.'
@@ -43,6 +49,7 @@ SELECT server_id, l.server AS name, status, lacking, criticals, warnings, hints,
        CASE WHEN status <> 'unknown' THEN NULL
             WHEN lacking = 'fresh data' THEN 'See that `avreport watch` or `ingest` is running, or allow older data with --max-age.'
             WHEN lacking = 'samples' THEN action
+            WHEN server_id IN out_of_period THEN 'Widen --since and --until.'
             WHEN lacking = 'settings' THEN 'Give the real settings with `avreport settings --db CONNINFO`.'
             WHEN lacking = 'complaints' THEN 'Ingest the same logs again, or newer ones. No report is stored twice.'
             WHEN lacking = 'times' THEN 'Add %m to log_line_prefix, and ingest a day of that log.'

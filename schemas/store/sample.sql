@@ -105,13 +105,21 @@ FROM (SELECT *, max(polled_us) AS seen_us, count(*) AS polls, sum(asleep) AS asl
 LEFT JOIN incoming_id USING (database_name, oid), new_sample
 ORDER BY seen_us;
 
+-- An xmin that equals the next id holds nothing yet, however long it has stood.
+WITH holder AS (
+    SELECT h.rowid AS holder_id, next_xid - id_age(next_xid, coalesce(xmin, catalog_xmin)) AS full_xid
+    FROM incoming_horizon h, incoming_server)
 INSERT OR IGNORE INTO horizon_sample
-SELECT sample_id, h.*,
-       coalesce((SELECT first_seen_us FROM horizon_sample f
-                 WHERE f.sample_id = (SELECT id FROM former_sample)
+SELECT n.sample_id, h.*,
+       coalesce((SELECT first_seen_us FROM former_sample s JOIN horizon_sample f ON f.sample_id = s.id
+                 WHERE s.next_xid > full_xid
                    AND (f.holder_kind, f.holder, f.xmin, f.catalog_xmin) IS (h.holder_kind, h.holder, h.xmin, h.catalog_xmin)),
-                sampled_us)
-FROM incoming_horizon h, new_sample;
+                (SELECT min(sampled_us) FROM server_sample
+                 WHERE server_id = :server
+                   AND sampled_us > coalesce((SELECT sampled_us FROM server_sample WHERE server_id = :server AND next_xid <= full_xid
+                                              ORDER BY sampled_us DESC LIMIT 1), 0)),
+                n.sampled_us)
+FROM holder JOIN incoming_horizon h ON h.rowid = holder_id, new_sample n;
 
 DROP TABLE incoming_id;
 DROP TABLE former_database;

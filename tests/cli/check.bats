@@ -19,7 +19,8 @@ teardown() {
   end_clients
   stop_pooler
   [ ! -e "$SERVER/standby/postmaster.pid" ] || control -D "$SERVER/standby" -m immediate stop
-  ask 'SET client_min_messages = warning' 'DROP TABLE IF EXISTS t, u, v' 'DROP DATABASE IF EXISTS shop' \
+  set_server autovacuum_naptime=1
+  ask 'ALTER DATABASE postgres RESET ALL' 'SET client_min_messages = warning' 'DROP TABLE IF EXISTS t, u, v' 'DROP DATABASE IF EXISTS shop' \
     'SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots' >/dev/null
 }
 
@@ -62,6 +63,18 @@ start_standby() {
   check_gives 0
 }
 
+@test "a short pause in a transaction is not blamed for a table that is always past its trigger" {
+  set_server autovacuum_naptime=500
+  filled t 100
+  echo 'INSERT INTO t SELECT -generate_series(1, 200); DELETE FROM t WHERE id < 0;' >queue.sql
+  "$BINDIR/pgbench" -n -R 20 -T 60 -f queue.sql "$DB" >/dev/null 2>&1 3>&- &
+  CLIENTS+=($!)
+  await "n_dead_tup > 1000 FROM pg_stat_user_tables WHERE relname = 't'"
+  in_open_transaction pause 'SELECT txid_current()'
+  BRIEFLY=(--duration 2)
+  check_gives 0
+}
+
 @test "a prepared transaction is named, whatever its name holds" {
   filled t 20000
   ask "BEGIN; SELECT txid_current(); PREPARE TRANSACTION E'it''s\n; DROP TABLE t; --'" >/dev/null
@@ -74,13 +87,23 @@ start_standby() {
 }
 
 @test "a standby gets no verdict, and its feedback is named, as is the slot that it leaves behind" {
+  set_server autovacuum_naptime=500
   filled t 20000
   start_standby
   WATCHED="$WATCHED port=5433" check_gives 3
   contains "$(jq -r '.[].verdict' check.json)" 'the server is a standby'
   DB="$DB port=5433" in_open_transaction report 'SELECT 1'
   await 'backend_xmin IS NOT NULL FROM pg_stat_replication'
+  avreport watch --db "$WATCHED" --once --duration 0
   churned t
+  avreport watch --db "$WATCHED" --once --duration 0
+  # It held nothing while no transaction had ended.
+  equals "$(sql 'SELECT group_concat(first_seen_us = sampled_us) FROM horizon_sample JOIN server_sample ON id = sample_id')" 1,1
+  # It may only be late with its report, until a vacuum shows otherwise.
+  check_gives 3
+  equals "$(found horizon-held holder_kind cause)" 'standby not watched'
+  ask 'VACUUM ANALYZE t'
+  await "analyze_count = 2 FROM pg_stat_user_tables WHERE relname = 't'"
   check_gives 1
   equals "$(found horizon-held holder_kind holder)" "standby $(ask 'SELECT pid FROM pg_stat_replication')"
 
@@ -148,6 +171,40 @@ start_standby() {
   ask 'SET deadlock_timeout = 10' 'DROP TABLE t, u, v, waiting'
 }
 
+@test "a throttle is traced to ALTER DATABASE" {
+  ask 'ALTER DATABASE postgres SET vacuum_cost_limit = 1'
+  set_server autovacuum_vacuum_cost_delay=100
+  filled t 40000
+  churned t
+  await "count(*) = 1 FROM pg_stat_progress_vacuum"
+  check_gives 1
+  set_server autovacuum_vacuum_cost_delay=DEFAULT
+  equals "$(found throttled budget_per_s set_for)" '10 database'
+  ask 'ALTER DATABASE postgres RESET ALL' 'SELECT pg_terminate_backend(pid) FROM pg_stat_progress_vacuum' >/dev/null
+}
+
+@test "a lock is no trouble for a table that was only loaded, nor is a half dropped database listed" {
+  set_server autovacuum_naptime=500
+  ask 'CREATE TABLE t AS SELECT generate_series(1, 20000) AS id' "BEGIN; LOCK t IN SHARE MODE; PREPARE TRANSACTION 'index'" \
+    'CREATE DATABASE shop' "UPDATE pg_database SET datconnlimit = -2 WHERE datname = 'shop'"
+  await "n_tup_ins > 0 FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 0 --results results.db
+  ask "ROLLBACK PREPARED 'index'"
+  lacks "$(avreport report wraparound)" shop
+  run -3 avreport check --until 2020-01-01 --max-age 0
+  contains "$output" 'no sample or report falls in that period'
+}
+
+@test "a bloated TOAST table is named with its owner" {
+  ask 'CREATE TABLE t (id int, body text)' 'ALTER TABLE t ALTER body SET STORAGE EXTERNAL' \
+    "INSERT INTO t SELECT generate_series(1, 500), repeat('x', 20000)" 'DELETE FROM t WHERE id % 50 <> 0'
+  await "n_tup_del > 0 FROM pg_stat_user_tables WHERE relname = 't'"
+  ask 'VACUUM ANALYZE t'
+  check_gives 0
+  equals "$(found bloated owner)" postgres.public.t
+  between "$(found bloated empty_pct)" 95 98.1
+}
+
 @test "a locked table does not delay the sample, and is overdue" {
   filled t 20000 'WITH (autovacuum_enabled = off)'
   churned t
@@ -164,13 +221,13 @@ start_standby() {
     'INSERT INTO t SELECT generate_series(1, 20000)' 'CREATE TABLE v (id int, name name)' \
     "INSERT INTO v SELECT generate_series(1, 120000), 'x'" 'DELETE FROM v WHERE id % 50 <> 0'
   await "n_tup_del > 0 FROM pg_stat_user_tables WHERE relname = 'v'"
-  ask 'VACUUM ANALYZE u, v'
+  ask 'VACUUM ANALYZE v'
   check_gives 1
   equals "$(found never-analyzed relation partitions)" 'postgres.public.t 1'
   equals "$(found bloated relation estimated)" 'postgres.public.v 1'
   between "$(found bloated empty_pct)" 95 98.1
   { found never-analyzed remedy && found bloated remedy | sed 's/^--   //'; } | psql -Xq -v ON_ERROR_STOP=1 "$DB"
-  await "last_analyze IS NOT NULL FROM pg_stat_user_tables WHERE relname = 't'"
+  await "last_analyze IS NOT NULL FROM pg_stat_user_tables WHERE relname = 'u'"
   check_gives 0
   equals "$(jq '.[].findings | length' check.json)" 0
 }
@@ -198,14 +255,27 @@ start_standby() {
   [ ! -e results.db ]
 }
 
+# restart_at SEGMENT: of pg_xact, each of which has 2^20 transactions.
+restart_at() {
+  control stop
+  as_server "$BINDIR/pg_resetwal" -x $(($1 * 1048576)) -D "$SERVER/data" >/dev/null
+  as_server truncate -s 256K "$SERVER/data/pg_xact/$(printf %04X "$1")"
+  control start -o "-k $SERVER -p 5432 -c listen_addresses= -c wal_level=logical -c fsync=off"
+}
+
 # It spoils the server, so it comes last.
-@test "a server near wraparound is critical" {
+@test "an age that autovacuum does not bring down is a warning, and near wraparound critical" {
   filled t 1000
   ask "SELECT pg_create_logical_replication_slot('old', 'pgoutput')" >/dev/null
-  control stop
-  as_server "$BINDIR/pg_resetwal" -x $((2000 * 1048576)) -D "$SERVER/data" >/dev/null
-  as_server truncate -s 256K "$SERVER/data/pg_xact/07D0"
-  control start -o "-k $SERVER -p 5432 -c listen_addresses= -c wal_level=logical -c fsync=off"
+  set_server autovacuum_naptime=500
+  restart_at 300
+  for _ in $(seq 20); do
+    check_gives 1
+    [ -z "$(found wraparound-near cause)" ] || break
+  done
+  equals "$(found wraparound-near database cause)" 'postgres not freezing'
+
+  restart_at 2000
   check_gives 2
   between "$(found wraparound-near age)" 2097100000 2097152100
   equals "$(found horizon-held holder)" old

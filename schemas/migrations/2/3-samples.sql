@@ -116,6 +116,6 @@ CREATE TABLE horizon_sample (
     since_us            INTEGER,       -- when its transaction began, or was prepared
     inheritors          INTEGER,
     inherited_elsewhere INTEGER,       -- 1 if one of them is outside its database
-    first_seen_us       INTEGER,       -- of the samples in a row that had it with these ids
+    first_seen_us       INTEGER,       -- the first sample at which that id (else catalog_xmin) was in the past
     PRIMARY KEY (sample_id, holder_kind, holder)
 ) WITHOUT ROWID;
