@@ -52,8 +52,7 @@ const Command advise_command = {
     .name = "advise",
     .summary = "say what is wrong with vacuum, and what to change",
     .description =
-        "Prints diagnoses, most urgent first, each with its evidence from the log and a remedy "
-        "that "
+        "Prints diagnoses, most urgent first, each with its evidence and a remedy that "
         "can be pasted into psql. It never applies anything.\n"
         "With --set it predicts instead, as ranges. For cost settings: each slow table's duration, "
         "the workers' load and the peak I/O rate. For thresholds, scale factors and the naptime: "

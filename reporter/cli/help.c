@@ -29,7 +29,7 @@ void help_append_overview(Buffer *out)
                               "  avreport bench\n"
                               "  avreport ingest /var/log/postgresql\n"
                               "  avreport report\n"
-                              "  avreport plot cost-ratio\n\n"
+                              "  avreport plot table-cost\n\n"
                               "`avreport COMMAND --help` lists a command's options.\n");
 }
 

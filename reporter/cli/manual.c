@@ -7,9 +7,10 @@ typedef struct Definition {
 } Definition;
 
 static const char overview[] =
-    "avreport reads PostgreSQL's autovacuum logs and VACUUM VERBOSE output into a SQLite file, and "
-    "reports cost per second against the cost budget and milliseconds per vacuum, as tables and "
-    "charts. It can also load a server with pgbench, to compare builds or settings.\n"
+    "avreport tells whether PostgreSQL's vacuum is keeping up, what it costs, and what to change. "
+    "It samples a live server, or reads autovacuum logs and VACUUM VERBOSE output, into a SQLite "
+    "file. It can also load a server with pgbench, to compare builds or settings. Start with "
+    "`avreport check --db mydb`.\n"
     "Results go to standard output; progress, warnings and errors go to standard error. Times are "
     "UTC. A figure that is unknown is shown as such, never as zero.";
 
