@@ -14,14 +14,12 @@
 #include "report/check.h"
 
 enum {
-    USUAL_INTERVAL_S = 15,
     SCREEN_INTERVAL_S = 3,
     ONCE_DURATION_S = 5,
     POLL_PAUSE_S = 1,
     STATEMENT_TIMEOUT_S = 30,
     LONGEST_RETRY_S = 30,
-    MOST_INTERVAL_S = 86400,
-    INTERVAL_PER_READING = 10 /* a server with very many tables is read less often */
+    MOST_INTERVAL_S = 86400
 };
 
 static const Option options[] = {
@@ -116,7 +114,7 @@ static bool sample_and_poll(Watch *watch, bool *was_last, Error *error)
     if (!sampler_read_tables(watch->sampler, watch->store, INFINITY, error))
         return false;
     double interval_s =
-        fmax(watch->interval_s, INTERVAL_PER_READING * (timestamp_monotonic_s() - start_s));
+        fmax(watch->interval_s, SAMPLER_INTERVAL_PER_READING * (timestamp_monotonic_s() - start_s));
     *was_last = !goes_on(watch);
     if (!sampler_store(watch->sampler, watch->store,
                        *was_last ? NULL_VALUE : value_real(interval_s), error))
@@ -173,7 +171,7 @@ static bool watch_until_stopped(const Args *args, Watch *watch, double duration_
     if (!args_get(args, "no-screen"))
         watch->screen = screen_open(fill_screen, watch);
     if (watch->interval_s == 0)
-        watch->interval_s = watch->screen ? SCREEN_INTERVAL_S : USUAL_INTERVAL_S;
+        watch->interval_s = watch->screen ? SCREEN_INTERVAL_S : SAMPLER_INTERVAL_S;
     watch->end_s = timestamp_monotonic_s() + duration_s;
     if (watch->screen)
         screen_update(watch->screen);
@@ -204,7 +202,8 @@ static ExitStatus run(const Args *args, Error *error)
                                .wait = pass_time,
                                .wait_context = &watch};
     bool is_once = args_get(args, "once");
-    watch.log = (WatchLog){.notifier = &once.notifier, .is_once = is_once};
+    watch.log = (WatchLog){
+        .notifier = &once.notifier, .is_once = is_once, .started_us = timestamp_now_us()};
     double duration_s = is_once ? ONCE_DURATION_S : INFINITY;
     bool ok = read_options(args, &sampling, &duration_s, &watch.interval_s, error) &&
               sampler_open(sampling, &watch.sampler, error) &&

@@ -32,15 +32,18 @@ static bool start(WatchLog *log, const char *server, Store *store, Error *error)
     return log->follower != NULL;
 }
 
-/* `watch --once` takes two samples, so a third is of an earlier run. */
+/* With --once, only if no earlier run has stored a sample. */
 static bool tell_why_not(const WatchLog *log, const Error *why, Error *error)
 {
     Value earlier = NULL_VALUE;
     if (log->is_once &&
-        !store_query_number(log->options.store,
-                            "SELECT 1 FROM server_sample WHERE server_id ="
-                            " (SELECT id FROM server WHERE name = :name) LIMIT 1 OFFSET 2",
-                            PARAMS({"name", value_text(log->options.server)}), &earlier, error))
+        !store_query_number(
+            log->options.store,
+            "SELECT 1 FROM server_sample WHERE server_id ="
+            " (SELECT id FROM server WHERE name = :name) AND stored_us < :started LIMIT 1",
+            PARAMS({"name", value_text(log->options.server)},
+                   {"started", value_integer(log->started_us)}),
+            &earlier, error))
         return false;
     if (earlier.type == VALUE_NULL)
         notify(log->notifier, NOTICE_INFO, "Samples only: %s. %s%s%s", why->message, why->detail,

@@ -4,10 +4,11 @@
 #include "ingest/follow.h"
 #include "live/sampler.h"
 
-/* Set the first two members. The notifier must pass each text on only once. */
+/* Set the first three members. The notifier must pass each text on only once. */
 typedef struct WatchLog {
     const Notifier *notifier;
     bool is_once; /* as from cron, where a reason at each run would be a mail at each run */
+    int64_t started_us;
     Follower *follower;
     IngestOptions options;
     SettingList settings;

@@ -23,6 +23,7 @@ enum {
 #define SHORT_CONNECT_TIMEOUT_S "2"
 #define BRIEF_PAUSE_S 0.1
 #define LEAST_POLLING_S 1.0
+#define LEAST_INTERVAL_S 5.0
 
 struct Sampler {
     SamplerOptions options;
@@ -251,6 +252,29 @@ bool sampler_store(Sampler *sampler, Store *store, Value interval_s, Error *erro
                error);
 }
 
+static double poll_pause_s(double duration_s)
+{
+    return fmax(BRIEF_PAUSE_S, fmin(duration_s / 100, 1));
+}
+
+/*
+ * Two samples cannot show whether the writes are steady, which a prediction needs. So a longer
+ * stretch gets more, evenly spaced. Its first and its last are the caller's.
+ */
+static bool sample_between(Sampler *sampler, Store *store, double start_s, double duration_s,
+                           double reading_s, Error *error)
+{
+    double interval_s = fmin(fmax(duration_s / 8, LEAST_INTERVAL_S), SAMPLER_INTERVAL_S);
+    int intervals = (int)(duration_s / fmax(interval_s, SAMPLER_INTERVAL_PER_READING * reading_s));
+    for (int i = 1; i < intervals; i++)
+        if (!sampler_poll_until(sampler, store, poll_pause_s(duration_s),
+                                start_s + duration_s * i / intervals, error) ||
+            !sampler_read_tables(sampler, store, start_s + duration_s, error) ||
+            !sampler_store(sampler, store, NULL_VALUE, error))
+            return false;
+    return true;
+}
+
 bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, double limit_s,
                           Error *error)
 {
@@ -264,10 +288,10 @@ bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, dou
                sampler_store(sampler, store, NULL_VALUE, error);
     if (!sampler_store(sampler, store, NULL_VALUE, error))
         return false;
-    /* The second sample takes as long as the first. */
+    /* The last sample takes as long as the first. */
     double last_poll_s = start_s + duration_s - (timestamp_monotonic_s() - start_s);
-    return sampler_poll_until(sampler, store, fmax(BRIEF_PAUSE_S, fmin(duration_s / 100, 1)),
-                              last_poll_s, error) &&
+    return sample_between(sampler, store, start_s, duration_s, reading_s, error) &&
+           sampler_poll_until(sampler, store, poll_pause_s(duration_s), last_poll_s, error) &&
            sampler_read_tables(sampler, store, start_s + limit_s + LEAST_POLLING_S, error) &&
            sampler_store(sampler, store, NULL_VALUE, error);
 }

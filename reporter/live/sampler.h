@@ -9,6 +9,11 @@
 #include "pg/connection.h"
 #include "store/store.h"
 
+enum {
+    SAMPLER_INTERVAL_S = 15,          /* between samples, as a rule */
+    SAMPLER_INTERVAL_PER_READING = 10 /* a server with very many tables is read less often */
+};
+
 typedef struct SamplerOptions {
     const char *conninfo;
     const char *server; /* NULL for the name that the cluster has in the file, or the default */
@@ -54,7 +59,7 @@ bool sampler_read_tables(Sampler *sampler, Store *store, double until_s, Error *
 bool sampler_store(Sampler *sampler, Store *store, Value interval_s, Error *error);
 
 /*
- * Two samples with polls between, all within about `duration_s`; or only one, if the tables take
+ * Two or more samples, with polls between, within about `duration_s`; or one, if the tables take
  * too long to read. No database is entered much later than `limit_s` from the start.
  */
 bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, double limit_s,

@@ -202,3 +202,9 @@ waiting() {
   contains "$(said advise --set postgres.public.t:$FACTOR=0.01 --table t)" \
     'No prediction for postgres.public.t, because too short a time was sampled'
 }
+
+@test "a longer --duration takes samples in between, without which nothing could be predicted" {
+  start_watched_server
+  avreport advise --db "$WATCHED" --duration 12 --results results.db --set $FACTOR=0.01 >/dev/null
+  equals "$(sql 'SELECT count(*) >= 3 FROM server_samples')" 1
+}
