@@ -34,12 +34,12 @@ typedef struct Run {
     double work_s[SCENARIOS], sleep_s[SCENARIOS], duration_s[SCENARIOS];
 } Run;
 
-typedef struct Forecast {
+typedef struct ServerRuns {
     Store *store;
     int64_t server_id;
     Run *runs;
     size_t count, capacity;
-} Forecast;
+} ServerRuns;
 
 static Run read_run(const Rows *row)
 {
@@ -75,61 +75,61 @@ static int compare_starts(const void *left, const void *right)
 }
 
 /* Runs without a time go before all others, so far apart that they never meet. */
-static void place_in_time(Forecast *forecast)
+static void place_in_time(ServerRuns *history)
 {
     double start_s = 0;
-    for (size_t i = 0; i < forecast->count; i++) {
-        Run *run = &forecast->runs[i];
+    for (size_t i = 0; i < history->count; i++) {
+        Run *run = &history->runs[i];
         if (!isnan(run->replayed.start_s))
             continue;
         start_s -= run->logged_s + run->work_s[HIGH] + run->sleep_s[HIGH] + 2;
         run->replayed.start_s = start_s;
         run->replayed.end_s = start_s + run->logged_s;
     }
-    qsort(forecast->runs, forecast->count, sizeof *forecast->runs, compare_starts);
+    qsort(history->runs, history->count, sizeof *history->runs, compare_starts);
 }
 
-static bool read_runs(Forecast *forecast, Error *error)
+static bool read_runs(ServerRuns *history, Error *error)
 {
     Rows *rows;
-    if (!scope_tables_query(forecast->store, WHAT_IF_SQL("runs"),
-                            PARAMS({"server", value_integer(forecast->server_id)},
+    if (!scope_tables_query(history->store, WHAT_IF_SQL("runs"),
+                            PARAMS({"server", value_integer(history->server_id)},
                                    {"most", value_integer(MOST_RUNS)}),
                             &rows, error))
         return false;
     while (rows_next(rows)) {
-        forecast->runs =
-            xgrow(forecast->runs, &forecast->capacity, forecast->count + 1, sizeof *forecast->runs);
-        forecast->runs[forecast->count++] = read_run(rows);
+        history->runs =
+            xgrow(history->runs, &history->capacity, history->count + 1, sizeof *history->runs);
+        history->runs[history->count++] = read_run(rows);
     }
     return rows_close(rows, error);
 }
 
-static ReplayTotals play(Forecast *forecast, Scenario scenario, ReplayWorkers workers)
+static ReplayTotals play(ServerRuns *history, Scenario scenario, ReplayWorkers workers)
 {
-    ReplayVacuum *vacuums = xcalloc(forecast->count, sizeof *vacuums);
-    for (size_t i = 0; i < forecast->count; i++) {
-        vacuums[i] = forecast->runs[i].replayed;
-        vacuums[i].work_s = forecast->runs[i].work_s[scenario];
-        vacuums[i].sleep_s = forecast->runs[i].sleep_s[scenario];
+    ReplayVacuum *vacuums = xcalloc(history->count, sizeof *vacuums);
+    for (size_t i = 0; i < history->count; i++) {
+        vacuums[i] = history->runs[i].replayed;
+        vacuums[i].work_s = history->runs[i].work_s[scenario];
+        vacuums[i].sleep_s = history->runs[i].sleep_s[scenario];
         if (scenario == OBSERVED)
-            vacuums[i].balanced = forecast->runs[i].was_balanced;
+            vacuums[i].balanced = history->runs[i].was_balanced;
     }
-    ReplayTotals totals = replay_run(vacuums, forecast->count, workers);
-    for (size_t i = 0; i < forecast->count; i++)
-        forecast->runs[i].duration_s[scenario] = vacuums[i].duration_s;
+    ReplayTotals totals = replay_run(vacuums, history->count, workers);
+    for (size_t i = 0; i < history->count; i++)
+        history->runs[i].duration_s[scenario] = vacuums[i].duration_s;
     free(vacuums);
     return totals;
 }
 
 /* Where the log has the figure, it stands in place of the replay's. */
-static ReplayTotals observe(Forecast *forecast, ReplayWorkers workers)
+static ReplayTotals observe(ServerRuns *history, ReplayWorkers workers)
 {
     workers.after = workers.before;
     ReplayTotals totals = {.end_s = -INFINITY};
-    totals.peak_bytes_per_s = play(forecast, OBSERVED, workers).peak_bytes_per_s;
-    for (size_t i = 0; i < forecast->count; i++) {
-        Run *run = &forecast->runs[i];
+    totals.peak_bytes_per_s = play(history, OBSERVED, workers).peak_bytes_per_s;
+    for (size_t i = 0; i < history->count; i++) {
+        Run *run = &history->runs[i];
         run->duration_s[OBSERVED] = run->logged_s;
         totals.worker_s += run->replayed.manual ? 0 : run->logged_s;
         totals.end_s = fmax(totals.end_s, run->replayed.end_s);
@@ -138,36 +138,36 @@ static ReplayTotals observe(Forecast *forecast, ReplayWorkers workers)
 }
 
 /* Slower company can make one run faster, so any scenario may give the lowest figure. */
-static bool keep(const Forecast *forecast, const char *sql, Value subject,
+static bool keep(const ServerRuns *history, const char *sql, Value subject,
                  const double figures[SCENARIOS], Error *error)
 {
     double low = fmin(figures[LIKELY], fmin(figures[LOW], figures[HIGH]));
     double high = fmax(figures[LIKELY], fmax(figures[LOW], figures[HIGH]));
-    return store_run(forecast->store, sql,
-                     PARAMS({"server", value_integer(forecast->server_id)}, {"subject", subject},
+    return store_run(history->store, sql,
+                     PARAMS({"server", value_integer(history->server_id)}, {"subject", subject},
                             {"observed", value_real(figures[OBSERVED])},
                             {"likely", value_real(figures[LIKELY])}, {"low", value_real(low)},
                             {"high", value_real(high)},
-                            {"runs", value_integer((int64_t)forecast->count)},
-                            {"first_s", value_real(forecast->runs[0].replayed.start_s)},
-                            {"cut", value_integer(forecast->count == MOST_RUNS)}),
+                            {"runs", value_integer((int64_t)history->count)},
+                            {"first_s", value_real(history->runs[0].replayed.start_s)},
+                            {"cut", value_integer(history->count == MOST_RUNS)}),
                      error);
 }
 
-static bool play_all(Forecast *forecast, ReplayWorkers workers, Error *error)
+static bool play_all(ServerRuns *history, ReplayWorkers workers, Error *error)
 {
     static const char *const quantities[] = {"worker_s", "end_s", "peak_bytes_per_s"};
     double figures[COUNT_OF(quantities)][SCENARIOS];
     for (Scenario scenario = OBSERVED; scenario < SCENARIOS; scenario++) {
         ReplayTotals totals =
-            scenario == OBSERVED ? observe(forecast, workers) : play(forecast, scenario, workers);
+            scenario == OBSERVED ? observe(history, workers) : play(history, scenario, workers);
         figures[0][scenario] = totals.worker_s;
         figures[1][scenario] = totals.end_s;
         figures[2][scenario] = totals.peak_bytes_per_s;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(quantities); i++)
-        ok = keep(forecast,
+        ok = keep(history,
                   "INSERT INTO predicted_total VALUES (:server, :subject, :observed, :likely, "
                   ":low, :high, :runs, :first_s, :cut)",
                   value_text(quantities[i]), figures[i], error);
@@ -197,14 +197,14 @@ static int compare_prominence(const void *left, const void *right)
     return preference != 0 ? preference : (length_s(a) < length_s(b)) - (length_s(a) > length_s(b));
 }
 
-static bool keep_slow_tables(Forecast *forecast, Error *error)
+static bool keep_slow_tables(ServerRuns *history, Error *error)
 {
-    qsort(forecast->runs, forecast->count, sizeof *forecast->runs, compare_prominence);
+    qsort(history->runs, history->count, sizeof *history->runs, compare_prominence);
     bool ok = true;
-    for (size_t i = 0; ok && i < forecast->count; i++) {
-        const Run *run = &forecast->runs[i];
+    for (size_t i = 0; ok && i < history->count; i++) {
+        const Run *run = &history->runs[i];
         if (length_s(run) >= SLOW_S && (i == 0 || !same_subject(run, run - 1)))
-            ok = keep(forecast,
+            ok = keep(history,
                       "INSERT INTO predicted_run VALUES (:server, :subject, :observed, :likely, "
                       ":low, :high)",
                       value_integer(run->report_id), run->duration_s, error);
@@ -214,16 +214,16 @@ static bool keep_slow_tables(Forecast *forecast, Error *error)
 
 static bool predict_server(Store *store, const Rows *server, Error *error)
 {
-    Forecast forecast = {.store = store, .server_id = rows_get(server, "server_id").integer};
+    ServerRuns history = {.store = store, .server_id = rows_get(server, "server_id").integer};
     ReplayWorkers workers = {(size_t)rows_get(server, "workers_before").integer,
                              (size_t)rows_get(server, "workers_after").integer,
                              rows_get(server, "naptime_s").real};
-    bool ok = read_runs(&forecast, error);
-    if (ok && forecast.count > 0) {
-        place_in_time(&forecast);
-        ok = play_all(&forecast, workers, error) && keep_slow_tables(&forecast, error);
+    bool ok = read_runs(&history, error);
+    if (ok && history.count > 0) {
+        place_in_time(&history);
+        ok = play_all(&history, workers, error) && keep_slow_tables(&history, error);
     }
-    free(forecast.runs);
+    free(history.runs);
     return ok;
 }
 

@@ -120,11 +120,11 @@ static double seconds_of(Value us)
 }
 
 /* By position, as there may be many: the columns are those of scope_simulated_readings. */
-static Reading read_reading(const Value *v)
+static CounterReading read_reading(const Value *v)
 {
-    return (Reading){seconds_of(v[1]), seconds_of(v[2]), seconds_of(v[3]), v[4].real,
-                     v[5].real,        v[6].real,        v[7].real,        v[8].real,
-                     v[9].real,        v[10].real,       v[11].real,       v[12].real};
+    return (CounterReading){seconds_of(v[1]), seconds_of(v[2]), seconds_of(v[3]), v[4].real,
+                            v[5].real,        v[6].real,        v[7].real,        v[8].real,
+                            v[9].real,        v[10].real,       v[11].real,       v[12].real};
 }
 
 static bool read_histories(Subject *subject, Error *error)
@@ -133,7 +133,7 @@ static bool read_histories(Subject *subject, Error *error)
     if (!query(subject, "SELECT * FROM scope_simulated_readings ORDER BY relation_id, at_us", &rows,
                error))
         return false;
-    Reading *readings = NULL;
+    CounterReading *readings = NULL;
     size_t capacity = 0;
     bool more = rows_next(rows);
     for (size_t i = 0; i < subject->forecast.count; i++) {
@@ -218,7 +218,7 @@ static bool read_choice(const Subject *subject, const char *choice, RuleSettings
 static void append_outcome(Buffer *sql, int64_t relation_id, const ForecastTable *table,
                            const TableForecast *result)
 {
-    Estimate rate = result->vacuums_per_s, peak = result->peak_dead_tuples;
+    Prediction rate = result->vacuums_per_s, peak = result->peak_dead_tuples;
     const double figures[] = {table->simulated.rates.dying,
                               3600 * table->replayed.vacuums_per_s,
                               table->replayed.highest_peak,
@@ -239,7 +239,7 @@ static void append_outcome(Buffer *sql, int64_t relation_id, const ForecastTable
 }
 
 /* One statement for all tables, since preparing one for each would take longer than simulating. */
-static bool keep_outcomes(const Subject *subject, const char *choice, Estimate busy,
+static bool keep_outcomes(const Subject *subject, const char *choice, Prediction busy,
                           const TableForecast *results, Error *error)
 {
     Buffer rows = {0};
@@ -273,7 +273,7 @@ static bool predict_choice(const Subject *subject, const char *choice, Error *er
     bool ok = read_choice(subject, choice, &settings, rules, error);
     if (ok) {
         ForecastSettings chosen = {workers_of(&settings), settings.of[RULE_NAPTIME], rules};
-        Estimate busy = forecast_predict(&subject->forecast, chosen, results);
+        Prediction busy = forecast_predict(&subject->forecast, chosen, results);
         ok = keep_outcomes(subject, choice, busy, results, error);
     }
     free(rules);

@@ -3,11 +3,11 @@
 #include "cli/output_options.h"
 #include "store/store.h"
 
-typedef struct Listing {
+typedef struct ListQuery {
     const char *name, *sql;
-} Listing;
+} ListQuery;
 
-static const Listing listings[] = {
+static const ListQuery listings[] = {
     {"runs", "SELECT run_id, kind, started_at, finished_at, trials, command FROM runs"},
     {"sources", "SELECT source_id, server, format, reports, first_at, last_at, path FROM sources "
                 "WHERE trial_id IS NULL"},

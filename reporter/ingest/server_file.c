@@ -10,15 +10,15 @@ enum {
 };
 
 /* Bytes of the file, from `offset` on. */
-typedef struct Span {
+typedef struct HeldBytes {
     uint64_t offset;
     Buffer bytes;
-} Span;
+} HeldBytes;
 
 struct ServerFile {
     Source source;
     char *literal;
-    Span head, recent;
+    HeldBytes head, recent;
 
     /* During server_file_ingest. */
     IngestRun *run;
@@ -31,7 +31,7 @@ struct ServerFile {
     Error *error;
 };
 
-static uint64_t span_end(const Span *span)
+static uint64_t span_end(const HeldBytes *span)
 {
     return span->offset + span->bytes.length;
 }
@@ -59,7 +59,7 @@ static void fetch(ServerFile *self, uint64_t offset, size_t length, Buffer *byte
 static void check_spans(ServerFile *self)
 {
     self->checked = true;
-    const Span *last = self->recent.bytes.length > 0 ? &self->recent : &self->head;
+    const HeldBytes *last = self->recent.bytes.length > 0 ? &self->recent : &self->head;
     size_t length = last->bytes.length < OVERLAP_SIZE ? last->bytes.length : OVERLAP_SIZE;
     if (length == 0)
         return;
@@ -74,7 +74,7 @@ static void check_spans(ServerFile *self)
 /* Only reading in sequence fetches ahead. */
 static void fetch_recent(ServerFile *self, uint64_t offset, size_t length)
 {
-    Span *recent = &self->recent;
+    HeldBytes *recent = &self->recent;
     bool in_sequence = recent->bytes.length > 0 && offset == span_end(recent);
     size_t kept = !in_sequence                       ? 0
                   : recent->bytes.length < KEPT_SIZE ? recent->bytes.length
@@ -93,7 +93,7 @@ static size_t read_some(ServerFile *self, char *to, size_t length, uint64_t offs
         check_spans(self);
     if (offset >= self->file->state.size)
         return 0;
-    Span *span = offset < BOOKMARK_HEAD_SIZE ? &self->head : &self->recent;
+    HeldBytes *span = offset < BOOKMARK_HEAD_SIZE ? &self->head : &self->recent;
     if (span == &self->head && offset >= span_end(span))
         fetch(self, span_end(span), BOOKMARK_HEAD_SIZE - span->bytes.length, &span->bytes);
     else if (offset < span->offset || offset >= span_end(span))

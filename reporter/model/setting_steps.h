@@ -37,14 +37,14 @@ typedef struct GivenSetting {
     int64_t last_read_us; /* when the latest reading of its origin was taken */
 } GivenSetting;
 
-typedef enum LineKind {
+typedef enum SettingLineKind {
     LINE_START,   /* the server started */
     LINE_VERSION, /* it named its version */
     LINE_SETTING, /* a reload changed a setting */
-} LineKind;
+} SettingLineKind;
 
 typedef struct LoggedLine {
-    LineKind kind;
+    SettingLineKind kind;
     const SettingKind *setting; /* NULL for a start */
     double value;               /* NaN for a reset to the default */
     int64_t logged_us;          /* or UNKNOWN */

@@ -147,7 +147,8 @@ static bool replay_fits(const ForecastTable *table)
            observed->peak_dead_tuples <= (1 + (exact ? 1 : 2) * FITTING_ERROR) * peak + by_chance;
 }
 
-static Doubt doubt_about(const ForecastTable *table, const TableRules *rules, double cycle_s)
+static ForecastDoubt doubt_about(const ForecastTable *table, const TableRules *rules,
+                                 double cycle_s)
 {
     const WriteHistory *history = &table->history;
     if (!rules->enabled)
@@ -193,16 +194,16 @@ static void push_to_case(SimulatedTable *simulated, const ForecastTable *table,
     simulated->hot_level = end_of(table->history.hot_level, which);
 }
 
-static void widen(Estimate *estimate, Case which, double low, double high)
+static void widen(Prediction *estimate, Case which, double low, double high)
 {
     if (which == LIKELY)
-        *estimate = (Estimate){high, high, high};
+        *estimate = (Prediction){high, high, high};
     estimate->low = fmin(estimate->low, low / MARGIN);
     estimate->high = fmax(estimate->high, high * MARGIN);
 }
 
-Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
-                          TableForecast *results)
+Prediction forecast_predict(const Forecast *forecast, ForecastSettings settings,
+                            TableForecast *results)
 {
     SimulatedTable *tables = xcalloc(forecast->count, sizeof *tables);
     TableOutcome *outcomes = xcalloc(forecast->count, sizeof *outcomes);
@@ -211,7 +212,7 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
     server.naptime_s = settings.naptime_s;
     server.tables = tables;
     server.table_count = forecast->count;
-    Estimate busy_workers = {0};
+    Prediction busy_workers = {0};
     for (Case which = LIKELY; which < CASES; which++) {
         for (size_t i = 0; i < forecast->count; i++) {
             const ForecastTable *table = &forecast->tables[i];

@@ -8,7 +8,7 @@
 #include "stats/write_history.h"
 
 /* Why the readings bear out no prediction for a table. */
-typedef enum Doubt {
+typedef enum ForecastDoubt {
     DOUBT_NONE,
     DOUBT_BRIEF,       /* they cover too little time */
     DOUBT_FEW,         /* or too few writes */
@@ -16,7 +16,7 @@ typedef enum Doubt {
     DOUBT_ROLLED_BACK, /* no analyze comes to correct reltuples, which each vacuum then lowers */
     DOUBT_MISFIT,      /* the replay differs from what happened */
     DOUBT_OFF,         /* autovacuum would never take the table up */
-} Doubt;
+} ForecastDoubt;
 
 /* What a table did between its first and last readings. NaN is unknown. */
 typedef struct Observed {
@@ -47,13 +47,13 @@ typedef struct Forecast {
 
 void forecast_fit(Forecast *forecast);
 
-typedef struct Estimate {
+typedef struct Prediction {
     double likely, low, high;
-} Estimate;
+} Prediction;
 
 typedef struct TableForecast {
-    Doubt doubt; /* unless DOUBT_NONE, the figures must not be shown */
-    Estimate vacuums_per_s, peak_dead_tuples;
+    ForecastDoubt doubt; /* unless DOUBT_NONE, the figures must not be shown */
+    Prediction vacuums_per_s, peak_dead_tuples;
     double vacuum_s;
 } TableForecast;
 
@@ -64,5 +64,5 @@ typedef struct ForecastSettings {
 } ForecastSettings;
 
 /* Fills one result for each table, and returns the mean of busy workers. */
-Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
-                          TableForecast *results);
+Prediction forecast_predict(const Forecast *forecast, ForecastSettings settings,
+                            TableForecast *results);

@@ -24,11 +24,11 @@ static bool same_time(double a_s, double b_s)
  * The share of inserts and deletes that were rolled back: positive for inserts, which leave a dead
  * row, and negative for deletes, which do not. n_live_tup shows it where no run has overwritten it.
  */
-static double rolled_back_share(const Reading *readings, size_t count)
+static double rolled_back_share(const CounterReading *readings, size_t count)
 {
     double lost = 0, written = 0;
     for (size_t i = 1; i < count; i++) {
-        const Reading *a = &readings[i - 1], *b = &readings[i];
+        const CounterReading *a = &readings[i - 1], *b = &readings[i];
         if (!same_time(a->vacuumed_s, b->vacuumed_s) || !same_time(a->analyzed_s, b->analyzed_s))
             continue;
         double inserted = b->n_tup_ins - a->n_tup_ins, deleted = b->n_tup_del - a->n_tup_del;
@@ -89,7 +89,7 @@ static double level_that_keeps(double kept, double updates, double unknown)
  * What n_dead_tup has beyond the rows that died since the last vacuum are HOT versions. Readings
  * long after a vacuum tell the most. Failing evidence, each page keeps one.
  */
-static void estimate_hot_level(WriteHistory *history, const Reading *readings,
+static void estimate_hot_level(WriteHistory *history, const CounterReading *readings,
                                SimulatedTable *table)
 {
     double most = 0, dead = 0, died = 0, guessed = 0, updates = 0, used = 0;
@@ -119,9 +119,10 @@ static void estimate_hot_level(WriteHistory *history, const Reading *readings,
 }
 
 /* n_live_tup is an estimate that each run corrects, so the latest is the best. */
-static void set_counters(const WriteHistory *history, const Reading *first, SimulatedTable *table)
+static void set_counters(const WriteHistory *history, const CounterReading *first,
+                         SimulatedTable *table)
 {
-    const Reading *last = first + history->count - 1;
+    const CounterReading *last = first + history->count - 1;
     /* It starts again from 0 when the statistics are reset. */
     double live = isnan(last->vacuumed_s) && isnan(last->analyzed_s)
                       ? fmax(last->n_live_tup, last->reltuples)
@@ -137,12 +138,12 @@ static void set_counters(const WriteHistory *history, const Reading *first, Simu
         fmax(first->n_dead_tup - simulated_dead_tuples(table, &table->counters), 0);
 }
 
-WriteHistory write_history_new(const Reading *readings, size_t count, SimulatedTable *table)
+WriteHistory write_history_new(const CounterReading *readings, size_t count, SimulatedTable *table)
 {
     WriteHistory history = {.totals = xcalloc(count, sizeof *history.totals), .count = count};
     double lost_share = rolled_back_share(readings, count);
     for (size_t i = 0; i < count; i++) {
-        const Reading *r = &readings[i];
+        const CounterReading *r = &readings[i];
         history.totals[i] =
             (WriteTotals){r->at_s,
                           {[WRITE_DYING] = r->n_tup_upd - r->n_tup_hot_upd + r->n_tup_del +
@@ -150,7 +151,7 @@ WriteHistory write_history_new(const Reading *readings, size_t count, SimulatedT
                            [WRITE_HOT] = r->n_tup_hot_upd,
                            [WRITE_INSERTED] = r->n_tup_ins}};
     }
-    const Reading *first = readings, *last = &readings[count - 1];
+    const CounterReading *first = readings, *last = &readings[count - 1];
     double deleted = count > 1 ? (last->n_tup_del - first->n_tup_del) / span_s(&history) : 0;
     WriteRates *rates = &table->rates;
     rates->dying = mean_per_s(&history, WRITE_DYING);

@@ -4,12 +4,12 @@
 #include "stats/simulated_table.h"
 
 /* The columns of pg_stat_all_tables at one time. No counter may have been reset between two. */
-typedef struct Reading {
+typedef struct CounterReading {
     double at_s;
     double vacuumed_s, analyzed_s; /* the latest, manual or not; NaN if there was none */
     double reltuples, n_live_tup, n_dead_tup, n_ins_since_vacuum, n_mod_since_analyze;
     double n_tup_ins, n_tup_upd, n_tup_hot_upd, n_tup_del;
-} Reading;
+} CounterReading;
 
 typedef enum WriteKind {
     WRITE_DYING,
@@ -36,7 +36,7 @@ typedef struct WriteHistory {
  * Takes one reading or more, in order of time. Sets the table's rates, hot_level, times and
  * counters; its pages must be set.
  */
-WriteHistory write_history_new(const Reading *readings, size_t count, SimulatedTable *table);
+WriteHistory write_history_new(const CounterReading *readings, size_t count, SimulatedTable *table);
 void write_history_free(WriteHistory *history);
 
 /* Whether there are two stretches of time to compare, and so whether the next two mean anything. */

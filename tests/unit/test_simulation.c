@@ -194,24 +194,24 @@ enum {
 };
 
 /* Two minutes of a table that was vacuumed as they began. */
-static void read_steadily(Reading readings[READINGS], double cold_per_s, double hot_per_s)
+static void read_steadily(CounterReading readings[READINGS], double cold_per_s, double hot_per_s)
 {
     for (size_t i = 0; i < READINGS; i++) {
         double at_s = 15 * (double)i;
-        readings[i] =
-            (Reading){.at_s = at_s,
-                      .reltuples = 1e6,
-                      .n_live_tup = 1e6,
-                      .n_dead_tup = cold_per_s * at_s - 3000 * expm1(-hot_per_s * at_s / 3000),
-                      .n_tup_upd = (cold_per_s + hot_per_s) * at_s,
-                      .n_tup_hot_upd = hot_per_s * at_s};
+        readings[i] = (CounterReading){.at_s = at_s,
+                                       .reltuples = 1e6,
+                                       .n_live_tup = 1e6,
+                                       .n_dead_tup = cold_per_s * at_s -
+                                                     3000 * expm1(-hot_per_s * at_s / 3000),
+                                       .n_tup_upd = (cold_per_s + hot_per_s) * at_s,
+                                       .n_tup_hot_upd = hot_per_s * at_s};
     }
 }
 
 static void readings_give_the_level_of_hot_versions(void **state)
 {
     (void)state;
-    Reading readings[READINGS];
+    CounterReading readings[READINGS];
     read_steadily(readings, 40, 60);
     SimulatedTable table = {.pages = 10000};
     WriteHistory history = write_history_new(readings, READINGS, &table);
@@ -224,7 +224,7 @@ static void readings_give_the_level_of_hot_versions(void **state)
 static void rolled_back_inserts_are_dead_rows(void **state)
 {
     (void)state;
-    Reading readings[READINGS];
+    CounterReading readings[READINGS];
     read_steadily(readings, 0, 0);
     for (size_t i = 0; i < READINGS; i++) {
         readings[i].n_tup_ins = 100 * readings[i].at_s;
@@ -241,7 +241,7 @@ static void rolled_back_inserts_are_dead_rows(void **state)
 /*
  * With a scale factor of 0.02, and the number of vacuums that the readings are said to have seen.
  */
-static TableForecast predicted(const Reading *readings, size_t count, double vacuums)
+static TableForecast predicted(const CounterReading *readings, size_t count, double vacuums)
 {
     ForecastTable table = {.simulated = updated(0),
                            .observed = {vacuums, 0, 0, 0.1, NAN, NAN, NAN}};
@@ -259,7 +259,7 @@ static TableForecast predicted(const Reading *readings, size_t count, double vac
 static void a_steady_table_gets_a_narrow_range(void **state)
 {
     (void)state;
-    Reading readings[READINGS];
+    CounterReading readings[READINGS];
     read_steadily(readings, 100, 0);
     TableForecast result = predicted(readings, READINGS, 0);
     assert_int_equal(result.doubt, DOUBT_NONE);
@@ -271,7 +271,7 @@ static void a_steady_table_gets_a_narrow_range(void **state)
 static void what_the_readings_do_not_bear_out_is_doubted(void **state)
 {
     (void)state;
-    Reading readings[READINGS];
+    CounterReading readings[READINGS];
     read_steadily(readings, 100, 0);
     assert_int_equal(predicted(readings, 1, 0).doubt, DOUBT_BRIEF);
     assert_int_equal(predicted(readings, 2, 0).doubt, DOUBT_BRIEF);

@@ -49,7 +49,7 @@ static bool is_pause(Slice line)
     return slice_starts_with(slice_trim(line), SLICE("\\sleep"));
 }
 
-bool load_script_pauses(const Script *script)
+bool load_script_pauses(const PgbenchScript *script)
 {
     for (Slice rest = slice_of(script->text), line; slice_split(&rest, '\n', &line);)
         if (is_pause(line))

@@ -8,7 +8,7 @@
 
 /* Only the script is required. By default one client runs it once. */
 typedef struct LoadOptions {
-    const Script *script;
+    const PgbenchScript *script;
     const char *epilogue;  /* SQL to run after it */
     const Pairs *settings; /* session settings, which override the trial's */
     size_t clients;        /* in each schema */
@@ -45,7 +45,7 @@ bool load_has_arrived(Load *load, bool *arrived, Error *error);
 bool load_dismiss(Load *load, Error *error);
 
 /* Whether the script has a \sleep, which pgbench would count as latency. */
-bool load_script_pauses(const Script *script);
+bool load_script_pauses(const PgbenchScript *script);
 
 /* Adds the transactions of a finished `timed` load. */
 bool load_read_latencies(const Load *load, Latencies *latencies, Error *error);

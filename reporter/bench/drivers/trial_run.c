@@ -92,7 +92,7 @@ static bool apply_table_options(const TrialServer *trial_server, const TrialSche
 }
 
 /* A duet's data serves all its epochs, so random data that differed would bias every pair. */
-bool trial_run_unmeasured(TrialRun *run, const Script *script, Error *error)
+bool trial_run_unmeasured(TrialRun *run, const PgbenchScript *script, Error *error)
 {
     Pairs unthrottled = {0};
     pairs_set(&unthrottled, "vacuum_cost_delay", "0");

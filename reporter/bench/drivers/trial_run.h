@@ -58,7 +58,7 @@ void trial_run_free(TrialRun *run);
 bool trial_run_open(TrialRun *run, Error *error);
 
 /* Runs a script once in each schema, without a cost delay. */
-bool trial_run_unmeasured(TrialRun *run, const Script *script, Error *error);
+bool trial_run_unmeasured(TrialRun *run, const PgbenchScript *script, Error *error);
 
 /* Runs the workload's set-up script. */
 bool trial_run_set_up(TrialRun *run, Error *error);

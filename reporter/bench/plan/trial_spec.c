@@ -51,7 +51,8 @@ static bool choose_driver(TrialSpec *spec, const Pairs *keys, Error *error)
     return find_name("metric", spec->main_metric, &known, &index, error);
 }
 
-static bool read_script(const TrialSpec *spec, const char *name, Script *script, Error *error)
+static bool read_script(const TrialSpec *spec, const char *name, PgbenchScript *script,
+                        Error *error)
 {
     const char *slash = strrchr(name, '/');
     script->name = xstrdup(slash ? slash + 1 : name);

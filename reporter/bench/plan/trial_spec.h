@@ -5,10 +5,10 @@
 #include "bench/plan/params.h"
 #include "bench/plan/request.h"
 
-typedef struct Script {
+typedef struct PgbenchScript {
     char *name;
     char *text;
-} Script;
+} PgbenchScript;
 
 struct TrialSpec {
     const Workload *workload;
@@ -22,10 +22,11 @@ struct TrialSpec {
     bool cold;       /* each VACUUM starts with none of the data in memory */
     int min_version; /* the oldest major version that can run it */
 
-    Script setup;
-    Script before;  /* runs unmeasured before each VACUUM; its name is NULL if there is none */
+    PgbenchScript setup;
+    PgbenchScript
+        before;     /* runs unmeasured before each VACUUM; its name is NULL if there is none */
     size_t vacuums; /* how often the vacuum driver runs the script */
-    Script script;
+    PgbenchScript script;
     char *main_metric;
     char *note;     /* a warning to store with each trial; may be NULL */
     Pairs settings; /* the workload's, overridden by the variant's */
