@@ -18,5 +18,8 @@ typedef struct UnitText {
 /* The text is returned by value, so `unit_format(...).text` can be passed straight to printf. */
 UnitText unit_format(double value, Unit unit);
 
+/* The ending of a noun that follows the count. */
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
 /* The unit by a column's suffix: _ms, _s (but not _per_s or _mb_s), _bytes, _pct, _ratio, _id. */
 Unit unit_of_column(const char *name);

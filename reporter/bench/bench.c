@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/timestamp.h"
+#include "base/units.h"
 #include "bench/duet/duet.h"
 #include "bench/platform.h"
 #include "bench/probes/profile.h"
@@ -148,7 +149,7 @@ static void announce(const Bench *bench)
     bool open_ended = request->precision_pct > 0;
     notify(bench->notifier, NOTICE_INFO,
            "Run %" PRId64 ": %s%zu trial%s on PostgreSQL %s%s, about %s%s%s.", bench->run_id,
-           open_ended ? "at least " : "", plan->trial_count, plan->trial_count == 1 ? "" : "s",
+           open_ended ? "at least " : "", plan->trial_count, PLURAL(plan->trial_count),
            pairs_get(&bench->lineup.servers[0]->build, "version"),
            request->variants[request->variant_count - 1].build > 0 ? " and other builds" : "",
            progress_about(plan_expected_s(plan)).text, open_ended ? "; the time limit is " : "",

@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/row_set.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "bench/plan/progress.h"
 #include "output/table.h"
 
@@ -33,7 +34,7 @@ void bench_print_plan(const Plan *plan)
     table_write(stdout, &set->rows, style);
     rows_close(&set->rows, NULL);
     printf("\n%zu trial%s, expected to take about %s.\n", plan->trial_count,
-           plan->trial_count == 1 ? "" : "s", progress_about(plan_expected_s(plan)).text);
+           PLURAL(plan->trial_count), progress_about(plan_expected_s(plan)).text);
 }
 
 static void print_paragraph(Slice text)

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/shell_word.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/args.h"
 #include "cli/console.h"
 #include "compare/import.h"
@@ -43,7 +44,7 @@ static bool print_summary(Store *store, const Import *import, int64_t run_id, Er
                      PARAMS({"run_id", value_integer(run_id)}), &rows, error))
         return false;
     printf("Stored %zu result%s as run %lld; `avreport compare` compares them.\n", import->count,
-           import->count == 1 ? "" : "s", (long long)run_id);
+           PLURAL(import->count), (long long)run_id);
     while (rows_next(rows)) {
         Buffer line = {0};
         text_append_printable(&line, slice_of(rows_get(rows, "text").text));
@@ -63,7 +64,7 @@ static bool check_whole(const Import *import, const char *label, Error *error)
     if (import->malformed == 0)
         return true;
     error_set(error, "\"%s\" has %zu malformed line%s", label, import->malformed,
-              import->malformed == 1 ? "" : "s");
+              PLURAL(import->malformed));
     error_hint(error,
                "The other lines are stored. Correct the file and import it again, as a new run.");
     return false;

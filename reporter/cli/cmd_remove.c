@@ -55,11 +55,6 @@ static bool find_target(Store *store, const Target *target, const char *key, int
     return false;
 }
 
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static UnitText count_of(int64_t count)
 {
     return unit_format((double)count, UNIT_COUNT);
@@ -91,14 +86,14 @@ static void tell_removed(const Removed *removed, int64_t until_us)
     notify(
         &console_notifier, NOTICE_INFO,
         "Removed %s report%s, %s event%s and %s sample%s from before %s UTC, and %s table name%s.",
-        count_of(removed->reports).text, plural(removed->reports), count_of(removed->events).text,
-        plural(removed->events), count_of(removed->samples).text, plural(removed->samples),
+        count_of(removed->reports).text, PLURAL(removed->reports), count_of(removed->events).text,
+        PLURAL(removed->events), count_of(removed->samples).text, PLURAL(removed->samples),
         timestamp_format(until_us).text, count_of(removed->table_names).text,
-        plural(removed->table_names));
+        PLURAL(removed->table_names));
     if (removed->untimed_reports > 0)
         notify(&console_notifier, NOTICE_INFO,
                "Kept %s report%s without a time; `avreport remove --source` takes those out.",
-               count_of(removed->untimed_reports).text, plural(removed->untimed_reports));
+               count_of(removed->untimed_reports).text, PLURAL(removed->untimed_reports));
 }
 
 static bool give_space_back(Store *store, double size_before, Error *error)
@@ -166,7 +161,7 @@ static ExitStatus run(const Args *args, Error *error)
                         error);
     if (ok)
         notify(&console_notifier, NOTICE_INFO, "Removed %s %s and its %s %s%s.", target->option,
-               key, count_of(parts).text, target->part, plural(parts));
+               key, count_of(parts).text, target->part, PLURAL(parts));
     store_close(store);
     return command_status(ok);
 }

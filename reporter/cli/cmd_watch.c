@@ -186,7 +186,7 @@ static bool watch_until_stopped(const Args *args, Watch *watch, double duration_
         *error = (Error){0};
     if (watch->samples > 0)
         notify(&console_notifier, NOTICE_INFO, "Stored %s sample%s in %s, server \"%s\".",
-               unit_format((double)watch->samples, UNIT_COUNT).text, watch->samples == 1 ? "" : "s",
+               unit_format((double)watch->samples, UNIT_COUNT).text, PLURAL(watch->samples),
                watch->results_path, sampler_server(watch->sampler));
     return ok;
 }

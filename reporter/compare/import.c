@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/suggest.h"
+#include "base/units.h"
 #include "compare/result_line.h"
 #include "input/bytes/transcode.h"
 #include "model/metric.h"
@@ -305,7 +306,7 @@ static void record_losses(const ResultsReader *reader)
     size_t malformed = reader->import->malformed;
     if (malformed > 0)
         trial_note(&reader->import->trials[0], TRIAL_FACT_WARNING, "import",
-                   "%zu malformed line%s of \"%s\" left out", malformed, malformed == 1 ? "" : "s",
+                   "%zu malformed line%s of \"%s\" left out", malformed, PLURAL(malformed),
                    reader->options->label);
 }
 

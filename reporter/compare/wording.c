@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/units.h"
 #include "model/metric.h"
 
 enum {
@@ -84,7 +85,7 @@ void wording_heading(Buffer *out, const Contrast *contrast)
 {
     buffer_printf(out, "%s%s%s: %s against %s, %zu pair%s", contrast->workload,
                   *contrast->label ? " " : "", contrast->label, contrast->variant,
-                  contrast->baseline, contrast->pair_count, contrast->pair_count == 1 ? "" : "s");
+                  contrast->baseline, contrast->pair_count, PLURAL(contrast->pair_count));
 }
 
 /* The largest of ... 0.5, 1, 2, 5, 10 ... that is at most half of `percent`. */
@@ -150,8 +151,7 @@ void wording_other_metrics(Buffer *out, const Contrast *contrast)
                           : wording_figures(metric).cells[FIGURE_CHANGE]);
     }
     if (count > 0)
-        buffer_printf(out, "Of %zu more metric%s (--all shows them), %s%s.", count,
-                      count == 1 ? "" : "s",
+        buffer_printf(out, "Of %zu more metric%s (--all shows them), %s%s.", count, PLURAL(count),
                       differing.length > 0       ? "these differ: "
                       : contrast->pair_count < 2 ? "none has a verdict"
                                                  : "none differs detectably",

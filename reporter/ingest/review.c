@@ -1,4 +1,5 @@
 /* The warnings and notes that follow the reading of one log. */
+#include "base/units.h"
 #include "ingest/ingest_run.h"
 
 #include <stdarg.h>
@@ -31,11 +32,6 @@ static void warn(const LogIngest *log, Repetition repetition, const char *format
             string_list_add(&run->warnings_given, text.data);
     }
     buffer_free(&text);
-}
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static void review_times(const LogIngest *log)
@@ -96,14 +92,14 @@ static void review_losses(const LogIngest *log)
     else if (parsed->unfinished > 0)
         notify(log->run->options->notifier, NOTICE_INFO,
                "\"%s\": skipped %zu VERBOSE run%s that began but did not finish.", log->info->name,
-               parsed->unfinished, plural(parsed->unfinished));
+               parsed->unfinished, PLURAL(parsed->unfinished));
     if (parsed->forged > 0)
         notify(log->run->options->notifier, NOTICE_INFO,
                "\"%s\": skipped %zu false report%s that a client printed, as with RAISE.",
-               log->info->name, parsed->forged, plural(parsed->forged));
+               log->info->name, parsed->forged, PLURAL(parsed->forged));
     if (log->read.broken_records > 0)
         warn(log, FOR_EACH_LOG, "skipped %zu cut or invalid JSON record%s",
-             log->read.broken_records, plural(log->read.broken_records));
+             log->read.broken_records, PLURAL(log->read.broken_records));
 }
 
 bool ingest_run_explain_unread(const LogIngest *log, Error *error)
@@ -163,7 +159,7 @@ static void review_text(const LogIngest *log)
         warn(log, FOR_EACH_LOG,
              "%zu unknown line%s inside reports, such as \"%s\"; the reports are stored, and "
              "`avreport export unknown_lines` shows the text%s",
-             parsed->unknown_lines, plural(parsed->unknown_lines), parsed->first_unknown,
+             parsed->unknown_lines, PLURAL(parsed->unknown_lines), parsed->first_unknown,
              parsed->translated > 0 ? ". If the catalog is another version's, " LOCALE_REMEDY : "");
     if (parsed->guessed_encodings > 0)
         warn(log, ONCE,
@@ -178,7 +174,7 @@ static void refuse(const LogIngest *log, size_t count, const char *what, const c
         return;
     Error error;
     error_set(&error, "\"%s\": refused %zu %s%s past the limit on %s, %d %s", log->info->name,
-              count, what, plural(count), limit_name, limit, unit);
+              count, what, PLURAL(count), limit_name, limit, unit);
     error_hint(&error,
                "PostgreSQL writes nothing that large, so check the file. The rest is stored.");
     ingest_run_fail(log->run, &error);

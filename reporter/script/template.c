@@ -59,7 +59,7 @@ static bool fill_figure(Filler *filler)
             filler->out,
             unit_format(figure->real, bare ? UNIT_PLAIN : unit_of_column(column)).text);
     if (word.length > 0)
-        buffer_printf(filler->out, " %.*s%s", SLICE_ARGS(word), figure->real == 1 ? "" : "s");
+        buffer_printf(filler->out, " %.*s%s", SLICE_ARGS(word), PLURAL(figure->real));
     return figure->type != VALUE_NULL;
 }
 

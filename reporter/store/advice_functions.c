@@ -27,7 +27,7 @@ static void counted(Buffer *out, sqlite3_value **arguments)
 {
     double count = sqlite3_value_double(arguments[0]);
     buffer_printf(out, "%s %s%s", unit_format(count, UNIT_COUNT).text, text_of(arguments[1]),
-                  count == 1 ? "" : "s");
+                  PLURAL(count));
 }
 
 static void sql_comment(Buffer *out, sqlite3_value **arguments)
