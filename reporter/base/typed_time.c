@@ -190,7 +190,7 @@ bool typed_time_parse(const char *text, int64_t now_us, TypedTime *moment, Error
     int64_t interval_us = 0, day_us = 0, into_day_us = 0, offset_us = 0;
     if (slice_equals(slice_trim(slice_of(text)), SLICE("now")) ||
         read_interval(typed, &interval_us)) {
-        *moment = (TypedTime){now_us - interval_us, false, now_us - interval_us};
+        *moment = (TypedTime){now_us - interval_us, now_us - interval_us};
         return true;
     }
     if (!take_day(&typed, now_us + local_time_offset_s(now_us) * US_PER_SECOND, &day_us))
@@ -204,7 +204,7 @@ bool typed_time_parse(const char *text, int64_t now_us, TypedTime *moment, Error
     if (!take_zone(&typed, &offset_us))
         return false;
     int64_t start_us = day_us + into_day_us, end_us = start_us + (whole_day ? US_PER_DAY : 0);
-    *moment = (TypedTime){zoned ? start_us - offset_us : local_time_to_utc(start_us), whole_day,
+    *moment = (TypedTime){zoned ? start_us - offset_us : local_time_to_utc(start_us),
                           zoned ? end_us - offset_us : local_time_to_utc(end_us)};
     return true;
 }

@@ -6,8 +6,7 @@
 #include "base/error.h"
 
 typedef struct TypedTime {
-    int64_t us;
-    bool whole_day; /* a date without a time: `us` is that day's start */
+    int64_t us;     /* for a date without a time, that day's start */
     int64_t end_us; /* of that day, which need not have 24 hours; else the same as `us` */
 } TypedTime;
 

@@ -28,17 +28,11 @@ static bool wants_prometheus(const Args *args)
     return format && strcmp(format, "prometheus") == 0;
 }
 
-static const char *output_path(const Args *args)
-{
-    const char *path = args_get(args, "output");
-    return path && strcmp(path, "-") != 0 ? path : NULL;
-}
-
 static bool deliver(const Args *args, const Buffer *text, Error *error)
 {
     const char *path = output_path(args);
-    if (path && file_is_same(path, args_results_path(args)))
-        return FAIL_USAGE(error, "--output \"%s\" would overwrite the results file", path);
+    if (!output_spares_results(args, error))
+        return false;
     if (path)
         return file_write(path, buffer_slice(text), error);
     fputs(buffer_string(text), stdout);

@@ -1,10 +1,10 @@
 #include <sys/stat.h>
 
 #include "base/timestamp.h"
-#include "base/typed_time.h"
 #include "base/units.h"
 #include "cli/args.h"
 #include "cli/console.h"
+#include "cli/filter_options.h"
 #include "store/servers.h"
 
 typedef struct Target {
@@ -69,15 +69,11 @@ static double file_size(const char *path)
 static bool read_until(const Args *args, int64_t *until_us, Error *error)
 {
     int64_t now_us = timestamp_now_us();
-    TypedTime moment;
-    if (!typed_time_parse(args_get(args, "until"), now_us, &moment, error)) {
-        error_context(error, "--until");
+    Value until = NULL_VALUE;
+    if (!filter_time(args, "until", true, &until, error))
         return false;
-    }
-    *until_us = moment.us + (moment.whole_day ? 86400 * US_PER_SECOND : 0);
     /* What is yet to be logged must not be kept out. */
-    if (*until_us > now_us)
-        *until_us = now_us;
+    *until_us = until.integer < now_us ? until.integer : now_us;
     return true;
 }
 
@@ -172,11 +168,9 @@ const Command remove_command = {
     .description = "Removes it from the results file, for good; the logs themselves are not "
                    "touched. A report that several sources held belongs to the first one read: "
                    "ingest another of them again to have it back.\n"
-                   "--until also shrinks the file, and may run beside `watch` and `ingest "
-                   "--follow`. It keeps runs, "
-                   "settings and reports without a time. What was logged before then is not "
-                   "ingested again under "
-                   "the same server.",
+                   "--until also shrinks the file, and may run beside `watch` and "
+                   "`ingest --follow`. It keeps runs, settings and reports without a time. "
+                   "What was logged before then is not ingested again under the same server.",
     .examples = {"avreport remove --source 1", "avreport remove --run 1",
                  "avreport remove --until '90 days ago'"},
     .options = {options},

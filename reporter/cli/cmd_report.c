@@ -1,6 +1,4 @@
 #include "base/file.h"
-#include "base/timestamp.h"
-#include "base/typed_time.h"
 #include "cli/console.h"
 #include "cli/filter_options.h"
 #include "cli/live_options.h"
@@ -45,25 +43,17 @@ static bool is_whole_page(const ReportRequest *request)
 
 static bool read_split(const Args *args, ReportRequest *request, Error *error)
 {
-    const char *text = args_get(args, "split");
-    TypedTime moment;
-    if (!text)
+    if (!args_get(args, "split"))
         return true;
     if (!is_whole_page(request) && !script_needs(&request->script, "split_us"))
         return FAIL_USAGE(error, "--split is for `avreport report periods`, and for the HTML page");
-    if (!typed_time_parse(text, timestamp_now_us(), &moment, error)) {
-        error_context(error, "--split");
-        return false;
-    }
-    request->split_us = value_integer(moment.us);
-    return true;
+    return filter_time(args, "split", false, &request->split_us, error);
 }
 
 static bool read_request(const Args *args, ReportRequest *request, Error *error)
 {
-    const char *path = args_get(args, "output");
     request->name = args->operand_count > 0 ? args->operands[0] : NULL;
-    request->path = path && strcmp(path, "-") != 0 ? path : NULL;
+    request->path = output_path(args);
     if (!output_style(args, LISTED_ROWS, &request->style, error))
         return false;
     request->limit_given = args_get(args, "limit") != NULL;
@@ -71,11 +61,11 @@ static bool read_request(const Args *args, ReportRequest *request, Error *error)
         request->style.width = 0;
     if (args_get(args, "sort"))
         request->sort = sort_parse(args_get(args, "sort"));
-    if (path && !args_get(args, "format") && slice_ends_with(slice_of(path), SLICE(".html")))
+    if (request->path && !args_get(args, "format") &&
+        slice_ends_with(slice_of(request->path), SLICE(".html")))
         request->style.format = TABLE_HTML;
-    if (request->path && file_is_same(path, args_results_path(args)))
-        return FAIL_USAGE(error, "--output \"%s\" would overwrite the results file", path);
-    return report_load(request->name ? request->name : SUMMARY_REPORT, &request->script, error) &&
+    return output_spares_results(args, error) &&
+           report_load(request->name ? request->name : SUMMARY_REPORT, &request->script, error) &&
            read_split(args, request, error);
 }
 

@@ -17,7 +17,7 @@ const Option filter_options[] = {
     {0},
 };
 
-static bool read_bound(const Args *args, const char *name, bool at_end, Value *bound, Error *error)
+bool filter_time(const Args *args, const char *name, bool at_end, Value *bound, Error *error)
 {
     const char *text = args_get(args, name);
     TypedTime moment;
@@ -36,8 +36,8 @@ bool filter_read(const Args *args, Scope *scope, Error *error)
     *scope = (Scope){.server = args_get(args, "server"), .table = args_get(args, "table")};
     int64_t run_id = 0;
     if (!args_integer(args, "run", 1, INT32_MAX, &run_id, error) ||
-        !read_bound(args, "since", false, &scope->since_us, error) ||
-        !read_bound(args, "until", true, &scope->until_us, error))
+        !filter_time(args, "since", false, &scope->since_us, error) ||
+        !filter_time(args, "until", true, &scope->until_us, error))
         return false;
     scope->run_id = run_id > 0 ? value_integer(run_id) : NULL_VALUE;
     if (scope->since_us.type != VALUE_NULL && scope->until_us.type != VALUE_NULL &&

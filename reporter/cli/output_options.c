@@ -1,5 +1,6 @@
 #include "cli/output_options.h"
 
+#include "base/file.h"
 #include "cli/console.h"
 #include "input/timezone.h"
 
@@ -53,4 +54,17 @@ bool output_rows(Rows *rows, TableStyle style, Error *error)
 {
     table_write(console_output(), rows, style);
     return rows_close(rows, error);
+}
+
+const char *output_path(const Args *args)
+{
+    const char *path = args_get(args, "output");
+    return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
+bool output_spares_results(const Args *args, Error *error)
+{
+    const char *path = output_path(args);
+    return !path || !file_is_same(path, args_results_path(args)) ||
+           FAIL_USAGE(error, "--output \"%s\" would overwrite the results file", path);
 }

@@ -18,5 +18,11 @@ bool output_zone(const Args *args, Error *error);
  */
 bool output_style(const Args *args, size_t default_limit, TableStyle *style, Error *error);
 
+/* The file that a command's --output names, or NULL for standard output. */
+const char *output_path(const Args *args);
+
+/* Fails if that is the results file. */
+bool output_spares_results(const Args *args, Error *error);
+
 /* Writes the rows to standard output and closes them. */
 bool output_rows(Rows *rows, TableStyle style, Error *error);
