@@ -235,8 +235,8 @@ const Command bench_command = {
         "trial gets a fresh throwaway cluster. On your own server it works only in schemas and "
         "databases that it creates, and drops them again.\n"
         "Variants take turns, in an order that flips with each repetition, unless they run as a "
-        "duet. Each trial is saved as "
-        "it ends. The run closes with a summary, and draws its charts in plots/.",
+        "duet. Each trial is saved as it ends. The run closes with a summary, and draws its charts "
+        "in plots/.",
     .examples =
         {"avreport bench", "avreport bench --db mydb",
          "avreport bench --pg base=/usr/local/pgsql/bin --pg patched=$HOME/pg/bin "

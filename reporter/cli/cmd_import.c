@@ -117,9 +117,8 @@ const Command import_command = {
     .description =
         "Reads one result from each line, such as `build=base ndb=3 server_cpu_s=25.2 "
         "vacuums=15522`; - is standard input. The metric names of bench are metrics, and other "
-        "keys "
-        "are parameters. The k-th line of a variant pairs with the baseline's k-th at the same "
-        "parameters, unless the lines have rep=N.\n"
+        "keys are parameters. The k-th line of a variant pairs with the baseline's k-th at the "
+        "same parameters, unless the lines have rep=N.\n"
         "A malformed line is named and left out, and the exit status is then 1.",
     .examples = {"avreport import runs.txt",
                  "avreport import runs.txt --variant-key branch --metric tps"},

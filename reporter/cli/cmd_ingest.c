@@ -268,8 +268,8 @@ const Command ingest_command = {
         "A report is stored once for its server, however often it is read, so it is safe to run "
         "this again on a log that has grown, or after an interruption.\n"
         "A log does not state the cost settings. Those given here hold for the reports that are "
-        "newly stored, "
-        "and a server's first also for earlier ones; `avreport settings` corrects the past.",
+        "newly stored, and a server's first also for earlier ones; `avreport settings` corrects "
+        "the past.",
     .examples = {"avreport ingest /var/log/postgresql",
                  "avreport ingest --server prod --conf postgresql.conf postgresql.log.2.gz",
                  "avreport ingest --follow /var/log/postgresql", "avreport ingest --db mydb",

@@ -136,14 +136,13 @@ const Command report_command = {
         "the budget and what to change. With --format html it writes one self-contained page: the "
         "verdict, the findings, charts, and tables that sort and filter.\n"
         "`tables` ranks tables by cost and worker time, and `history` lists the runs of the one "
-        "that "
-        "--table names. `slowest` shows where the longest runs' time went. `indexes`, `timeline`, "
-        "`cancellations` and `settings` show those. `periods` sets the time before a change "
-        "against "
-        "the time after it. `profile` names the functions that differ in a run of bench --profile. "
-        "From samples of a live server, `running` shows the vacuums under way, `due` each table "
-        "against its triggers, `horizon` who keeps dead rows from being removed, and `wraparound` "
-        "the ages. `servers` has a row for each server. NAME may also be a .sql file of your own.",
+        "that --table names. `slowest` shows where the longest runs' time went. `indexes`, "
+        "`timeline`, `cancellations` and `settings` show those. `periods` sets the time before a "
+        "change against the time after it. `profile` names the functions that differ in a run of "
+        "bench --profile. From samples of a live server, `running` shows the vacuums under way, "
+        "`due` each table against its triggers, `horizon` who keeps dead rows from being removed, "
+        "and `wraparound` the ages. `servers` has a row for each server. NAME may also be a .sql "
+        "file of your own.",
     .examples = {"avreport report", "avreport report due --db mydb",
                  "avreport report tables --since yesterday --sort vacuums",
                  "avreport report history --table orders",

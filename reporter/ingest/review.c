@@ -66,8 +66,7 @@ static void review_losses(const LogIngest *log)
     if (parsed->cut > 1 && parsed->cut == parsed->headings_only)
         warn(log, FOR_EACH_LOG,
              "%zu reports are cut short, and not stored: only their first lines are there. After "
-             "grep, "
-             "give it the log itself, or add -A 30",
+             "grep, give it the log itself, or add -A 30",
              parsed->cut);
     else if (parsed->cut > 0)
         warn(log, FOR_EACH_LOG, "%zu report%s cut short or unreadable, and not stored%s%s%s",
@@ -84,8 +83,7 @@ static void review_losses(const LogIngest *log)
     if (parsed->from_nodes > 0)
         warn(log, FOR_EACH_LOG,
              "%zu message%s with a node's name and pid, as in a fork such as Greenplum or "
-             "openGauss; "
-             "each node reports on its own part of a table, so these are not read",
+             "openGauss; each node reports on its own part of a table, so these are not read",
              parsed->from_nodes, parsed->from_nodes == 1 ? " ends" : "s end");
     if (parsed->ends_inside && parsed->unfinished > 0)
         warn(log, FOR_EACH_LOG, "it ends inside a VERBOSE report, which is not stored");

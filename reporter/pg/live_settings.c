@@ -13,8 +13,7 @@
 #define SERVER_STATE                                                                               \
     "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::int8, "                             \
     "pg_is_in_recovery(), current_setting('log_timezone'), "                                       \
-    "(SELECT pg_encoding_to_char(min(encoding))::text FROM "                                       \
-    "pg_database "                                                                                 \
+    "(SELECT pg_encoding_to_char(min(encoding))::text FROM pg_database "                           \
     " WHERE encoding <> pg_char_to_encoding('UTF8') AND NOT datistemplate "                        \
     " HAVING min(encoding) = max(encoding))"
 

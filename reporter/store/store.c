@@ -111,8 +111,7 @@ static bool check_path(const char *path, StoreMode mode, Error *error)
     } else {
         error_set(error, "there is no results file \"%s\"", path);
         error_hint(error, "Run `avreport ingest LOG`, `avreport watch` or `avreport bench` first, "
-                          "or name the file "
-                          "with --results.");
+                          "or name the file with --results.");
     }
     return false;
 }

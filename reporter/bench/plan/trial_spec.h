@@ -23,8 +23,8 @@ struct TrialSpec {
     int min_version; /* the oldest major version that can run it */
 
     PgbenchScript setup;
-    PgbenchScript
-        before;     /* runs unmeasured before each VACUUM; its name is NULL if there is none */
+    /* Runs unmeasured before each VACUUM. Its name is NULL if there is none. */
+    PgbenchScript before;
     size_t vacuums; /* how often the vacuum driver runs the script */
     PgbenchScript script;
     char *main_metric;
