@@ -1,13 +1,8 @@
 #!/bin/bash
 # Times the ingest of 20 new reports into a file that has many, beside the ingest of those many.
 # The best of five additions counts.
-set -euo pipefail
-export LC_ALL=C
-here=$(cd "$(dirname "$0")" && pwd)
-avreport=${AVREPORT:-$here/../../avreport}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
 
 # Prints the wall time and the CPU time.
 timed_ingest() {

@@ -1,14 +1,9 @@
 #!/bin/bash
 # Times `avreport ingest` into a new results file, beside grep or the decompressor on the same cached
 # log. The two take turns, and the best of each counts. Fails if a report is not stored.
-set -euo pipefail
-export LC_ALL=C
-here=$(cd "$(dirname "$0")" && pwd)
-avreport=${AVREPORT:-$here/../../avreport}
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
 size_mb=${SIZE_MB:-200}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
 
 # Prints the microseconds that a command takes. Not to /dev/null, where grep stops at a match.
 microseconds() {

@@ -1,13 +1,8 @@
 #!/bin/bash
 # CPU time for ten times the restarts, reloads, slow tables, files and untimed reports, and for
 # reading a log again. The best of three runs counts.
-set -euo pipefail
-export LC_ALL=C
-here=$(cd "$(dirname "$0")" && pwd)
-avreport=${AVREPORT:-$here/../../avreport}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
 
 # cpu_s ARGUMENT...: each run starts from before.db, or without a results file if there is none.
 cpu_s() {

@@ -1,14 +1,9 @@
 #!/bin/bash
 # Times the HTML page of a million reports on 2,000 tables against their ingest, and weighs it.
 # The best of three runs counts.
-set -euo pipefail
-export LC_ALL=C
-here=$(cd "$(dirname "$0")" && pwd)
-avreport=${AVREPORT:-$here/../../avreport}
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
 reports=${REPORTS:-1000000}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
 
 "$here/make-log" dense stderr "$reports" >log 2>/dev/null
 for _ in 1 2 3; do

@@ -1,14 +1,9 @@
 #!/bin/bash
 # Times the summary, the advice and each chart of logs on a million reports, and on a tenth of that.
 # The best of three runs counts.
-set -euo pipefail
-export LC_ALL=C
-here=$(cd "$(dirname "$0")" && pwd)
-avreport=${AVREPORT:-$here/../../avreport}
+# shellcheck source=common.bash
+. "$(dirname "$0")/common.bash"
 reports=${REPORTS:-1000000}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
 
 for size in $((reports / 10)) "$reports"; do
   "$here/make-log" dense stderr "$size" 2>/dev/null | "$avreport" ingest --results "$size.db" - >/dev/null
