@@ -80,8 +80,8 @@ static bool check_filters(Store *store, const Scope *scope, Error *error)
              "SELECT name FROM relation r WHERE id IN (SELECT relation_id FROM report WHERE "
              "+server_id IN (SELECT server_id FROM scope_servers)) OR (schema_name NOT GLOB 'pg_*' "
              "AND schema_name <> 'information_schema' AND EXISTS (SELECT * FROM scope_servers "
-             "CROSS JOIN "
-             "relation_sample USING (server_id) WHERE relation_id = r.id)) ORDER BY name",
+             "CROSS JOIN relation_sample USING (server_id) WHERE relation_id = r.id)) "
+             "ORDER BY name",
              error));
     free(run);
     return ok;
