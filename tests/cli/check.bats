@@ -35,8 +35,7 @@ start_standby() {
   equals "${#lines[@]} ${output%% at *}" '1 OK: Vacuum was keeping up'
   equals "$(ls)" ''
   "$BINDIR/pgbench" -iq "$DB" 2>/dev/null
-  "$BINDIR/pgbench" -n -c 2 -T 60 "$DB" >/dev/null 2>&1 3>&- &
-  CLIENTS+=($!)
+  start_pgbench -c 2
   await "sum(n_tup_upd) > 0 FROM pg_stat_user_tables"
   check_gives 0
   end_clients
@@ -67,8 +66,7 @@ start_standby() {
   set_server autovacuum_naptime=500
   filled t 100
   echo 'INSERT INTO t SELECT -generate_series(1, 200); DELETE FROM t WHERE id < 0;' >queue.sql
-  "$BINDIR/pgbench" -n -R 20 -T 60 -f queue.sql "$DB" >/dev/null 2>&1 3>&- &
-  CLIENTS+=($!)
+  start_pgbench -R 20 -f queue.sql
   await "n_dead_tup > 1000 FROM pg_stat_user_tables WHERE relname = 't'"
   in_open_transaction pause 'SELECT txid_current()'
   BRIEFLY=(--duration 2)

@@ -46,6 +46,12 @@ in_open_transaction() {
   PID=$(sed -n 's/^pid //p' "$1.out")
 }
 
+# start_pgbench OPTION...: it runs until end_clients.
+start_pgbench() {
+  "$BINDIR/pgbench" -n -T 60 "$@" "$DB" >/dev/null 2>&1 3>&- &
+  CLIENTS+=($!)
+}
+
 end_clients() {
   local client
   for client in "${CLIENTS[@]}"; do { kill "$client" && wait "$client"; } 2>/dev/null || true; done
