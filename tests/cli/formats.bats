@@ -5,6 +5,8 @@ load made_up
 
 FORMATS=$ROOT/tests/formats
 DOCUMENTED='reports report_figures index_reports unknown_lines events timeline settings measurements pairs runs sources'
+# An upgrade adds their defaults.
+SETTINGS_SINCE_FORMAT_1='track_counts|autovacuum_multixact_freeze_max_age'
 
 # Every row of every documented view, and what the user has added. A view may gain columns at its
 # end, so each is cut to those that it had at the first call.
@@ -13,7 +15,7 @@ all_rows() {
     [ -f "$view.columns" ] || sql "SELECT group_concat(name) FROM pragma_table_info('$view')" >"$view.columns"
     [[ $(sql "SELECT group_concat(name) FROM pragma_table_info('$view')") = "$(<"$view.columns")"* ]] || echo "$view has moved its columns"
     sqlite3 -header results.db "SELECT $(<"$view.columns") FROM $view"
-  done | grep -v '|track_counts|on|assumed|' # format 1 did not follow this setting
+  done | grep -vE "\|($SETTINGS_SINCE_FORMAT_1)\|[^|]*\|assumed\|"
   sql "SELECT name, sql FROM sqlite_schema WHERE name IN ('notes', 'costly', 'broken', 'by_pid')"
 }
 
