@@ -161,6 +161,21 @@ static void client_traffic_is_skipped_unparsed(void **state)
             fail_msg("\"%s\" is parsed", messages[i]);
 }
 
+/* Short values, such as a vxid, look much like csvlog's SQLSTATE column. */
+static void a_routine_line_of_jsonlog_has_no_anchor(void **state)
+{
+    (void)state;
+    Buffer text = {0};
+    buffer_printf(&text, "%*s%s%*s", (int)WINDOW_MARGIN, "",
+                  "{\"user\":\"alice\",\"dbname\":\"TEST1\",\"vxid\":\"4/7\",\"txid\":0,"
+                  "\"error_severity\":\"LOG\",\"message\":\"duration: 1.0 ms\"}\n",
+                  2 * (int)WINDOW_MARGIN, "");
+    Slice line = {text.data + WINDOW_MARGIN, text.length - 3 * (size_t)WINDOW_MARGIN};
+    assert_int_equal(anchors_find(lexicon_vocabulary(lexicon), line), line.length);
+    assert_int_equal(anchors_find_portable(lexicon_vocabulary(lexicon), line), line.length);
+    buffer_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_cut_log_gives_only_rows_of_the_whole),
         cmocka_unit_test(a_pause_shows_the_rows_that_an_end_would),
         cmocka_unit_test(client_traffic_is_skipped_unparsed),
+        cmocka_unit_test(a_routine_line_of_jsonlog_has_no_anchor),
         cmocka_unit_test(vector_and_portable_filters_agree),
     };
     lexicon = log_rows_lexicon();

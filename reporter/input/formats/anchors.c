@@ -15,9 +15,12 @@ Anchor anchor_at(const char *message)
     }
     if (m[-1] != '"')
         return ANCHOR_NONE;
-    if (m[-2] == ',')
-        return (m[-3] == '"' ? m[-9] == '"' : m[-8] == ',' && m[-3] != ',') ? ANCHOR_CSV
-                                                                            : ANCHOR_NONE;
+    if (m[-2] == ',') {
+        /* After a column of five characters, the SQLSTATE. No value of jsonlog follows a comma. */
+        bool after_state =
+            m[-3] == '"' ? m[-9] == '"' && m[-10] == ',' : m[-8] == ',' && m[-3] != ',';
+        return after_state ? ANCHOR_CSV : ANCHOR_NONE;
+    }
     return m[-2] == ':' && m[-5] == 'g' ? ANCHOR_JSON : ANCHOR_NONE;
 }
 
@@ -90,7 +93,8 @@ AVX2 static inline __m256i text_anchors(const char *m)
 AVX2 static inline __m256i quoted_anchors(const char *m)
 {
     __m256i bare_state = _mm256_andnot_si256(is(m - 3, ','), is(m - 8, ','));
-    __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(bare_state, is(m - 9, '"'), is(m - 3, '"'));
+    __m256i quoted_state = is(m - 9, '"') & is(m - 10, ',');
+    __m256i csv = is(m - 2, ',') & _mm256_blendv_epi8(bare_state, quoted_state, is(m - 3, '"'));
     __m256i json = is(m - 2, ':') & is(m - 5, 'g');
     return is(m - 1, '"') & (csv | json);
 }
