@@ -93,6 +93,8 @@ static bool connect_to(Store *store, const char *name, int flags, Error *error)
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     /* Large pages take a million reports in far fewer writes. This bears only on a new file. */
     sqlite3_exec(store->db, "PRAGMA page_size = 16384", NULL, NULL, NULL);
+    /* A second core then sorts while the first reads the reports. */
+    sqlite3_exec(store->db, "PRAGMA threads = 1", NULL, NULL, NULL);
     return functions_register(store, error);
 }
 
