@@ -20,7 +20,10 @@ teardown() {
   stop_pooler
   [ ! -e "$SERVER/standby/postmaster.pid" ] || control -D "$SERVER/standby" -m immediate stop
   set_server autovacuum_naptime=1
-  ask 'ALTER DATABASE postgres RESET ALL' 'SET client_min_messages = warning' 'DROP TABLE IF EXISTS t, u, v' 'DROP DATABASE IF EXISTS shop' \
+  # A worker keeps the throttle that it started with, and its analyze would hold the next test's horizon.
+  ask 'ALTER DATABASE postgres RESET ALL' 'SET client_min_messages = error' \
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_type = 'autovacuum worker'" \
+    'DROP TABLE IF EXISTS t, u, v' 'DROP DATABASE IF EXISTS shop' \
     'SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots' >/dev/null
 }
 
@@ -178,7 +181,6 @@ start_standby() {
   check_gives 1
   set_server autovacuum_vacuum_cost_delay=DEFAULT
   equals "$(found throttled budget_per_s set_for)" '10 database'
-  ask 'ALTER DATABASE postgres RESET ALL' 'SELECT pg_terminate_backend(pid) FROM pg_stat_progress_vacuum' >/dev/null
 }
 
 @test "a lock is no trouble for a table that was only loaded, nor is a half dropped database listed" {

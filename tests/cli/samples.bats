@@ -23,6 +23,12 @@ sample() {
   avreport watch --db "$WATCHED" --once --duration 0 "$@" 2>/dev/null
 }
 
+samples_nothing_new() {
+  local stored
+  stored=$(sql 'SELECT count(*) FROM relation_sample')
+  sample && [ "$(sql 'SELECT count(*) FROM relation_sample')" = "$stored" ]
+}
+
 due() {
   avreport report due --format json --table "$1" | jq -r ".[] | $2"
 }
@@ -81,9 +87,8 @@ make_random_tables() {
   filled t 1000
   filled gone 10
   sample
-  stored=$(sql 'SELECT count(*) FROM relation_sample')
-  sample
-  equals "$(sql 'SELECT count(*) FROM relation_sample') $(due t .dead_per_s)" "$stored 0"
+  eventually samples_nothing_new # the catalogs' counters can come late
+  equals "$(due t .dead_per_s)" 0
   ask 'DROP TABLE gone' 'DELETE FROM t WHERE id <= 100'
   await "n_tup_del = 100 FROM pg_stat_user_tables WHERE relname = 't'"
   sample
