@@ -114,8 +114,9 @@ bool ingest_run_explain_unread(const LogIngest *log, Error *error)
         error_set(error, "\"%s\" is like a csvlog, but its separator is %s", name,
                   read->csv_separator == ';'   ? "a semicolon"
                   : read->csv_separator == '|' ? "a bar"
+                  : read->csv_separator == ',' ? "a comma and a space"
                                                : "a tab");
-        error_hint(error, "Give it the server's own file, or save it with commas.");
+        error_hint(error, "Give it the server's own file, or save it with commas alone.");
     } else if (!read->has_body_lines) {
         return false;
     } else if (ascii_find(buffer_slice(&read->format), SLICE("csvlog"))) {

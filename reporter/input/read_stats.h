@@ -13,6 +13,6 @@ typedef struct ReadStats {
     size_t large_records;   /* refused: past JSON_RECORD_LIMIT_MB */
     size_t crowded_records; /* refused: past JSON_TREE_LIMIT */
     bool has_body_lines;    /* lines from inside a report were seen, whether or not one was read */
-    char csv_separator;     /* of lines like csvlog's that are not parted by commas, or NUL */
+    char csv_separator;     /* of lines like csvlog's that are not parted by commas alone, or NUL */
     TimeAssumptions assumed;
 } ReadStats;

@@ -25,6 +25,9 @@ PASTES=$ROOT/tests/corpus/pastes REFUSALS=$ROOT/tests/corpus/refusals
   sed -E '/^2/s/,/;/g' "$log" >log
   run -1 avreport ingest log
   contains "$output" 'its separator is a semicolon'
+  sed -E '/^2/s/,/, /g' "$log" >log
+  run -1 avreport ingest log
+  contains "$output" 'its separator is a comma and a space'
   { echo log_time,u,d,process_id,c,s,x,y,z,a,b,c,d,e,f,g,error_severity,h,message && cat "$REFUSALS/greenplum.csv"; } |
     avreport ingest -
   between "$(count)" 3 3

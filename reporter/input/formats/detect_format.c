@@ -128,7 +128,7 @@ static bool has_foreign_rates(Slice sample)
     return false;
 }
 
-/* A spreadsheet may save a csvlog with another separator. */
+/* A spreadsheet may save a csvlog with another separator. A comma stands for ", ". */
 static char other_separator(Slice line)
 {
     Stamp stamp;
@@ -137,8 +137,9 @@ static char other_separator(Slice line)
         return '\0';
     slice_consume(&line, SLICE("\""));
     char separator = ascii_first(line);
+    bool is_other = ascii_is_one_of(separator, ";\t|") || slice_starts_with(line, SLICE(", "));
     size_t count = 0;
-    for (size_t i = 0; ascii_is_one_of(separator, ";\t|") && i < line.length; i++)
+    for (size_t i = 0; is_other && i < line.length; i++)
         count += line.data[i] == separator;
     return (char)(count >= 12 ? separator : 0);
 }
