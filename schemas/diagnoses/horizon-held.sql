@@ -187,7 +187,8 @@ WHERE dead_tuples NOT NULL OR is_old
 
 -- @headline
 -- [{?holder_kind session}the session with pid {holder_name}|{?holder_kind prepared}prepared transaction "{holder_name}"
--- |{?holder_kind slot}replication slot "{holder_name}"|the feedback of a standby (pid {holder_name})]
+-- |{?holder_kind slot}replication slot "{holder_name}"|{?holder_kind setting}the setting {holder_name}
+-- |the feedback of a standby (pid {holder_name})]
 -- [{?cause dead rows}keeps vacuum from removing dead rows|{?cause age}keeps vacuum from freezing
 -- |{?cause not watched}is behind, and may or may not be about to catch up|holds the horizon, with no harm so far]
 
@@ -199,7 +200,8 @@ WHERE dead_tuples NOT NULL OR is_old
 -- in that time|, which probably died in that time].] [{?other_tables}The same goes for {other_tables other table}.]
 
 -- @action
--- [{?cause not watched}It reports only now and then. Sample for longer, with `--duration {=watch_s}`.
+-- [{?holder_kind setting}Set it to 0. hot_standby_feedback protects a standby's queries, and only while they run.
+-- |{?cause not watched}It reports only now and then. Sample for longer, with `--duration {=watch_s}`.
 -- |{?state autoanalyze}This is autovacuum analyzing a table. Let it finish, and raise its budget if that takes long.
 -- |{?holder_kind session}{?state active}Let the statement finish, or cancel it, which rolls its work back.
 -- statement_timeout ends overlong ones.
@@ -211,7 +213,7 @@ WHERE dead_tuples NOT NULL OR is_old
 -- never catch up.
 -- |{?catalogs_only}Find out why the subscriber does not confirm what it has received.
 -- |End the long transaction on the standby. Switching hot_standby_feedback off there would have its queries cancelled
--- instead.] [{!cause not watched}{!state autoanalyze}No vacuum setting helps.]
+-- instead.] [{!cause not watched}{!state autoanalyze}{!holder_kind setting}No vacuum setting helps.]
 
 -- @statements
 SELECT CASE WHEN :holder_kind = 'session'
@@ -222,6 +224,8 @@ SELECT CASE WHEN :holder_kind = 'session'
             WHEN :holder_kind = 'prepared'
             THEN 'SELECT * FROM pg_prepared_xacts WHERE gid = ' || literal(:holder) || ';' || char(10)
                  || commented('ROLLBACK PREPARED ' || literal(:holder) || ';')
+            WHEN :holder_kind = 'setting'
+            THEN 'ALTER SYSTEM SET vacuum_defer_cleanup_age = 0;' || char(10) || 'SELECT pg_reload_conf();'
             WHEN :holder_kind = 'slot'
             THEN 'SELECT * FROM pg_replication_slots WHERE slot_name = ' || literal(:holder) || ';'
                  || iif(:state = 'inactive', char(10) || commented('SELECT pg_drop_replication_slot(' || literal(:holder) || ');'), '')

@@ -1,6 +1,6 @@
 -- A large table sits idle until much of it is dead, on most of its vacuums. A single run counts
 -- only if it matches the scale factor: otherwise it followed a bulk change.
--- @needs scope_candidates scope_triggers scope_load scope_simulated
+-- @needs scope_candidates scope_triggers scope_load scope_sampled_tables scope_simulated
 -- @threshold large_tuples 250000
 -- @threshold many_dead 50000
 -- @threshold dead_share 0.15
@@ -66,3 +66,38 @@ FROM late;
 
 -- @statements
 SELECT set_options(:relation, format('autovacuum_vacuum_scale_factor = %g', :new_scale_factor));
+
+-- @threshold hint_share 0.5          of the live rows are dead, which the default trigger never allows;
+-- @threshold harmful_tuples 100000   this many, and more than the live ones, are a warning
+-- @threshold usual_threshold 1000    a higher one is lowered too
+
+-- @figures
+-- The trigger is so high that the table is not due, however much of it is dead.
+WITH sized AS (
+    SELECT *, max(reltuples, n_live_tup, 0) AS live FROM scope_sampled_tables
+    WHERE enabled AND NOT due AND n_dead_tup >= :many_dead),
+late AS (
+    SELECT *, n_dead_tup > max(live, :harmful_tuples) AS harmful,
+           iif(scale_factor > :tuned_scale_factor, :tuned_scale_factor, NULL) AS new_factor,
+           iif(threshold > max(:usual_threshold, :dead_share * live), :usual_threshold, NULL) AS new_threshold
+    FROM sized WHERE n_dead_tup > :hint_share * live)
+SELECT iif(harmful, 'warning', 'info') AS severity, server_id, relation_id, relation, n_dead_tup AS weight,
+       iif(harmful, 'behind', NULL) AS tag, 'samples' AS seen_in, n_dead_tup AS dead_tuples, round(live) AS remaining_tuples,
+       round(dead_threshold) AS dead_threshold, scale_factor, threshold, new_factor AS new_scale_factor, new_threshold,
+       round(dead_tuple_trigger(coalesce(new_threshold, threshold), coalesce(new_factor, scale_factor), max_threshold, live))
+           AS new_dead_tuples
+FROM late WHERE coalesce(new_factor, new_threshold) NOT NULL;
+
+-- @headline
+-- a table's trigger is too high for autovacuum to come
+
+-- @evidence
+-- It has {dead_tuples dead row} beside {remaining_tuples} live ones, and is not due until {dead_threshold}.
+-- The scale factor is {=scale_factor} and the threshold {=threshold}.
+
+-- @action
+-- Vacuum it after about {new_dead_tuples} dead rows.
+
+-- @statements
+SELECT set_options(:relation, rtrim(iif(:new_scale_factor NOT NULL, format('autovacuum_vacuum_scale_factor = %g, ', :new_scale_factor), '')
+                                    || coalesce('autovacuum_vacuum_threshold = ' || CAST(:new_threshold AS INTEGER), ''), ', '));

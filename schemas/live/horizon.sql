@@ -18,7 +18,13 @@ WITH holder AS (
     SELECT 'slot', slot_name, s.database, NULL, r.application_name, CASE WHEN active THEN 'active' ELSE 'inactive' END,
            NULL, s.xmin, catalog_xmin, NULL
     FROM pg_replication_slots s LEFT JOIN pg_stat_replication r ON r.pid = s.active_pid
-    WHERE s.xmin IS NOT NULL OR catalog_xmin IS NOT NULL),
+    WHERE s.xmin IS NOT NULL OR catalog_xmin IS NOT NULL
+    UNION ALL
+    -- Up to 15.
+    SELECT 'setting', 'vacuum_defer_cleanup_age', NULL, NULL, NULL, NULL, NULL,
+           (greatest(pg_snapshot_xmax(pg_current_snapshot())::text::int8 - deferred, 3) % 4294967296)::text::xid, NULL, NULL
+    FROM (SELECT current_setting('vacuum_defer_cleanup_age', true)::int8 AS deferred) s
+    WHERE deferred > 0),
 inheritor AS (
     SELECT h.kind, h.holder, o.kind AS owner_kind, o.holder AS owner, h.datname IS DISTINCT FROM o.datname AS elsewhere
     FROM holder h JOIN holder o ON o.own_xid = h.oldest AND (o.kind, o.holder) <> (h.kind, h.holder)

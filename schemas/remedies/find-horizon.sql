@@ -8,6 +8,8 @@ ORDER BY greatest(age(backend_xid), age(backend_xmin)) DESC,
 SELECT gid, prepared, age(transaction) FROM pg_prepared_xacts ORDER BY 3 DESC;
 SELECT slot_name, active, age(xmin) AS xmin_age,
   age(catalog_xmin) AS catalog_xmin_age FROM pg_replication_slots;
+SELECT name, setting FROM pg_settings
+WHERE name = 'vacuum_defer_cleanup_age' AND setting <> '0';
 -- Then, by hand, one of these. Each destroys something: the session's work,
 -- the prepared transaction, or the standby's or subscriber's place.
 --   SELECT pg_terminate_backend(PID);

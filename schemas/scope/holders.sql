@@ -50,7 +50,7 @@ CREATE TEMP TABLE scope_suspected_tables AS
 WITH past_trigger AS MATERIALIZED (
     SELECT *, dead_per_s + hot_per_s AS dying_per_s FROM scope_sampled_tables WHERE n_dead_tup > max(dead_threshold, :least_tuples)),
 reached AS (
-    SELECT h.server_id, h.holder_kind, h.holder, h.held_s, h.idle, h.is_feedback, h.unproven, t.relation_id, t.n_dead_tup,
+    SELECT h.server_id, h.holder_kind, h.holder, h.held_s, h.idle, h.unproven, t.relation_id, t.n_dead_tup,
            t.dead_threshold, t.enabled, t.last_vacuum_us, t.dying_per_s, max(h.held_s, coalesce(h.paced_s, 0)) AS likely_s,
            coalesce(t.dying_per_s * :long_s > t.dead_threshold, 0) AS busy,
            coalesce(t.last_vacuum_us > h.sampled_us - 1e6 * h.held_s, 0) AS vacuumed_since,
@@ -72,7 +72,7 @@ SELECT server_id, holder_kind, holder, relation_id, n_dead_tup, dead_threshold, 
        NOT unproven OR vacuumed_since OR visited AS certain
 FROM reached
 WHERE n_dead_tup - iif(vacuumed_since, 0, coalesce(dead_before, 0)) > iif(held_s >= :long_s, 1, :far_past) * dead_threshold
-  AND (vacuumed_since OR (enabled OR maybe_vacuumed_since) AND (idle OR is_feedback OR held_s >= :working_s))
+  AND (vacuumed_since OR (enabled OR maybe_vacuumed_since) AND (holder_kind <> 'session' OR idle OR held_s >= :working_s))
   AND (NOT busy OR NOT unproven AND (vacuumed_since OR likely_s >= :long_s
                                      OR likely_s >= :busy_s AND coalesce(n_dead_tup - dead_before, dying_per_s * likely_s) >= n_dead_tup / 2));
 

@@ -117,6 +117,38 @@ start_standby() {
   equals "$(found horizon-held holder_kind holder state)" 'slot gone inactive'
 }
 
+@test "vacuum_defer_cleanup_age is a holder, in the versions that have it" {
+  filled t 20000
+  if [ "$(ask 'SHOW server_version_num')" -ge 160000 ]; then
+    equals "$(live_report horizon length)" 0
+    return
+  fi
+  set_server vacuum_defer_cleanup_age=1000000
+  churned t
+  await "autoanalyze_count > 0 AND last_autovacuum IS NOT NULL FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 1
+  equals "$(found horizon-held holder_kind holder kept_tuples)" 'setting vacuum_defer_cleanup_age 20000'
+  found horizon-held remedy | psql -Xq -v ON_ERROR_STOP=1 "$DB" >/dev/null
+  await "n_dead_tup = 0 FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 0
+}
+
+@test "a table that is mostly dead is not ok because its trigger is higher still" {
+  filled t 60000 'WITH (autovacuum_vacuum_scale_factor = 20, autovacuum_vacuum_threshold = 5000000)'
+  churned t
+  check_gives 0
+  equals "$(found late-trigger severity)" info
+  ask 'UPDATE t SET n = 0'
+  await "n_tup_upd = 120000 FROM pg_stat_user_tables WHERE relname = 't'"
+  ask 'UPDATE t SET n = 1; UPDATE t SET n = 2'
+  await "n_tup_upd = 240000 FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 1
+  equals "$(found late-trigger remaining_tuples new_dead_tuples)" '60000 4000'
+  found late-trigger remedy | psql -Xq -v ON_ERROR_STOP=1 "$DB" >/dev/null
+  await "n_dead_tup = 0 FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 0
+}
+
 @test "a logical slot holds only the catalogs" {
   filled t 20000
   ask "SELECT pg_create_logical_replication_slot('unused', 'pgoutput')" >/dev/null

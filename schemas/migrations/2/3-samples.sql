@@ -104,8 +104,8 @@ CREATE TABLE progress_sample (
 -- The oldest holders of the xmin horizon. Those who only inherited one's id are counted in its row.
 CREATE TABLE horizon_sample (
     sample_id           INTEGER NOT NULL REFERENCES server_sample,
-    holder_kind         TEXT NOT NULL, -- session, prepared, slot or standby
-    holder              TEXT NOT NULL, -- the pid, the gid or the slot's name
+    holder_kind         TEXT NOT NULL, -- session, prepared, slot, standby or setting
+    holder              TEXT NOT NULL, -- the pid, the gid, or the slot's or setting's name
     database_name       TEXT,
     role_name           TEXT,
     application_name    TEXT,
