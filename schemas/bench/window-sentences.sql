@@ -1,5 +1,6 @@
 -- The sentences under bench's table, for the window driver.
-SELECT whose
+SELECT iif((SELECT count(*) FROM trial_group WHERE of_baseline) > 1,
+           'The next figures are those of ' || label || '. ', whose)
        || coalesce('One autovacuum cost ' || readable(mean ->> 'autovacuum_cpu_ms_per_vacuum', 'ms')
                        || ' of its own CPU'
                        || coalesce(', or ' || readable(mean ->> 'cpu_ms_per_vacuum', 'ms')

@@ -36,6 +36,12 @@ load bench
   nothing_is_left
 }
 
+@test "the sentences under a table of several cases name their case" {
+  run -0 avreport bench small-churn --reps 1 --duration 2 --param databases=1 --param tables=2,3 \
+    --param rows=100 --param big_rows=0
+  contains "$(one_line "$output")" 'The next figures are those of tables=2. '
+}
+
 @test "the cost model uses a variant's settings" {
   run -0 avreport bench "${BRIEF[@]}" --param parallel=0 --reps 1 --variant base \
     --variant dear:vacuum_cost_page_dirty=40,vacuum_cost_delay=2
