@@ -2,6 +2,7 @@
 # bench on real throwaway clusters.
 # Slow: one build is enough.
 load bench
+load results
 
 @test "a throttled vacuum, from pgbench to chart, whatever the PG variables say" {
   export PGHOST=$TMPDIR/none PGPORT=1 PGSERVICE=none PGDATABASE=none PGDATA=$TMPDIR/none \
