@@ -26,7 +26,8 @@ WITH holder AS (
     FROM (SELECT current_setting('vacuum_defer_cleanup_age', true)::int8 AS deferred) s
     WHERE deferred > 0),
 inheritor AS (
-    SELECT h.kind, h.holder, o.kind AS owner_kind, o.holder AS owner, h.datname IS DISTINCT FROM o.datname AS elsewhere
+    SELECT h.kind, h.holder, o.kind AS owner_kind, o.holder AS owner, h.datname IS DISTINCT FROM o.datname AS elsewhere,
+           h.since AS inherited_since
     FROM holder h JOIN holder o ON o.own_xid = h.oldest AND (o.kind, o.holder) <> (h.kind, h.holder)
     WHERE (h.kind IN ('session', 'standby') OR h.state = 'active' AND h.catalog_xmin IS NULL)
       AND (o.kind = 'prepared' OR (h.since < o.since) IS NOT TRUE)),
@@ -41,6 +42,8 @@ SELECT kind AS holder_kind, holder, datname AS database_name, usename AS role_na
        coalesce(inheritors, 0) AS inheritors, coalesce(elsewhere, false) AS inherited_elsewhere
 FROM (SELECT *, row_number() OVER (PARTITION BY kind ORDER BY greatest(age(held), age(catalog_xmin)) DESC, since) AS place
       FROM true_holder WHERE (since > now() - interval '1 s') IS NOT TRUE) h
-LEFT JOIN (SELECT owner_kind AS kind, owner AS holder, count(*) AS inheritors, bool_or(elsewhere) AS elsewhere
+-- A transaction of under a second is neither listed nor counted: it would come and go between samples.
+LEFT JOIN (SELECT owner_kind AS kind, owner AS holder, bool_or(elsewhere) AS elsewhere,
+                  count(*) FILTER (WHERE (inherited_since > now() - interval '1 s') IS NOT TRUE) AS inheritors
            FROM inheritor GROUP BY 1, 2) i USING (kind, holder)
 WHERE place <= 10

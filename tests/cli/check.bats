@@ -53,6 +53,8 @@ start_standby() {
   sleep 1
   check_gives 0
   churned t
+  echo 'SELECT pg_sleep(0.05)' >brief.sql
+  start_pgbench -f brief.sql
   check_gives 1
   equals "$(found horizon-held holder_kind holder inheritors relation kept_tuples)" "session $holder 1 postgres.public.t 20000"
   equals "$(live_report horizon '.[] | "\(.holder) \(.application)"')" "$holder holder"
