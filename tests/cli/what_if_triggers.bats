@@ -8,8 +8,9 @@ load live
 
 FACTOR=autovacuum_vacuum_scale_factor
 
-teardown_file() {
-  [ ! -e "$BATS_FILE_TMPDIR/server" ] || stop_server
+# A test that needs a server starts its own.
+teardown() {
+  [ -z "${SERVER-}" ] || stop_server
 }
 
 # predicted QUANTITY TABLE FIELD ARGUMENT...
