@@ -3,10 +3,10 @@
 #include "base/timestamp.h"
 #include "store/internal.h"
 
-#define STORED_COLUMNS "id, identity, pid, logged_us, logged_digits"
+#define STORED_COLUMNS "id, identity, pid, logged_us, logged_digits, relation_id"
 
 typedef struct Stored {
-    int64_t id, identity, pid, logged_us, digits;
+    int64_t id, identity, pid, logged_us, digits, relation_id;
 } Stored;
 
 /* The rows that a message could equal. For a new log there are none, and nothing is looked up. */
@@ -32,6 +32,7 @@ struct Dedup {
     int64_t last_id; /* in the table, counting rows that the caller has yet to insert */
     Extent before, added;
     int64_t checked_id;
+    int64_t relation_id; /* of the message that is being checked, or UNKNOWN */
 
     /* A bit for each id that this pass has inserted or matched. */
     uint64_t *claims;
@@ -165,13 +166,18 @@ int64_t dedup_loose_key(const Origin *origin)
     return origin->logged.wall_s << HASH_BITS | (int64_t)(origin->identity % (1U << HASH_BITS));
 }
 
+static bool differ(int64_t a, int64_t b)
+{
+    return a != b && a != UNKNOWN && b != UNKNOWN;
+}
+
 /* One source may lack the pid or the fraction. Milliseconds are the server's own, and exact. */
 static bool can_stand_for(const Dedup *dedup, const Stored *row, const Origin *origin)
 {
-
     if (row->identity != (int64_t)origin->identity || is_claimed(dedup, row->id))
         return false;
-    if (row->pid != origin->pid && row->pid != UNKNOWN && origin->pid != UNKNOWN)
+    bool has_pids = row->pid != UNKNOWN && origin->pid != UNKNOWN;
+    if (has_pids ? row->pid != origin->pid : differ(row->relation_id, dedup->relation_id))
         return false;
     return row->digits != SERVER_DIGITS || origin->logged.digits != SERVER_DIGITS ||
            row->logged_us % US_PER_SECOND == origin->logged.us % US_PER_SECOND;
@@ -190,7 +196,7 @@ static bool next_stored(sqlite3_stmt *statement, Stored *row)
         return false;
     *row = (Stored){column_or_unknown(statement, 0), column_or_unknown(statement, 1),
                     column_or_unknown(statement, 2), column_or_unknown(statement, 3),
-                    column_or_unknown(statement, 4)};
+                    column_or_unknown(statement, 4), column_or_unknown(statement, 5)};
     return true;
 }
 
@@ -287,8 +293,10 @@ static bool find(Dedup *dedup, const Origin *origin, Stored *found, Error *error
             find_by_time(dedup, origin, found, error));
 }
 
-bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error)
+bool dedup_check(Dedup *dedup, const Origin *origin, int64_t relation_id, Novelty *novelty,
+                 Error *error)
 {
+    dedup->relation_id = relation_id;
     const LogTime *logged = &origin->logged;
     bool loose = logged->basis != LOG_TIME_STATED, timed = logged->basis != LOG_TIME_UNKNOWN;
     Stored found = {.id = UNKNOWN};

@@ -27,7 +27,12 @@ typedef enum Novelty {
     NOVELTY_COUNT
 } Novelty;
 
-bool dedup_check(Dedup *dedup, const Origin *origin, Novelty *novelty, Error *error);
+/*
+ * `relation_id` may be UNKNOWN. It tells apart cancellations without a pid, whose identity leaves
+ * out the table, since a copy may lack the CONTEXT that names it.
+ */
+bool dedup_check(Dedup *dedup, const Origin *origin, int64_t relation_id, Novelty *novelty,
+                 Error *error);
 
 /* The row that the last dedup_check matched, or that its caller is to insert. */
 int64_t dedup_checked_id(const Dedup *dedup);

@@ -193,10 +193,11 @@ static bool pass(FactWriter *writer, Provisional *provisional, Error *error)
 
 /* dedup_check, for a fact that is not the provisional one that was due. */
 static bool check_among_provisional(FactWriter *writer, LogFactKind kind, const Origin *origin,
-                                    FactHashes hashes, Novelty *novelty, Error *error)
+                                    int64_t relation_id, FactHashes hashes, Novelty *novelty,
+                                    Error *error)
 {
     return retract(writer, kind, &hashes, error) &&
-           dedup_check(dedup_of(writer, kind), origin, novelty, error) &&
+           dedup_check(dedup_of(writer, kind), origin, relation_id, novelty, error) &&
            (!writer->previewing ||
             provisional_add(writer->provisional[kind], writer->source_id, hashes, *novelty, error));
 }
@@ -305,11 +306,11 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
         if (provisional_is_due(provisional, hashes.content))
             return pass(writer, provisional, error);
         if (!join_transaction(writer, error) ||
-            !check_among_provisional(writer, LOG_FACT_REPORT, &report->origin, hashes, &novelty,
-                                     error))
+            !check_among_provisional(writer, LOG_FACT_REPORT, &report->origin, UNKNOWN, hashes,
+                                     &novelty, error))
             return false;
     } else if (!join_transaction(writer, error) ||
-               !dedup_check(writer->report_dedup, &report->origin, &novelty, error)) {
+               !dedup_check(writer->report_dedup, &report->origin, UNKNOWN, &novelty, error)) {
         return false;
     }
     server_changes(writer)->everything |= novelty == NOVELTY_RETIMED;
@@ -357,6 +358,14 @@ static bool complete_event(FactWriter *writer, const Event *event, Error *error)
             event_rows_complete(writer->events, dedup_checked_id(writer->event_dedup), row, error));
 }
 
+/* UNKNOWN for a name that an earlier reading may have stored in a guessed encoding. */
+static bool relation_to_match(FactWriter *writer, const Event *event, int64_t *id, Error *error)
+{
+    *id = UNKNOWN;
+    return !event->relation.data || event->origin.guessed_identity != 0 ||
+           relations_id(writer->relations, event->relation, id, error);
+}
+
 static bool tells_of_settings(const Event *event)
 {
     return strcmp(event->kind, "setting") == 0 || strcmp(event->kind, "version") == 0 ||
@@ -375,17 +384,20 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
         return (writer->previewing && event->may_be_cut) ||
                (join_transaction(writer, error) && write_event(writer, event, error));
     Novelty novelty;
+    int64_t relation_id;
     Provisional *provisional = writer->provisional[LOG_FACT_EVENT];
     if (provisional_any(provisional)) {
         FactHashes hashes = event_hashes(event);
         if (provisional_is_due(provisional, hashes.content))
             return pass(writer, provisional, error);
         if (!join_transaction(writer, error) ||
-            !check_among_provisional(writer, LOG_FACT_EVENT, &event->origin, hashes, &novelty,
-                                     error))
+            !relation_to_match(writer, event, &relation_id, error) ||
+            !check_among_provisional(writer, LOG_FACT_EVENT, &event->origin, relation_id, hashes,
+                                     &novelty, error))
             return false;
     } else if (!join_transaction(writer, error) ||
-               !dedup_check(writer->event_dedup, &event->origin, &novelty, error)) {
+               !relation_to_match(writer, event, &relation_id, error) ||
+               !dedup_check(writer->event_dedup, &event->origin, relation_id, &novelty, error)) {
         return false;
     }
     server_changes(writer)->settings |= novelty != NOVELTY_KNOWN && tells_of_settings(event);

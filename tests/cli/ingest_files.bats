@@ -196,6 +196,17 @@ report_with_indexes() {
   equals "$(sql 'SELECT count(*), count(relation), name FROM events')" '1|1|vacuum'
 }
 
+@test "without pids, two tables that were cancelled in one second stay two, from any files" {
+  for table in a b c; do
+    printf '2026-03-01 11:00:00 UTC %s\n' 'ERROR:  canceling autovacuum task' \
+      "CONTEXT:  automatic vacuum of table \"d.s.$table\"" >$table.log
+  done
+  avreport ingest a.log b.log c.log
+  cat c.log a.log b.log | avreport ingest -
+  head -n 1 b.log | avreport ingest -
+  equals "$(sql 'SELECT relation FROM events ORDER BY 1' | xargs)" 'd.s.a d.s.b d.s.c'
+}
+
 @test "a paste with one space after its tags names a format" {
   sed 's/LOG:  /LOG: /' "$MADE_UP/version-16.log" >log
   run -0 avreport ingest log

@@ -31,10 +31,10 @@ in_shop() {
 
 # Each table is vacuumed needlessly, slowly, and then cancelled; its name is also an index's.
 hostile_log() {
-  local name n
+  local name n pid=1000
   for name in "$@"; do
     for n in 1 2 3; do
-      made_up 10:0$n:00.000 "$name" removed=1 remain=100000 hits=5900000 elapsed=60.00 pid=$RANDOM \
+      made_up 10:0$n:00.000 "$name" removed=1 remain=100000 hits=5900000 elapsed=60.00 pid=$((++pid)) \
         extra="index \"${name//$'\n'/$'\n\t'}\": pages: 9 in total, 0 newly deleted, 0 currently deleted, 0 reusable"
       cancelled 11:0$n:00.000 "$name"
     done
