@@ -333,37 +333,26 @@ bool fact_writer_add_report(FactWriter *writer, const Report *report, Error *err
     return true;
 }
 
-static bool write_event(FactWriter *writer, const Event *event, Error *error)
+/* Joins the transaction, since the table's name may have to be added. */
+static bool prepare_event_row(FactWriter *writer, const Event *event, EventRow *row, Error *error)
 {
-    EventRow row = {event, writer->server_id, writer->source_id, UNKNOWN};
-    if (event->relation.data &&
-        !relations_id(writer->relations, event->relation, &row.relation_id, error))
+    if (!join_transaction(writer, error))
         return false;
-    if (!event->thinned)
-        return event_rows_insert(writer->events, row, error);
+    *row = (EventRow){event, writer->server_id, writer->source_id, UNKNOWN};
+    return !event->relation.data ||
+           relations_id(writer->relations, event->relation, &row->relation_id, error);
+}
+
+static bool merge_event(FactWriter *writer, const Event *event, Error *error)
+{
+    EventRow row;
     bool inserted;
-    if (!event_rows_merge(writer->events, row, &inserted, error))
+    if (!prepare_event_row(writer, event, &row, error) ||
+        !event_rows_merge(writer->events, row, &inserted, error))
         return false;
     if (inserted)
         dedup_skip_id(writer->event_dedup);
     return true;
-}
-
-/* The stored copy may have come from a log without the CONTEXT. */
-static bool complete_event(FactWriter *writer, const Event *event, Error *error)
-{
-    EventRow row = {.event = event};
-    return !event->relation.data ||
-           (relations_id(writer->relations, event->relation, &row.relation_id, error) &&
-            event_rows_complete(writer->events, dedup_checked_id(writer->event_dedup), row, error));
-}
-
-/* UNKNOWN for a name that an earlier reading may have stored in a guessed encoding. */
-static bool relation_to_match(FactWriter *writer, const Event *event, int64_t *id, Error *error)
-{
-    *id = UNKNOWN;
-    return !event->relation.data || event->origin.guessed_identity != 0 ||
-           relations_id(writer->relations, event->relation, id, error);
 }
 
 static bool tells_of_settings(const Event *event)
@@ -381,28 +370,30 @@ bool fact_writer_add_event(FactWriter *writer, const Event *event, Error *error)
         return true;
     /* A merge cannot be taken back, so a preview leaves out what later bytes could change. */
     if (event->thinned)
-        return (writer->previewing && event->may_be_cut) ||
-               (join_transaction(writer, error) && write_event(writer, event, error));
-    Novelty novelty;
-    int64_t relation_id;
+        return (writer->previewing && event->may_be_cut) || merge_event(writer, event, error);
     Provisional *provisional = writer->provisional[LOG_FACT_EVENT];
-    if (provisional_any(provisional)) {
-        FactHashes hashes = event_hashes(event);
-        if (provisional_is_due(provisional, hashes.content))
-            return pass(writer, provisional, error);
-        if (!join_transaction(writer, error) ||
-            !relation_to_match(writer, event, &relation_id, error) ||
-            !check_among_provisional(writer, LOG_FACT_EVENT, &event->origin, relation_id, hashes,
-                                     &novelty, error))
-            return false;
-    } else if (!join_transaction(writer, error) ||
-               !relation_to_match(writer, event, &relation_id, error) ||
-               !dedup_check(writer->event_dedup, &event->origin, relation_id, &novelty, error)) {
+    bool among_provisional = provisional_any(provisional);
+    FactHashes hashes = among_provisional ? event_hashes(event) : (FactHashes){0};
+    if (among_provisional && provisional_is_due(provisional, hashes.content))
+        return pass(writer, provisional, error);
+    EventRow row;
+    if (!prepare_event_row(writer, event, &row, error))
         return false;
-    }
+    /* An earlier reading may have stored the name in a guessed encoding, under another id. */
+    int64_t relation_id = event->origin.guessed_identity != 0 ? UNKNOWN : row.relation_id;
+    Novelty novelty;
+    bool ok = among_provisional
+                  ? check_among_provisional(writer, LOG_FACT_EVENT, &event->origin, relation_id,
+                                            hashes, &novelty, error)
+                  : dedup_check(writer->event_dedup, &event->origin, relation_id, &novelty, error);
+    if (!ok)
+        return false;
     server_changes(writer)->settings |= novelty != NOVELTY_KNOWN && tells_of_settings(event);
-    return novelty == NOVELTY_NEW ? write_event(writer, event, error)
-                                  : complete_event(writer, event, error);
+    if (novelty == NOVELTY_NEW)
+        return event_rows_insert(writer->events, row, error);
+    /* The stored copy may have come from a log without the CONTEXT. */
+    return !event->relation.data ||
+           event_rows_complete(writer->events, dedup_checked_id(writer->event_dedup), row, error);
 }
 
 bool fact_writer_commit(FactWriter *writer, Error *error)
