@@ -107,9 +107,10 @@ static void open_level(JsonSplitter *self, bool is_array)
 /* {"field": "message", "value": "text"} in a list stands for "message": "text". */
 static bool fold_pair(JsonSplitter *self, const JsonLevel *level)
 {
+    if (self->field_count != level->first_field + 2 || self->depth < 2)
+        return false;
     JsonField *pair = self->fields + level->first_field;
-    if (self->field_count != level->first_field + 2 || self->depth < 2 ||
-        !slice_equals(text_of(self, pair[1].key), SLICE("value")) ||
+    if (!slice_equals(text_of(self, pair[1].key), SLICE("value")) ||
         !(slice_equals(text_of(self, pair[0].key), SLICE("field")) ||
           slice_equals(text_of(self, pair[0].key), SLICE("key"))))
         return false;
