@@ -133,6 +133,7 @@ state_freeze_debt() {
 # The failsafe trips at 1.05 times autovacuum_freeze_max_age at the earliest. Only the one table's
 # vacuums are logged, or the catalogs of four databases would fill the log.
 state_failsafe() {
+    ((major >= 14)) || return 0
     cluster_start autovacuum_freeze_max_age=100000 vacuum_failsafe_age=0 log_autovacuum_min_duration=-1
     make_bloated_table archive 300000 'log_autovacuum_min_duration = 0'
     sql -d postgres -c 'VACUUM FREEZE' -c '\connect template1' -c 'VACUUM FREEZE'
@@ -182,6 +183,7 @@ state_parallel_autovacuum() {
 }
 
 state_budget_overrun() {
+    ((major >= 15)) || return 0 # before, VERBOSE prints no buffer counts
     cluster_start log_min_messages=info vacuum_cost_delay=100ms autovacuum=off \
         max_parallel_maintenance_workers=4 min_parallel_index_scan_size=0 "${delay_timing[@]}"
     make_wide_table
