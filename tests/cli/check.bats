@@ -136,7 +136,9 @@ start_standby() {
 }
 
 @test "a table that is mostly dead is not ok because its trigger is higher still" {
-  filled t 60000 'WITH (autovacuum_vacuum_scale_factor = 20, autovacuum_vacuum_threshold = 5000000)'
+  # An ANALYZE during an update could count both versions of a row as live.
+  filled t 60000 'WITH (autovacuum_vacuum_scale_factor = 20, autovacuum_vacuum_threshold = 5000000,
+    autovacuum_analyze_threshold = 5000000)'
   churned t
   check_gives 0
   equals "$(found late-trigger severity)" info
