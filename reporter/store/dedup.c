@@ -32,7 +32,6 @@ struct Dedup {
     int64_t last_id; /* in the table, counting rows that the caller has yet to insert */
     Extent before, added;
     int64_t checked_id;
-    int64_t relation_id; /* of the message that is being checked, or UNKNOWN */
 
     /* A bit for each id that this pass has inserted or matched. */
     uint64_t *claims;
@@ -172,31 +171,26 @@ static bool differ(int64_t a, int64_t b)
 }
 
 /* One source may lack the pid or the fraction. Milliseconds are the server's own, and exact. */
-static bool can_stand_for(const Dedup *dedup, const Stored *row, const Origin *origin)
+static bool can_stand_for(const Dedup *dedup, const Stored *row, const Origin *origin,
+                          int64_t relation_id)
 {
     if (row->identity != (int64_t)origin->identity || is_claimed(dedup, row->id))
         return false;
     bool has_pids = row->pid != UNKNOWN && origin->pid != UNKNOWN;
-    if (has_pids ? row->pid != origin->pid : differ(row->relation_id, dedup->relation_id))
+    if (has_pids ? row->pid != origin->pid : differ(row->relation_id, relation_id))
         return false;
     return row->digits != SERVER_DIGITS || origin->logged.digits != SERVER_DIGITS ||
            row->logged_us % US_PER_SECOND == origin->logged.us % US_PER_SECOND;
-}
-
-static int64_t column_or_unknown(sqlite3_stmt *statement, int column)
-{
-    return sqlite3_column_type(statement, column) == SQLITE_NULL
-               ? UNKNOWN
-               : sqlite3_column_int64(statement, column);
 }
 
 static bool next_stored(sqlite3_stmt *statement, Stored *row)
 {
     if (sqlite3_step(statement) != SQLITE_ROW)
         return false;
-    *row = (Stored){column_or_unknown(statement, 0), column_or_unknown(statement, 1),
-                    column_or_unknown(statement, 2), column_or_unknown(statement, 3),
-                    column_or_unknown(statement, 4), column_or_unknown(statement, 5)};
+    *row =
+        (Stored){store_integer_or(statement, 0, UNKNOWN), store_integer_or(statement, 1, UNKNOWN),
+                 store_integer_or(statement, 2, UNKNOWN), store_integer_or(statement, 3, UNKNOWN),
+                 store_integer_or(statement, 4, UNKNOWN), store_integer_or(statement, 5, UNKNOWN)};
     return true;
 }
 
@@ -222,7 +216,8 @@ static bool end_lookup(Dedup *dedup, sqlite3_stmt *statement, Error *error)
 }
 
 /* Both leave `found` alone if there is no such row. */
-static bool find_loosely(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
+static bool find_loosely(Dedup *dedup, const Origin *origin, int64_t relation_id, Stored *found,
+                         Error *error)
 {
     int64_t key = dedup_loose_key(origin);
     if (!start_lookup(dedup, &dedup->by_loose_key, "loose_key = ?2 AND id > ?3 ORDER BY id", key,
@@ -239,7 +234,7 @@ static bool find_loosely(Dedup *dedup, const Origin *origin, Stored *found, Erro
         all_claimed &= is_claimed(dedup, row.id);
         if (all_claimed)
             run->last_id = row.id;
-        else if (can_stand_for(dedup, &row, origin))
+        else if (can_stand_for(dedup, &row, origin, relation_id))
             *found = row;
     }
     return end_lookup(dedup, dedup->by_loose_key, error);
@@ -259,7 +254,8 @@ static bool load_second(Dedup *dedup, int64_t second, Error *error)
     return end_lookup(dedup, dedup->by_second, error);
 }
 
-static bool find_by_time(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
+static bool find_by_time(Dedup *dedup, const Origin *origin, int64_t relation_id, Stored *found,
+                         Error *error)
 {
     int64_t second = origin->logged.us / US_PER_SECOND;
     if (second < dedup->before.first_s || second > dedup->before.last_s)
@@ -269,7 +265,7 @@ static bool find_by_time(Dedup *dedup, const Origin *origin, Stored *found, Erro
     /* A log that is read again has its messages in the same order. */
     for (size_t tried = 0; tried < dedup->row_count && found->id == UNKNOWN; tried++) {
         const Stored *row = &dedup->rows[dedup->next_row++ % dedup->row_count];
-        if (can_stand_for(dedup, row, origin))
+        if (can_stand_for(dedup, row, origin, relation_id))
             *found = *row;
     }
     return true;
@@ -284,25 +280,26 @@ static bool retime(Dedup *dedup, int64_t id, int64_t logged_us, Error *error)
     return ok;
 }
 
-static bool find(Dedup *dedup, const Origin *origin, Stored *found, Error *error)
+static bool find(Dedup *dedup, const Origin *origin, int64_t relation_id, Stored *found,
+                 Error *error)
 {
     LogTimeBasis basis = origin->logged.basis;
     return (basis == LOG_TIME_STATED || !dedup->before.any_loose ||
-            find_loosely(dedup, origin, found, error)) &&
+            find_loosely(dedup, origin, relation_id, found, error)) &&
            (basis == LOG_TIME_UNKNOWN || found->id != UNKNOWN ||
-            find_by_time(dedup, origin, found, error));
+            find_by_time(dedup, origin, relation_id, found, error));
 }
 
 bool dedup_check(Dedup *dedup, const Origin *origin, int64_t relation_id, Novelty *novelty,
                  Error *error)
 {
-    dedup->relation_id = relation_id;
     const LogTime *logged = &origin->logged;
     bool loose = logged->basis != LOG_TIME_STATED, timed = logged->basis != LOG_TIME_UNKNOWN;
     Stored found = {.id = UNKNOWN};
     Origin guessed = {*logged, origin->pid, .identity = origin->guessed_identity};
-    if (!find(dedup, origin, &found, error) ||
-        (found.id == UNKNOWN && guessed.identity != 0 && !find(dedup, &guessed, &found, error)))
+    if (!find(dedup, origin, relation_id, &found, error) ||
+        (found.id == UNKNOWN && guessed.identity != 0 &&
+         !find(dedup, &guessed, relation_id, &found, error)))
         return false;
     int64_t second = logged->us / US_PER_SECOND;
     if (found.id == UNKNOWN)

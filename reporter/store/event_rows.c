@@ -93,13 +93,6 @@ static int64_t minute_key(Origin origin)
     return dedup_loose_key(&origin);
 }
 
-static int64_t number_at(sqlite3_stmt *statement, int column, int64_t if_null)
-{
-    return sqlite3_column_type(statement, column) == SQLITE_NULL
-               ? if_null
-               : sqlite3_column_int64(statement, column);
-}
-
 /* Another copy of the log may lack the pid or the fraction. */
 static bool is_same_message(const Event *a, const Event *b)
 {
@@ -133,16 +126,16 @@ static bool load_minute(EventRows *rows, EventRow row, StoredMinute *minute, Err
     sqlite3_bind_int64(find, 2, minute_key(*origin));
     sqlite3_bind_int64(find, 3, (int64_t)origin->identity);
     while (minute->count < 2 && sqlite3_step(find) == SQLITE_ROW) {
-        int64_t us = number_at(find, 1, origin->logged.us);
+        int64_t us = store_integer_or(find, 1, origin->logged.us);
         int64_t shift_us = (origin->logged.us / US_PER_MINUTE - us / US_PER_MINUTE) * US_PER_MINUTE;
         if (shift_us != 0 && origin->logged.basis == LOG_TIME_STATED)
             continue; /* the hour that repeats when summer time ends */
         const char *message = (const char *)sqlite3_column_text(find, 5);
         Event stored = {
-            .origin = {.logged = {.digits = (int)number_at(find, 2, origin->logged.digits),
+            .origin = {.logged = {.digits = (int)store_integer_or(find, 2, origin->logged.digits),
                                   .us = us + shift_us},
-                       .pid = number_at(find, 3, UNKNOWN)},
-            .amount = number_at(find, 4, UNKNOWN),
+                       .pid = store_integer_or(find, 3, UNKNOWN)},
+            .amount = store_integer_or(find, 4, UNKNOWN),
             .message = slice_of(message ? message : "")};
         minute->shift_us = shift_us;
         minute->ids[minute->count] = sqlite3_column_int64(find, 0);

@@ -39,6 +39,9 @@ void store_forbid_commits(Store *store);
 /* Copies text. Returns SQLite's status. */
 int store_bind(sqlite3_stmt *statement, int index, Value value);
 
+/* A column of the statement's present row. */
+int64_t store_integer_or(sqlite3_stmt *statement, int column, int64_t if_null);
+
 typedef enum SchemaState {
     SCHEMA_OUTDATED, /* or the file is empty */
     SCHEMA_CURRENT,

@@ -48,6 +48,13 @@ bool store_step_with(Store *store, sqlite3_stmt *statement, const Value *values,
     return store_step(store, statement, error);
 }
 
+int64_t store_integer_or(sqlite3_stmt *statement, int column, int64_t if_null)
+{
+    return sqlite3_column_type(statement, column) == SQLITE_NULL
+               ? if_null
+               : sqlite3_column_int64(statement, column);
+}
+
 bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
                           sqlite3_stmt **statement, Error *error)
 {
