@@ -209,6 +209,14 @@ TABLE
   done
 }
 
+@test "the period starts with the first run, wherever in a second that lies" {
+  for end in 00.100 00.450 00.620 00.990; do
+    made_up "10:00:$end" shop.public.a hits=20000 elapsed=0.40 cpu=0.01 | ingest_made_up --server "at$end"
+    between "$(field summary '.[].busy_workers' --server "at$end")" 0.99 1.01
+    between "$(field summary '.[] | .budget_ratio * .budget_per_s' --server "at$end")" 49380 49385 # in 405 ms
+  done
+}
+
 @test "a run's shares of time add up, and measured time outranks estimated sleep" {
   made_up 10:00:00 shop.public.t hits=900000 elapsed=10.00 cpu=2.00 extra='I/O timings: read: 6000.000 ms, write: 0.000 ms' |
     sed 's/system: 0.00/system: 4.00/' |
