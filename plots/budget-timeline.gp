@@ -22,8 +22,9 @@
 #: title
 #   SELECT 'How much of the cost budget does autovacuum use?',
 #          iif(count(*) > 1 OR budget_ratio IS NULL, 'Cost per second' || place || '.',
-#              printf('Over the period, the workers%s spent %s the budget that they share.', place,
-#                     readable(budget_ratio, 'ratio')))
+#              printf('Over the period, the workers%s spent %s the %sbudget that they share.', place,
+#                     readable(budget_ratio, 'ratio'),
+#                     CASE WHEN assumed_per_s NOT NULL THEN 'inferred ' WHEN budget_assumed THEN 'assumed ' END))
 #          || ' Manual vacuums and tables with their own cost settings come on top.'
 #   FROM scope_load, chart_source
 

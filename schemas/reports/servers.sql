@@ -3,7 +3,7 @@
 
 CREATE TEMP TABLE server_row AS
 SELECT s.*, coalesce(sampled_major, l.major) AS major, l.version_assumed AND sampled_major IS NULL AS version_assumed,
-       iif(l.budget_source = 'floor', NULL, l.budget_ratio) AS budget_ratio,
+       l.budget_ratio,
        coalesce(s.polled_workers, l.busy_workers) AS busy_workers,
        nullif(max(coalesce(l.last_us, 0), coalesce(s.sampled_us, 0)), 0) AS newest_us,
        (SELECT sum(reports) FILTER (WHERE NOT is_analyze) FROM scope_totals WHERE server_id = s.server_id) AS vacuums,

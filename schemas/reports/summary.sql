@@ -92,7 +92,7 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
                                       || ' which do not fit the assumed %s.', iif(budget_source = 'floor', 'at least', 'about'),
                                       readable(round(budget_per_s)), readable(assumed_per_s))
                      END
-                     || coalesce(iif(budget_source = 'floor', NULL, ' The workers that share it spent ')
+                     || coalesce(' The workers that share it spent '
                                  || iif(budget_ratio > 0 AND budget_ratio < 0.001, 'under 0.1%',
                                         iif(partial OR uncounted, 'at least ', '')
                                         || readable(100 * nullif(budget_ratio, 0), 'pct')) || ' of it'
@@ -181,7 +181,7 @@ SELECT workload, variant, params, metric, n, mean, least, most, caveat FROM outc
 -- @records
 SELECT server, verdict, criticals, warnings, hints, datetime(first_us / 1000000, 'unixepoch') AS since,
        datetime(last_us / 1000000, 'unixepoch') AS until, vacuums, analyzes, tables, cost, duration_ms, longest_ms,
-       tuples_removed, budget_per_s, budget_assumed, iif(budget_source = 'floor', NULL, budget_ratio) AS budget_ratio,
+       tuples_removed, budget_per_s, budget_assumed, budget_ratio,
        iif(budget_source = 'floor', NULL, active_ratio) AS active_ratio, busy_workers, peak_workers,
        max_workers, workers_assumed, partial AS lower_bounds, status, next_step, assumed_per_s NOT NULL AS budget_inferred,
        budget_source = 'floor' AS budget_is_floor, dead_removed AS dead_tuples_removed, analyze_pct AS analyze_time_pct,

@@ -161,9 +161,11 @@ complaint() {
   equals "$(summary budget_inferred budget_is_floor budget_ratio) $(alarms) $(finding budget-overrun id)" '1 1 null  '
   between "$(summary budget_per_s)" 1990000 2000000
   contains "$(said report)" 'budget is at least'
+  contains "$(avreport plot budget-timeline -o -)" 'Cost per second. Manual vacuums'
   equals "$(avreport report slowest --format json | jq -c 'map(.sleep_pct) | unique')" '[null]'
   ingest_story throttled-20ms.log
   equals "$(summary budget_per_s budget_is_floor) $(figures throttled budget_inferred_from)" '10000 0 old default'
+  contains "$(avreport plot budget-timeline -o -)" 'the inferred budget that they share'
   ingest_story healthy-cpu-bound.log
   equals "$(summary budget_per_s budget_inferred)" '100000 0'
 }
