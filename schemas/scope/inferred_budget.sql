@@ -5,7 +5,7 @@
 --           runs keep to the 20 ms delay of 11 and older; steady rate: they keep to some other pace
 -- @needs scope_last_period
 -- @threshold least_ms 100        a shorter run's times are too coarse
--- @threshold most_runs 20000     the newest
+-- @threshold most_runs 20000     those stored last
 -- @threshold higher_factor 1.25  times the assumed budget, to disprove it
 -- @threshold lower_factor 0.4    oversleep on a busy machine alone can halve the pace
 -- @threshold idle_share 0.8      of a run that only the throttle holds back
@@ -23,14 +23,15 @@ run AS MATERIALIZED (
            -- `elapsed` is cut to 10 ms.
            max(1000 * r.elapsed_s + 10 - r.busy_ms, 10) AS idle_ms, r.cost / coalesce(r.share, 1) AS shared_cost,
            r.cost - never_slept_cost(a.auto_limit, r.index_count, r.pages_removed, g.page_miss) AS slept_cost
-    FROM (SELECT report_id FROM (SELECT 1 FROM assumed LIMIT 1) CROSS JOIN report_cache
-          WHERE duration_ms >= :least_ms AND no_ratio IS NULL ORDER BY report_id DESC) c
+    FROM report_cache c
     CROSS JOIN scope_period r ON r.id = c.report_id
     CROSS JOIN assumed a ON a.server_id = r.server_id
     CROSS JOIN settings_period g ON g.id = r.period_id
-    WHERE r.is_vacuum AND r.balanced AND r.budget_per_s = a.assumed_per_s
+    WHERE c.no_ratio IS NULL AND c.duration_ms >= :least_ms
+      AND r.is_vacuum AND r.balanced AND r.budget_per_s = a.assumed_per_s
       AND coalesce(r.workers_launched, 0) = 0 AND r.limit_not_kept IS NOT 1
-    LIMIT :most_runs),
+    -- A limit of 0 saves the scan.
+    ORDER BY c.report_id DESC LIMIT :most_runs * EXISTS (SELECT * FROM assumed)),
 table_floor AS (
     SELECT server_id, max(1000.0 * slept_cost / idle_ms) AS per_s,
            row_number() OVER (PARTITION BY server_id ORDER BY max(1.0 * slept_cost / idle_ms) DESC) AS place

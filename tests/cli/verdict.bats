@@ -170,6 +170,16 @@ complaint() {
   equals "$(summary budget_per_s budget_inferred)" '100000 0'
 }
 
+@test "a budget is inferred from the newest runs, however many came before" {
+  # 20,000 runs that fit the assumed budget, one every two seconds.
+  vacuum 00:00:00.000 7 t 90000 1.00 | awk '{ report = report $0 "\n" } END {
+    for (s = 2; s <= 40000; s += 2)
+      printf "2026-03-01 %02d:%02d:%02d%s", s / 3600, s / 60 % 60, s % 60, substr(report, 20) }' | avreport ingest -
+  equals "$(summary vacuums budget_inferred)" '20000 0'
+  for n in 1 2; do vacuum 12:0$n:00.000 7 t$n 20000000 10.00; done | avreport ingest -
+  equals "$(summary budget_inferred budget_is_floor)" '1 1'
+}
+
 @test "runs that slept under another budget than the table has now are not held against it" {
   ingest_story table-option.log --set shop.public.orders:autovacuum_vacuum_cost_limit=5000 \
     --set shop.public.orders:autovacuum_vacuum_cost_delay=2
