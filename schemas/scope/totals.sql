@@ -27,11 +27,11 @@ FROM (SELECT t.*,
                    sum(duration_ms) AS duration_ms, max(duration_ms) AS longest_ms, id AS longest_id,
                    sum(tuples_removed) AS tuples_removed, sum(dead_removed) AS dead_removed, sort_key & 64 AS futile,
                    value_at_highest(id, moment) AS last_id,
-                   value_at_highest(iif(lists_indexes, id, NULL), moment) AS last_indexed_id,
+                   value_at_highest(id, moment) FILTER (WHERE index_count > 0) AS last_indexed_id,
                    value_at_highest(tuples_per_page, tuples_per_page) AS peak_tuples_per_page
             -- The LIMIT makes SQLite work out each column once, and sort only those.
-            FROM (SELECT id, coalesce(logged_us, id) AS moment, duration_ms, cost, tuples_removed, dead_removed,
-                         index_count > 0 AS lists_indexes,
+            FROM (SELECT id, coalesce(logged_us, id) AS moment, duration_ms, cost, tuples_removed,
+                         iif(is_analyze, NULL, dead_removed) AS dead_removed, index_count,
                          iif(is_analyze, NULL, 1.0 * (tuples_remain + dead_removed) / (pages_remain + pages_removed))
                              AS tuples_per_page,
                          (relation_id << 40) | (coalesce(CAST(budget_per_s AS INTEGER), 0) % 4093 << 28) | (period_id << 7)

@@ -10,9 +10,11 @@
 CREATE VIEW report_times AS
 SELECT *,
        max(0, min(coalesce(delay_ms, owed_ms), duration_ms - busy_ms)) AS sleep_ms,
-       max(tuples_removed, coalesce(dead_items, 0)) AS dead_work,
-       max(tuples_removed, iif(indexes_bypassed, 0, coalesce(dead_items, 0))) AS dead_removed,
-       CASE WHEN delay_ms > duration_ms / 2 AND duration_ms >= 1000
+       iif(dead_items > tuples_removed, dead_items, tuples_removed) AS dead_work,
+       iif(dead_items > tuples_removed AND indexes_bypassed IS NOT 1, dead_items, tuples_removed) AS dead_removed,
+       -- The first case only saves time: most runs are short and have no ratio.
+       CASE WHEN no_ratio NOT NULL AND duration_ms < 1000 THEN NULL
+            WHEN duration_ms >= 1000 AND delay_ms > duration_ms / 2
             THEN iif(delay_ms > 1.25 * duration_ms, 'overrun', 'throttle')
             WHEN over_budget THEN 'overrun'
             WHEN duration_ms IS NULL OR duration_ms < 1000 THEN NULL
