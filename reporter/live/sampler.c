@@ -282,14 +282,16 @@ bool sampler_take_briefly(Sampler *sampler, Store *store, double duration_s, dou
     if (!sampler_read_tables(sampler, store, start_s + limit_s, error))
         return false;
     double now_s = timestamp_monotonic_s(), reading_s = now_s - start_s;
+    /* With too few polls, a vacuum that is mostly asleep would go unseen. */
+    double least_polling_s = fmin(LEAST_POLLING_S, duration_s);
     if (2 * reading_s > duration_s)
-        return sampler_poll_until(sampler, store, BRIEF_PAUSE_S,
-                                  now_s + fmin(LEAST_POLLING_S, duration_s), error) &&
+        return sampler_poll_until(sampler, store, BRIEF_PAUSE_S, now_s + least_polling_s, error) &&
                sampler_store(sampler, store, NULL_VALUE, error);
     if (!sampler_store(sampler, store, NULL_VALUE, error))
         return false;
     /* The last sample takes as long as the first. */
-    double last_poll_s = start_s + duration_s - (timestamp_monotonic_s() - start_s);
+    now_s = timestamp_monotonic_s();
+    double last_poll_s = fmax(start_s + duration_s - (now_s - start_s), now_s + least_polling_s);
     return sample_between(sampler, store, start_s, duration_s, reading_s, error) &&
            sampler_poll_until(sampler, store, poll_pause_s(duration_s), last_poll_s, error) &&
            sampler_read_tables(sampler, store, start_s + limit_s + LEAST_POLLING_S, error) &&

@@ -208,6 +208,12 @@ start_standby() {
   ask 'SET deadlock_timeout = 10' 'DROP TABLE t, u, v, waiting'
 }
 
+@test "reading the tables does not use up the time for watching the vacuums" {
+  check_gives 0 --results results.db
+  # A server that is slow to read gets one sample, with all of the watching.
+  equals "$(sql 'SELECT count(*) = 1 OR max(sampled_us) - min(sampled_us) >= 800000 FROM server_sample')" 1
+}
+
 @test "a throttle is traced to ALTER DATABASE" {
   ask 'ALTER DATABASE postgres SET vacuum_cost_limit = 1'
   set_server autovacuum_vacuum_cost_delay=100
