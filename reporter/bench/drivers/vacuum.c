@@ -59,11 +59,6 @@ static StepState connect_client(TrialRun *run, Error *error)
     return step_done_if(ok && probes_start(run, run->clients.items[load->first_client], error));
 }
 
-static StepState release_client(TrialRun *run, Error *error)
-{
-    return step_done_if(load_release(run->part, error));
-}
-
 static StepState await_client(TrialRun *run, Error *error)
 {
     bool arrived = false;
@@ -92,8 +87,8 @@ static bool close_vacuum(TrialRun *run, bool ok, Error *error)
 static const DuetPart steps = {
     .open = open_vacuum,
     .round_count = round_count,
-    .round_steps =
-        (const DuetStep[]){prepare, connect_client, release_client, await_client, finish, NULL},
+    .round_steps = (const DuetStep[]){prepare, connect_client, duet_release_clients, await_client,
+                                      finish, NULL},
     .close = close_vacuum,
 };
 

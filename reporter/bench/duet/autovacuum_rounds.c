@@ -27,10 +27,10 @@ typedef struct Database {
 } Database;
 
 typedef struct Side {
+    Load load; /* first, for duet_release_clients */
     Pauser pauser;
     WorkerMeter meter;
-    FamilyMeter family; /* from the moment at which pg_class was locked */
-    Load load;
+    FamilyMeter family;  /* from the moment at which pg_class was locked */
     Database *databases; /* one for each of the trial's schemas */
     double naptime_s;
     double max_workers;
@@ -91,12 +91,6 @@ static StepState connect_clients(TrialRun *run, Error *error)
                            .held = true};
     return step_done_if((run->round != WARM_UP_ROUNDS + 1 || probes_start(run, 0, error)) &&
                         load_start(&side->load, run, options, error));
-}
-
-static StepState release_clients(TrialRun *run, Error *error)
-{
-    Side *side = run->part;
-    return step_done_if(load_release(&side->load, error));
 }
 
 static StepState await_clients(TrialRun *run, Error *error)
@@ -271,8 +265,8 @@ const DuetPart autovacuum_duet = {
     .open = open_side,
     .settle = settle,
     .round_count = round_count,
-    .round_steps =
-        (const DuetStep[]){connect_clients, release_clients, await_clients, fill_page_cache, NULL},
+    .round_steps = (const DuetStep[]){connect_clients, duet_release_clients, await_clients,
+                                      fill_page_cache, NULL},
     .needs_pass = needs_pass,
     .pass_steps = (const DuetStep[]){lock_databases, gather_workers, stop_postmaster,
                                      release_workers, await_workers, end_pass, NULL},

@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/timestamp.h"
+#include "bench/drivers/load.h"
 #include "bench/duet/free_run.h"
 #include "bench/platform.h"
 #include "bench/probes/probe.h"
@@ -78,6 +79,11 @@ bool duet_run_rounds(const DuetPart *part, TrialRun *sides, size_t count, size_t
         ok = run_round(part, sides, count, error);
     }
     return ok;
+}
+
+StepState duet_release_clients(TrialRun *run, Error *error)
+{
+    return step_done_if(load_release(run->part, error));
 }
 
 /* Epochs move on to the next core in twos, so that each core sees both orders of the sides. */

@@ -52,6 +52,9 @@ bool duet_check(Error *error);
  */
 bool duet_run(TrialRun *sides, size_t count, Error *error);
 
+/* A step for any part whose state begins with a held Load. */
+StepState duet_release_clients(TrialRun *run, Error *error);
+
 /* For a step: confines the side's server to the epoch's core. */
 bool duet_pin(const TrialRun *side, Error *error);
 

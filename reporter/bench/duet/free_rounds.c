@@ -20,7 +20,7 @@ enum {
 static const double LAUNCH_GAP_S = 0.11;
 
 typedef struct Side {
-    Load load;
+    Load load; /* first, for duet_release_clients */
     WorkerMeter meter;
     double databases; /* the trial's, postgres and template1 */
     double cycle_s;   /* in which the launcher starts a worker for each database, if it may */
@@ -64,12 +64,6 @@ static StepState connect_clients(TrialRun *run, Error *error)
 static StepState start_probes(TrialRun *run, Error *error)
 {
     return step_done_if(run->probes || probes_start(run, 0, error));
-}
-
-static StepState release_clients(TrialRun *run, Error *error)
-{
-    Side *side = run->part;
-    return step_done_if(load_release(&side->load, error));
 }
 
 static StepState await_clients(TrialRun *run, Error *error)
@@ -132,7 +126,7 @@ static bool close_side(TrialRun *run, bool ok, Error *error)
 const DuetPart autovacuum_free_rounds = {
     .open = open_side,
     .round_count = round_count,
-    .round_steps = (const DuetStep[]){start_probes, connect_clients, release_clients, await_clients,
-                                      await_turns, await_workers, NULL},
+    .round_steps = (const DuetStep[]){start_probes, connect_clients, duet_release_clients,
+                                      await_clients, await_turns, await_workers, NULL},
     .close = close_side,
 };
