@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "model/statement.h"
 
 bool holder_must_stay(const ServerState *server, const Holder *holder)
 {
@@ -28,19 +29,12 @@ bool holder_detects_conflicts(const Holder *holder)
     return holder->kind == HOLDER_SLOT && same_text(holder->row.holder, "pg_conflict_detection");
 }
 
-/* psql reads a name with "=" or a quote as something else, but takes any name in a URI. */
 static void add_connect(Finding *finding, const char *database)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
-    Buffer name = {0};
-    for (const char *c = database; *c; c++)
-        if (strchr(plain, *c))
-            buffer_append_char(&name, *c);
-        else
-            buffer_printf(&name, "%%%02X", (unsigned char)*c);
-    finding_sql(finding, true, "\\connect -reuse-previous=on postgresql:///%s",
-                buffer_string(&name));
-    buffer_free(&name);
+    Buffer command = {0};
+    statement_connect_to(&command, database);
+    finding_sql(finding, true, "%s", buffer_string(&command));
+    buffer_free(&command);
 }
 
 void holder_add_steps(Finding *finding, const Holder *holder)

@@ -153,6 +153,16 @@ static bool same_binary(const Lineup *lineup, const Variant *one, const Variant 
     return one->build == other->build || (first && second && strcmp(first, second) == 0);
 }
 
+static bool same_table_changes(const Variant *one, const Variant *other)
+{
+    bool same = one->table_databases.count == other->table_databases.count;
+    for (size_t i = 0; same && i < one->table_databases.count; i++)
+        same = same_text(one->table_databases.items[i], other->table_databases.items[i]) &&
+               same_text(one->table_changes.names.items[i], other->table_changes.names.items[i]) &&
+               same_text(one->table_changes.values.items[i], other->table_changes.values.items[i]);
+    return same;
+}
+
 /* Without this remark, a forgotten `make install` would read as "no difference". */
 static void note_twin(const Lineup *lineup, const Plan *plan, const TrialSpec *spec, Trial *trial)
 {
@@ -163,7 +173,7 @@ static void note_twin(const Lineup *lineup, const Plan *plan, const TrialSpec *s
             same_settings(&other->settings, &spec->settings) &&
             same_settings(&lineup_server(lineup, other->variant)->defaults,
                           &lineup_server(lineup, spec->variant)->defaults) &&
-            same_settings(&other->variant->table_changes, &spec->variant->table_changes)) {
+            same_table_changes(other->variant, spec->variant)) {
             trial_note(trial, TRIAL_FACT_WARNING, "twin",
                        "same binary and settings: %s and %s, so expect no difference between them",
                        other->variant->name, spec->variant->name);

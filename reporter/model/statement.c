@@ -125,28 +125,30 @@ static void append_statement(Buffer *out, const char *command, const TableName *
     buffer_append_string(out, " \\gexec\n");
 }
 
-/*
- * An odd name is quoted for libpq, then as an identifier, and then for psql, which reads escapes.
- */
+#define PLAIN_IN_URI "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+
+void statement_database_word(Buffer *out, const char *database)
+{
+    for (const unsigned char *byte = (const unsigned char *)database; *byte; byte++)
+        buffer_printf(out, strchr(PLAIN_IN_URI, *byte) ? "%c" : "%%%02X", *byte);
+}
+
+/* psql reads a name with "=" or a quote as something else, but takes any name in a URI. */
+void statement_connect_to(Buffer *out, const char *database)
+{
+    bool is_plain = database[0] != '-' && !database[strspn(database, PLAIN_IN_URI)];
+    buffer_append_string(out, is_plain ? "\\connect " : "\\connect " CONNECT_BY_URI);
+    statement_database_word(out, database);
+}
+
 void statement_connect(Buffer *out, const TableName *name)
 {
-    const char *database = name->database;
-    if (!database) {
+    if (!name->database) {
         statement_name_database(out, name);
         return;
     }
-    if (database[0] != '-' &&
-        database[strspn(database, "abcdefghijklmnopqrstuvwxyz0123456789_-")] == '\0') {
-        buffer_printf(out, "\\connect %s\n", database);
-        return;
-    }
-    buffer_append_string(out, "\\connect -reuse-previous=on '\"dbname=''");
-    for (const unsigned char *byte = (const unsigned char *)database; *byte; byte++) {
-        bool is_escaped = *byte == '\'' || *byte == '\\';
-        buffer_append_string(out, is_escaped ? "\\\\" : *byte == '"' ? "\"" : "");
-        buffer_printf(out, *byte < ' ' || *byte > '~' || is_escaped ? "\\%03o" : "%c", *byte);
-    }
-    buffer_append_string(out, "''\"'\n");
+    statement_connect_to(out, name->database);
+    buffer_append_char(out, '\n');
 }
 
 /* What a command does to others. The first row whose words it starts with applies. */

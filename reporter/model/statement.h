@@ -39,6 +39,13 @@ void statement_identifier(Buffer *out, Slice text);
 /* Appends a comment line that names the database to connect to. */
 void statement_name_database(Buffer *out, const TableName *name);
 
+/* A database's name as it stands in a URI: one word of ASCII. */
+void statement_database_word(Buffer *out, const char *database);
+
+/* psql's \connect, with no line end. An odd name follows CONNECT_BY_URI. */
+#define CONNECT_BY_URI "-reuse-previous=on postgresql:///"
+void statement_connect_to(Buffer *out, const char *database);
+
 /* psql's \connect to the table's database, or a comment if that is not known. */
 void statement_connect(Buffer *out, const TableName *name);
 

@@ -118,12 +118,12 @@ bool trial_overran_budget(double cost_ratio, bool parallel)
     return cost_ratio > (parallel ? 1.25 : 1.1);
 }
 
-void trial_doubt_window(Trial *trial, WindowLog log)
+void trial_doubt_window(Trial *trial, WindowLog log, bool needs_balance)
 {
     enum {
         LEAST_TIMED_PCT = 80
     };
-    if (log.has_databases && log.balanced_workers < 2)
+    if (needs_balance && log.balanced_workers < 2)
         trial_note(
             trial, TRIAL_FACT_WARNING, "balance",
             "the number of balanced workers never rose above one, so the trial missed its point");

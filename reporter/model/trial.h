@@ -104,10 +104,9 @@ bool trial_overran_budget(double cost_ratio, bool parallel);
 
 /* What a trial's log shows besides its metrics. */
 typedef struct WindowLog {
-    bool has_databases;      /* the workload has several, in order to keep several workers busy */
     double balanced_workers; /* the most that shared the budget at once; NaN if unknown */
     bool is_precise;         /* its lines have milliseconds and pids */
 } WindowLog;
 
 /* Adds the warnings about a trial that has counted autovacuums, and has its timed_pct. */
-void trial_doubt_window(Trial *trial, WindowLog log);
+void trial_doubt_window(Trial *trial, WindowLog log, bool needs_balance);

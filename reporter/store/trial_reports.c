@@ -80,21 +80,18 @@ static bool measure(Store *store, const char *sql, int64_t server_id, Trial *tri
     }
     if (found && log) {
         Value workers = rows_get(rows, "log_balanced_workers");
-        *log = (WindowLog){rows_get(rows, "log_has_databases").integer,
-                           value_is_number(workers) ? workers.real : NAN,
+        *log = (WindowLog){value_is_number(workers) ? workers.real : NAN,
                            rows_get(rows, "log_is_precise").integer};
     }
     return rows_close(rows, error);
 }
 
-bool trial_reports_measure_window(Store *store, int64_t server_id, Trial *trial, Error *error)
+bool trial_reports_measure_window(Store *store, int64_t server_id, Trial *trial, WindowLog *log,
+                                  Error *error)
 {
-    WindowLog log = {0};
-    if (!measure(store, embedded_text("schemas/store/trial-window.sql"), server_id, trial, &log,
-                 error))
-        return false;
-    trial_doubt_window(trial, log);
-    return true;
+    *log = (WindowLog){.balanced_workers = NAN};
+    return measure(store, embedded_text("schemas/store/trial-window.sql"), server_id, trial, log,
+                   error);
 }
 
 bool trial_reports_measure_vacuum(Store *store, int64_t server_id, Trial *trial, Error *error)

@@ -28,7 +28,8 @@ bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCount
                                  Error *error);
 
 /* Both add metrics and facts to the trial, from the views. Call store_refresh first. */
-bool trial_reports_measure_window(Store *store, int64_t server_id, Trial *trial, Error *error);
+bool trial_reports_measure_window(Store *store, int64_t server_id, Trial *trial, WindowLog *log,
+                                  Error *error);
 bool trial_reports_measure_vacuum(Store *store, int64_t server_id, Trial *trial, Error *error);
 
 /* Adds a metric for each figure that the trial's vacuum reports have, such as wal_bytes. */

@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "model/statement.h"
 #include "twin/describe.h"
 #include "twin/history.h"
 #include "twin/scale.h"
@@ -204,6 +205,11 @@ static char *ini_text(const Twin *twin, const Pairs *settings, double duration_s
         buffer_printf(&ini, "hold%d = hold.sql\n", i);
     if (twin_scripts_checkpoints(twin))
         buffer_append_string(&ini, "checkpoint = checkpoint.sql\n");
+    for (size_t i = 0; i < twin->databases.count; i++) {
+        buffer_printf(&ini, "%sd%zu = ", i == 0 ? "\n[originals]\n" : "", i + 1);
+        statement_database_word(&ini, twin->databases.items[i]);
+        buffer_append_char(&ini, '\n');
+    }
     int section = 0;
     for (size_t i = 0; i < pairs_count(settings); i++) {
         int major = first_major(settings->names.items[i]);

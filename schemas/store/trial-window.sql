@@ -21,7 +21,6 @@ SELECT count(*) AS vacuums,
            AS worker_ms_per_table,
        max(workers_launched) AS workers_launched,
        (SELECT max(workers) FROM crowds) AS workers_overlapped,
-       json_extract(:params, '$.databases') NOT NULL AS log_has_databases,
        (SELECT max(balanced) FROM crowds) AS log_balanced_workers,
        min(logged_digits) >= 3 AND count(pid) > 0 AS log_is_precise
 FROM vacuums

@@ -15,6 +15,17 @@ load results
   contains "$output" 'bench leaves those of your server alone'
 }
 
+@test "a table's options go to the database that a plan connects to, where the workload names its originals" {
+  mkdir copies
+  printf '%s\n' '[workload]' 'sample_seconds = 1' '[params]' 'databases = 2' 'duration = 1' '[originals]' 'd1 = shop' 'd2 = my%20db' \
+    '[metrics]' "options = last SELECT 'n', cardinality(reloptions) FROM pg_class WHERE relname = 't'" >copies/workload.ini
+  echo 'CREATE TABLE t (n int) WITH (fillfactor = 90);' >copies/setup.sql
+  echo '\sleep 200 ms' >copies/script.sql
+  printf '%s\n' '\connect "my db"' 'ALTER TABLE t SET (autovacuum_enabled = off);' >up.sql
+  run -0 avreport bench ./copies --reps 1 --variant plan:@up.sql
+  equals "$(sql "SELECT DISTINCT label || '=' || value FROM series WHERE metric = 'options' AND label NOT NULL ORDER BY 1" | xargs)" 'd1.n=1.0 d2.n=2.0'
+}
+
 @test "what initdb chose is evened out, unless it was asked for" {
   # A build whose initdb chooses otherwise.
   mkdir -p "$TMPDIR/other/bin"

@@ -51,6 +51,7 @@ static void a_plan_gives_settings_and_table_options(void **state)
               "ALTER SYSTEM SET a=-1;ALTER SYSTEM SET b = x, 'y';SELECT pg_reload_conf();\n"
               "\\connect \"my db\"\n"
               "ALTER TABLE public.\"A; \"\"b\" SET (fillfactor = 90, -- why\n toast.x='0.5');\n"
+              "\\connect -reuse-previous=on postgresql:///a%3Db\r\n"
               "ALTER TABLE IF EXISTS ONLY t RESET (a, b)"),
         &variant, &error));
     char *settings = pairs_join(&variant.settings, "|");
@@ -58,6 +59,8 @@ static void a_plan_gives_settings_and_table_options(void **state)
     assert_string_equal(settings, "autovacuum_naptime=1's|a=-1|b=x,y");
     assert_string_equal(tables, "public.\"A; \"\"b\"=SET (fillfactor = '90', toast.x = '0.5')|"
                                 "t=RESET (a, b)");
+    assert_string_equal(variant.table_databases.items[0], "my%20db");
+    assert_string_equal(variant.table_databases.items[1], "a%3Db");
     free(settings);
     free(tables);
     variant_free(&variant);

@@ -1,11 +1,29 @@
 #include "bench/drivers/table_changes.h"
 
-/* Alters the table in each of the trial's databases that has it. */
-static bool alter(const TrialServer *trial_server, const char *table, const char *clause,
-                  bool *found, Error *error)
+#include "base/slice.h"
+
+/*
+ * Whether a change made after a \connect to `database` is meant for the trial's database `index`.
+ */
+static bool is_meant(const TrialSpec *spec, size_t index, const char *database)
 {
+    char *key = xasprintf("d%zu", index + 1);
+    const char *original = pairs_get(&spec->originals, key);
+    free(key);
+    return !original || !database[0] || same_text(original, database);
+}
+
+/* Alters the table in each database that it is meant for and that has it. */
+static bool alter(const TrialRun *run, size_t change, bool *found, Error *error)
+{
+    const TrialServer *trial_server = &run->trial_server;
+    const Variant *variant = run->spec->variant;
+    const char *table = variant->table_changes.names.items[change];
+    const char *clause = variant->table_changes.values.items[change];
     bool ok = true;
     for (size_t i = 0; ok && i < trial_server->schema_count; i++) {
+        if (!is_meant(run->spec, i, variant->table_databases.items[change]))
+            continue;
         Connection *connection = trial_server->schemas[i].connection;
         Pairs named = {0};
         ok = connection_pairs(connection, &named, error,
@@ -31,7 +49,7 @@ bool table_changes_apply(TrialRun *run, Error *error)
     for (size_t i = 0; ok && i < pairs_count(changes); i++) {
         const char *table = changes->names.items[i], *clause = changes->values.items[i];
         bool found = false;
-        ok = alter(&run->trial_server, table, clause, &found, error);
+        ok = alter(run, i, &found, error);
         if (found)
             trial_note(run->trial, TRIAL_FACT_SETTING, table, "%s", clause);
         else if (!string_list_contains(&missing, table))

@@ -184,9 +184,10 @@ static bool choose_vacuum_count(TrialOutcome *outcome)
 static bool read_reports(Store *store, int64_t server_id, const TrialSpec *spec,
                          TrialOutcome *outcome, Error *error)
 {
-    (void)spec;
-    if (!trial_reports_measure_window(store, server_id, &outcome->trial, error))
+    WindowLog log;
+    if (!trial_reports_measure_window(store, server_id, &outcome->trial, &log, error))
         return false;
+    trial_doubt_window(&outcome->trial, log, spec->needs_balance);
     return !choose_vacuum_count(outcome) ||
            trial_reports_measure_figures(store, server_id, &outcome->trial, error);
 }

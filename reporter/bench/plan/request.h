@@ -25,6 +25,7 @@ typedef struct Variant {
     size_t build; /* an index into the builds; 0 if none was named */
     Pairs settings;
     Pairs table_changes; /* a table's name as in SQL, and "SET (...)" or "RESET (...)", in order */
+    StringList table_databases; /* for each, statement_database_word() of its \connect, or "" */
 } Variant;
 
 typedef struct BenchRequest {

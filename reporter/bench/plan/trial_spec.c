@@ -65,9 +65,10 @@ static bool read_script(const TrialSpec *spec, const char *name, PgbenchScript *
 
 static bool read_numbers(TrialSpec *spec, const Pairs *keys, const Pairs *variables, Error *error)
 {
-    double min_version = 0;
+    double min_version = 0, needs_balance = 0;
     bool ok =
         expression_evaluate(key_or(keys, "min_version", "0"), variables, &min_version, error) &&
+        expression_evaluate(key_or(keys, "needs_balance", "0"), variables, &needs_balance, error) &&
         expression_evaluate(key_or(keys, "setup_seconds", "2"), variables, &spec->setup_seconds,
                             error) &&
         expression_evaluate(key_or(keys, "round_seconds", "0"), variables, &spec->round_seconds,
@@ -77,6 +78,7 @@ static bool read_numbers(TrialSpec *spec, const Pairs *keys, const Pairs *variab
     if (ok && (min_version < 0 || min_version > 1000))
         return FAIL(error, "min_version takes a major version, such as 19");
     spec->min_version = (int)min_version;
+    spec->needs_balance = needs_balance != 0;
     return ok;
 }
 
@@ -220,6 +222,7 @@ TrialSpec *trial_spec_new(const Workload *workload, const ParamSet *param_set,
     pairs_set(&variables, "version", major);
     pairs_merge(&variables, &param_set->values);
     bool ok = workload_section(workload, "workload", &variables, &keys, error) &&
+              workload_section(workload, "originals", NULL, &spec->originals, error) &&
               choose_driver(spec, &keys, error) &&
               own_metrics_load(workload, &variables, &spec->own_metrics, error) &&
               choose_main_metric(spec, &keys, error) && check_breakpoint(spec, error) &&
@@ -262,6 +265,7 @@ void trial_spec_free(TrialSpec *spec)
     free(spec->note);
     pairs_free(&spec->settings);
     pairs_free(&spec->effects);
+    pairs_free(&spec->originals);
     free(spec);
 }
 

@@ -27,8 +27,9 @@ struct TrialSpec {
     const Driver *driver;
     bool duet; /* it runs on one core with the other variants */
     bool profiled;
-    bool cold;       /* each VACUUM starts with none of the data in memory */
-    int min_version; /* the oldest major version that can run it */
+    bool cold;          /* each VACUUM starts with none of the data in memory */
+    bool needs_balance; /* it misses its point unless workers share the budget */
+    int min_version;    /* the oldest major version that can run it */
 
     PgbenchScript setup;
     /* Runs unmeasured before each VACUUM. Its name is NULL if there is none. */
@@ -39,9 +40,10 @@ struct TrialSpec {
     Pairs variables; /* the scripts' own, with the values at which they start */
     OwnMetricList own_metrics;
     char *main_metric;
-    char *note;     /* a warning to store with each trial; may be NULL */
-    Pairs settings; /* the workload's, overridden by the variant's */
-    Pairs effects;  /* for each setting, what it does to the result if a server lacks it */
+    char *note;      /* a warning to store with each trial; may be NULL */
+    Pairs settings;  /* the workload's, overridden by the variant's */
+    Pairs effects;   /* for each setting, what it does to the result if a server lacks it */
+    Pairs originals; /* for d1, d2...: statement_database_word() of the one that it copies */
 
     double setup_seconds;   /* expected, the warm-up included */
     double warm_up_seconds; /* for which the clients run before the window opens */

@@ -6,6 +6,7 @@
 #include "base/ascii.h"
 #include "base/buffer.h"
 #include "bench/plan/workload.h"
+#include "model/statement.h"
 
 /* A statement's words, strings and signs as they were written, and the next one to read. */
 typedef struct Tokens {
@@ -21,13 +22,34 @@ static void skip_blanks(Slice *sql)
             slice_starts_with(*sql, SLICE("/*")) ? ascii_find(*sql, SLICE("*/")) : NULL;
         if (end)
             *sql = slice_between(end + 2, sql->data + sql->length);
-        else if (slice_starts_with(*sql, SLICE("--")) ||
-                 slice_starts_with(*sql, SLICE("\\connect ")) ||
-                 slice_starts_with(*sql, SLICE("\\c ")) || slice_starts_with(*sql, SLICE("\\set ")))
+        else if (slice_starts_with(*sql, SLICE("--")) || slice_starts_with(*sql, SLICE("\\set ")))
             slice_split(sql, '\n', &line);
         else
             return;
     }
+}
+
+/* If `sql` begins with a \connect, skips its line and sets `database` to the name's word. */
+static bool read_connect(Slice *sql, Buffer *database)
+{
+    Slice line = {0}, name = {0};
+    if (!slice_consume(sql, SLICE("\\connect ")) && !slice_consume(sql, SLICE("\\c ")))
+        return false;
+    slice_split(sql, '\n', &line);
+    line = slice_trim(line);
+    buffer_resize(database, 0);
+    if (slice_consume(&line, SLICE(CONNECT_BY_URI))) {
+        buffer_append(database, line);
+        return true;
+    }
+    char end = slice_consume(&line, SLICE("\""))  ? '"'
+               : slice_consume(&line, SLICE("'")) ? '\''
+                                                  : ' ';
+    slice_split(&line, end, &name);
+    char *text = xstrndup(name.data ? name.data : "", name.length);
+    statement_database_word(database, text);
+    free(text);
+    return true;
 }
 
 /* A qualified name is one token, quotes and all. Returns 0 if a quote is left open. */
@@ -173,19 +195,24 @@ static bool take_statement(Tokens *tokens, Variant *variant, Error *error)
 
 bool variant_file_parse(Slice sql, Variant *variant, Error *error)
 {
-    Slice rest = sql;
-    for (skip_blanks(&rest); rest.length > 0; skip_blanks(&rest)) {
-        Slice before = slice_between(sql.data, rest.data + 1), line;
-        Tokens tokens = {0};
-        bool ok = read_statement(&rest, &tokens, error) && take_statement(&tokens, variant, error);
-        string_list_free(&tokens.words);
-        if (ok)
+    Slice rest = sql, before = sql, line;
+    Buffer database = {0};
+    bool ok = true;
+    for (skip_blanks(&rest); ok && rest.length > 0; skip_blanks(&rest)) {
+        if (read_connect(&rest, &database))
             continue;
-        size_t number = 0;
-        while (slice_split(&before, '\n', &line))
-            number++;
-        error_context(error, "line %zu", number);
-        return false;
+        before = slice_between(sql.data, rest.data + 1);
+        Tokens tokens = {0};
+        ok = read_statement(&rest, &tokens, error) && take_statement(&tokens, variant, error);
+        string_list_free(&tokens.words);
+        if (variant->table_databases.count < pairs_count(&variant->table_changes))
+            string_list_add(&variant->table_databases, buffer_string(&database));
     }
-    return true;
+    buffer_free(&database);
+    size_t number = 0;
+    while (!ok && slice_split(&before, '\n', &line))
+        number++;
+    if (!ok)
+        error_context(error, "line %zu", number);
+    return ok;
 }

@@ -159,4 +159,5 @@ void variant_free(Variant *variant)
     free(variant->name);
     pairs_free(&variant->settings);
     pairs_free(&variant->table_changes);
+    string_list_free(&variant->table_databases);
 }

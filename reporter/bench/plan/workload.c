@@ -41,13 +41,14 @@ static const struct {
 } sections[] = {
     {"workload",
      "summary extends presets driver setup script metric note min_version seconds setup_seconds "
-     "round_seconds duet_metric before vacuums cold warm_up sample_seconds",
+     "round_seconds duet_metric before vacuums cold warm_up sample_seconds needs_balance",
      true},
     {"params", NULL, true},
     {"variables", NULL, true},
     {"sessions", NULL, true},
     {"metrics", NULL, true},
     {"choices", NULL, false},
+    {"originals", NULL, false},
     {"settings", NULL, true},
     {"effects", NULL, true},
     {"quick", "reps case", false},
