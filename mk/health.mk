@@ -1,4 +1,4 @@
-# The errors of `report health` that docs/health.md gives. It needs Python, and a few minutes.
+# The errors of `report health` that docs/accuracy.md gives. It needs Python, and a few minutes.
 # make test-health BINDIRS='/usr/lib/postgresql/15/bin /usr/lib/postgresql/18/bin' SEEDS='7 8'
 
 .PHONY: test-health

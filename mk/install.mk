@@ -42,3 +42,4 @@ deb: dist
 
 reference: avreport
 	./avreport manual markdown >docs/reference.md
+	scripts/write-diagnoses >docs/diagnoses.md

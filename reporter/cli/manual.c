@@ -96,23 +96,68 @@ static void append_definition(Buffer *out, const Markup *markup, Slice term, Sli
     buffer_append_string(out, markup->text_end);
 }
 
-static void append_command(Buffer *out, const Markup *markup, const Command *command)
+/* An option that many commands have in the same words is described once. */
+static bool is_common(const Option *option)
+{
+    enum {
+        LEAST_COMMANDS = 4
+    };
+    int count = 0;
+    const Option *other;
+    for (const Command *const *command = commands; *command; command++)
+        for (size_t i = 0; (other = command_option(*command, i)); i++)
+            count += strcmp(other->name, option->name) == 0 &&
+                     strcmp(other->help, option->help) == 0 &&
+                     strcmp(other->choices ? other->choices : "",
+                            option->choices ? option->choices : "") == 0;
+    return count >= LEAST_COMMANDS;
+}
+
+static void append_option(Buffer *out, const Markup *markup, const Option *option)
 {
     Buffer text = {0}, term = {0};
+    help_append_option_form(&term, option);
+    help_append_option_text(&text, option);
+    append_definition(out, markup, buffer_slice(&term), buffer_slice(&text));
+    buffer_free(&text);
+    buffer_free(&term);
+}
+
+static void append_common_options(Buffer *out, const Markup *markup, const char *title)
+{
+    buffer_printf(out, "%s%s\n%s", markup->section, title, markup->list_start);
+    StringList written = {0};
+    const Option *option;
+    for (const Command *const *command = commands; *command; command++)
+        for (size_t i = 0; (option = command_option(*command, i)); i++)
+            if (is_common(option) && !string_list_contains(&written, option->help)) {
+                string_list_adopt(&written, xstrdup(option->help));
+                append_option(out, markup, option);
+            }
+    string_list_free(&written);
+}
+
+static void append_command(Buffer *out, const Markup *markup, const Command *command)
+{
+    Buffer text = {0}, own = {0};
     buffer_printf(out, "%s%s%s%s\n", markup->command, command->name, command->operands ? " " : "",
                   command->operands ? command->operands : "");
     help_append_description(&text, command);
-    append_paragraphs(out, markup, buffer_slice(&text));
-
-    buffer_append_string(out, markup->list_start);
+    const char *separator = "\nCommon options: ";
     const Option *option;
     for (size_t i = 0; (option = command_option(command, i)); i++) {
-        buffer_resize(&term, 0);
-        buffer_resize(&text, 0);
-        help_append_option_form(&term, option);
-        help_append_option_text(&text, option);
-        append_definition(out, markup, buffer_slice(&term), buffer_slice(&text));
+        if (is_common(option)) {
+            buffer_printf(&text, "%s`--%s`", separator, option->name);
+            separator = ", ";
+        } else {
+            append_option(&own, markup, option);
+        }
     }
+    buffer_append_char(&text, '.');
+    append_paragraphs(out, markup, buffer_slice(&text));
+    if (own.length > 0)
+        buffer_printf(out, "%s%s", markup->list_start, buffer_string(&own));
+
     buffer_append_string(out, markup->code_start);
     for (size_t i = 0; i < MOST_EXAMPLES && command->examples[i]; i++) {
         markup->append_code(out, slice_of(command->examples[i]));
@@ -120,7 +165,7 @@ static void append_command(Buffer *out, const Markup *markup, const Command *com
     }
     buffer_append_string(out, markup->code_end);
     buffer_free(&text);
-    buffer_free(&term);
+    buffer_free(&own);
 }
 
 static void append_list(Buffer *out, const Markup *markup, const char *title,
@@ -131,14 +176,15 @@ static void append_list(Buffer *out, const Markup *markup, const char *title,
         append_definition(out, markup, slice_of(list->term), slice_of(list->text));
 }
 
-static void append_body(Buffer *out, const Markup *markup, const char *const titles[3])
+static void append_body(Buffer *out, const Markup *markup, const char *const titles[4])
 {
     append_paragraphs(out, markup, slice_of(overview));
-    buffer_printf(out, "%s%s\n", markup->section, titles[0]);
+    append_common_options(out, markup, titles[0]);
+    buffer_printf(out, "%s%s\n", markup->section, titles[1]);
     for (const Command *const *command = commands; *command; command++)
         append_command(out, markup, *command);
-    append_list(out, markup, titles[1], statuses);
-    append_list(out, markup, titles[2], variables);
+    append_list(out, markup, titles[2], statuses);
+    append_list(out, markup, titles[3], variables);
 }
 
 void manual_append_roff(Buffer *out)
@@ -160,7 +206,8 @@ void manual_append_roff(Buffer *out)
                               ".SH NAME\navreport \\- " HELP_TAGLINE "\n"
                               ".SH SYNOPSIS\n.B avreport\n.I COMMAND\n.RI [ OPTION ...]\n"
                               ".br\n.B avreport \\-\\-version\n.SH DESCRIPTION\n");
-    append_body(out, &roff, (const char *const[]){"COMMANDS", "EXIT STATUS", "ENVIRONMENT"});
+    append_body(out, &roff,
+                (const char *const[]){"COMMON OPTIONS", "COMMANDS", "EXIT STATUS", "ENVIRONMENT"});
     buffer_append_string(out,
                          ".SH SEE ALSO\n.BR pgbench (1),\n.BR vacuumdb (1),\n.BR sqlite3 (1)\n");
 }
@@ -182,5 +229,6 @@ void manual_append_markdown(Buffer *out)
     };
     buffer_append_string(out, "<!-- Written by `make reference` from reporter/cli/. -->\n"
                               "# Command reference\n");
-    append_body(out, &markdown, (const char *const[]){"Commands", "Exit status", "Environment"});
+    append_body(out, &markdown,
+                (const char *const[]){"Common options", "Commands", "Exit status", "Environment"});
 }

@@ -1,6 +1,6 @@
 /*
  * Waste is what VACUUM FULL or REINDEX would give back. It is estimated from a sample alone, which
- * takes no lock on the table: docs/health.md says how, and how well. An unknown number is NaN.
+ * takes no lock on the table: docs/accuracy.md says how well. An unknown number is NaN.
  */
 #pragma once
 

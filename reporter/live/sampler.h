@@ -1,7 +1,7 @@
 /*
  * Samples a live server into the results file. A sample is one reading of every table, and polls of
  * what is running in between. It keeps one session, and opens one more while it reads another
- * database. docs/live-server.md says what it asks, and what that costs.
+ * database. docs/sampling.md says what it asks, and what that costs.
  */
 #pragma once
 

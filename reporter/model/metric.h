@@ -29,6 +29,6 @@ bool metric_is(const char *name, MetricTrait trait);
 
 /*
  * How far a metric may differ between two binaries, in percent, for no reason that a patch's author
- * would count: any change moves the code that follows it. docs/results.md has the evidence.
+ * would count: any change moves the code that follows it. docs/accuracy.md has the evidence.
  */
 double metric_layout_pct(const char *name);

@@ -1,4 +1,4 @@
-/* Why a table gets no prediction. docs/forecast.md lists the reasons for users. */
+/* Why a table gets no prediction. docs/planning.md lists the reasons for users. */
 #pragma once
 
 #include "model/samples.h"

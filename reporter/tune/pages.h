@@ -1,6 +1,6 @@
 /*
  * The pages that one vacuum or analyze of a table finds cached, reads and dirties, by the time
- * since the last one. docs/tuning-vacuum.md has its errors against real servers.
+ * since the last one. docs/accuracy.md has its errors against real servers.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* What a rehearsal shows, and what it cannot be trusted for. docs/rehearsal.md has the errors. */
+/* What a rehearsal shows, and what it cannot be trusted for. docs/accuracy.md has the errors. */
 #include "base/row_set.h"
 #include "twin/describe.h"
 #include "twin/rehearsal.h"

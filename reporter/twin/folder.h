@@ -1,4 +1,4 @@
-/* Writes a twin as a workload's folder. docs/rehearsal.md lists the files. */
+/* Writes a twin as a workload's folder. */
 #pragma once
 
 #include "twin/twin.h"

@@ -28,7 +28,7 @@ SELECT *, due_by NOT NULL AS due, (SELECT name FROM relation WHERE id = relation
 FROM scope_table_triggers CROSS JOIN relation_sample USING (server_id, relation_id, sample_id);
 
 -- @scope_health
--- Each table, TOAST table and index of 256 kB or more, at the latest sample. docs/health.md explains the columns.
+-- Each table, TOAST table and index of 256 kB or more, at the latest sample. docs/sampling.md explains the columns.
 CREATE TEMP TABLE scope_wastes (
     server_id INTEGER, relation_id INTEGER, index_name TEXT, kind TEXT, owner_relation_id INTEGER, size_bytes INTEGER,
     wasted_bytes INTEGER, wasted_low_bytes INTEGER, wasted_high_bytes INTEGER, withheld TEXT, measured INTEGER,

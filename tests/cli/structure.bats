@@ -39,10 +39,28 @@ load common
 
 @test "the docs' links lead somewhere" {
   for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
-    while read -r link; do
-      [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
-    done < <(grep -oE '\]\([^)#:]+[)#]' "$page" | sed 's/^](//; s/.$//')
+    while IFS='#' read -r file anchor; do
+      target=$(dirname "$page")/${file:-$(basename "$page")}
+      [ -e "$target" ] || fail "$page links to $file"
+      [ -z "$anchor" ] ||
+        sed -nE '/^#+ /{s///; s/[^[:alnum:] _-]//g; s/ /-/g; s/.*/\L&/p}' "$target" | grep -x -e "$anchor" ||
+        fail "$page links to $file#$anchor"
+    done < <(grep -oE '\]\([^):]+\)' "$page" | sed 's/^](//; s/.$//')
   done
+}
+
+@test "each page that the code names exists" {
+  cd "$ROOT"
+  pages=$(grep -rhoI 'docs/[a-z-]*\.md' examples mk plots reporter schemas scripts tests workloads | sort -u)
+  between "$(wc -l <<<"$pages")" 5 100
+  for page in $pages; do
+    [ -f "$page" ] || fail "$page is named, and does not exist"
+  done
+}
+
+@test "docs/diagnoses.md has the thresholds of the code" {
+  "$ROOT/scripts/write-diagnoses" >written
+  diff "$ROOT/docs/diagnoses.md" written || fail 'Run make reference.'
 }
 
 @test "each sample query of docs/views.md gives rows" {
@@ -84,6 +102,6 @@ load common
     id=$(basename "$file" .c)
     [ -f "reporter/diagnoses/$id.txt" ] || fail "$id has no templates"
     grep -q "test_diagnosis(&${id//-/_}_diagnosis" "tests/unit/judge/test_$id.c" || fail "$id has no test"
-    grep -q "\`$id\`" docs/diagnoses.md || fail "docs/diagnoses.md lacks $id"
+    grep -qx "### \`$id\`" docs/diagnoses.md || fail "reporter/diagnoses/manual.in lacks $id"
   done
 }
