@@ -125,10 +125,7 @@ static const char *keep_text(const ServerState *server, Buffer *text)
 void finding_sql(Finding *finding, bool by_hand, const char *format, ...)
 {
     Buffer sql = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&sql, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&sql, format);
     LIST_ADD(finding->steps) = (Step){.sql = keep_text(finding->server, &sql), .by_hand = by_hand};
 }
 

@@ -49,3 +49,10 @@ SettingValue setting_override(SettingValue weaker, SettingValue stronger)
     weaker.since_us = fmax(weaker.since_us, stronger.since_us);
     return weaker;
 }
+
+size_t workers_allowed(const Settings *settings)
+{
+    SettingValue slots = settings->of[GUC_AUTOVACUUM_WORKER_SLOTS];
+    double workers = settings->of[GUC_AUTOVACUUM_MAX_WORKERS].value;
+    return (size_t)fmax(slots.assumed ? workers : fmin(workers, slots.value), 1);
+}

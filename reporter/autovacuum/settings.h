@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef enum Guc {
 #define SETTING(id, ...) GUC_##id,
@@ -44,3 +45,6 @@ Settings settings_none(void);
 
 /* `stronger` if it is set. If not, its reset still counts as a change of the weaker value. */
 SettingValue setting_override(SettingValue weaker, SettingValue stronger);
+
+/* From 18, the server starts no more workers than it has slots (autovacuum.c). */
+size_t workers_allowed(const Settings *settings);

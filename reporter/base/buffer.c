@@ -21,10 +21,7 @@ void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
 
 void buffer_printf(Buffer *buffer, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(buffer, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(buffer, format);
 }
 
 Buffer buffer_copy(const Buffer *buffer)

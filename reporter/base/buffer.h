@@ -55,6 +55,15 @@ PRINTF_LIKE(2) void buffer_printf(Buffer *buffer, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void buffer_vprintf(Buffer *buffer, const char *format,
                                                           va_list arguments);
 
+/* In a function that takes `format, ...`: appends what those give. */
+#define BUFFER_APPEND_ARGUMENTS(buffer, format)                                                    \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        buffer_vprintf(buffer, format, arguments);                                                 \
+        va_end(arguments);                                                                         \
+    } while (0)
+
 /* A buffer of its own with the same bytes. */
 Buffer buffer_copy(const Buffer *buffer);
 

@@ -7,6 +7,8 @@
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/xattr.h>
+
+#include "base/text.h"
 #endif
 
 enum {
@@ -40,7 +42,7 @@ static bool check_text(const char *path, Buffer *contents, size_t start, Error *
         error_hint(error, "Save it as UTF-8, with LF or CRLF line ends.");
         return false;
     }
-    if (slice_consume(&text, SLICE("\xef\xbb\xbf"))) {
+    if (slice_consume(&text, UTF8_BOM)) {
         memmove(contents->data + start, text.data, text.length);
         buffer_resize(contents, start + text.length);
     }

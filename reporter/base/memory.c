@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -54,10 +53,7 @@ char *xstrdup(const char *text)
 char *xasprintf(const char *format, ...)
 {
     Buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     return buffer_take(&text);
 }
 

@@ -32,6 +32,11 @@ static inline double sum_known(double a, double b)
     return isnan(a) ? b : isnan(b) ? a : a + b;
 }
 
+static inline void add_known(double *total, double more)
+{
+    *total = sum_known(*total, more);
+}
+
 /* Unlike fmax and fmin, these are unknown if either is. */
 static inline double larger(double a, double b)
 {

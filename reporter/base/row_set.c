@@ -52,6 +52,17 @@ RowSet *row_set_read(Rows *source, size_t most)
     return set;
 }
 
+RowSet *row_set_take(Rows *source, Error *error)
+{
+    if (!source)
+        return NULL;
+    RowSet *all = row_set_read(source, SIZE_MAX);
+    if (rows_close(source, error))
+        return all;
+    rows_close(&all->rows, NULL);
+    return NULL;
+}
+
 const Value *row_set_row(const RowSet *set, size_t row)
 {
     return set->cells + row * set->rows.column_count;

@@ -22,6 +22,9 @@ void row_set_add(RowSet *set, const Value *values);
 /* Copies up to `most` further rows of `source`, which stays open. */
 NEVER_NULL RowSet *row_set_read(Rows *source, size_t most);
 
+/* Copies all of `source`, and closes it. NULL if that is NULL, or reading it fails. */
+RowSet *row_set_take(Rows *source, Error *error);
+
 /* The values of one row, counted from 0, whatever the cursor's position. */
 const Value *row_set_row(const RowSet *set, size_t row);
 

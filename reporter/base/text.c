@@ -30,6 +30,28 @@ static Slice take_plain(Slice *text)
     return plain;
 }
 
+bool text_is_ascii(Slice text)
+{
+    uint64_t seen = 0, word;
+    size_t at = 0;
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        seen |= word;
+    }
+    for (; at < text.length; at++)
+        seen |= (unsigned char)text.data[at];
+    return (seen & UINT64_C(0x8080808080808080)) == 0;
+}
+
+Slice text_cut(Slice text, size_t most_bytes)
+{
+    if (text.length <= most_bytes)
+        return text;
+    while (most_bytes > 0 && (text.data[most_bytes] & 0xc0) == 0x80)
+        most_bytes--;
+    return (Slice){text.data, most_bytes};
+}
+
 bool text_is_utf8(Slice text)
 {
     take_plain(&text);
@@ -143,9 +165,11 @@ void text_append_wrapped(Buffer *out, const char *lead, Slice text, size_t width
 bool text_fits_pattern(Slice pattern, const char *text)
 {
     Buffer escaped = {0};
-    for (size_t i = 0; i < pattern.length; i++)
-        buffer_printf(&escaped, "%s%c", strchr("?[\\", pattern.data[i]) ? "\\" : "",
-                      pattern.data[i]);
+    for (size_t i = 0; i < pattern.length; i++) {
+        if (strchr("?[\\", pattern.data[i]))
+            buffer_append_char(&escaped, '\\');
+        buffer_append_char(&escaped, pattern.data[i]);
+    }
     bool fits = fnmatch(buffer_string(&escaped), text, 0) == 0;
     buffer_free(&escaped);
     return fits;

@@ -3,7 +3,13 @@
 
 #include "base/buffer.h"
 
+#define UTF8_BOM SLICE("\xef\xbb\xbf")
+
+bool text_is_ascii(Slice text);
 bool text_is_utf8(Slice text);
+
+/* The longest start of that many bytes at most, which does not end inside a character. */
+Slice text_cut(Slice text, size_t most_bytes);
 
 /* Appends `text` with U+FFFD for each byte that is not UTF-8. */
 void text_append_utf8(Buffer *out, Slice text);

@@ -15,11 +15,10 @@ typedef struct TypedUnit {
 static const TypedUnit size_units[] = {{"  b byte bytes ", 1}, {" k kb kib ", 0x1p10},
                                        {" m mb mib ", 0x1p20}, {" g gb gib ", 0x1p30},
                                        {" t tb tib ", 0x1p40}, {0}};
-static const TypedUnit time_units[] = {{"  s sec secs second seconds ", 1},
-                                       {" m min mins minute minutes ", 60},
-                                       {" h hr hrs hour hours ", 3600},
-                                       {" d day days ", 86400},
-                                       {0}};
+static const TypedUnit time_units[] = {
+    {"  s sec secs second seconds ", 1}, {" m min mins minute minutes ", 60},
+    {" h hr hrs hour hours ", 3600},     {" d day days ", 86400},
+    {" w week weeks ", 604800},          {0}};
 
 /*
  * Sums parts such as 1h30m. Only a number that stands alone may lack its unit. NaN if it is wrong.

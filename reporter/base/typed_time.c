@@ -4,7 +4,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/local_time.h"
+#include "base/typed_quantity.h"
 
 typedef struct Typed {
     const char *whole, *at;
@@ -61,28 +63,22 @@ static bool take_month(Typed *typed, int *month)
     return false;
 }
 
-/* Reads "2h" or "3 days ago". A bare "m" is refused: it could be minutes or months. */
-static bool read_interval(Typed typed, int64_t *interval_us)
+/* Reads "2h", "1h30min" or "3 days ago". A bare "m" is refused: it could be minutes or months. */
+static bool read_interval(Slice text, int64_t *interval_us)
 {
-    static const struct {
-        const char *name;
-        size_t shortest;
-        double seconds;
-    } units[] = {{"seconds", 1, 1},  {"secs", 4, 1},   {"minutes", 3, 60}, {"mins", 4, 60},
-                 {"hours", 1, 3600}, {"hrs", 2, 3600}, {"days", 1, 86400}, {"weeks", 1, 604800}};
-    char *end;
-    double count = fabs(strtod(typed.at, &end));
-    if (end == typed.at || !(count < 1e6))
+    const size_t ago = strlen("ago");
+    if (text.length > ago && strncasecmp(text.data + text.length - ago, "ago", ago) == 0)
+        text = slice_trim((Slice){text.data, text.length - ago});
+    slice_consume(&text, SLICE("-"));
+    char *duration = xstrndup(text.data, text.length);
+    double seconds = typed_duration_s(duration);
+    bool is_clear = text.length > 0 && ascii_is_letter(duration[text.length - 1]) &&
+                    strcasecmp(duration + strspn(duration, "0123456789. "), "m") != 0;
+    free(duration);
+    if (!is_clear || !(seconds < 1e12))
         return false;
-    typed.at = end;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (take_word(&typed, units[i].name, units[i].shortest)) {
-            take_word(&typed, "ago", 3);
-            skip(&typed, " ");
-            *interval_us = (int64_t)(count * units[i].seconds * US_PER_SECOND);
-            return *typed.at == '\0';
-        }
-    return false;
+    *interval_us = (int64_t)(seconds * US_PER_SECOND);
+    return true;
 }
 
 /* Three parts in any usual order, the month by number or by name. */
@@ -186,8 +182,8 @@ bool typed_time_parse(const char *text, int64_t now_us, TypedTime *moment, Error
 {
     Typed typed = {text, text + strspn(text, " "), error};
     int64_t interval_us = 0, day_us = 0, into_day_us = 0, offset_us = 0;
-    if (slice_equals(slice_trim(slice_of(text)), SLICE("now")) ||
-        read_interval(typed, &interval_us)) {
+    Slice trimmed = slice_trim(slice_of(text));
+    if (slice_equals(trimmed, SLICE("now")) || read_interval(trimmed, &interval_us)) {
         *moment = (TypedTime){now_us - interval_us, now_us - interval_us};
         return true;
     }

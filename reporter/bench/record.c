@@ -28,10 +28,12 @@ static bool store_reports(Store *store, int64_t trial_id, const TrialSpec *spec,
                           const TrialOutcome *outcome, int64_t *server_id, Error *error)
 {
     char *server = NULL;
+    Value last_name;
     bool ok =
+        trial_reports_last_name(store, &last_name, error) &&
         trial_reports_add_server(store, trial_id, server_id, &server, error) &&
         ingest_outputs(store, server, spec, outcome, error) &&
-        trial_reports_narrow(store, *server_id, outcome->table_pattern,
+        trial_reports_narrow(store, *server_id, last_name, outcome->table_pattern,
                              spec->driver->automatic ? "(the server's log)" : "(pgbench)", error) &&
         (!outcome->has_statement ||
          trial_reports_add_statement(store, *server_id, outcome->statement, error)) &&

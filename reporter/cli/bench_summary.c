@@ -49,23 +49,11 @@ static void print_paragraph(Slice text)
     buffer_free(&wrapped);
 }
 
-/* NULL on failure. */
-static RowSet *read_rows(Store *store, const char *sql, Error *error)
-{
-    Rows *rows = NULL;
-    bool ok = store_query(store, sql, NULL, &rows, error);
-    RowSet *set = ok ? row_set_read(rows, SIZE_MAX) : NULL;
-    if (rows_close(rows, error) || !set)
-        return set;
-    rows_close(&set->rows, NULL);
-    return NULL;
-}
-
 /* Runs the driver's query for `part`, which is "table" or "sentences". */
 static RowSet *run_summary_query(Store *store, const Driver *driver, const char *part, Error *error)
 {
     char *path = xasprintf("schemas/bench/%s-%s.sql", driver->summary, part);
-    RowSet *set = read_rows(store, embedded_text(path), error);
+    RowSet *set = store_query_all(store, embedded_text(path), NULL, error);
     free(path);
     return set;
 }
@@ -104,7 +92,7 @@ static bool print_own_metrics(Store *store, const TrialSpec *spec, Error *error)
     FOR_EACH(metric, spec->own_metrics)
         buffer_printf(&sql, ", mean ->> '$.\"%s\"' AS \"%s\"", metric->name, metric->name);
     buffer_append_string(&sql, " FROM scope_trial_group ORDER BY position");
-    RowSet *table = read_rows(store, buffer_string(&sql), error);
+    RowSet *table = store_query_all(store, buffer_string(&sql), NULL, error);
     buffer_free(&sql);
     if (table)
         print_table(table);

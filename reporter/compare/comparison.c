@@ -11,11 +11,8 @@
 static bool load_rows(Store *store, const char *path, const Param *params, RowSet **set,
                       Error *error)
 {
-    Rows *rows;
-    if (!store_query(store, embedded_text(path), params, &rows, error))
-        return false;
-    *set = row_set_read(rows, SIZE_MAX);
-    return rows_close(rows, error);
+    *set = store_query_all(store, embedded_text(path), params, error);
+    return *set != NULL;
 }
 
 static bool column_is(const Rows *row, const char *column, const char *text)

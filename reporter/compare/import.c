@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "compare/result_line.h"
 #include "input/bytes/transcode.h"

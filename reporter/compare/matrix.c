@@ -92,12 +92,9 @@ bool matrix_load(Store *store, const ComparisonRequest *request, const Compariso
     LIST_ADD(matrix->variants) = comparison->baseline;
     FOR_EACH(conclusion, comparison->conclusions)
         LIST_ADD(matrix->variants) = conclusion->variant;
-    Rows *query;
-    if (!store_query(store, embedded_text("schemas/compare/matrix.sql"),
-                     PARAMS({"run_id", value_integer(comparison->run_id)}), &query, error))
-        return false;
-    matrix->values = row_set_read(query, SIZE_MAX);
-    if (!rows_close(query, error))
+    matrix->values = store_query_all(store, embedded_text("schemas/compare/matrix.sql"),
+                                     PARAMS({"run_id", value_integer(comparison->run_id)}), error);
+    if (!matrix->values)
         return false;
     for (Rows *value = &matrix->values->rows; rows_next(value);) {
         if (!is_wanted(request, value))

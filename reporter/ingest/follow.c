@@ -140,7 +140,8 @@ static void keep_due(Follower *self, Listing *listing, int64_t now_ns)
         KnownFile *known = item.is_regular ? known_file(self, item.path) : NULL;
         if (known)
             known->listed = true;
-        if (known && is_due(known, item.state, now_ns))
+        if (known && is_due(known, item.state, now_ns) &&
+            !ingest_job_is_results_file(&self->job, item.path))
             listing->items[kept++] = item;
         else
             free(item.path);
@@ -253,21 +254,6 @@ static void read_local_file(Follower *self, const ListedFile *item)
         close(fd);
 }
 
-/* Each pass changes the results file, which would then be due in every pass. */
-static void leave_out_results(const Follower *self, Listing *listing)
-{
-    const IngestOptions *options = &self->options;
-    struct stat results;
-    if (stat(options->store ? store_path(options->store) : options->results_path, &results) != 0)
-        return;
-    for (size_t i = 0; i < listing->count; i++)
-        if ((listing->items[i].state.inode == results.st_ino ||
-             slice_ends_with(slice_of(listing->items[i].path), SLICE("-wal")) ||
-             slice_ends_with(slice_of(listing->items[i].path), SLICE("-shm"))) &&
-            ingest_job_is_results_file(&self->job, listing->items[i].path))
-            listing->items[i].is_regular = false;
-}
-
 bool follower_read_paths(Follower *self, const char *const *paths, size_t path_count, Error *error)
 {
     Listing listing = {0};
@@ -278,7 +264,6 @@ bool follower_read_paths(Follower *self, const char *const *paths, size_t path_c
         else
             list_rotations(self, &listing, paths[i]);
     }
-    leave_out_results(self, &listing);
     keep_due(self, &listing, timestamp_now_us() * 1000);
     bool ok = true;
     if (listing.count > 0) {

@@ -144,17 +144,8 @@ static void read_path(IngestJob *job, const char *path);
 bool ingest_job_is_results_file(const IngestJob *job, const char *path)
 {
     const IngestOptions *options = job->options;
-    char *results =
-        realpath(options->store ? store_path(options->store) : options->results_path, NULL);
-    static const char *const endings[] = {"", "-wal", "-shm"};
-    bool is_one = false;
-    for (size_t i = 0; results && i < COUNT_OF(endings); i++) {
-        char *own = xasprintf("%s%s", results, endings[i]);
-        is_one |= file_is_same(path, own);
-        free(own);
-    }
-    free(results);
-    return is_one;
+    return store_owns_file(options->store ? store_path(options->store) : options->results_path,
+                           path);
 }
 
 static void read_folder(IngestJob *job, const char *path)
@@ -241,7 +232,7 @@ bool ingest_job_open(IngestJob *job, Error *error)
         error->usage = true;
         return false;
     }
-    if (!timezone_open(options->timezone, &job->zones, error))
+    if (!timezone_check_zone(options->timezone, error))
         return false;
     job->lexicon = lexicon_new();
     for (size_t i = 0; i < options->locale_folders.count; i++)
@@ -256,13 +247,14 @@ void ingest_job_close(IngestJob *job)
 {
     string_list_free(&job->warnings_given);
     lexicon_free(job->lexicon);
-    timezone_close(job->zones);
 }
 
 void ingest_job_begin_pass(IngestJob *job)
 {
     job->reports_not_reread = job->files_read = 0;
     job->next_progress_s = 0;
+    /* Only for the pass: between passes, `watch` prints times in another zone. */
+    job->zones = timezone_open(job->options->timezone);
     job->queue = fact_queue_start(job->options);
     if (job->resumes)
         fact_queue_load_bookmarks(job->queue, &job->stored_bookmarks);
@@ -275,6 +267,7 @@ bool ingest_job_end_pass(IngestJob *job, Error *error)
         notify(options->notifier, NOTICE_PROGRESS, "Working out costs and shares");
     FactCounts counts;
     bool ok = fact_queue_finish(job->queue, &counts, error);
+    timezone_close(job->zones);
     notify(options->notifier, NOTICE_PROGRESS, "%s", "");
     counts.known_reports += job->reports_not_reread;
     fact_counts_add(&job->summary->stored, counts);

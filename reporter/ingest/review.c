@@ -2,8 +2,6 @@
 #include "base/units.h"
 #include "ingest/ingest_job.h"
 
-#include <stdarg.h>
-
 #include "base/ascii.h"
 #include "base/timestamp.h"
 
@@ -21,10 +19,7 @@ static void warn(const LogIngest *log, Repetition repetition, const char *format
 {
     IngestJob *job = log->job;
     Buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     if (repetition == FOR_EACH_LOG || !string_list_contains(&job->warnings_given, text.data)) {
         job->summary->warnings++;
         notify(job->options->notifier, NOTICE_WARNING, "\"%s\": %s", log->info->name, text.data);

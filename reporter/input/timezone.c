@@ -136,19 +136,16 @@ static void set_process_zone(const char *zone)
     tzset();
 }
 
-bool timezone_open(const char *zone, Timezone **zones, Error *error)
+Timezone *timezone_open(const char *zone)
 {
-    *zones = NULL;
-    if (!timezone_check_zone(zone, error))
-        return false;
-    Timezone *opened = *zones = xcalloc(1, sizeof *opened);
+    Timezone *opened = xcalloc(1, sizeof *opened);
     opened->fixed = zone && parse_offset(zone, &opened->fixed_offset_s);
     opened->named = zone && !opened->fixed;
     if (opened->named) {
         opened->former_zone = xstrdup(getenv("TZ"));
         set_process_zone(zone);
     }
-    return true;
+    return opened;
 }
 
 void timezone_close(Timezone *zones)

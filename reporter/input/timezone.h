@@ -18,10 +18,10 @@ typedef struct Timezone Timezone;
  * `zone` is a name such as Asia/Shanghai, an offset such as +08, or NULL. libc knows one zone at a
  * time, so a name is put into the process's TZ until timezone_close.
  */
-bool timezone_open(const char *zone, Timezone **zones, Error *error);
+NEVER_NULL Timezone *timezone_open(const char *zone);
 void timezone_close(Timezone *zones);
 
-/* Fails as timezone_open would. */
+/* Call it before timezone_open, which would take an unknown zone for UTC. */
 bool timezone_check_zone(const char *zone, Error *error);
 
 /* Makes `zone`, which may also be "local", the one of base/local_time.h. */

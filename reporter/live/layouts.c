@@ -82,10 +82,6 @@ static double key_groups(const ColumnRow *first, const ColumnRow *end)
 static void add_layout(RowSet *layouts, const ColumnRow *first, const ColumnRow *end)
 {
     Layout layout = first->layout;
-    layout.fillfactor = known_or(layout.fillfactor, !layout.amname                       ? 100
-                                                    : same_text(layout.amname, "hash")   ? 75
-                                                    : same_text(layout.amname, "spgist") ? 80
-                                                                                         : 90);
     bool was_analyzed = false, is_hidden = false;
     for (const ColumnRow *row = first; row < end; row++)
         was_analyzed |= is_known(row->column.null_frac);

@@ -7,18 +7,6 @@
 
 #define RETRY_S 300
 
-static Rows *read_whole(Connection *connection, const char *query, Error *error)
-{
-    Rows *rows = live_query(connection, query, error);
-    if (!rows)
-        return NULL;
-    RowSet *all = row_set_read(rows, SIZE_MAX);
-    if (rows_close(rows, error))
-        return &all->rows;
-    rows_close(&all->rows, NULL);
-    return NULL;
-}
-
 Rows *members_read(MembersReader *reader, Connection *connection, Error *error)
 {
     static const char *const estimated[] = {"members-sampled", "members-files", NULL};
@@ -28,9 +16,12 @@ Rows *members_read(MembersReader *reader, Connection *connection, Error *error)
     if (timestamp_monotonic_s() > reader->retry_at_s)
         *reader = (MembersReader){0};
     for (; ways[reader->failed_ways]; reader->failed_ways++) {
-        Rows *rows = read_whole(connection, ways[reader->failed_ways], error);
-        if (rows || !connection_is_usable(connection) || interrupt_signal() != 0)
-            return rows;
+        RowSet *found =
+            row_set_take(live_query(connection, ways[reader->failed_ways], error), error);
+        if (found)
+            return &found->rows;
+        if (!connection_is_usable(connection) || interrupt_signal() != 0)
+            return NULL;
         reader->denied |=
             reader->failed_ways == 0 && connection_failed_with(connection, SQLSTATE_NOT_PERMITTED);
         reader->retry_at_s = timestamp_monotonic_s() + RETRY_S;

@@ -33,9 +33,18 @@ static const Parameter constants[] = {
     {"first_user_oid", FIRST_USER_OID},
 };
 
+/* Of a row with `amname`, which is NULL for a table (reloptions.c). */
+#define DEFAULT_FILLFACTOR                                                                         \
+    "CASE coalesce(amname, 'heap') WHEN 'heap' THEN 100 WHEN 'hash' THEN 75 WHEN 'spgist' THEN "   \
+    "80 ELSE 90 END"
+
 /* For what follows a colon. A name that is not known stays, and so is a syntax error. */
 static void append_parameter(Buffer *sql, Slice *rest, int major)
 {
+    if (slice_consume(rest, SLICE("default_fillfactor"))) {
+        buffer_append_string(sql, DEFAULT_FILLFACTOR);
+        return;
+    }
     for (size_t i = 0; i <= COUNT_OF(constants); i++) {
         Parameter parameter = i < COUNT_OF(constants)
                                   ? constants[i]

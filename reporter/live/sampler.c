@@ -192,7 +192,7 @@ static bool add_query(Sampler *sampler, Store *store, Connection *connection, co
     return add_result(sampler, store, query, rows, error);
 }
 
-bool sampler_poll(Sampler *sampler, Store *store, Error *error)
+static bool poll_once(Sampler *sampler, Store *store, Error *error)
 {
     return add_query(sampler, store, sampler->connection, "poll", error);
 }
@@ -213,7 +213,7 @@ bool sampler_poll_until(Sampler *sampler, Store *store, double pause_s, double u
             return false;
         if (left_s <= wait_s)
             return true;
-        if (!sampler_poll(sampler, store, error))
+        if (!poll_once(sampler, store, error))
             return false;
     }
 }
@@ -340,11 +340,10 @@ static bool read_databases(Sampler *sampler, Store *store, LiveReader *reader, E
     double asked_s = timestamp_monotonic_s();
     Rows *rows = live_query(sampler->connection, "databases", error);
     sampler->query_s = timestamp_monotonic_s() - asked_s;
-    if (!rows)
+    RowSet *databases = row_set_take(rows, error);
+    if (!databases)
         return fail_as_server(sampler);
-    RowSet *databases = row_set_read(rows, SIZE_MAX);
-    bool ok = (rows_close(rows, error) || fail_as_server(sampler)) &&
-              add_rows(sampler, store, "databases", &databases->rows, error);
+    bool ok = add_rows(sampler, store, "databases", &databases->rows, error);
     Rows *database = &databases->rows;
     bool skips = false;
     for (databases->position = 0; ok && rows_next(database);)
@@ -393,7 +392,7 @@ bool sampler_store(Sampler *sampler, Store *store, Value interval_s, Error *erro
            add_query(sampler, store, sampler->connection, "waits", error) &&
            add_query(sampler, store, sampler->connection, "horizon", error) &&
            add_query(sampler, store, sampler->connection, "server", error) &&
-           sampler_poll(sampler, store, error) &&
+           poll_once(sampler, store, error) &&
            (sampler->server || store_name_of_cluster(store, sampler->settings.system_identifier,
                                                      &sampler->server, error)) &&
            store_sample_end(store,

@@ -54,10 +54,10 @@ const char *sampler_server(const Sampler *sampler);
 Connection *sampler_connection(const Sampler *sampler);
 const char *sampler_location(const Sampler *sampler);
 
-/* Notes what is running now. All calls that take a store must be given the same one. */
-bool sampler_poll(Sampler *sampler, Store *store, Error *error);
-
-/* Polls about every `pause_s` until `until_s` of timestamp_monotonic_s. */
+/*
+ * Notes what is running, about every `pause_s` until `until_s` of timestamp_monotonic_s. All calls
+ * that take a store must be given the same one.
+ */
 bool sampler_poll_until(Sampler *sampler, Store *store, double pause_s, double until_s,
                         Error *error);
 

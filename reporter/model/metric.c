@@ -155,23 +155,26 @@ static const char *const series_names[] = {
     "phase_ms",         "dead_tuples",    "busy_workers",      "vacuum_count",
     "wal_type_records", "wal_type_bytes", "wal_type_fpi_bytes"};
 
-bool metric_is_built_in(const char *name)
+static const Metric *find_metric(const char *name)
 {
     for (const Metric *metric = bench_metrics; metric->name; metric++)
         if (strcmp(metric->name, name) == 0)
-            return true;
+            return metric;
+    return NULL;
+}
+
+bool metric_is_built_in(const char *name)
+{
     for (size_t i = 0; i < COUNT_OF(series_names); i++)
         if (strcmp(series_names[i], name) == 0)
             return true;
-    return false;
+    return find_metric(name) != NULL;
 }
 
 bool metric_is(const char *name, MetricTrait trait)
 {
-    for (const Metric *metric = bench_metrics; metric->name; metric++)
-        if (strcmp(metric->name, name) == 0)
-            return (metric->traits & trait) != 0;
-    return trait == METRIC_LEADING;
+    const Metric *metric = find_metric(name);
+    return metric ? (metric->traits & trait) != 0 : trait == METRIC_LEADING;
 }
 
 double metric_layout_pct(const char *name)

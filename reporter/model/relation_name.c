@@ -39,25 +39,46 @@ static bool spells(Slice typed, const char *const *parts, size_t count)
     return typed.length == 0;
 }
 
+bool relation_name_ends_with(Slice name, Slice last_parts)
+{
+    return slice_ends_with(name, last_parts) &&
+           (name.length == last_parts.length ||
+            name.data[name.length - last_parts.length - 1] == '.');
+}
+
 bool relation_name_fits(Slice typed, TableName table)
 {
     Slice shown = slice_of(table.shown);
     if (slice_equals(shown, typed))
         return true;
     if (!table.table)
-        return slice_ends_with(shown, typed) && shown.data[shown.length - typed.length - 1] == '.';
+        return relation_name_ends_with(shown, typed);
     const char *const parts[] = {table.database, table.schema, table.table};
     return spells(typed, parts, 3) || spells(typed, parts + 1, 2) || spells(typed, parts + 2, 1);
 }
 
+/* Frees `text`. */
+static bool fits_and_free(const char *pattern, char *text)
+{
+    bool fits = text_fits_pattern(slice_of(pattern), text);
+    free(text);
+    return fits;
+}
+
 bool relation_name_fits_pattern(const char *pattern, TableName table)
 {
-    char *last_parts = xasprintf("*.%s", pattern);
-    bool fits = relation_name_fits(slice_of(pattern), table) ||
-                text_fits_pattern(slice_of(pattern), table.shown) ||
-                text_fits_pattern(slice_of(last_parts), table.shown);
-    free(last_parts);
-    return fits;
+    Slice typed = slice_of(pattern);
+    if (relation_name_fits(typed, table) || text_fits_pattern(typed, table.shown))
+        return true;
+    if (table.table)
+        return text_fits_pattern(typed, table.table) ||
+               fits_and_free(pattern, xasprintf("%s.%s", table.schema, table.table)) ||
+               (table.database && fits_and_free(pattern, xasprintf("%s.%s.%s", table.database,
+                                                                   table.schema, table.table)));
+    for (const char *dot = table.shown; (dot = strchr(dot, '.')); dot++)
+        if (text_fits_pattern(typed, dot + 1))
+            return true;
+    return false;
 }
 
 bool relation_name_picks_database(const char *pattern, const char *database)

@@ -12,6 +12,9 @@ typedef struct RelationName {
 /* All parts are unknown if a dot may belong to one of them, as in a.b.c.d, or if there is none. */
 RelationName relation_name_split(Slice logged);
 
+/* Whether the one is the other, with or without its first parts. */
+bool relation_name_ends_with(Slice name, Slice last_parts);
+
 /*
  * Whether `typed` is the table's name, or its last parts, each with or without SQL's quotes. Where
  * the parts are unknown, any dot may start one.

@@ -191,9 +191,7 @@ bool setting_list_add(SettingList *list, const char *relation, const char *name,
         return true;
     if (!setting_parse(kind, text, &value, error))
         return false;
-    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-    list->items[list->count++] =
-        (Setting){kind, xstrdup(relation), value, origin, .place = xstrdup(place)};
+    LIST_ADD(*list) = (Setting){kind, xstrdup(relation), value, origin, .place = xstrdup(place)};
     return true;
 }
 

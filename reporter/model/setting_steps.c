@@ -36,8 +36,7 @@ static void add_step(Builder *builder, int64_t from_us, SettingInForce setting)
     SettingSteps *steps = &builder->steps;
     if (steps->count > 0)
         from_us = later_of(from_us, last_step(builder).from_us);
-    steps->items = xgrow(steps->items, &steps->capacity, steps->count + 1, sizeof *steps->items);
-    steps->items[steps->count++] = (SettingStep){from_us, setting};
+    LIST_ADD(*steps) = (SettingStep){from_us, setting};
 }
 
 static void take_lines_before(Builder *builder, int64_t before_us)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/list.h"
 #include "model/fact.h"
 #include "model/setting.h"
 
@@ -67,10 +68,7 @@ typedef struct SettingStep {
 } SettingStep;
 
 /* By time. The first is from 0; of several with one time, the last holds. */
-typedef struct SettingSteps {
-    SettingStep *items;
-    size_t count, capacity;
-} SettingSteps;
+typedef LIST(SettingStep) SettingSteps;
 
 /* A given value, with the time from which it holds for the reports at hand. */
 typedef struct PlacedValue {

@@ -85,10 +85,7 @@ void trial_derive(Trial *trial)
 void trial_note(Trial *trial, TrialFactKind kind, const char *name, const char *format, ...)
 {
     Buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     pairs_add(&trial->facts[kind], name, buffer_string(&text));
     buffer_free(&text);
 }

@@ -67,19 +67,6 @@ void vocabulary_free(Vocabulary *vocabulary)
         }
 }
 
-bool text_is_ascii(Slice text)
-{
-    uint64_t seen = 0, word;
-    size_t at = 0;
-    for (; at + sizeof word <= text.length; at += sizeof word) {
-        memcpy(&word, text.data + at, sizeof word);
-        seen |= word;
-    }
-    for (; at < text.length; at++)
-        seen |= (unsigned char)text.data[at];
-    return (seen & UINT64_C(0x8080808080808080)) == 0;
-}
-
 bool vocabulary_check_encoding(Vocabulary *vocabulary, Slice text)
 {
     if (!vocabulary->learn_encodings || text_is_ascii(text) || text_is_utf8(text))

@@ -129,5 +129,3 @@ bool vocabulary_split(Vocabulary *vocabulary, Slice line, bool allow_squeezed, T
 
 /* Calls learn_encodings if the text is not UTF-8. True if that added words. */
 bool vocabulary_check_encoding(Vocabulary *vocabulary, Slice text);
-
-bool text_is_ascii(Slice text);

@@ -4,26 +4,17 @@
 #include <strings.h>
 
 #include "base/ascii.h"
+#include "base/text.h"
 #include "model/limits.h"
 #include "parse/encoding.h"
 #include "parse/error_text.h"
-
-static Slice cut_to_limit(Buffer *message)
-{
-    if (message->length > EVENT_MESSAGE_LIMIT) {
-        message->length = EVENT_MESSAGE_LIMIT;
-        while (message->length > 0 && (message->data[message->length] & 0xc0) == 0x80)
-            message->length--;
-    }
-    return buffer_slice(message);
-}
 
 /* The text in UTF-8, up to the limit. */
 static Slice message_of(Parser *parser, Slice text, const char *encoding)
 {
     parser->message.length = 0;
     encoding_append_name(&parser->message, text, encoding);
-    return cut_to_limit(&parser->message);
+    return text_cut(buffer_slice(&parser->message), EVENT_MESSAGE_LIMIT);
 }
 
 /* Likewise, without whatever may be a row's value. RAISE can word one as any known error. */
@@ -36,7 +27,7 @@ static Slice safe_message_of(Parser *parser, const Entry *entry, const char *enc
         !error_text_append(parser->lexicon, buffer_slice(&text), &parser->message))
         buffer_append_string(&parser->message, ERROR_TEXT_WITHHELD);
     buffer_free(&text);
-    return cut_to_limit(&parser->message);
+    return text_cut(buffer_slice(&parser->message), EVENT_MESSAGE_LIMIT);
 }
 
 static bool mentions_vacuum(Slice statement)

@@ -7,16 +7,14 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/list.h"
 #include "base/string_list.h"
 #include "parse/encoding.h"
 #include "parse/mo_file.h"
 
 #define CATALOGS "postgres-*.mo"
 
-typedef struct PatternList {
-    Pattern **items;
-    size_t count, capacity;
-} PatternList;
+typedef LIST(Pattern *) PatternList;
 
 struct Lexicon {
     Vocabulary vocabulary;
@@ -101,8 +99,7 @@ static Pattern *add_pattern(Lexicon *lexicon, const Line *line, Slice format)
         free(pattern);
         return NULL;
     }
-    list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof(Pattern *));
-    list->items[list->count++] = pattern;
+    LIST_ADD(*list) = pattern;
     if (group == GROUP_MESSAGE && !line_needs_context(line))
         add_openings(lexicon, literal);
     return pattern;

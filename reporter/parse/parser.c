@@ -13,12 +13,8 @@ static void hand_over(Parser *parser, ReportBuilder *builder)
     if (report->unknown_lines.length > 0 && stats->unknown_lines == 0) {
         Slice rest = report->unknown_lines, first;
         slice_split(&rest, '\n', &first);
-        size_t length = first.length < sizeof stats->first_unknown
-                            ? first.length
-                            : sizeof stats->first_unknown - 1;
-        while (length < first.length && (first.data[length] & 0xc0) == 0x80)
-            length--; /* to the start of a character */
-        memcpy(stats->first_unknown, first.data, length);
+        first = text_cut(first, sizeof stats->first_unknown - 1);
+        memcpy(stats->first_unknown, first.data, first.length);
     }
     stats->unknown_lines += (size_t)figure_or_zero(report->figures[FIELD_UNKNOWN_LINES]);
     stats->translated += builder->translated;

@@ -1,5 +1,6 @@
 #include "parse/report_builder.h"
 
+#include "base/text.h"
 #include "model/json_text.h"
 #include "model/limits.h"
 #include "parse/encoding.h"

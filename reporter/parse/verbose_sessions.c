@@ -1,5 +1,7 @@
 #include "parse/verbose_sessions.h"
 
+#include "model/relation_name.h"
+
 enum {
     MOST_OPEN = 1024,   /* with more open, the oldest must have failed, and is abandoned */
     MOST_CLOSED = 2048, /* how many reports may come between a session and its amendment */
@@ -71,9 +73,7 @@ VerboseSessions *verbose_sessions_copy(const VerboseSessions *sessions, void *co
 
 bool names_agree(Slice a, Slice b)
 {
-    Slice longer = a.length > b.length ? a : b, shorter = a.length > b.length ? b : a;
-    return slice_ends_with(longer, shorter) &&
-           (a.length == b.length || longer.data[longer.length - shorter.length - 1] == '.');
+    return relation_name_ends_with(a, b) || relation_name_ends_with(b, a);
 }
 
 static bool session_matches(const VerboseSession *session, int64_t pid, bool analyze, Slice name)

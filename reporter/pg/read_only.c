@@ -167,14 +167,7 @@ Rows *connection_read(Connection *connection, const char *sql, Error *error)
 
 RowSet *connection_read_all(Connection *connection, const char *sql, Error *error)
 {
-    Rows *rows = connection_read(connection, sql, error);
-    if (!rows)
-        return NULL;
-    RowSet *all = row_set_read(rows, SIZE_MAX);
-    if (rows_close(rows, error))
-        return all;
-    rows_close(&all->rows, NULL);
-    return NULL;
+    return row_set_take(connection_read(connection, sql, error), error);
 }
 
 void connection_set_timeout(Connection *connection, int seconds)

@@ -180,11 +180,9 @@ RowSet *connection_query(Connection *connection, const char *sql, const char *co
     return set;
 }
 
-__attribute__((format(printf, 3, 0))) static PGresult *
-run_formatted(Connection *connection, Error *error, const char *format, va_list arguments)
+/* Frees the SQL. */
+static PGresult *run_and_free(Connection *connection, Buffer sql, Error *error)
 {
-    Buffer sql = {0};
-    buffer_vprintf(&sql, format, arguments);
     PGresult *result = run(connection, buffer_string(&sql), NULL, error);
     buffer_free(&sql);
     return result;
@@ -192,10 +190,9 @@ run_formatted(Connection *connection, Error *error, const char *format, va_list 
 
 bool connection_execute(Connection *connection, Error *error, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    PGresult *result = run_formatted(connection, error, format, arguments);
-    va_end(arguments);
+    Buffer sql = {0};
+    BUFFER_APPEND_ARGUMENTS(&sql, format);
+    PGresult *result = run_and_free(connection, sql, error);
     bool ok = result != NULL;
     PQclear(result);
     return ok;
@@ -224,19 +221,17 @@ bool connection_receive(Connection *connection, double *number, Error *error)
 bool connection_number(Connection *connection, double *number, Error *error, const char *format,
                        ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    PGresult *result = run_formatted(connection, error, format, arguments);
-    va_end(arguments);
+    Buffer sql = {0};
+    BUFFER_APPEND_ARGUMENTS(&sql, format);
+    PGresult *result = run_and_free(connection, sql, error);
     return take_number(result, number);
 }
 
 bool connection_pairs(Connection *connection, Pairs *pairs, Error *error, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    PGresult *result = run_formatted(connection, error, format, arguments);
-    va_end(arguments);
+    Buffer sql = {0};
+    BUFFER_APPEND_ARGUMENTS(&sql, format);
+    PGresult *result = run_and_free(connection, sql, error);
     if (!result)
         return false;
     for (int row = 0; row < PQntuples(result); row++)

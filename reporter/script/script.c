@@ -6,7 +6,6 @@
 #include "base/buffer.h"
 #include "base/embedded.h"
 
-#define BYTE_ORDER_MARK SLICE("\xef\xbb\xbf")
 #define CHART_SQL_MARK SLICE("#  ")
 
 typedef struct ScriptParser {
@@ -83,7 +82,6 @@ static Script parse(Slice text, ScriptSyntax syntax)
 {
     ScriptParser parser = {0};
     Slice mark = syntax == SCRIPT_SQL ? SLICE("-- @") : SLICE("#: ");
-    slice_consume(&text, BYTE_ORDER_MARK);
     begin_part(&parser, SLICE(""), SLICE(""), 1);
     size_t number = 1;
     for (Slice line; slice_split(&text, '\n', &line); number++) {

@@ -22,6 +22,7 @@ typedef struct ConfReader {
     char *texts[SETTING_COUNT], *locations[SETTING_COUNT];
     char *data_directory, *log_timezone;
     int depth;
+    bool has_lines;
 } ConfReader;
 
 static bool read_file(ConfReader *reader, const char *path, Error *error);
@@ -185,6 +186,7 @@ static bool read_file(ConfReader *reader, const char *path, Error *error)
     for (Slice line; ok && slice_split(&rest, '\n', &line); number++) {
         if (is_blank(line) && !has_bare_cr(line))
             continue;
+        reader->has_lines = true;
         Buffer name = {0}, value = {0};
         char *location = xasprintf("%s:%zu", path, number);
         ok = split_line(line, &name, &value, error) &&
@@ -230,6 +232,11 @@ bool conf_read(const char *path, SettingList *settings, const Notifier *notifier
     char *file = is_folder(path) ? xasprintf("%s/postgresql.conf", path) : xstrdup(path);
     settings->whole_conf = true;
     bool ok = read_file(&reader, file, error) && read_auto_conf(&reader, file, notifier, error);
+    if (ok && !reader.has_lines)
+        notify(notifier, NOTICE_WARNING,
+               "\"%s\" sets nothing, so all settings count as their defaults. Check that it is the "
+               "server's whole file",
+               file);
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         if (ok && reader.texts[i] &&
             !(ok = setting_list_add(settings, NULL, setting_at(i)->name, reader.texts[i],

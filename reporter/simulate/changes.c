@@ -129,13 +129,6 @@ ChangedBudget changed_manual_budget(const ChangedSettings *changed)
                            .kind = BUDGET_MANUAL};
 }
 
-size_t workers_allowed(const Settings *settings)
-{
-    SettingValue slots = settings->of[GUC_AUTOVACUUM_WORKER_SLOTS];
-    double workers = settings->of[GUC_AUTOVACUUM_MAX_WORKERS].value;
-    return (size_t)fmax(slots.assumed ? workers : fmin(workers, slots.value), 1);
-}
-
 static bool name_ends_with(Guc setting, const char *ending)
 {
     return slice_ends_with(slice_of(guc_name(setting)), slice_of(ending));

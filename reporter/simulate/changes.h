@@ -35,9 +35,6 @@ typedef struct ChangedBudget {
 ChangedBudget changed_budget(const ChangedSettings *changed, const Table *table);
 ChangedBudget changed_manual_budget(const ChangedSettings *changed);
 
-/* How many autovacuum workers can run at once. */
-size_t workers_allowed(const Settings *settings);
-
 /* Its index among the server's tables. */
 size_t table_place(const ServerState *server, const Table *table);
 

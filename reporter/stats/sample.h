@@ -4,12 +4,6 @@
 #include <math.h>
 #include <stddef.h>
 
-/* As SQL's sum(): the total stays NAN only while all its parts are. */
-static inline void add_known(double *total, double more)
-{
-    *total = isnan(*total) ? more : isnan(more) ? *total : *total + more;
-}
-
 /* A running mean and spread. Start from {0}. */
 typedef struct {
     size_t count;

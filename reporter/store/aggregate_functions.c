@@ -1,4 +1,11 @@
-#include "store/aggregate_functions.h"
+/*
+ * Aggregates that SQLite lacks. Both pass over a row whose first argument is NULL.
+ *
+ *   join_in_order(text, separator, key)  group_concat, which itself promises no order
+ *   value_at_highest(value, number)      the value of the row with the highest number. Unlike
+ * max(), it does not decide which row a query's bare columns are from
+ */
+#include "store/functions.h"
 
 #include "base/buffer.h"
 
@@ -7,32 +14,25 @@ typedef struct JoinedText {
     sqlite3_value *key;
 } JoinedText;
 
-typedef struct Joining {
-    JoinedText *items;
-    size_t count, capacity;
-} Joining;
+typedef LIST(JoinedText) Joining;
 
 static void join_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    Joining *joining = sqlite3_aggregate_context(context, sizeof *joining);
-    const char *text = (const char *)sqlite3_value_text(arguments[0]);
-    if (!joining || !text)
+    Joining *joining = aggregate_state(context, sizeof *joining);
+    const char *text = argument_text(arguments[0]);
+    if (!text)
         return;
-    joining->items =
-        xgrow(joining->items, &joining->capacity, joining->count + 1, sizeof(JoinedText));
-    joining->items[joining->count++] =
-        (JoinedText){xstrdup((const char *)sqlite3_value_text(arguments[1])), xstrdup(text),
-                     sqlite3_value_dup(arguments[2])};
+    LIST_ADD(*joining) = (JoinedText){xstrdup(argument_text(arguments[1])), xstrdup(text),
+                                      sqlite3_value_dup(arguments[2])};
 }
 
 static int by_key(const void *left, const void *right)
 {
     sqlite3_value *a = ((const JoinedText *)left)->key, *b = ((const JoinedText *)right)->key;
     if (sqlite3_value_type(a) == SQLITE_TEXT && sqlite3_value_type(b) == SQLITE_TEXT)
-        return strcmp((const char *)sqlite3_value_text(a), (const char *)sqlite3_value_text(b));
-    return (sqlite3_value_double(a) > sqlite3_value_double(b)) -
-           (sqlite3_value_double(a) < sqlite3_value_double(b));
+        return strcmp(argument_text(a), argument_text(b));
+    return COMPARE(sqlite3_value_double(a), sqlite3_value_double(b));
 }
 
 static void join_finish(sqlite3_context *context)
@@ -40,7 +40,7 @@ static void join_finish(sqlite3_context *context)
     Joining *joining = sqlite3_aggregate_context(context, 0);
     if (!joining || joining->count == 0)
         return;
-    qsort(joining->items, joining->count, sizeof *joining->items, by_key);
+    LIST_SORT(*joining, by_key);
     Buffer out = {0};
     for (size_t i = 0; i < joining->count; i++) {
         JoinedText *item = &joining->items[i];
@@ -64,11 +64,11 @@ static void highest_step(sqlite3_context *context, int count, sqlite3_value **ar
 {
     (void)count;
     int type = sqlite3_value_type(arguments[0]);
-    if (type == SQLITE_NULL || sqlite3_value_type(arguments[1]) == SQLITE_NULL)
+    if (type == SQLITE_NULL || argument_is_null(arguments[1]))
         return;
-    Highest *highest = sqlite3_aggregate_context(context, sizeof *highest);
+    Highest *highest = aggregate_state(context, sizeof *highest);
     double key = sqlite3_value_double(arguments[1]);
-    if (!highest || (highest->found && key < highest->key))
+    if (highest->found && key < highest->key)
         return;
     free(highest->text);
     *highest = (Highest){true, type == SQLITE_INTEGER, key, .text = NULL};
@@ -77,7 +77,7 @@ static void highest_step(sqlite3_context *context, int count, sqlite3_value **ar
     else if (type == SQLITE_FLOAT)
         highest->real = sqlite3_value_double(arguments[0]);
     else
-        highest->text = xstrdup((const char *)sqlite3_value_text(arguments[0]));
+        highest->text = xstrdup(argument_text(arguments[0]));
 }
 
 static void highest_finish(sqlite3_context *context)
@@ -93,11 +93,8 @@ static void highest_finish(sqlite3_context *context)
         sqlite3_result_double(context, highest->real);
 }
 
-int aggregate_functions_register(sqlite3 *db)
-{
-    int status = sqlite3_create_function(db, "join_in_order", 3, SQLITE_UTF8, NULL, NULL, join_step,
-                                         join_finish);
-    return status != SQLITE_OK ? status
-                               : sqlite3_create_function(db, "value_at_highest", 2, SQLITE_UTF8,
-                                                         NULL, NULL, highest_step, highest_finish);
-}
+const SqlFunction aggregate_functions[] = {
+    {"join_in_order", 3, join_step, join_finish},
+    {"value_at_highest", 2, highest_step, highest_finish},
+    {0},
+};

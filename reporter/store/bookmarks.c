@@ -14,8 +14,7 @@ bool stored_bookmarks_load(Store *store, const char *server, StoredBookmarks *li
         return false;
     store_bind(query, 1, value_text(server));
     while (sqlite3_step(query) == SQLITE_ROW) {
-        list->items = xgrow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-        StoredBookmark *item = &list->items[list->count++];
+        StoredBookmark *item = &LIST_ADD(*list);
         *item = (StoredBookmark){.key = (uint64_t)sqlite3_column_int64(query, 0),
                                  .path = xstrdup((const char *)sqlite3_column_text(query, 1))};
         const char *bytes = sqlite3_column_blob(query, 2);

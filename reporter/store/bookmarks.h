@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "store/store.h"
 
 typedef struct StoredBookmark {
@@ -10,11 +11,8 @@ typedef struct StoredBookmark {
     Buffer bytes;
 } StoredBookmark;
 
-/* `{0}` is empty. */
-typedef struct StoredBookmarks {
-    StoredBookmark *items; /* sorted by key, and the latest source first */
-    size_t count, capacity;
-} StoredBookmarks;
+/* Sorted by key, and the latest source first. */
+typedef LIST(StoredBookmark) StoredBookmarks;
 
 /* Adds those of a server's sources, or of all for NULL. Free the list even after a failure. */
 bool stored_bookmarks_load(Store *store, const char *server, StoredBookmarks *list, Error *error);

@@ -1,4 +1,13 @@
-#include "store/chart_functions.h"
+/*
+ * SQL functions for charts and for comparisons. The aggregates pass over NULL.
+ *
+ *   quantile(x, fraction)       aggregate; 0.5 gives the median
+ *   paired(baseline, variant)   aggregate; a JSON object with change_pct, low_pct, high_pct and
+ *                               verdict, as stats/paired.h defines them. A third argument says
+ *                               whether the baseline was first, in a crossover design
+ *   elide(text, columns)        its printable form, shortened in the middle to fit
+ */
+#include "store/functions.h"
 
 #include <math.h>
 
@@ -9,50 +18,35 @@
 #include "stats/student.h"
 
 typedef struct Collection {
-    double *values;
-    size_t count, capacity;
+    LIST(double) values;
     double fraction;
 } Collection;
-
-static bool is_null(sqlite3_value *value)
-{
-    return sqlite3_value_type(value) == SQLITE_NULL;
-}
-
-static void *state_of(sqlite3_context *context, size_t size)
-{
-    void *state = sqlite3_aggregate_context(context, (int)size);
-    if (!state)
-        memory_exhausted();
-    return state;
-}
 
 static void quantile_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    if (is_null(arguments[0]))
+    if (argument_is_null(arguments[0]))
         return;
-    Collection *seen = state_of(context, sizeof *seen);
-    seen->values = xgrow(seen->values, &seen->capacity, seen->count + 1, sizeof *seen->values);
-    seen->values[seen->count++] = sqlite3_value_double(arguments[0]);
+    Collection *seen = aggregate_state(context, sizeof *seen);
+    LIST_ADD(seen->values) = sqlite3_value_double(arguments[0]);
     seen->fraction = sqlite3_value_double(arguments[1]);
 }
 
-/* SQLite turns NAN into NULL. */
 static void quantile_final(sqlite3_context *context)
 {
-    Collection *seen = state_of(context, sizeof *seen);
-    sqlite3_result_double(context, sample_quantile(seen->values, seen->count, seen->fraction));
-    free(seen->values);
+    Collection *seen = aggregate_state(context, sizeof *seen);
+    sqlite3_result_double(context,
+                          sample_quantile(seen->values.items, seen->values.count, seen->fraction));
+    free(seen->values.items);
 }
 
 static void paired_step(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    bool has_order = count > 2 && !is_null(arguments[2]);
-    Paired *paired = state_of(context, sizeof(Paired));
-    if (count > 3 && !is_null(arguments[3]))
-        paired->bias_pct = metric_layout_pct((const char *)sqlite3_value_text(arguments[3]));
-    if (!is_null(arguments[0]) && !is_null(arguments[1]))
+    bool has_order = count > 2 && !argument_is_null(arguments[2]);
+    Paired *paired = aggregate_state(context, sizeof(Paired));
+    if (count > 3 && !argument_is_null(arguments[3]))
+        paired->bias_pct = metric_layout_pct(argument_text(arguments[3]));
+    if (!argument_is_null(arguments[0]) && !argument_is_null(arguments[1]))
         paired_add_in_order(
             paired, (Pair){sqlite3_value_double(arguments[0]), sqlite3_value_double(arguments[1])},
             pair_order(has_order, has_order && sqlite3_value_int(arguments[2])));
@@ -71,7 +65,7 @@ static void append_member(Buffer *json, const char *name, double value)
 
 static void paired_final(sqlite3_context *context)
 {
-    Estimate estimate = paired_estimate(state_of(context, sizeof(Paired)));
+    Estimate estimate = paired_estimate(aggregate_state(context, sizeof(Paired)));
     Buffer json = {0};
     buffer_printf(&json, "{\"verdict\":\"%s\"", verdict_name(estimate.verdict));
     append_member(&json, "change_pct", estimate.change_pct);
@@ -96,7 +90,7 @@ static void append_elided(Buffer *out, Slice text, size_t width)
 static void elide(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    const char *given = (const char *)sqlite3_value_text(arguments[0]);
+    const char *given = argument_text(arguments[0]);
     if (!given)
         return;
     Buffer text = {0};
@@ -111,7 +105,7 @@ static void elide(sqlite3_context *context, int count, sqlite3_value **arguments
 static void local_time(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    if (!is_null(arguments[0]))
+    if (!argument_is_null(arguments[0]))
         sqlite3_result_text(context, local_time_format(sqlite3_value_int64(arguments[0])).text, -1,
                             SQLITE_TRANSIENT);
 }
@@ -120,7 +114,7 @@ static void local_time(sqlite3_context *context, int count, sqlite3_value **argu
 static void is_leading_metric(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    const char *name = (const char *)sqlite3_value_text(arguments[0]);
+    const char *name = argument_text(arguments[0]);
     sqlite3_result_int(context, name && metric_is(name, METRIC_LEADING));
 }
 
@@ -134,28 +128,14 @@ static void t_quantile(sqlite3_context *context, int count, sqlite3_value **argu
         sqlite3_result_double(context, student_quantile(probability, (size_t)degrees));
 }
 
-int chart_functions_register(sqlite3 *db)
-{
-    static const struct {
-        const char *name;
-        int argument_count;
-        void (*scalar)(sqlite3_context *, int, sqlite3_value **);
-        void (*step)(sqlite3_context *, int, sqlite3_value **);
-        void (*final)(sqlite3_context *);
-    } FUNCTIONS[] = {
-        {"quantile", 2, NULL, quantile_step, quantile_final},
-        {"paired", 2, NULL, paired_step, paired_final},
-        {"paired", 3, NULL, paired_step, paired_final},
-        {"paired", 4, NULL, paired_step, paired_final},
-        {"elide", 2, elide, NULL, NULL},
-        {"local_time", 1, local_time, NULL, NULL},
-        {"t_quantile", 2, t_quantile, NULL, NULL},
-        {"is_leading_metric", 1, is_leading_metric, NULL, NULL},
-    };
-    int status = SQLITE_OK;
-    for (size_t i = 0; status == SQLITE_OK && i < COUNT_OF(FUNCTIONS); i++)
-        status = sqlite3_create_function(
-            db, FUNCTIONS[i].name, FUNCTIONS[i].argument_count, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-            NULL, FUNCTIONS[i].scalar, FUNCTIONS[i].step, FUNCTIONS[i].final);
-    return status;
-}
+const SqlFunction chart_functions[] = {
+    {"quantile", 2, quantile_step, quantile_final},
+    {"paired", 2, paired_step, paired_final},
+    {"paired", 3, paired_step, paired_final},
+    {"paired", 4, paired_step, paired_final},
+    {"elide", 2, elide, NULL},
+    {"local_time", 1, local_time, NULL},
+    {"t_quantile", 2, t_quantile, NULL},
+    {"is_leading_metric", 1, is_leading_metric, NULL},
+    {0},
+};

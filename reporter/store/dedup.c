@@ -1,6 +1,7 @@
 #include "store/dedup.h"
 
 #include "base/hash_cache.h"
+#include "base/number.h"
 #include "base/timestamp.h"
 #include "store/internal.h"
 
@@ -39,8 +40,8 @@ struct Dedup {
 
     sqlite3_stmt *by_second, *by_loose_key;
     int64_t second; /* that `rows` are of, or UNKNOWN */
-    Stored *rows;
-    size_t row_count, row_capacity, next_row;
+    LIST(Stored) rows;
+    size_t next_row;
 };
 
 Dedup *dedup_new(Store *store, const char *table, int64_t server_id)
@@ -59,14 +60,14 @@ void dedup_free(Dedup *dedup)
     free(dedup->claims.words.items);
     free(dedup->saved.words.items);
     free(dedup->claimed_until.slots);
-    free(dedup->rows);
+    free(dedup->rows.items);
     free(dedup);
 }
 
 static void widen(Extent *extent, Extent other)
 {
-    extent->first_s = other.first_s < extent->first_s ? other.first_s : extent->first_s;
-    extent->last_s = other.last_s > extent->last_s ? other.last_s : extent->last_s;
+    extent->first_s = earlier_of(extent->first_s, other.first_s);
+    extent->last_s = later_of(extent->last_s, other.last_s);
     extent->any_loose |= other.any_loose;
 }
 
@@ -250,11 +251,9 @@ static bool load_second(Dedup *dedup, int64_t second, Error *error)
                       second * US_PER_SECOND, error))
         return false;
     dedup->second = second;
-    dedup->row_count = dedup->next_row = 0;
-    for (Stored row; next_stored(dedup->by_second, &row);) {
-        dedup->rows = xgrow(dedup->rows, &dedup->row_capacity, dedup->row_count + 1, sizeof row);
-        dedup->rows[dedup->row_count++] = row;
-    }
+    dedup->rows.count = dedup->next_row = 0;
+    for (Stored row; next_stored(dedup->by_second, &row);)
+        LIST_ADD(dedup->rows) = row;
     return end_lookup(dedup, dedup->by_second, error);
 }
 
@@ -267,8 +266,8 @@ static bool find_by_time(Dedup *dedup, const Origin *origin, int64_t relation_id
     if (second != dedup->second && !load_second(dedup, second, error))
         return false;
     /* A log that is read again has its messages in the same order. */
-    for (size_t tried = 0; tried < dedup->row_count && found->id == UNKNOWN; tried++) {
-        const Stored *row = &dedup->rows[dedup->next_row++ % dedup->row_count];
+    for (size_t tried = 0; tried < dedup->rows.count && found->id == UNKNOWN; tried++) {
+        const Stored *row = &dedup->rows.items[dedup->next_row++ % dedup->rows.count];
         if (can_stand_for(dedup, row, origin, relation_id))
             *found = *row;
     }

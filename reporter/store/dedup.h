@@ -24,7 +24,6 @@ typedef enum Novelty {
     NOVELTY_NEW, /* the caller must insert it next, leaving its id to SQLite */
     NOVELTY_KNOWN,
     NOVELTY_RETIMED, /* known, and its guessed time has now been corrected */
-    NOVELTY_COUNT
 } Novelty;
 
 /*

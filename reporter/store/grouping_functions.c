@@ -1,4 +1,14 @@
-#include "store/grouping_functions.h"
+/*
+ * Aggregates that group all reports without sorting them, as GROUP BY would. Each gives a JSON
+ * array with an array for each group, for json_each.
+ *
+ *   totals_by(server_id, relation_id, number, ...)
+ *       [server_id, relation_id, total of each number], of at most ten numbers
+ *   index_totals(server_id, relation_id, moment, report_id, index_scans, report.indexes)
+ *       [server_id, relation_id, index, reports, passes, pages read, pages at first,
+ *        the last report's id, its pages, its deleted pages]
+ */
+#include "store/functions.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -6,7 +16,7 @@
 #include "base/ascii.h"
 #include "base/buffer.h"
 #include "base/hash_list.h"
-#include "stats/sample.h"
+#include "base/number.h"
 
 #define MOST_TOTALS 10
 
@@ -37,9 +47,7 @@ enum {
 /* The first two arguments are the server and the table. */
 static Group *group_of(sqlite3_context *context, sqlite3_value **arguments, Slice name, bool *added)
 {
-    HashList *groups = sqlite3_aggregate_context(context, sizeof *groups);
-    if (!groups)
-        memory_exhausted();
+    HashList *groups = aggregate_state(context, sizeof *groups);
     GroupKey key = {sqlite3_value_int64(arguments[0]), sqlite3_value_int64(arguments[1]),
                     name.data ? XXH3_64bits(name.data, name.length) : 0};
     Group *group = hash_list_find(groups, &key, sizeof key, sizeof *group, added);
@@ -89,9 +97,8 @@ static void index_step(sqlite3_context *context, int count, sqlite3_value **argu
 {
     (void)count;
     double moment = sqlite3_value_double(arguments[2]);
-    double scans =
-        sqlite3_value_type(arguments[4]) == SQLITE_NULL ? NAN : sqlite3_value_double(arguments[4]);
-    const char *at = (const char *)sqlite3_value_text(arguments[5]);
+    double scans = argument_number(arguments[4]);
+    const char *at = argument_text(arguments[5]);
     for (Slice name; at && take_name(&at, &name);) {
         double pages = take_count(&at);
         take_count(&at); /* newly deleted */
@@ -119,8 +126,7 @@ static void index_step(sqlite3_context *context, int count, sqlite3_value **argu
 
 static void give_groups(sqlite3_context *context)
 {
-    HashList none = {0}, *groups = sqlite3_aggregate_context(context, 0);
-    groups = groups ? groups : &none;
+    HashList *groups = aggregate_state(context, sizeof *groups);
     Buffer json = {0};
     buffer_append_char(&json, '[');
     for (size_t i = 0; i < groups->count; i++) {
@@ -141,11 +147,8 @@ static void give_groups(sqlite3_context *context)
     sqlite3_result_text(context, buffer_take(&json), -1, free);
 }
 
-int grouping_functions_register(sqlite3 *db)
-{
-    int status = sqlite3_create_function(db, "totals_by", -1, SQLITE_UTF8, NULL, NULL, totals_step,
-                                         give_groups);
-    return status != SQLITE_OK ? status
-                               : sqlite3_create_function(db, "index_totals", 6, SQLITE_UTF8, NULL,
-                                                         NULL, index_step, give_groups);
-}
+const SqlFunction grouping_functions[] = {
+    {"totals_by", -1, totals_step, give_groups},
+    {"index_totals", 6, index_step, give_groups},
+    {0},
+};

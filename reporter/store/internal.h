@@ -54,7 +54,11 @@ bool store_step(Store *store, sqlite3_stmt *statement, Error *error);
 bool store_step_with(Store *store, sqlite3_stmt *statement, const Value *values, size_t count,
                      Error *error);
 
-/* INSERT OR REPLACE of that many whole rows, with a parameter for each column of each. */
+/* `insert` is a statement up to VALUES. This adds a parameter for each column of each row. */
+bool store_prepare_values(Store *store, const char *insert, size_t column_count, size_t row_count,
+                          sqlite3_stmt **statement, Error *error);
+
+/* Likewise, INSERT OR REPLACE of whole rows. */
 bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
                           sqlite3_stmt **statement, Error *error);
 
@@ -112,6 +116,3 @@ bool schema_upgrade(Store *store, Error *error);
  * notice of that. False otherwise, and then the transaction must be rolled back.
  */
 bool name_clash_resolve(Store *store, const Error *clash, StringList *notices);
-
-/* Adds the SQL functions that queries, but never stored views, may call. */
-bool functions_register(Store *store, Error *error);

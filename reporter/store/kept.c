@@ -53,17 +53,14 @@ bool store_query_often(Store *store, const char *sql, const Param *params, Rows 
 static bool prepare_insert(Store *store, const char *table, const Param *row,
                            sqlite3_stmt **statement, Error *error)
 {
-    Buffer names = {0}, marks = {0};
-    for (const Param *column = row; column->name; column++) {
-        buffer_printf(&names, ",%s", column->name);
-        buffer_append_string(&marks, ",?");
-    }
-    char *sql = xasprintf("INSERT INTO %s (%s) VALUES (%s)", table, buffer_string(&names) + 1,
-                          buffer_string(&marks) + 1);
-    bool ok = store_prepare(store, sql, statement, error);
-    free(sql);
-    buffer_free(&names);
-    buffer_free(&marks);
+    Buffer insert = {0};
+    buffer_printf(&insert, "INSERT INTO %s ", table);
+    size_t count = 0;
+    for (; row[count].name; count++)
+        buffer_printf(&insert, "%c%s", count == 0 ? '(' : ',', row[count].name);
+    buffer_append_char(&insert, ')');
+    bool ok = store_prepare_values(store, buffer_string(&insert), count, 1, statement, error);
+    buffer_free(&insert);
     return ok;
 }
 

@@ -20,14 +20,13 @@ static bool run_renaming(Store *store, const char *sql, Error *error)
 
 bool name_clash_resolve(Store *store, const Error *clash, StringList *notices)
 {
-    Rows *query;
     Error error;
-    if (!store_query(store, embedded_text("schemas/store/name-clash.sql"),
-                     PARAMS({"message", value_text(clash->message)}), &query, &error))
+    RowSet *found = store_query_all(store, embedded_text("schemas/store/name-clash.sql"),
+                                    PARAMS({"message", value_text(clash->message)}), &error);
+    if (!found)
         return false;
-    Rows *row = &row_set_read(query, 1)->rows;
-    bool resolved = rows_close(query, &error) && rows_next(row) &&
-                    run_renaming(store, rows_get(row, "renaming").text, &error);
+    Rows *row = &found->rows;
+    bool resolved = rows_next(row) && run_renaming(store, rows_get(row, "renaming").text, &error);
     if (resolved)
         string_list_add(notices, rows_get(row, "notice").text);
     rows_close(row, NULL);

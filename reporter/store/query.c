@@ -57,16 +57,25 @@ int64_t store_integer_or(sqlite3_stmt *statement, int column, int64_t if_null)
                : sqlite3_column_int64(statement, column);
 }
 
-bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
+bool store_prepare_values(Store *store, const char *insert, size_t column_count, size_t row_count,
                           sqlite3_stmt **statement, Error *error)
 {
     Buffer sql = {0};
-    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES (?", table);
+    buffer_printf(&sql, "%s VALUES (?", insert);
     for (size_t i = 1; i < row_count * column_count; i++)
         buffer_append_string(&sql, i % column_count == 0 ? "),(?" : ",?");
     buffer_append_char(&sql, ')');
     bool ok = store_prepare(store, buffer_string(&sql), statement, error);
     buffer_free(&sql);
+    return ok;
+}
+
+bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
+                          sqlite3_stmt **statement, Error *error)
+{
+    char *insert = xasprintf("INSERT OR REPLACE INTO %s", table);
+    bool ok = store_prepare_values(store, insert, column_count, row_count, statement, error);
+    free(insert);
     return ok;
 }
 
@@ -119,11 +128,6 @@ bool store_run(Store *store, const char *sql, const Param *params, Error *error)
     return ok;
 }
 
-static bool is_named(const char *name, const char *expected)
-{
-    return name && strcmp(name, expected) == 0;
-}
-
 /*
  * Goes by where a column comes from, since a user's may have any name: trial.params, or a column of
  * a temporary table that is declared JSON. Under another name, either is plain text.
@@ -131,12 +135,12 @@ static bool is_named(const char *name, const char *expected)
 static bool holds_json(sqlite3_stmt *statement, int column)
 {
     const char *name = sqlite3_column_origin_name(statement, column);
-    if (!is_named(name, sqlite3_column_name(statement, column)))
+    if (!same_text(name, sqlite3_column_name(statement, column)))
         return false;
-    if (is_named(sqlite3_column_database_name(statement, column), "temp"))
-        return is_named(sqlite3_column_decltype(statement, column), "JSON");
-    return is_named(name, "params") &&
-           is_named(sqlite3_column_table_name(statement, column), "trial");
+    if (same_text(sqlite3_column_database_name(statement, column), "temp"))
+        return same_text(sqlite3_column_decltype(statement, column), "JSON");
+    return same_text(name, "params") &&
+           same_text(sqlite3_column_table_name(statement, column), "trial");
 }
 
 static Value column_value(sqlite3_stmt *statement, int column, bool is_json)
@@ -217,6 +221,12 @@ bool store_query(Store *store, const char *sql, const Param *params, Rows **rows
     }
     *rows = store_rows(store, statement, sqlite3_finalize);
     return true;
+}
+
+RowSet *store_query_all(Store *store, const char *sql, const Param *params, Error *error)
+{
+    Rows *rows;
+    return store_query(store, sql, params, &rows, error) ? row_set_take(rows, error) : NULL;
 }
 
 bool store_query_number(Store *store, const char *sql, const Param *params, Value *number,

@@ -24,8 +24,7 @@ typedef struct Statement {
 
 struct ReportInsert {
     Store *store;
-    ReportRow *rows;
-    size_t count, capacity;
+    LIST(ReportRow) rows;
     /* A log has the figures of one version, so the statements leave out those never met. */
     Field used[FIELD_COUNT], unused[FIELD_COUNT];
     size_t used_count, unused_count;
@@ -57,14 +56,13 @@ void report_insert_free(ReportInsert *insert)
         return;
     drop_statements(insert);
     sqlite3_finalize(insert->rename);
-    free(insert->rows);
+    free(insert->rows.items);
     free(insert);
 }
 
 void report_insert_add(ReportInsert *insert, ReportRow row)
 {
-    insert->rows = xgrow(insert->rows, &insert->capacity, insert->count + 1, sizeof row);
-    insert->rows[insert->count++] = row;
+    LIST_ADD(insert->rows) = row;
     for (size_t i = insert->unused_count; i-- > 0;)
         if (row.report->figures[insert->unused[i]] != UNKNOWN) {
             insert->used[insert->used_count++] = insert->unused[i];
@@ -80,14 +78,12 @@ static bool prepare(ReportInsert *insert, Statement *statement, Error *error)
     buffer_append_string(&sql, "INSERT OR FAIL INTO report (");
     for (size_t i = 0; i < insert->used_count; i++)
         buffer_printf(&sql, "%s, ", field_info[insert->used[i]].column);
-    buffer_append_string(&sql, OTHER_COLUMNS ") VALUES (?");
+    buffer_append_string(&sql, OTHER_COLUMNS ")");
     size_t width = insert->used_count + OTHER_NUMBERS + OTHER_TEXTS;
-    for (size_t i = 1; i < statement->row_count * width; i++)
-        buffer_append_string(&sql, i % width == 0 ? "),(?" : ",?");
-    buffer_append_char(&sql, ')');
     for (size_t i = 0; i < COUNT_OF(statement->bound); i++)
         statement->bound[i] = UNKNOWN;
-    bool ok = store_prepare(insert->store, buffer_string(&sql), &statement->prepared, error);
+    bool ok = store_prepare_values(insert->store, buffer_string(&sql), width, statement->row_count,
+                                   &statement->prepared, error);
     buffer_free(&sql);
     return ok;
 }
@@ -150,15 +146,15 @@ static int bind_row(const ReportInsert *insert, Statement *statement, int index,
 
 bool report_insert_flush(ReportInsert *insert, Error *error)
 {
-    size_t count = insert->count;
-    insert->count = 0;
+    size_t count = insert->rows.count;
+    insert->rows.count = 0;
     for (size_t done = 0; done < count;) {
         Statement *statement = count - done >= GROUP_ROWS ? &insert->group : &insert->single;
         if (!statement->prepared && !prepare(insert, statement, error))
             return false;
         int index = 0;
         for (size_t i = 0; i < statement->row_count; i++)
-            index = bind_row(insert, statement, index, &insert->rows[done++]);
+            index = bind_row(insert, statement, index, &insert->rows.items[done++]);
         if (!store_step(insert->store, statement->prepared, error))
             return false;
     }

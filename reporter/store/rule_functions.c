@@ -1,4 +1,10 @@
-#include "store/rule_functions.h"
+/*
+ * PostgreSQL's rules, from autovacuum/, as SQL functions. Unknown is NULL both ways.
+ *
+ *   dead_tuple_trigger(threshold, scale_factor, max_threshold, reltuples)
+ *   id_age(next_id, id), stop_age(major), multixact_stop_age(major), member_space(major)
+ */
+#include "store/functions.h"
 
 #include <math.h>
 
@@ -6,68 +12,38 @@
 #include "autovacuum/wraparound.h"
 #include "base/memory.h"
 
-enum {
-    MOST_ARGUMENTS = 4
+static void dead_tuple_trigger(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    TriggerSettings settings = {argument_number(arguments[0]), argument_number(arguments[1])};
+    sqlite3_result_double(context, trigger_dead_tuples(settings, argument_number(arguments[2]),
+                                                       argument_number(arguments[3])));
+}
+
+static void id_age(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    double next_id = argument_number(arguments[0]), id = argument_number(arguments[1]);
+    if (fabs(next_id) + fabs(id) < 0x1p62)
+        sqlite3_result_double(context, (double)wraparound_age_of((int64_t)next_id, (int64_t)id));
+}
+
+#define OF_MAJOR(name, rule)                                                                       \
+    static void name(sqlite3_context *context, int count, sqlite3_value **arguments)               \
+    {                                                                                              \
+        (void)count;                                                                               \
+        if (!argument_is_null(arguments[0]))                                                       \
+            sqlite3_result_double(context, (double)rule(sqlite3_value_int(arguments[0])));         \
+    }
+OF_MAJOR(stop_age, wraparound_stop_age)
+OF_MAJOR(multixact_stop_age, wraparound_multixact_stop_age)
+OF_MAJOR(member_space, wraparound_member_space)
+
+const SqlFunction rule_functions[] = {
+    {"dead_tuple_trigger", 4, dead_tuple_trigger, NULL},
+    {"id_age", 2, id_age, NULL},
+    {"member_space", 1, member_space, NULL},
+    {"stop_age", 1, stop_age, NULL},
+    {"multixact_stop_age", 1, multixact_stop_age, NULL},
+    {0},
 };
-
-/* `at` has NaN for NULL. */
-typedef struct Rule {
-    const char *name;
-    int argument_count;
-    double (*apply)(const double *at);
-} Rule;
-
-static double dead_tuple_trigger(const double *at)
-{
-    return trigger_dead_tuples((TriggerSettings){at[0], at[1]}, at[2], at[3]);
-}
-
-static double id_age(const double *at)
-{
-    return fabs(at[0]) + fabs(at[1]) < 0x1p62
-               ? (double)wraparound_age_of((int64_t)at[0], (int64_t)at[1])
-               : NAN;
-}
-
-static double stop_age(const double *at)
-{
-    return fabs(at[0]) < 1000 ? (double)wraparound_stop_age((int)at[0]) : NAN;
-}
-
-static double multixact_stop_age(const double *at)
-{
-    return fabs(at[0]) < 1000 ? (double)wraparound_multixact_stop_age((int)at[0]) : NAN;
-}
-
-static double member_space(const double *at)
-{
-    return fabs(at[0]) < 1000 ? wraparound_member_space((int)at[0]) : NAN;
-}
-
-static void call(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    double at[MOST_ARGUMENTS] = {0};
-    for (int i = 0; i < count; i++)
-        at[i] = sqlite3_value_type(arguments[i]) == SQLITE_NULL
-                    ? NAN
-                    : sqlite3_value_double(arguments[i]);
-    const Rule *rule = sqlite3_user_data(context);
-    sqlite3_result_double(context, rule->apply(at));
-}
-
-int rule_functions_register(sqlite3 *db)
-{
-    static const Rule rules[] = {
-        {"dead_tuple_trigger", 4, dead_tuple_trigger},
-        {"id_age", 2, id_age},
-        {"member_space", 1, member_space},
-        {"stop_age", 1, stop_age},
-        {"multixact_stop_age", 1, multixact_stop_age},
-    };
-    int status = SQLITE_OK;
-    for (size_t i = 0; status == SQLITE_OK && i < COUNT_OF(rules); i++)
-        status = sqlite3_create_function(db, rules[i].name, rules[i].argument_count,
-                                         SQLITE_UTF8 | SQLITE_DETERMINISTIC, (void *)&rules[i],
-                                         call, NULL, NULL);
-    return status;
-}

@@ -84,11 +84,9 @@ static bool prepare_insert(Store *store, const char *query, const Rows *rows, sq
         buffer_printf(&sql, "%c%s", i == 0 ? '(' : ',', name);
         sqlite3_free(name);
     }
-    buffer_append_string(&sql, ") VALUES ");
-    for (size_t i = 0; i < rows->column_count; i++)
-        buffer_append_string(&sql, i == 0 ? "(?" : ",?");
     buffer_append_char(&sql, ')');
-    bool ok = store_prepare(store, buffer_string(&sql), insert, error);
+    bool ok =
+        store_prepare_values(store, buffer_string(&sql), rows->column_count, 1, insert, error);
     buffer_free(&sql);
     return ok;
 }
@@ -145,7 +143,8 @@ bool store_sample_wanted_layouts(Store *store, int64_t datid, int most, StringLi
 {
     Rows *rows;
     if (!store_query(store, embedded_text("schemas/store/sample-layouts.sql"),
-                     PARAMS(PARAM("datid", datid), {"most", value_integer(most > 0 ? most : -1)}),
+                     PARAMS(PARAM("datid", datid), PARAM("first_user_oid", FIRST_USER_OID),
+                            {"most", value_integer(most > 0 ? most : -1)}),
                      &rows, error))
         return false;
     while (rows_next(rows))

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "base/units.h"
@@ -99,6 +100,20 @@ static const char *wal_path(const Store *store)
 {
     const char *path = sqlite3_db_filename(store->db, "main");
     return path && path[0] ? sqlite3_filename_wal(path) : "";
+}
+
+bool store_owns_file(const char *results_path, const char *path)
+{
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    char *results = realpath(results_path, NULL);
+    bool owns = false;
+    for (size_t i = 0; results && i < COUNT_OF(endings); i++) {
+        char *own = xasprintf("%s%s", results, endings[i]);
+        owns |= file_is_same(path, own);
+        free(own);
+    }
+    free(results);
+    return owns;
 }
 
 bool sharing_has_wal(const Store *store)

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/timestamp.h"
+#include "store/functions.h"
 #include "store/sample_history.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notice.h"
-#include "base/rows.h"
+#include "base/row_set.h"
 
 typedef struct Store Store;
 
@@ -51,6 +51,9 @@ bool store_compact(Store *store, Error *error);
 
 const char *store_path(const Store *store);
 
+/* Whether `path` is that results file, or one that SQLite keeps beside it while it is in use. */
+bool store_owns_file(const char *results_path, const char *path);
+
 /* Values for :name in SQL, ended by a NULL name. A :name that has none is NULL. */
 typedef struct Param {
     const char *name; /* without the colon */
@@ -74,6 +77,9 @@ bool store_run(Store *store, const char *sql, const Param *params, Error *error)
  * trial.params, or comes as it is from a temporary table that declares it JSON.
  */
 bool store_query(Store *store, const char *sql, const Param *params, Rows **rows, Error *error);
+
+/* All those rows, held in memory. NULL on failure. */
+RowSet *store_query_all(Store *store, const char *sql, const Param *params, Error *error);
 
 /* The number in the first column of the first row; NULL_VALUE if there is none. */
 bool store_query_number(Store *store, const char *sql, const Param *params, Value *number,

@@ -29,12 +29,19 @@ bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id
                error);
 }
 
-bool trial_reports_narrow(Store *store, int64_t server_id, const char *table_pattern,
-                          const char *origin, Error *error)
+bool trial_reports_last_name(Store *store, Value *relation_id, Error *error)
+{
+    return store_query_number(store, "SELECT coalesce(max(id), 0) FROM relation", NULL, relation_id,
+                              error);
+}
+
+bool trial_reports_narrow(Store *store, int64_t server_id, Value last_name,
+                          const char *table_pattern, const char *origin, Error *error)
 {
     return store_run(store, embedded_text("schemas/store/trial-narrow.sql"),
                      PARAMS({"server", value_integer(server_id)},
-                            {"pattern", value_text(table_pattern)}, {"origin", value_text(origin)}),
+                            {"pattern", value_text(table_pattern)}, {"origin", value_text(origin)},
+                            {"last_name", last_name}),
                      error);
 }
 

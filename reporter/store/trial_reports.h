@@ -16,12 +16,16 @@ typedef struct StatementCounts {
 bool trial_reports_add_server(Store *store, int64_t trial_id, int64_t *server_id, char **name,
                               Error *error);
 
+/* The id of the last table's name that the file has. Ask before the trial's log is ingested. */
+bool trial_reports_last_name(Store *store, Value *relation_id, Error *error);
+
 /*
- * Deletes the reports and events of tables whose name does not match the GLOB pattern.
- * Also replaces the sources' paths with `origin`, because the files are temporary.
+ * Deletes the reports and events of tables whose name does not match the GLOB pattern, and those of
+ * their names that came after `last_name`. Also replaces the sources' paths with `origin`, because
+ * the files are temporary.
  */
-bool trial_reports_narrow(Store *store, int64_t server_id, const char *table_pattern,
-                          const char *origin, Error *error);
+bool trial_reports_narrow(Store *store, int64_t server_id, Value last_name,
+                          const char *table_pattern, const char *origin, Error *error);
 
 /* Attaches the counts to the trial's report. Does nothing unless it has exactly one. */
 bool trial_reports_add_statement(Store *store, int64_t server_id, StatementCounts counts,

@@ -8,7 +8,7 @@ SELECT current_database()::text AS database_name, indrelid::int8 AS table_oid, r
            WHERE p.datname = current_database()
              AND (t.oid IS NULL OR indrelid IN (t.oid, t.reltoastrelid)
                   OR t.oid = (SELECT reltoastrelid FROM pg_class WHERE oid = indrelid))) AS is_abandoned,
-       coalesce(fillfactor::float8::int, 90) AS fillfactor,
+       coalesce(fillfactor::float8::int, :default_fillfactor) AS fillfactor,
        CASE WHEN relispartition THEN pg_partition_root(c.oid)::oid::int8 END AS root_oid,
        CASE WHEN amname = 'gin' THEN coalesce(fastupdate::bool, true)::int END AS fastupdate,
        CASE WHEN amname = 'gin'

@@ -25,7 +25,8 @@ WITH object AS MATERIALIZED (
                          max(option_value) FILTER (WHERE option_name = 'deduplicate_items') AS deduplicate_items
                   FROM pg_options_to_table(c.reloptions)) o)
 SELECT current_database()::text AS database_name, o.oid::int8, amname, current_setting('block_size')::int AS block_bytes,
-       fillfactor::float8, reltuples::float8 AS tuples, table_tuples::float8, is_partial, deduplicates AND amname = 'btree' AS deduplicates,
+       coalesce(fillfactor::float8, :default_fillfactor) AS fillfactor,
+       reltuples::float8 AS tuples, table_tuples::float8, is_partial, deduplicates AND amname = 'btree' AS deduplicates,
        attisdropped AS is_dropped, attlen::int, CASE attalign WHEN 'd' THEN 8 WHEN 'i' THEN 4 WHEN 's' THEN 2 ELSE 1 END AS align,
        CASE WHEN atttypid = ANY ('{int4range,daterange}'::regtype[]) THEN 17
             WHEN atttypid = ANY ('{int8range,tsrange,tstzrange,inet,cidr}'::regtype[]) THEN 25

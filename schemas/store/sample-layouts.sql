@@ -6,7 +6,7 @@ DROP TABLE IF EXISTS temp.incoming_wanted;
 CREATE TEMP TABLE incoming_wanted AS
 WITH here AS (SELECT * FROM incoming_tables
               WHERE database_name = (SELECT database_name FROM incoming_databases WHERE datid = :datid)
-                AND (:most < 0 OR oid >= 16384 OR relpages + index_pages >= 256 OR n_live_tup + n_dead_tup >= 20000))
+                AND (:most < 0 OR oid >= :first_user_oid OR relpages + index_pages >= 256 OR n_live_tup + n_dead_tup >= 20000))
 SELECT database_name, oid, relpages, printf('%s %s', layout_version, last_analyze_us) AS version
 FROM here WHERE layout_version NOT NULL AND relkind IN ('r', 'm')
 UNION ALL

@@ -15,7 +15,7 @@ SELECT :server AS server_filter, :table AS table_filter, :until_us AS until_us,
        -- If nothing is that recent, the findings of all time say more than none.
        coalesce(:since_us,
                 (SELECT day_us FROM (SELECT coalesce(:until_us, :now_us) - 86400000000 AS day_us), server s
-                 WHERE :present AND trial_id IS NULL AND coalesce(name = :server OR name GLOB server_pattern, 1)
+                 WHERE :present AND trial_id IS NULL AND (:server IS NULL OR name = :server OR fits_pattern(server_pattern, name))
                    AND (EXISTS (SELECT * FROM report WHERE server_id = s.id AND logged_us >= day_us)
                         OR EXISTS (SELECT * FROM server_sample WHERE server_id = s.id AND sampled_us >= day_us))))
            AS since_us,
@@ -29,7 +29,7 @@ SELECT :server AS server_filter, :table AS table_filter, :until_us AS until_us,
             THEN 'Showing bench run ' || last_run || ', stored last; --run or --server picks another.'
        END AS narrowing
 FROM (SELECT *, :server IS NULL AND :run IS NULL AND NOT :everything AND NOT :present AS choosing,
-             iif(:server IN (SELECT name FROM server), '', replace(replace(:server, '[', '[[]'), '?', '[?]')) AS server_pattern,
+             iif(:server IN (SELECT name FROM server), '', :server) AS server_pattern,
              last_run NOT NULL AND (logs_us IS NULL OR logs_us < run_us) AS run_is_last
       FROM (SELECT max(id) AS last_run, started_us AS run_us FROM run
             WHERE kind = 'bench' AND id IN (SELECT run_id FROM trial)),
@@ -42,7 +42,7 @@ CREATE TEMP TABLE scope_servers AS
 SELECT s.id AS server_id, s.name AS server, t.id AS trial_id, t.run_id, t.workload, t.variant,
        t.params, t.rep
 FROM server s LEFT JOIN trial t ON t.id = s.trial_id, scope_filter f
-WHERE (:server IS NULL OR s.name = :server OR s.name GLOB f.server_pattern) AND (f.run_id IS NULL OR t.run_id = f.run_id)
+WHERE (:server IS NULL OR s.name = :server OR fits_pattern(f.server_pattern, s.name)) AND (f.run_id IS NULL OR t.run_id = f.run_id)
   AND NOT (f.logs_only AND t.id NOT NULL);
 
 CREATE TEMP VIEW scope_server_samples AS
@@ -66,10 +66,8 @@ CREATE TEMP TABLE scope_relations (relation_id INTEGER PRIMARY KEY);
 INSERT INTO scope_relations
 SELECT id FROM relation WHERE :table NOT NULL AND name_fits(:table, name, database_name, schema_name, table_name);
 INSERT INTO scope_relations
-SELECT id FROM relation, (SELECT replace(replace(:table, '[', '[[]'), '?', '[?]') AS pattern)
-WHERE :table NOT NULL AND NOT EXISTS (SELECT * FROM scope_relations)
-  AND (name GLOB pattern OR dotted_name GLOB pattern OR schema_name || '.' || table_name GLOB pattern
-       OR coalesce(table_name GLOB pattern, name GLOB '*.' || pattern));
+SELECT id FROM relation WHERE :table NOT NULL AND NOT EXISTS (SELECT * FROM scope_relations)
+  AND name_fits_pattern(:table, name, database_name, schema_name, table_name);
 
 -- Only samples tell whose partition or TOAST table a relation is.
 INSERT OR IGNORE INTO scope_relations

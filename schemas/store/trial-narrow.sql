@@ -1,4 +1,5 @@
--- A log also tells of tables that are not the workload's, such as a user's. Not even their names stay.
+-- A log also tells of tables that are not the workload's, such as a user's. Not even their names stay,
+-- unless the file had them before.
 UPDATE server SET stale = 1 WHERE id = :server;
 UPDATE source SET path = :origin WHERE server_id = :server;
 
@@ -10,10 +11,6 @@ WHERE name NOT GLOB :pattern
 
 DELETE FROM report WHERE server_id = :server AND relation_id IN scope_foreign_relation;
 DELETE FROM event WHERE server_id = :server AND relation_id IN scope_foreign_relation;
-DELETE FROM relation
-WHERE id IN scope_foreign_relation
-  AND id NOT IN (SELECT relation_id FROM report
-                 UNION SELECT relation_id FROM event WHERE relation_id NOT NULL
-                 UNION SELECT relation_id FROM given_setting WHERE relation_id NOT NULL);
+DELETE FROM relation WHERE id IN scope_foreign_relation AND id > :last_name;
 
 DROP TABLE scope_foreign_relation;

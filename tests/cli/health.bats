@@ -82,6 +82,13 @@ estimates_hold() {
   equals "$(of t_sum .withheld), $(of t_left .withheld)" 'may not read statistics, may not read statistics'
 }
 
+@test "an index without a fillfactor has its method's default" {
+  ask 'CREATE INDEX t_hash ON t USING hash (id)' 'CREATE INDEX t_spgist ON t USING spgist (note)' 'CREATE INDEX t_tree ON t (id)'
+  avreport watch --once --db "$READER"
+  equals "$(sql "SELECT fillfactor FROM index_sample WHERE index_name IN ('t_hash', 't_spgist', 't_tree') ORDER BY index_name" | xargs)" \
+    '75 80 90'
+}
+
 @test "a GiST index is bounded by its widths, and --table takes in the TOAST table" {
   ask 'DROP TABLE t' 'CREATE TABLE t (id int, during int4range, note text)' 'ALTER TABLE t ALTER note SET STORAGE EXTERNAL' \
     'CREATE INDEX t_during ON t USING gist (during) INCLUDE (note)' 'GRANT SELECT ON t TO reader' \

@@ -22,6 +22,12 @@ setting() {
   equals "$(setting autovacuum_max_workers)" '6|conf|etc/../data/postgresql.auto.conf:1'
 }
 
+@test "a configuration file that sets nothing gets a warning" {
+  : >empty.conf
+  run -0 avreport settings --conf empty.conf
+  contains "$output" '"empty.conf" sets nothing'
+}
+
 @test "a configuration line that cannot be read is named, and never quoted" {
   printf '%s\n' 'vacuum_cost_limit = 300' "primary_conninfo = 'password=hunter2" >bad.conf
   run -1 avreport settings --conf bad.conf

@@ -147,7 +147,7 @@ static bool preview_after_last_byte(void *context, bool fresh)
 static void read_source(Run *run)
 {
     const int64_t new_year_2027_us = 1798761600 * US_PER_SECOND;
-    timezone_open(NULL, &run->zones, &(Error){0});
+    run->zones = timezone_open(NULL);
     unpack(&run->source.source,
            (StreamInfo){.name = "log", .packing = "", .modified_us = new_year_2027_us},
            &(UnpackVisitor){read_stream, count_fault, preview_after_last_byte, run});

@@ -38,8 +38,7 @@ static void finds_the_time_and_the_pid(void **state)
         {"psql:/tmp/2 [5].sql:12: ", "", UNKNOWN},
         {"2026-02-30 12:00:00 UTC [77] ", "", 77},
     };
-    Timezone *zones;
-    assert_true(timezone_open(NULL, &zones, &(Error){0}));
+    Timezone *zones = timezone_open(NULL);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Envelope envelope = prefix_read(&(PrefixLayout){0}, slice_of(cases[i].prefix));
         assert_moment(zones, &envelope.stamp, cases[i].utc);
@@ -70,7 +69,7 @@ static void assert_zone(const char *zone, const char *text, const char *utc, Log
     Timezone *zones;
     Stamp stamp;
     Slice rest = slice_of(text);
-    assert_true(timezone_open(zone, &zones, &(Error){0}));
+    zones = timezone_open(zone);
     timezone_set_log_date(zones, INT64_C(1767312000) * US_PER_SECOND); /* 2026-01-02 */
     assert_true(stamp_take_date(&rest, &stamp) || stamp_take_bsd(&rest, &stamp));
     assert_moment(zones, &stamp, utc);

@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "model/samples.h"
 #include "store/store.h"
+#include "store/trial_reports.h"
 
 static int64_t count(Store *store, const char *sql, const Param *params)
 {
@@ -52,11 +53,35 @@ static void each_column_is_named_by_its_source(void **state)
     }
 }
 
+static void a_trial_drops_only_the_names_that_its_log_brought(void **state)
+{
+    (void)state;
+    Store *store;
+    Value last_name;
+    Error error = {0};
+    assert_true(store_open_temporary(NULL, &store, &error));
+    assert_true(store_run(store, "INSERT INTO relation (name) VALUES ('shop.public.sampled')", NULL,
+                          &error));
+    assert_true(trial_reports_last_name(store, &last_name, &error));
+    assert_true(
+        store_run(store,
+                  "INSERT INTO relation (name) VALUES ('shop.public.other'), ('shop.bench.t');"
+                  "INSERT INTO event (server_id, source_id, relation_id, kind, identity)"
+                  " SELECT 1, 1, id, 'cancelled', id FROM relation",
+                  NULL, &error));
+    assert_true(trial_reports_narrow(store, 1, last_name, "shop.bench.*", "log", &error));
+    assert_int_equal(
+        count(store, "SELECT group_concat(id) = '1,3' FROM relation NOT INDEXED", NULL), 1);
+    assert_int_equal(count(store, "SELECT group_concat(relation_id) = '3' FROM event", NULL), 1);
+    store_close(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declared_columns_are_those_of_the_migrated_tables),
         cmocka_unit_test(each_column_is_named_by_its_source),
+        cmocka_unit_test(a_trial_drops_only_the_names_that_its_log_brought),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

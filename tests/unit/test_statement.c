@@ -78,9 +78,22 @@ static void options_follow_the_kind_of_table(void **state)
     buffer_free(&out);
 }
 
+static void a_pattern_starts_at_one_of_the_parts(void **state)
+{
+    (void)state;
+    TableName sampled = {"shop.public.old.orders", "shop", "public", "old.orders"};
+    TableName logged = {.shown = sampled.shown};
+    assert_true(relation_name_fits_pattern("old*", sampled));
+    assert_true(relation_name_fits_pattern("public.o*", sampled));
+    assert_false(relation_name_fits_pattern("ord*", sampled));
+    assert_true(relation_name_fits_pattern("ord*", logged));
+    assert_false(relation_name_fits_pattern("rd*", logged));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pattern_starts_at_one_of_the_parts),
         cmocka_unit_test(names_are_always_quoted),
         cmocka_unit_test(control_characters_are_escaped_even_in_a_comment),
         cmocka_unit_test(a_name_that_splits_several_ways_is_looked_up),

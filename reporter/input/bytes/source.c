@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdarg.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,10 +18,7 @@ void fault_raise(Fault *fault, const char *hint, const char *format, ...)
     if (atomic_exchange(&fault->raised, true))
         return;
     Buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_APPEND_ARGUMENTS(&text, format);
     error_set(&fault->error, "%s", buffer_string(&text));
     error_hint(&fault->error, "%s", hint);
     buffer_free(&text);

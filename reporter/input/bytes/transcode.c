@@ -2,6 +2,8 @@
 
 #include <iconv.h>
 
+#include "base/text.h"
+
 enum {
     HEAD_SIZE = 4096,
     UNIT_SIZE = 2,

@@ -9,5 +9,3 @@
  * `layers` if it was. `*scanner` is the top of the stack at every moment, for a snapshot's sake.
  */
 void transcode(Scanner **scanner, Buffer *layers);
-
-#define UTF8_BOM SLICE("\xef\xbb\xbf")

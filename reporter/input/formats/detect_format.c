@@ -1,7 +1,7 @@
 #include "input/formats/detect_format.h"
 
 #include "base/ascii.h"
-#include "input/bytes/transcode.h"
+#include "base/text.h"
 
 Slice without_bom(Slice line)
 {

@@ -5,6 +5,7 @@
 #include "input/wrappers/wrappers.h"
 
 #include "base/ascii.h"
+#include "base/text.h"
 #include "input/wrappers/line_filter.h"
 
 enum {

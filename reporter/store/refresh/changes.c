@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "base/timestamp.h"
 #include "store/internal.h"
 
@@ -12,17 +13,14 @@ TimeRange time_range_at(int64_t us)
 
 void time_range_widen(TimeRange *range, TimeRange other)
 {
-    if (other.first_us < range->first_us)
-        range->first_us = other.first_us;
-    if (other.last_us > range->last_us)
-        range->last_us = other.last_us;
+    range->first_us = earlier_of(range->first_us, other.first_us);
+    range->last_us = later_of(range->last_us, other.last_us);
     range->any_untimed |= other.any_untimed;
 }
 
 TimeRange time_range_overlap(TimeRange a, TimeRange b)
 {
-    TimeRange both = {a.first_us > b.first_us ? a.first_us : b.first_us,
-                      a.last_us < b.last_us ? a.last_us : b.last_us, false};
+    TimeRange both = {later_of(a.first_us, b.first_us), earlier_of(a.last_us, b.last_us), false};
     if (both.first_us > both.last_us)
         both = NO_TIME;
     both.any_untimed = a.any_untimed && b.any_untimed;

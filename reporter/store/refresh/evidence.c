@@ -59,7 +59,7 @@ static bool read_given(Store *store, const Param *server, SettingsEvidence *evid
 static int by_source(const void *left, const void *right)
 {
     const GivenSource *a = left, *b = right;
-    return (a->source_id > b->source_id) - (a->source_id < b->source_id);
+    return COMPARE(a->source_id, b->source_id);
 }
 
 static int by_settings(const void *left, const void *right)

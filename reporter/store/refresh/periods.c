@@ -92,14 +92,6 @@ static Budget budget_of(const DatedSettings *dated, Guc limit, Guc delay, int64_
     return budget;
 }
 
-/* From 18, the server starts no more workers than it has slots (autovacuum.c). */
-static double max_workers(const Settings *settings)
-{
-    double workers = settings->of[GUC_AUTOVACUUM_MAX_WORKERS].value;
-    SettingValue slots = settings->of[GUC_AUTOVACUUM_WORKER_SLOTS];
-    return slots.assumed ? workers : fmin(workers, slots.value);
-}
-
 static PeriodSettings resolve(const SettingsPeriod *period, MajorRange majors)
 {
     DatedSettings dated;
@@ -123,7 +115,7 @@ static PeriodSettings resolve(const SettingsPeriod *period, MajorRange majors)
         .automatic = budget_of(&dated, GUC_AUTOVACUUM_VACUUM_COST_LIMIT,
                                GUC_AUTOVACUUM_VACUUM_COST_DELAY, pages_since_us),
         .manual = budget_of(&dated, GUC_VACUUM_COST_LIMIT, GUC_VACUUM_COST_DELAY, pages_since_us),
-        .max_workers = (int64_t)max_workers(&dated.changes),
+        .max_workers = (int64_t)workers_allowed(&dated.changes),
         .untimed_reload = period->untimed_reload,
         .worker_buffers = period->version_assumed ? cost_worker_buffers_of_range(majors)
                                                   : cost_worker_buffers(period->version),

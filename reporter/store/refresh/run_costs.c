@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "store/internal.h"
+#include "store/functions.h"
 
 #define RUN_COLUMNS                                                                                \
     "?3, id, source_id, relation_id, operation, automatic, logged_us, logged_digits, pid,"         \
@@ -87,10 +87,7 @@ typedef struct RunRow {
 
 static inline double take_real(RunRow *row)
 {
-    if (row->next == row->end)
-        return NAN;
-    sqlite3_value *value = *row->next++;
-    return sqlite3_value_type(value) == SQLITE_NULL ? NAN : sqlite3_value_double(value);
+    return row->next == row->end ? NAN : argument_number(*row->next++);
 }
 
 static inline int64_t take_integer(RunRow *row)
@@ -99,11 +96,6 @@ static inline int64_t take_integer(RunRow *row)
         return UNKNOWN;
     sqlite3_value *value = *row->next++;
     return sqlite3_value_type(value) == SQLITE_NULL ? UNKNOWN : sqlite3_value_int64(value);
-}
-
-static double larger_if_both_known(double a, double b)
-{
-    return a >= b ? a : b > a ? b : NAN;
 }
 
 /* An SQL function, which appends a run to the reader that is its first argument. */
@@ -133,8 +125,8 @@ static void read_run(sqlite3_context *context, int count, sqlite3_value **argume
     figures->buffer_dirtied = take_real(&row);
     double read_mb_s = take_real(&row), write_mb_s = take_real(&row);
     /* The larger count has the larger rate, and so the smaller rounding error. */
-    run->moved_pages = larger_if_both_known(misses, figures->buffer_dirtied);
-    run->rate_mb_s = larger_if_both_known(read_mb_s, write_mb_s);
+    run->moved_pages = larger(misses, figures->buffer_dirtied);
+    run->rate_mb_s = larger(read_mb_s, write_mb_s);
     figures->failsafe = take_integer(&row) > 0;
     figures->wraparound = take_integer(&row) > 0;
     figures->index_scans = take_real(&row);
@@ -251,8 +243,7 @@ static void order_by_file(Run *runs, size_t count, int64_t earlier_source_id)
 static int by_pid(const void *left, const void *right)
 {
     const PidPosition *a = left, *b = right;
-    return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid)
-                            : (a->position > b->position) - (a->position < b->position);
+    return a->pid != b->pid ? COMPARE(a->pid, b->pid) : COMPARE(a->position, b->position);
 }
 
 static void count_by_pid(RunCostsReader *reader, Run *runs, size_t count)
@@ -337,8 +328,7 @@ static void find_duration(RunCostsReader *reader, const Run *run, const PeriodSe
 
 static NoRatio no_ratio(const Run *run, double cost, Budget budget, PageCosts charges)
 {
-    int64_t since_us = budget.limit.since_us > budget.delay_ms.since_us ? budget.limit.since_us
-                                                                        : budget.delay_ms.since_us;
+    int64_t since_us = later_of(budget.limit.since_us, budget.delay_ms.since_us);
     if (run->figures.failsafe)
         return NO_RATIO_FAILSAFE;
     if (since_us != 0 && run->logged_us != UNKNOWN &&

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "stats/sample.h"
+#include "base/number.h"
 
 static bool exceeds(double a, double b)
 {

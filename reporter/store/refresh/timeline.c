@@ -39,8 +39,7 @@ typedef struct Timeline {
     WaitingRun *waiting; /* entry 0 is unused and ends the free list */
     size_t waiting_count, waiting_capacity, first_free;
     CacheRows *cache;
-    Bucket *buckets;
-    size_t bucket_count, bucket_capacity;
+    LIST(Bucket) buckets;
     sqlite3_stmt *find_cached;
 } Timeline;
 
@@ -85,9 +84,7 @@ static void take_share(void *context, size_t ticket, double share)
 static void take_bucket(void *context, const Bucket *bucket)
 {
     Timeline *timeline = context;
-    timeline->buckets = xgrow(timeline->buckets, &timeline->bucket_capacity,
-                              timeline->bucket_count + 1, sizeof *bucket);
-    timeline->buckets[timeline->bucket_count++] = *bucket;
+    LIST_ADD(timeline->buckets) = *bucket;
 }
 
 static size_t new_ticket(Timeline *timeline)
@@ -180,8 +177,8 @@ static bool write_buckets(Timeline *timeline)
                                {"width", value_integer(timeline->width_s)},
                                {"longest", value_integer(timeline->longest_us)}),
                         timeline->error);
-    for (size_t i = timeline->bucket_count; ok && i-- > 0;) {
-        const Bucket *bucket = &timeline->buckets[i];
+    for (size_t i = timeline->buckets.count; ok && i-- > 0;) {
+        const Bucket *bucket = &timeline->buckets.items[i];
         if (bucket->start_us < range.first_us || bucket->start_us > range.last_us)
             continue;
         const Value row[] = {value_integer(timeline->server_id),
@@ -288,7 +285,7 @@ bool timeline_refresh(Store *store, int64_t server_id, Groups *groups, TimeRange
     timeline.ok = cache_rows_finish(timeline.cache, timeline.ok, error);
     sqlite3_finalize(timeline.find_cached);
     free(timeline.waiting);
-    free(timeline.buckets);
+    free(timeline.buckets.items);
     run_settings_free(settings);
     return timeline.ok;
 }
