@@ -1,10 +1,7 @@
-#include "simulate/launcher.h"
-
 #include <math.h>
-#include <stdint.h>
 
 #include "autovacuum/version.h"
-#include "simulate/event_loop.h"
+#include "simulate/launcher_state.h"
 
 /* A busy session reports its writes about once a second (PGSTAT_MIN_INTERVAL). */
 #define REPORTING_S 1.0
@@ -16,65 +13,9 @@
 #define NO_TABLE SIZE_MAX
 
 enum {
-    SETTLING_NAPTIMES = 1500, /* a day, by default */
-    SETTLED_VACUUMS = 4,      /* a table with fewer in that time is simulated again, alone */
-    MOST_RUNS_ALONE = 200,    /* and one for each naptime until its bursts and holds recur */
-    LOOKS_PER_RUN = 300,      /* this many looks at a table or a worker cost as much CPU as a run */
+    SETTLED_VACUUMS = 4, /* a table with fewer is simulated again, alone */
+    LOOKS_PER_RUN = 300, /* this many looks at a table or a worker cost as much CPU as a run */
 };
-
-typedef struct TableState {
-    TableCounters counters;
-    double counted_s, omitted;
-    double vacuum_due_s, analyze_due_s, preferred_s;
-    bool taken; /* by a worker */
-    size_t vacuums;
-    double first_vacuum_s, last_vacuum_s, peak_sum, highest_peak, vacuuming_s;
-    /* From the first vacuum to the first one after the latest whole period of bursts and holds. */
-    size_t whole_cycles;
-    double whole_cycles_s;
-    double dead_s, whole_cycles_dead_s; /* dead rows times seconds, since the first vacuum */
-} TableState;
-
-typedef struct Database {
-    LIST(size_t) tables;
-    double launch_s;    /* its next turn, if a slot is free then */
-    double due_s;       /* none of its tables is due before this */
-    double preferred_s; /* nor past the server's freeze ages */
-} Database;
-
-typedef struct Listed {
-    size_t table;
-    double rank; /* the lowest comes first */
-} Listed;
-
-typedef struct Worker {
-    LIST(Listed) listed;
-    size_t next;  /* of those */
-    size_t table; /* NO_TABLE while the slot is free */
-    bool vacuuming, must_analyze;
-} Worker;
-
-/* How the other tables delay one that is simulated alone. */
-typedef struct Contention {
-    double wait_s;  /* for a free worker */
-    double sharing; /* how many split the budget */
-} Contention;
-
-typedef struct Launcher {
-    const SimulatedServer *server;
-    bool settling, alone;
-    LaunchOnce *once; /* in place of the tables' counters, or NULL */
-    Contention contention;
-    TableState *states;
-    double *due_s; /* the earlier of each table's two, kept apart because listing reads them all */
-    Database *databases;
-    Worker *workers;
-    size_t slots, runs, looks;
-    uint64_t random;
-    double start_s, waited_s;
-    Database *next_database; /* the one whose turn comes first */
-    EventLoop loop;          /* a job's id is its worker's slot */
-} Launcher;
 
 /* In [0, 1), by Knuth's MMIX generator. */
 static double next_random(Launcher *sim)
@@ -196,7 +137,7 @@ static void count_whole_cycles(TableState *state, double period_s)
     state->whole_cycles_dead_s = state->dead_s;
 }
 
-static bool is_settled(const TableState *state)
+bool launcher_is_settled(const TableState *state)
 {
     return state->whole_cycles + 1 >= SETTLED_VACUUMS;
 }
@@ -359,7 +300,7 @@ static void start_table(Launcher *sim, size_t index)
     schedule(sim, index);
 }
 
-static void start(Launcher *sim)
+void launcher_start(Launcher *sim)
 {
     static const Feed feed = {next_launch_s, launch, end_run};
     const SimulatedServer *server = sim->server;
@@ -385,14 +326,14 @@ static void start(Launcher *sim)
         start_table(sim, i);
 }
 
-static void run_until(Launcher *sim, double end_s)
+void launcher_run_until(Launcher *sim, double end_s)
 {
     while (sim->runs + sim->looks / LOOKS_PER_RUN < sim->server->most_runs &&
-           !(sim->alone && is_settled(sim->states)) && event_loop_step(&sim->loop, end_s))
+           !(sim->alone && launcher_is_settled(sim->states)) && event_loop_step(&sim->loop, end_s))
         sim->looks += 4 * (sim->slots + sim->server->databases);
 }
 
-static ServerOutcome finish(Launcher *sim)
+ServerOutcome launcher_finish(Launcher *sim)
 {
     for (size_t i = 0; i < sim->server->databases; i++)
         free(sim->databases[i].tables.items);
@@ -406,98 +347,4 @@ static ServerOutcome finish(Launcher *sim)
     double span_s = sim->loop.now_s - sim->start_s;
     return (ServerOutcome){span_s > 0 ? sim->loop.worker_s / span_s : 0,
                            event_loop_sharing(&sim->loop)};
-}
-
-static TableOutcome replayed_outcome(const Launcher *sim, size_t index)
-{
-    const SimulatedTable *table = &sim->server->tables[index];
-    TableState state = sim->states[index];
-    double end_s = fmin(sim->loop.now_s, table->until_s);
-    if (end_s <= table->from_s)
-        return (TableOutcome){NAN, NAN, NAN, NAN, 0};
-    simulated_write(table, &state.counters, fmax(end_s - state.counted_s, 0));
-    double highest = fmax(state.highest_peak, simulated_dead_tuples(table, &state.counters));
-    double vacuums = (double)state.vacuums, per_s = vacuums / (end_s - table->from_s);
-    /* Count whole cycles: the last vacuum may fall just after the replay ends. */
-    if (table->whole_cycles && state.vacuums > 0)
-        per_s = state.vacuums > 1 ? (vacuums - 1) / (state.last_vacuum_s - state.first_vacuum_s)
-                                  : 1 / (state.last_vacuum_s - table->from_s);
-    return (TableOutcome){per_s, state.vacuums > 0 ? state.peak_sum / vacuums : highest, highest,
-                          state.vacuuming_s / vacuums, 0};
-}
-
-ServerOutcome launcher_replay(const SimulatedServer *server, TableOutcome *outcomes)
-{
-    Launcher sim = {.server = server, .contention = {.sharing = 1}, .start_s = INFINITY};
-    double end_s = -INFINITY;
-    for (size_t i = 0; i < server->table_count; i++) {
-        sim.start_s = fmin(sim.start_s, server->tables[i].from_s);
-        end_s = fmax(end_s, server->tables[i].until_s);
-    }
-    start(&sim);
-    run_until(&sim, end_s);
-    for (size_t i = 0; i < server->table_count; i++)
-        outcomes[i] = replayed_outcome(&sim, i);
-    return finish(&sim);
-}
-
-static TableOutcome settled_outcome(const TableState *state)
-{
-    double cycles = (double)state->vacuums - 1;
-    return (TableOutcome){
-        state->whole_cycles > 0 ? (double)state->whole_cycles / state->whole_cycles_s
-                                : cycles / (state->last_vacuum_s - state->first_vacuum_s),
-        state->peak_sum / cycles, state->highest_peak, state->vacuuming_s / (double)state->vacuums,
-        state->whole_cycles > 0 ? state->whole_cycles_dead_s / state->whole_cycles_s
-                                : state->dead_s / (state->counted_s - state->first_vacuum_s)};
-}
-
-static TableOutcome settle_alone(const SimulatedServer *server, size_t index, Contention contention)
-{
-    SimulatedServer own = {server->major,          1, server->naptime_s, 1,
-                           &server->tables[index], 1, MOST_RUNS_ALONE,   server->averages};
-    own.most_runs +=
-        (size_t)fmin(simulated_period_s(own.tables) / own.naptime_s, SETTLING_NAPTIMES);
-    Launcher sim = {.server = &own, .settling = true, .alone = true, .contention = contention};
-    start(&sim);
-    run_until(&sim, INFINITY);
-    double level = own.tables->rates.dying > 0 ? INFINITY
-                   : own.tables->rates.hot > 0 ? own.tables->hot_level
-                                               : 0;
-    TableOutcome outcome = sim.states[0].vacuums > 1 ? settled_outcome(&sim.states[0])
-                                                     : (TableOutcome){0, level, level, 0, 0};
-    finish(&sim);
-    return outcome;
-}
-
-ServerOutcome launcher_settle(const SimulatedServer *server, TableOutcome *outcomes)
-{
-    Launcher sim = {.server = server, .settling = true, .contention = {.sharing = 1}};
-    start(&sim);
-    run_until(&sim, SETTLING_NAPTIMES * server->naptime_s);
-    /* Half a naptime of the mean wait is for the launcher, which a table waits for alone too. */
-    double queued_s = sim.waited_s / fmax((double)sim.runs, 1) - server->naptime_s / 2;
-    for (size_t i = 0; i < server->table_count; i++) {
-        double starved_s =
-            sim.states[i].taken ? 0 : sim.loop.now_s - sim.due_s[i] - server->naptime_s;
-        Contention contention = {fmax(fmax(queued_s, starved_s), 0), event_loop_sharing(&sim.loop)};
-        if (is_settled(&sim.states[i]))
-            outcomes[i] = settled_outcome(&sim.states[i]);
-        else if (server->tables[i].only_load)
-            outcomes[i] = (TableOutcome){NAN, NAN, NAN, NAN, 0};
-        else
-            outcomes[i] = settle_alone(server, i, contention);
-    }
-    return finish(&sim);
-}
-
-void launcher_once(const SimulatedServer *server, double sharing, LaunchOnce *runs)
-{
-    Launcher sim = {.server = server, .once = runs, .contention = {.sharing = sharing}};
-    for (size_t i = 0; i < server->table_count; i++)
-        runs[i].started_s = runs[i].duration_s = NAN;
-    start(&sim);
-    while (event_loop_step(&sim.loop, INFINITY))
-        ;
-    finish(&sim);
 }
