@@ -6,6 +6,9 @@
 /* A page that is dirty already costs nothing to change. It stays so for up to two checkpoints. */
 #define MAYBE_DIRTY_S 600
 
+/* By default, the rows of the last quarter of a table's ids are too young to be frozen. */
+#define LEAST_FROZEN_SHARE 0.75
+
 /* Seconds for a page that is read or dirtied: from memory, as usual, and from a slow disk. */
 static const Estimate work_s_per_page = {1e-5, 1e-7, 6e-5};
 
@@ -180,13 +183,16 @@ static Estimate scanned_pages(const AgingTable *table, const AgingDue *due, Esti
 }
 
 /* Freezing dirties a page only if its rows are old enough. */
-static Estimate dirtied_share(const AgingTable *table, const AgingDue *due)
+static Estimate dirtied_pages(const AgingTable *table, const AgingDue *due, Estimate scanned,
+                              double uncached)
 {
     bool is_written = table->now.rates.dying + table->now.rates.hot + table->now.rates.inserted > 0;
     bool freezes = !due->is_aggressive || due->counters.age[ID_TRANSACTION] >
                                               table->now.rules.freeze[ID_TRANSACTION].min_age;
     bool surely_clean = !is_written && table->changed_s_ago + due->in_s.low > MAYBE_DIRTY_S;
-    return (Estimate){freezes || is_written ? 1 : 0, freezes && surely_clean ? 0.75 : 0, 1};
+    double clean = surely_clean ? scanned.low : uncached;
+    return (Estimate){freezes || is_written ? scanned.likely : 0,
+                      freezes ? LEAST_FROZEN_SHARE * clean : 0, scanned.high};
 }
 
 typedef struct Visits {
@@ -212,7 +218,9 @@ AgingWork aging_work(const AgingTable *table, const AgingDue *due)
     Estimate pages = {table->pages.likely * growth, table->pages.low,
                       table->pages.high * (1 + RATE_DOUBT * (growth - 1)) +
                           due->counters.dead * table->pages.high / fmax(now->counters.live, 1)};
-    Estimate heap = scanned_pages(table, due, pages), dirtied = dirtied_share(table, due);
+    Estimate heap = scanned_pages(table, due, pages);
+    double uncached = fmax(heap.low - table->shared_buffers, 0);
+    Estimate dirtied = dirtied_pages(table, due, heap, uncached);
 
     /* With dead rows it reads each index, and returns to their pages. Without, only some kinds. */
     double dead = due->counters.dead, index_pages = now->index_pages * growth;
@@ -223,17 +231,18 @@ AgingWork aging_work(const AgingTable *table, const AgingDue *due)
     AgingWork work = {
         .read_pages = {heap.likely + index_read, heap.low, heap.high + index_pages * passes}};
     add_up(table,
-           (Visits){{CATALOG_PAGES + revisited, work.read_pages.likely,
-                     heap.likely * dirtied.likely + index_dirtied},
-                    work_s_per_page.likely,
-                    oversleep_ms.likely},
+           (Visits){
+               {CATALOG_PAGES + revisited, work.read_pages.likely, dirtied.likely + index_dirtied},
+               work_s_per_page.likely,
+               oversleep_ms.likely},
            &work.work_s.likely, &work.sleep_s.likely);
     add_up(table,
-           (Visits){{heap.low, 0, heap.low * dirtied.low}, work_s_per_page.low, oversleep_ms.low},
+           (Visits){
+               {heap.low - uncached, uncached, dirtied.low}, work_s_per_page.low, oversleep_ms.low},
            &work.work_s.low, &work.sleep_s.low);
     add_up(table,
            (Visits){{2 * CATALOG_PAGES, work.read_pages.high + revisited,
-                     heap.high + revisited + index_dirtied * passes},
+                     dirtied.high + revisited + index_dirtied * passes},
                     work_s_per_page.high,
                     oversleep_ms.high},
            &work.work_s.high, &work.sleep_s.high);

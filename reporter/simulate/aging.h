@@ -13,6 +13,7 @@ typedef struct AgingTable {
     Estimate ids_per_s[ID_KINDS];
     Estimate pages, unfrozen_pages; /* of its heap */
     double invisible_pages;         /* which any vacuum reads */
+    double shared_buffers;          /* no more pages can be cached, or dirty; NaN is unknown */
     double changed_s_ago;           /* since its pages were last dirtied, at least */
     bool stays_as_frozen; /* its share of frozen pages is the one that ordinary vacuums leave */
     CostSettings cost;

@@ -86,8 +86,12 @@ static bool count_unfrozen(AgingTable *aging, const RelationSample *row,
         return true;
     }
     aging->unfrozen_pages = (Estimate){pages.likely, pages.low - visible, pages.high};
-    /* initdb leaves the catalogs frozen. */
-    if (row->oid < FIRST_USER_OID)
+    /*
+     * initdb leaves the catalogs frozen. Without a minimum age, any vacuum freezes what it reads.
+     */
+    if (aging->now.rules.freeze[ID_TRANSACTION].min_age == 0)
+        aging->unfrozen_pages.likely = aging->invisible_pages;
+    else if (row->oid < FIRST_USER_OID)
         aging->unfrozen_pages.likely =
             fmax(aging->invisible_pages,
                  places_hit(pages.likely, row->n_tup_ins + row->n_tup_upd + row->n_tup_del));
@@ -161,6 +165,7 @@ static AgingTable aging_of(const Forecaster *forecaster, const Reading *last, co
     AgingTable aging = {writes_of(forecaster, written),
                         changed_major(changed, forecaster->simulator->forecast.server.major),
                         .pages = present_pages(last->row),
+                        .shared_buffers = changed->server->samples->latest.shared_buffers,
                         .cost = changed_budget(changed, last->table).cost};
     aging.stays_as_frozen =
         is_known(last->row->relallfrozen) && written && written->observed.vacuums >= 2;

@@ -77,6 +77,19 @@ static void a_table_at_rest_is_forced_at_its_limit(void **state)
     assert_near(due.in_s.likely, 5e4, 1e-6);
 }
 
+static void only_what_fits_in_shared_buffers_may_be_dirty_already(void **state)
+{
+    (void)state;
+    AgingTable table = table_at_rest();
+    table.now.rates.dying = 0.01;
+    AgingDue due = aging_due(&table);
+    table.shared_buffers = 1e6;
+    assert_true(aging_work(&table, &due).sleep_s.low < 0.5);
+    table.shared_buffers = 1e4;
+    assert_near(aging_work(&table, &due).sleep_s.low, (1e4 + 3e4 * 2 + 0.75 * 3e4 * 20) / 1e5,
+                0.01);
+}
+
 static void a_limit_under_the_table_age_forces_a_vacuum_that_skips_pages(void **state)
 {
     (void)state;
@@ -140,6 +153,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pace_is_that_at_which_as_many_ids_were_last_used),
         cmocka_unit_test(a_table_at_rest_is_forced_at_its_limit),
+        cmocka_unit_test(only_what_fits_in_shared_buffers_may_be_dirty_already),
         cmocka_unit_test(a_limit_under_the_table_age_forces_a_vacuum_that_skips_pages),
         cmocka_unit_test(ordinary_vacuums_turn_aggressive_or_keep_the_table_young),
         cmocka_unit_test(members_lower_the_limit_for_multixacts),
