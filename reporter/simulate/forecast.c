@@ -182,16 +182,6 @@ static double cost_factor(const ForecastTable *table, PageCosts then, Case which
     return known_or(quotient(cost_of_pages(pages, then), cost_of_pages(pages, now)), 1);
 }
 
-/*
- * From 18 the insert trigger leaves out frozen pages, which older versions do not count. With 18's
- * default of checksums a vacuum freezes most pages that it marks visible; without, few.
- */
-double forecast_unfrozen_share(const Forecast *forecast, const ForecastTable *table)
-{
-    return forecast->server.major >= FIRST_RELALLFROZEN ? table->simulated.unfrozen_share
-                                                        : 1 - table->visible_share;
-}
-
 /* A table without a prediction keeps its mean rates, as the load that it puts on the others. */
 static void push_to_case(SimulatedTable *simulated, const ForecastTable *table,
                          const TableForecast *result, Case which)
@@ -237,7 +227,7 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
             tables[i].rules = settings.rules[i];
             tables[i].cost_per_page *= cost_factor(table, settings.rules[i].charges, which);
             if (which != SLOW_WRITES)
-                tables[i].unfrozen_share = forecast_unfrozen_share(forecast, table);
+                tables[i].unfrozen_share = table->unfrozen_from_18;
             simulated_scale_writes(&tables[i], settings.write_rate);
             if (which != LIKELY)
                 push_to_case(&tables[i], table, &results[i], which);

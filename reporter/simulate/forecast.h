@@ -27,7 +27,7 @@ typedef struct ForecastTable {
     const Table *table, *owner; /* the second of a TOAST table, if it is known */
     Doubt obstacle;
     double lasting_hold_s, held_tuples; /* of a hold that is not replayed, and the rows it kept */
-    double visible_share;               /* of its pages */
+    double unfrozen_from_18;            /* the share of its pages that the insert trigger counts */
     bool is_starved;                    /* another database is past a freeze age */
     /* Set by forecast_fit. */
     double cost_spread; /* its runs may take this many times more or less */
@@ -47,9 +47,6 @@ void forecast_fit(Forecast *forecast);
 
 /* As it is at the end of its readings, and would go on. */
 SimulatedTable forecast_long_run(const ForecastTable *table);
-
-/* The share of its pages that the insert trigger of 18 and later would count. */
-double forecast_unfrozen_share(const Forecast *forecast, const ForecastTable *table);
 
 typedef struct TableForecast {
     Doubt doubt; /* unless DOUBT_NONE, the figures must not be shown */

@@ -35,7 +35,6 @@ static void add_table(Simulator *simulator, const Reading *first, const Reading 
     SimulatedTable *simulated = &table->simulated;
     reading_describe(last, simulated);
     TableHorizon horizon = horizon_of_table(simulator->horizon, last->table, last->row);
-    table->visible_share = known_or(smaller(quotient(to->relallvisible, to->relpages), 1), 0);
     simulated->holds = horizon.holds;
     table->lasting_hold_s = horizon.lasting_s;
     table->owner =
@@ -142,6 +141,34 @@ static void observe_ages(const Simulator *simulator, SimulatedTable *table, cons
         vacuums_advance_age(readings, count, rules.freeze[ID_TRANSACTION].table_age);
 }
 
+/*
+ * Versions before 18 do not count frozen pages. A vacuum freezes the rows that are past
+ * vacuum_freeze_min_age. With 18's default of checksums it also freezes a page that is the first
+ * change since a checkpoint, so only if one has come between the write and the vacuum.
+ */
+static double unfrozen_from_18(const Simulator *simulator, const ForecastTable *table,
+                               const Reading *last)
+{
+    const SimulatedTable *simulated = &table->simulated;
+    if (is_known(last->row->relallfrozen))
+        return simulated->unfrozen_share;
+    TableRules rules = table_rules(last->table->settings, simulator->forecast.server.major);
+    double min_age = rules.freeze[ID_TRANSACTION].min_age;
+    WriteRates rates = simulated->rates;
+    double young = fmax(rates.inserted, rates.dying + rates.hot) * min_age /
+                   (simulated->ids_per_s[ID_TRANSACTION] * simulated->counters.live);
+    young = reading_age(last, ID_TRANSACTION) < min_age ? 1 : fmin(young, 1);
+    SimulatedTable ruled = {
+        .rules = rules, .rates = rates, .unfrozen_share = 1, .hot_level = simulated->hot_level};
+    TableCounters fresh = {.reltuples = simulated->counters.live, .live = simulated->counters.live};
+    double checkpoints = simulated_vacuum_due_s(&ruled, &fresh, FIRST_RELALLFROZEN) /
+                         simulator->server->samples->latest.checkpoint_timeout_s;
+    double checkpointed = known_or(checkpoints < 1 ? checkpoints / 2 : 1 - 0.5 / checkpoints, 0.5);
+    double visible =
+        known_or(smaller(quotient(last->row->relallvisible, last->row->relpages), 1), 0);
+    return 1 - visible * (1 - young * (1 - checkpointed));
+}
+
 static void observe_writes(Simulator *simulator, SampleTimes samples)
 {
     Readings firsts = add_written_tables(simulator, samples);
@@ -161,8 +188,10 @@ static void observe_writes(Simulator *simulator, SampleTimes samples)
         }
         table->history = write_history_new(counters, count, &table->simulated);
         table->held_tuples = table->lasting_hold_s * table->simulated.rates.dying;
-        if (count > 0)
-            observe_ages(simulator, &table->simulated, &readings.items[next - count], count);
+        if (count == 0)
+            continue;
+        observe_ages(simulator, &table->simulated, &readings.items[next - count], count);
+        table->unfrozen_from_18 = unfrozen_from_18(simulator, table, &readings.items[next - 1]);
     }
     free(firsts.items);
     free(readings.items);

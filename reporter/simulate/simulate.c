@@ -54,7 +54,8 @@ ForecastTable *simulator_add_table(Simulator *simulator, const Table *table)
         .simulated = {.only_load = !simulator->asked[table_place(simulator->server, table)],
                       .unfrozen_share = 1},
         .observed = {0, 0, NAN, NAN, NAN, NAN, .cost = NAN},
-        .held_tuples = NAN};
+        .held_tuples = NAN,
+        .unfrozen_from_18 = 1};
     return &forecast->tables[forecast->count++];
 }
 

@@ -1,9 +1,7 @@
 /* Fits each table's footprint to what was seen of it, and then its pages to the logged ones. */
 #include "tune/evidence.h"
+#include "tune/footprint_fit.h"
 
-#define LOCAL_SHARE 0.5   /* of the pages that writes at random would have hit */
-#define SPREAD_SHARE 0.25 /* a larger region is taken to lie all over its table */
-#define NEARLY_ALL 0.9
 #define OVERSHOOT 1.2
 #define MOST_FACTOR 2.0 /* what the log has beyond this is taken for a cost of each run */
 #define LEAST_DEAD_ITEMS 100
@@ -14,18 +12,11 @@
 /* How far the other two guesses lie from the likely one. */
 #define CACHE_DOUBT 2.0
 #define UNSEEN_CACHE_DOUBT 30.0
-#define REGION_DOUBT 1.5
-#define UNSEEN_REGION_DOUBT 20.0
 
 enum {
     CACHE_ROUNDS = 3,
-    BISECTIONS = 20
+    CACHE_BISECTIONS = 8
 };
-
-static double by_guess(Guess guess, double likely, double cheap, double dear)
-{
-    return guess == GUESS_LIKELY ? likely : guess == GUESS_CHEAP ? cheap : dear;
-}
 
 /* The time in which the logged vacuums' dead items arise at the present rate. */
 static double logged_interval_s(const ModelTable *table, RunKind kind, const Cycle *present)
@@ -36,12 +27,6 @@ static double logged_interval_s(const ModelTable *table, RunKind kind, const Cyc
         return logged->dead_items / table->steady.rates.dying;
     return logged->interval_s > 0 ? logged->interval_s : present->interval_s[kind];
 }
-
-/* So many pages were in some state, so long after a vacuum. */
-typedef struct Sighting {
-    double (*pages_in_time)(const Footprint *table, double seconds);
-    double pages, seconds;
-} Sighting;
 
 /* Dead items show little of where HOT updates fall. */
 static Sighting best_sighting(const ModelTable *table, const Cycle *present)
@@ -60,96 +45,6 @@ static Sighting best_sighting(const ModelTable *table, const Cycle *present)
         footprint_changed_pages,
         known_if(rows >= LEAST_DEAD_ITEMS && evidence->unvisible_s >= 2, evidence->unvisible_pages),
         evidence->unvisible_s};
-}
-
-/* Sets a member that the pages rise with. */
-static void solve(Footprint *footprint, double *member, double low, double high, Sighting seen)
-{
-    for (int i = 0; i < BISECTIONS; i++) {
-        *member = sqrt(low * high);
-        *(seen.pages_in_time(footprint, seen.seconds) < seen.pages ? &low : &high) = *member;
-    }
-}
-
-/*
- * Popular rows that lie all over the table fit no region: the longer the time, the more pages the
- * rare writes reach. So the region is taken larger, and fewer of the writes to find a new page.
- */
-static void spread_out(Footprint *footprint, Sighting seen, Guess guess)
-{
-    double region = footprint->region, rows = footprint->written_rows;
-    footprint->extent = footprint->pages;
-    footprint->region = by_guess(guess, sqrt(region * footprint->pages), region, footprint->pages);
-    double dying_share = known_or(quotient(footprint->dying_rows, rows), 0);
-    double *fitted = seen.pages_in_time == footprint_dead_pages ? &footprint->dying_rows
-                                                                : &footprint->written_rows;
-    if (*fitted <= 0 || region > NEARLY_ALL * footprint->pages)
-        return;
-    double former = *fitted;
-    solve(footprint, fitted, former / 1e4, former, seen);
-    footprint->written_rows = rows * *fitted / former;
-    footprint->dying_rows = footprint->written_rows * dying_share;
-}
-
-static void fit_region(Footprint *footprint, const ModelTable *table, Sighting seen, Guess guess)
-{
-    solve(footprint, &footprint->region, 1, footprint->pages, seen);
-    double scanned = table->evidence.logged[RUN_VACUUM].scanned_pages;
-    bool is_spread = is_known(scanned) && seen.pages_in_time == footprint_dead_pages
-                         ? scanned > NEARLY_ALL * footprint->pages
-                         : footprint->region > SPREAD_SHARE * footprint->pages;
-    if (is_spread)
-        spread_out(footprint, seen, guess);
-    else
-        footprint->region =
-            fmin(footprint->region * by_guess(guess, 1, 1 / REGION_DOUBT, REGION_DOUBT),
-                 footprint->pages);
-    if (!is_spread && is_known(scanned) && footprint->written_rows > 0)
-        solve(footprint, &footprint->extent, footprint->region, footprint->pages,
-              (Sighting){footprint_scanned_pages, scanned, seen.seconds});
-}
-
-/*
- * Writes that hit far fewer pages than chance would are local. Their deletes then empty pages in
- * heap order, and their updates follow the inserts.
- */
-static Footprint footprint_of(const ModelTable *table, Sighting seen, Guess guess)
-{
-    const SimulatedTable *steady = &table->steady;
-    WriteRates rates = steady->rates;
-    double rows_per_page = fmax(steady->counters.live / fmax(steady->pages, 1), 1);
-    rows_per_page = fmax(rows_per_page, table->evidence.tuples_per_page);
-    double filled = rates.inserted / rows_per_page;
-    double deleted = fmin(known_or(table->evidence.deleted_per_s, 0), rates.dying);
-    Footprint footprint = {.pages = steady->pages,
-                           .index_pages = steady->index_pages,
-                           .region = steady->pages,
-                           .dying_rows = rates.dying,
-                           .written_rows =
-                               rates.dying + rates.hot + known_or(table->evidence.moved_per_s, 0),
-                           .changed_pages = filled,
-                           .dead_items = rates.dying,
-                           .index_scatter = by_guess(guess, 1, 0.5, 1)};
-    bool is_seen = is_known(seen.pages);
-    bool is_local = guess == GUESS_CHEAP || (guess == GUESS_LIKELY && deleted > rates.dying / 2);
-    if (is_seen)
-        is_local = seen.pages < LOCAL_SHARE * seen.pages_in_time(&footprint, seen.seconds);
-    /* A log alone shows no deletes, but it does show pages that were emptied whole. */
-    if (is_local && !is_known(table->evidence.deleted_per_s) &&
-        fabs(log(rates.dying * seen.seconds / seen.pages / rows_per_page)) < log(2))
-        deleted = rates.dying;
-    if (is_local) {
-        footprint.dying_rows -= deleted;
-        footprint.written_rows -= deleted;
-        footprint.dead_pages = fmax(deleted / rows_per_page, fmin(filled, footprint.dying_rows));
-        footprint.changed_pages += deleted / rows_per_page;
-        footprint.index_scatter = by_guess(guess, 0.3, 0, 1);
-    }
-    if (is_seen)
-        fit_region(&footprint, table, seen, guess);
-    else if (guess == GUESS_CHEAP)
-        footprint.region /= UNSEEN_REGION_DOUBT;
-    return footprint;
 }
 
 static Cycle logged_cycle(const ModelTable *table, const Cycle *present)
@@ -238,7 +133,31 @@ static double reads_per_s(const Model *model, const ModelTable *table, Guess gue
     return model_usage(model, table, guess, cycle).of[READ_BYTES_PER_S] / model->block_size;
 }
 
-/* Vacuum keeps to its ring, so only other sessions' reads and new pages push a page out. */
+/* Pages that are written again and again keep their buffers. The new ones turn over the rest. */
+static double time_in_cache_s(const Model *model, double new_pages_per_s)
+{
+    double high_s = model->shared_buffers / fmax(new_pages_per_s, 1e-3), low_s = high_s / 100;
+    for (int i = 0; i < CACHE_BISECTIONS; i++) {
+        double seconds = sqrt(low_s * high_s), buffers = new_pages_per_s * seconds;
+        FOR_EACH(table, model->tables)
+            buffers += footprint_rewritten_pages(&table->costs[GUESS_LIKELY].footprint, seconds);
+        *(buffers < model->shared_buffers ? &low_s : &high_s) = seconds;
+    }
+    return high_s;
+}
+
+/* A run pushes out no more pages than fill its ring. */
+static double ring_pages_per_s(const Model *model, const ModelTable *table, const Cycle *cycle)
+{
+    double pages = 0;
+    for (RunKind kind = 0; kind < RUN_KINDS; kind++)
+        if (isfinite(cycle->interval_s[kind]))
+            pages += fmin(model_pages(model, table, GUESS_LIKELY, kind, cycle).miss,
+                          model->caches[GUESS_LIKELY].ring_pages) /
+                     cycle->interval_s[kind];
+    return pages;
+}
+
 static void estimate_cache(Model *model, const Cycle *present)
 {
     double client_reads = model->server_reads_per_s;
@@ -249,9 +168,10 @@ static void estimate_cache(Model *model, const Cycle *present)
     for (int round = 0; round < CACHE_ROUNDS; round++) {
         double new_pages = 0, vacuum_reads = 0;
         FOR_EACH(table, model->tables)
-            new_pages += fmax(table->steady.rates.growth, 0) * table->row_bytes / model->block_size;
-        set_cached_s(model, model->shared_buffers / fmax(client_reads + new_pages, 1e-3),
-                     CACHE_DOUBT);
+            new_pages +=
+                fmax(table->steady.rates.growth, 0) * table->row_bytes / model->block_size +
+                ring_pages_per_s(model, table, &present[table - model->tables.items]);
+        set_cached_s(model, time_in_cache_s(model, client_reads + new_pages), CACHE_DOUBT);
         FOR_EACH(table, model->tables)
             vacuum_reads += known_or(
                 table->observed.of[READ_BYTES_PER_S] / model->block_size,
@@ -313,8 +233,10 @@ static void set_size(const Model *model, ModelTable *table)
                                   known_or(table->forecast->observed.peak_dead_tuples / 2, 0));
     double pages_per_row =
         fmin(steady->pages / fmax(rows, 1), fmin(MOST_BLOAT / table->evidence.tuples_per_page, 1));
-    table->row_bytes =
-        model->block_size * pages_per_row * (1 + steady->index_pages / steady->pages);
+    double page_bytes = model->block_size * (1 + steady->index_pages / steady->pages);
+    table->row_bytes = page_bytes * pages_per_row;
+    table->packed_bytes =
+        page_bytes * smaller(live / table->evidence.tuples_per_page, steady->pages);
 }
 
 static void set_observed(Model *model, ModelTable *table)
@@ -418,19 +340,21 @@ void model_calibrate(Model *model)
     ChangedSettings unchanged = changed_settings_new(model->server, NULL, 0);
     Cycle *present = xcalloc(model->tables.count + 1, sizeof *present);
     set_cached_s(model, UNSEEN_CACHED_S, 1);
-    FOR_EACH(table, model->tables) {
+    FOR_EACH(table, model->tables)
         set_size(model, table);
+    FOR_EACH(table, model->tables) {
         set_observed(model, table);
         table->memory_factor = 1;
         for (Guess guess = 0; guess < GUESSES; guess++)
             table->costs[guess] = (TableCost){
-                footprint_of(table, (Sighting){footprint_changed_pages, NAN, NAN}, guess),
+                footprint_fit(model, table, (Sighting){footprint_changed_pages, NAN, NAN}, guess),
                 {{.factor = {1, 1, 1}}, {.factor = {1, 1, 1}}}};
         Regime regime = model_regime(model, &unchanged, table);
         Cycle *cycle = &present[table - model->tables.items];
         *cycle = present_cycle(model, table, &regime);
         for (Guess guess = 0; guess < GUESSES; guess++)
-            table->costs[guess].footprint = footprint_of(table, best_sighting(table, cycle), guess);
+            table->costs[guess].footprint =
+                footprint_fit(model, table, best_sighting(table, cycle), guess);
         Cycle logged = logged_cycle(table, cycle);
         correct_memory(model, table, &logged, regime.memory_kb);
         *cycle = present_cycle(model, table, &regime);

@@ -18,7 +18,8 @@ typedef struct Tally {
     Evidence evidence;
     double first_s, first_deleted, first_moved, vacuumed_us;
     Mean dead, dead_in_cycles; /* the second since the first vacuum */
-    Mean dead_in_whole_cycles, frozen;
+    Mean dead_in_whole_cycles, frozen_when_due;
+    double last_frozen; /* the share of its pages */
     int vacuums;
 } Tally;
 
@@ -40,14 +41,15 @@ static void tally_row(void *context, size_t index, double at_s, const RelationSa
         tally->vacuums++;
         tally->vacuumed_us = row->last_vacuum_us;
         tally->dead_in_whole_cycles = tally->dead_in_cycles;
+        mean_add(&tally->frozen_when_due, tally->last_frozen, 1);
     }
     mean_add(&tally->dead, row->n_dead_tup, 1);
     if (tally->vacuums > 0)
         mean_add(&tally->dead_in_cycles, row->n_dead_tup, 1);
     evidence->mean_dead_tuples =
         known_or(mean_of(tally->dead_in_whole_cycles), mean_of(tally->dead));
-    mean_add(&tally->frozen, smaller(row->relallfrozen, row->relpages), row->relpages);
-    evidence->unfrozen_share = 1 - mean_of(tally->frozen);
+    tally->last_frozen = quotient(smaller(row->relallfrozen, row->relpages), row->relpages);
+    evidence->unfrozen_share = 1 - known_or(mean_of(tally->frozen_when_due), tally->last_frozen);
     evidence->last_dead_tuples = row->n_dead_tup;
     evidence->deleted_per_s =
         quotient(row->n_tup_del - tally->first_deleted, at_s - tally->first_s);

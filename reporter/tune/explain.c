@@ -3,6 +3,7 @@
 
 #define NOTABLE_SHARE 0.05 /* of the dead bytes and the I/O */
 #define NOTABLE_GAIN_PCT 15
+#define NOTABLE_MARGIN 1.1
 #define FAR_BEHIND 1.3
 #define MOSTLY_LOGGED 0.8
 #define WHOLE_DAY_S 82800
@@ -149,7 +150,8 @@ static void summarize(const Explainer *explainer, const Limits *limits)
         PARAM("analyze_factor", known_if(gain_pct >= NOTABLE_GAIN_PCT, tuning->analyze_factor)),
         PARAM("was_raised", tuning->limit_was_raised), PARAM("peak_bytes", limits->peak),
         PARAM("analyze_pct", percent(then->analyze_bytes_per_s, usage_io(then))),
-        PARAM("least_io", megabytes_above(1.01 * usage_io(then))),
+        PARAM("least_io", megabytes_above(1.01 * tuning->limited_io)),
+        PARAM("has_margin", tuning->limited_io > NOTABLE_MARGIN * usage_io(then)),
         PARAM("least_peak",
               isfinite(tuning->least_peak) ? megabytes_above(tuning->least_peak) : NAN));
     words_say(words, keys[tuning->outcome], figures);

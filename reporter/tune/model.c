@@ -194,9 +194,17 @@ static double mean_dead_tuples(const Model *model, const ModelTable *table, cons
     return mean;
 }
 
+/* The count of dead rows includes pruned ones, so a backlog makes each row's share seem small. */
+static double row_bytes_with(const ModelTable *table, double dead_tuples)
+{
+    return fmax(table->row_bytes,
+                quotient(table->packed_bytes, table->steady.counters.live + dead_tuples));
+}
+
 Usage model_usage(const Model *model, const ModelTable *table, Guess guess, const Cycle *cycle)
 {
-    Usage usage = {.of[DEAD_BYTES] = mean_dead_tuples(model, table, cycle) * table->row_bytes};
+    double dead = mean_dead_tuples(model, table, cycle);
+    Usage usage = {.of[DEAD_BYTES] = dead * row_bytes_with(table, dead)};
     for (RunKind kind = 0; kind < RUN_KINDS; kind++) {
         if (isinf(cycle->interval_s[kind]))
             continue;
@@ -360,9 +368,9 @@ void model_table_ranges(const Model *model, const ModelTable *table, const Cycle
     /* The statistics lag behind the writes, and a busy server's workers come late. */
     double lag = 2 * REPORTING_S * rates.dying +
                  (dead > 0) * DEAD_PAGES_OF_DOUBT * model->block_size / table->row_bytes;
-    estimates[DEAD_BYTES] =
-        (Estimate){dead * table->row_bytes, fmax(dead / spread - lag, 0) * table->row_bytes,
-                   (dead * spread + lag) * table->row_bytes};
+    double row_bytes = row_bytes_with(table, dead);
+    estimates[DEAD_BYTES] = (Estimate){dead * row_bytes, fmax(dead / spread - lag, 0) * row_bytes,
+                                       (dead * spread + lag) * row_bytes};
     for (Quantity quantity = READ_BYTES_PER_S; quantity < QUANTITIES; quantity++) {
         Estimate *sum = &estimates[quantity];
         *sum = (Estimate){0};
@@ -400,4 +408,13 @@ void model_total_ranges(const Model *model, const Prediction *prediction, Estima
             (Estimate){likely, likely - (sums[quantity].low + sqrt(squares[quantity].low)) / 2,
                        likely + (sums[quantity].high + sqrt(squares[quantity].high)) / 2};
     }
+}
+
+double model_cautious_io(const Model *model, const Prediction *prediction)
+{
+    Estimate ranges[QUANTITIES];
+    model_total_ranges(model, prediction, ranges);
+    return model->logged_share * usage_io(&prediction->total) +
+           (1 - model->logged_share) *
+               (ranges[READ_BYTES_PER_S].high + ranges[DIRTIED_BYTES_PER_S].high);
 }

@@ -54,7 +54,7 @@ typedef struct Evidence {
     double deleted_per_s, moved_per_s; /* the second are updates that went to another page */
     double mean_dead_tuples, last_dead_tuples;
     double unvisible_pages, unvisible_s; /* not all-visible, so long after a vacuum */
-    double unfrozen_share;               /* on average, since each run changes it */
+    double unfrozen_share;               /* just before a vacuum, on average */
     double tuples_per_page;              /* after a rewrite */
     LoggedRuns logged[RUN_KINDS];
 } Evidence;
@@ -71,6 +71,11 @@ typedef enum Guess {
     GUESS_DEAR,
     GUESSES
 } Guess;
+
+static inline double by_guess(Guess guess, double likely, double cheap, double dear)
+{
+    return guess == GUESS_LIKELY ? likely : guess == GUESS_CHEAP ? cheap : dear;
+}
 
 typedef struct TableCost {
     Footprint footprint;
@@ -90,7 +95,8 @@ typedef struct ModelTable {
     bool is_replayed;  /* its bursts and holds are, which takes too long for all but the heaviest */
     double
         least_interval_s[RUN_KINDS]; /* of any other whose bursts overshoot its triggers; else 0 */
-    double row_bytes;
+    double row_bytes;                /* its share of the table and its indexes, as observed */
+    double packed_bytes; /* of those, if the live rows had no room between them; NaN is unknown */
     TableCost costs[GUESSES];
     double memory_factor; /* the log's index passes over the formula's */
     Usage observed;
@@ -172,3 +178,6 @@ void prediction_free(Prediction *prediction);
 void model_table_ranges(const Model *model, const ModelTable *table, const Cycle *cycle,
                         Estimate *estimates);
 void model_total_ranges(const Model *model, const Prediction *prediction, Estimate *estimates);
+
+/* The I/O to set against a limit: the likely one where runs were logged, else the range's top. */
+double model_cautious_io(const Model *model, const Prediction *prediction);

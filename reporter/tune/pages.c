@@ -2,8 +2,9 @@
 
 #include <math.h>
 
+#include "simulate/simulated_table.h"
+
 /* From the server's vacuumlazy.c and analyze.c. */
-#define SKIP_PAGES_THRESHOLD 32
 #define BYPASS_THRESHOLD_PAGES 0.02
 #define BYPASS_MOST_ITEMS (32.0 * 1024 * 1024 / 6)
 #define FIRST_BYPASS 14
@@ -15,12 +16,6 @@ static const PageCosts overhead = {.hit = 150, .miss = 5, .dirty = 3};
 enum {
     STEPS = 4 /* of a mean over time */
 };
-
-/* How many of `places` are hit at least once by `throws` at random. */
-static double places_hit(double places, double throws)
-{
-    return places > 0 && throws > 0 ? -places * expm1(-throws / places) : 0;
-}
 
 /* A rate of 0 gives 0 even in an infinite time. */
 static double in_time(double per_s, double seconds)
@@ -47,14 +42,25 @@ double footprint_changed_pages(const Footprint *table, double seconds)
                 table->pages);
 }
 
-/* A vacuum skips all-visible pages only in runs of 32 or more. */
-double footprint_scanned_pages(const Footprint *table, double seconds)
+/*
+ * A vacuum skips all-visible pages only in runs of 32 or more. It also scans the pages whose dead
+ * items earlier vacuums have left, which died in `left_s`.
+ */
+static double scanned_pages(const Footprint *table, double seconds, double left_s)
 {
     double extent = fmax(fmax(table->extent, table->region), 1);
-    double changed = places_hit(table->region, in_time(table->written_rows, seconds)) / extent;
-    double skipped =
-        pow(1 - changed, SKIP_PAGES_THRESHOLD) * (1 + (SKIP_PAGES_THRESHOLD - 1) * changed);
-    return fmin(extent * (1 - skipped) + in_time(table->changed_pages, seconds), table->pages);
+    double rows = in_time(table->written_rows, seconds) + in_time(table->dying_rows, left_s);
+    /* The chance that no write begins at a page. */
+    double missed = pow(1 - places_hit(table->region, rows) / extent, 1 / fmax(table->adjacent, 1));
+    double skipped = pow(missed, SKIPPED_RUN_PAGES) * (1 + (SKIPPED_RUN_PAGES - 1) * (1 - missed));
+    return fmin(extent * (1 - skipped) + in_time(table->changed_pages, seconds) +
+                    in_time(table->dead_pages, left_s),
+                table->pages);
+}
+
+double footprint_scanned_pages(const Footprint *table, double seconds)
+{
+    return scanned_pages(table, seconds, 0);
 }
 
 static double changed_index_pages(const Footprint *table, double seconds)
@@ -64,6 +70,14 @@ static double changed_index_pages(const Footprint *table, double seconds)
                table->index_scatter +
            (table->index_pages - scattered) * footprint_dead_pages(table, seconds) /
                fmax(table->pages, 1);
+}
+
+double footprint_rewritten_pages(const Footprint *table, double seconds)
+{
+    double once = footprint_changed_pages(table, seconds) + changed_index_pages(table, seconds);
+    double twice =
+        footprint_changed_pages(table, 2 * seconds) + changed_index_pages(table, 2 * seconds);
+    return excess(2 * once, twice);
 }
 
 /* The time between the vacuums that do read the indexes. */
@@ -107,11 +121,8 @@ PageCosts pages_of_vacuum(const Footprint *table, BufferCache cache, double inte
 {
     double index_s = index_interval_s(table, interval_s, major);
     double with_indexes = interval_s / index_s;
-    /* The pages whose dead items were left stay in every scan. */
-    double left = isfinite(index_s) ? footprint_dead_pages(table, (interval_s + index_s) / 2) -
-                                          footprint_dead_pages(table, interval_s)
-                                    : 0;
-    double scanned = fmin(footprint_scanned_pages(table, interval_s) + left, table->pages);
+    double scanned =
+        scanned_pages(table, interval_s, isfinite(index_s) ? (index_s - interval_s) / 2 : 0);
     double visited = scanned;
     double read = excess(scanned, footprint_changed_pages(table, cache.cached_s));
     double dirtied = excess(footprint_changed_pages(table, interval_s),

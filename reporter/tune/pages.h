@@ -14,7 +14,8 @@ typedef struct Footprint {
     double region, extent;            /* its pages, and those among which they are scattered */
     double dying_rows, written_rows;  /* a second, in the region; the second includes the first */
     double dead_pages, changed_pages; /* a second, in heap order; likewise */
-    double dead_items;                /* a second, in all */
+    double adjacent;      /* the pages that one write changes side by side; 0 counts as 1 */
+    double dead_items;    /* a second, in all */
     double index_scatter; /* the share of the indexes' pages whose order is not the heap's */
 } Footprint;
 
@@ -28,6 +29,9 @@ typedef struct BufferCache {
 double footprint_dead_pages(const Footprint *table, double seconds);
 double footprint_changed_pages(const Footprint *table, double seconds);
 double footprint_scanned_pages(const Footprint *table, double seconds);
+
+/* The heap and index pages that are changed within so long, and then again within as long. */
+double footprint_rewritten_pages(const Footprint *table, double seconds);
 
 /* Whether a vacuum after so long would leave the indexes, and the dead items, for a later one. */
 bool footprint_is_bypassed(const Footprint *table, double seconds, int major);

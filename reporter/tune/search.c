@@ -36,7 +36,6 @@ typedef struct Unit {
     const ModelTable *table, *toast;
     double weight;
     double copies; /* how many tables it stands for */
-    double present_interval_s;
     TableRules present;
     SimulatedCycles *simulated; /* so far; NULL for a light table */
 } Unit;
@@ -44,6 +43,7 @@ typedef struct Unit {
 struct Search {
     const Model *model;
     const bool *kept;
+    const Cycle *present_cycles;
     LIST(Unit) units; /* the heaviest first */
     TradeOff present;
     size_t most_options;
@@ -68,7 +68,7 @@ static const ModelTable *followed_owner(const Model *model, const ModelTable *to
 Search *search_new(const Model *model, const Prediction *present, const bool *kept)
 {
     Search *search = xmalloc(sizeof *search);
-    *search = (Search){model, kept,
+    *search = (Search){model, kept, present->cycles,
                        .present = {usage_io(&present->total), present->total.of[DEAD_BYTES]}};
     size_t count = model->tables.count, busy = 0;
     Unit *all = xcalloc(count + 1, sizeof *all);
@@ -79,7 +79,6 @@ Search *search_new(const Model *model, const Prediction *present, const bool *ke
         Unit *unit = &all[(owner ? owner : table) - model->tables.items];
         unit->weight += usage_weight(&usage, &present->total);
         *(owner ? &unit->toast : &unit->table) = table;
-        all[i].present_interval_s = present->cycles[i].interval_s[RUN_VACUUM];
         all[i].present = table->steady.rules;
         all[i].copies = 1;
     }
@@ -211,6 +210,7 @@ static bool try_choice(const Context *context, const Unit *unit, Choice *choice)
 {
     const Model *model = context->search->model;
     const ModelTable *tables[] = {unit->table, unit->toast};
+    const Cycle *present = context->search->present_cycles;
     bool allowed = true;
     choice->at = (TradeOff){0};
     for (size_t i = 0; i < COUNT_OF(tables) && tables[i]; i++) {
@@ -221,11 +221,11 @@ static bool try_choice(const Context *context, const Unit *unit, Choice *choice)
         Usage usage = model_usage(model, tables[i], GUESS_LIKELY, &cycle);
         choice->at.io += unit->copies * usage_io(&usage);
         choice->at.dead += unit->copies * usage.of[DEAD_BYTES];
-        if (i == 0)
-            allowed = is_within_bounds(unit, &regime.rules) &&
-                      (choice->setting == SETTING_COUNT ||
-                       !is_bypassed(model, unit->table, cycle.interval_s[RUN_VACUUM]) ||
-                       is_bypassed(model, unit->table, unit->present_interval_s));
+        allowed &= (i > 0 || is_within_bounds(unit, &regime.rules)) &&
+                   (choice->setting == SETTING_COUNT ||
+                    !is_bypassed(model, tables[i], cycle.interval_s[RUN_VACUUM]) ||
+                    is_bypassed(model, tables[i],
+                                present[tables[i] - model->tables.items].interval_s[RUN_VACUUM]));
     }
     return allowed;
 }

@@ -13,6 +13,7 @@ void model_suppose(Model *model, ChangeList changes)
 {
     ChangedSettings changed = changed_settings_new(model->server, changes.items, changes.count);
     ServerState *server = &model->supposed_server;
+    int sampled_major = model->major;
     *server = *model->server;
     server->settings = changed.settings;
     server->major = changed_major(&changed, server->major);
@@ -27,8 +28,8 @@ void model_suppose(Model *model, ChangeList changes)
         model->caches[guess].cached_s /= changed.write_rate;
     FOR_EACH(table, model->tables) {
         simulated_scale_writes(&table->steady, changed.write_rate);
-        table->steady.unfrozen_share =
-            forecast_unfrozen_share(&model->simulator->forecast, table->forecast);
+        if (sampled_major < FIRST_RELALLFROZEN)
+            table->steady.unfrozen_share = table->forecast->unfrozen_from_18;
         for (Guess guess = 0; guess < GUESSES; guess++)
             scale_footprint(&table->costs[guess].footprint, changed.write_rate);
     }

@@ -26,7 +26,7 @@
 #define MOST_MEMORY_KB (1024.0 * 1024)
 
 enum {
-    FITTING_ROUNDS = 5
+    FITTING_ROUNDS = 7
 };
 
 static const double cost_limits[] = {10,  15,  20,  30,  40,   50,   70,   100,  150,  200,  300,
@@ -309,6 +309,16 @@ static void choose_settings(Tuner *tuner)
         set_budget(tuner, shared_budget(tuner));
 }
 
+/* The present I/O is as much in doubt as a plan's, so against that only added doubt counts. */
+static double limited_io(const Tuner *tuner, const Prediction *prediction)
+{
+    const Prediction *present = &tuner->tuning->present;
+    double io = model_cautious_io(tuner->model, prediction);
+    if (!is_known(tuner->limits->io))
+        io *= quotient(usage_io(&present->total), model_cautious_io(tuner->model, present));
+    return fmax(io, usage_io(&prediction->total));
+}
+
 /*
  * The simulation has the last word. A budget that is all spent would set the I/O, and not the
  * triggers.
@@ -320,7 +330,8 @@ static void fit_to_limit(Tuner *tuner)
         tuning->curve.count = 0;
         search_anew(tuner, &tuning->curve);
         predict(tuner);
-        double excess = fmax(usage_io(&tuning->planned.total) / tuning->io_limit,
+        tuning->limited_io = limited_io(tuner, &tuning->planned);
+        double excess = fmax(tuning->limited_io / tuning->io_limit,
                              shared_cost_per_s(tuner->model, &tuning->planned) /
                                  (FULL_BUDGET * shared_budget(tuner)));
         if (excess <= 1 || !tuner->best.meets_limit)
@@ -358,7 +369,7 @@ static Outcome attempt(Tuner *tuner, double most_factor)
     free(free_running.items);
     if (!is_within_peak(tuner) || cost_per_s > shared_budget(tuner))
         return OUTCOME_PEAK_UNMET;
-    return usage_io(&tuning->planned.total) > tuning->io_limit ? OUTCOME_IO_UNMET : OUTCOME_PLANNED;
+    return tuning->limited_io > tuning->io_limit ? OUTCOME_IO_UNMET : OUTCOME_PLANNED;
 }
 
 /* Older statistics are a price, so it takes a far larger gain for them alone to make a plan. */
@@ -380,7 +391,7 @@ static bool needs_change(const Tuner *tuner)
         value_of(tuner, GUC_AUTOVACUUM_WORK_MEM) > present_value(tuner, GUC_AUTOVACUUM_WORK_MEM);
     bool gets_workers = value_of(tuner, GUC_AUTOVACUUM_MAX_WORKERS) > present_workers(tuner);
     double budget = budgets_of(model, none).shared;
-    return usage_io(&tuning->present.total) > tuner->limits->io || tuning->limit_was_raised ||
+    return limited_io(tuner, &tuning->present) > tuner->limits->io || tuning->limit_was_raised ||
            ceiling_of(model, none).dirtied > tuner->limits->peak ||
            (gets_memory && tuning->present_passes > 1) ||
            (gets_workers &&
@@ -437,7 +448,7 @@ Tuning tuning_new(const Model *model, const Limits *limits)
     if (tuning.outcome == OUTCOME_IO_UNMET && !is_known(limits->io)) {
         double io = io_to_keep_up(&tuner);
         tuning.limit_was_raised = io > PRICE_OF_PLAN * tuning.io_limit;
-        tuning.io_limit = PRICE_OF_SETTING * fmax(io, usage_io(&tuning.planned.total));
+        tuning.io_limit = PRICE_OF_SETTING * fmax(io, tuning.limited_io);
         tuning.outcome = attempt(&tuner, USUAL_SCALE_FACTOR);
     }
     if (tuning.outcome != OUTCOME_PLANNED)

@@ -4,6 +4,7 @@
 # Slow: one build is enough.
 load common
 load server
+load states
 
 FACTOR=autovacuum_vacuum_scale_factor
 ODD_DATABASE=$'o\'dd="d\\b'
@@ -120,7 +121,52 @@ plan() {
   plan --max-io 10MB/s
   between "$(changed $FACTOR)" 0.01 0.1
   between "$(jq '[.[] | select(.relation) | .changes[]?] | length' plan.json)" 0 1
-  between "$(io predicted)" 7000000 $((10 * 1024 * 1024))
+  # Without a log, the whole range keeps the limit.
+  between "$(io high)" 7000000 $((10 * 1024 * 1024))
+  contains "$(said tune --max-io 10MB/s)" 'The plan stays well under it'
+}
+
+@test "a TOAST table is taken to be written as its owner is, and no option makes it bypass its index" {
+  sampled_for 3600
+  written tail 400 1000 0.25
+  sql "UPDATE relation SET name = 'postgres.public.chunks' WHERE id = (
+         SELECT relation_id FROM relation_sample WHERE relkind = 't' AND owner_relation_id = (SELECT id FROM relation WHERE name GLOB '*.tail'))"
+  QUEUE=1 written chunks 400 0 0.25
+  sql "UPDATE relation_sample SET last_analyze_us = NULL, autoanalyze_count = 0 WHERE relkind = 't'"
+  plan --max-io 1GB/s
+  # The updates free chunks all over it, so each vacuum reads all 20,000 pages and then returns to them.
+  between "$(figure read_bytes_per_s present chunks)" $((35000 * 8192 / 510)) $((45000 * 8192 / 510))
+  between "$(changed $FACTOR tail)" 0.001 0.005
+  # With a hundred chunks to a value, it takes 13,000 to reach 2% of the pages.
+  written tail 4 1000 0.25
+  plan --max-io 1GB/s
+  between "$(changed $FACTOR tail)" 0.01 0.05
+}
+
+@test "a plan can suppose other writes or another version, and is then not one to verify" {
+  unequal_tables
+  QUEUE=1 written queue 400 4000
+  avreport tune --write-rate 2 --format json >doubled.json
+  run -1 avreport tune --verify
+  contains "$output" 'no plan for'
+  plan
+  reads=$(figure read_bytes_per_s present uniform) dead=$(figure dead_bytes present uniform)
+  queued=$(figure dead_bytes present queue)
+  mv doubled.json plan.json
+  between "$(figure read_bytes_per_s present uniform)" $((reads * 18 / 10)) $((reads * 21 / 10))
+  between "$(figure dead_bytes present uniform)" "$dead" $((dead * 11 / 10))
+  contains "$(said tune --write-rate 2)" '2 times the writes'
+
+  # From 18 the insert trigger leaves out frozen pages, so it comes sooner.
+  sql 'UPDATE relation_sample SET relallfrozen = NULL; UPDATE server_sample SET major = 15, checkpoint_timeout_s = 30'
+  plan --as-version 18
+  between "$(figure dead_bytes present queue)" 1 $((queued * 3 / 10))
+  between "$(figure dead_bytes present uniform)" $((dead * 95 / 100)) $((dead * 105 / 100))
+  # Without a checkpoint between a write and its vacuum, nothing is frozen early.
+  sql 'UPDATE server_sample SET checkpoint_timeout_s = 86400'
+  plan --as-version 18
+  between "$(figure dead_bytes present queue)" $((queued * 95 / 100)) $((queued * 105 / 100))
+  contains "$(said tune --as-version 18)" 'This supposes PostgreSQL 18:'
 }
 
 @test "a limit that cannot be met fails with the lowest that can, and writes nothing" {

@@ -52,6 +52,19 @@ sql() {
     "$BINDIR/psql" -X -q -A -t -v ON_ERROR_STOP=1 "$@"
 }
 
+# start_beside FILE SECONDS: each line of FILE, if there is one, has a period in seconds and a
+# statement. That is run in the background, the first time after half of its period.
+start_beside() {
+    local every statement next end=$((SECONDS + $2))
+    [[ -f $1 ]] || return 0
+    while read -r every statement; do
+        for ((next = SECONDS + every / 2; next < end; next += every)); do
+            sleep $((next > SECONDS ? next - SECONDS : 0))
+            sql -c "$statement" >/dev/null
+        done &
+    done <"$1"
+}
+
 # make_table NAME ROWS [OPTIONS]: one index, and hidden from autovacuum until `release`.
 make_table() {
     sql <<SQL

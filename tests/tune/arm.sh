@@ -21,8 +21,10 @@ run_arm() (
     mkdir -p "$folder"
     rm -f "$folder/samples.db"
     read -ra arguments <"$workload/pgbench.args"
+    [[ $2 != saas ]] || arguments+=(-M simple) # its variables have no casts
     (cd "$workload" && "$BINDIR/pgbench" -n -M prepared -T $((seconds + 2)) --random-seed="$seed" "${arguments[@]}") \
         >"$folder/pgbench.txt" 2>&1 &
+    start_beside "$workload/beside.txt" "$seconds"
     printf '%s\n' "SELECT extract(epoch FROM now()), current_database() || '.' || relnamespace::regnamespace || '.' || relname,
                           pg_stat_get_dead_tuples(oid), pg_stat_get_live_tuples(oid), pg_stat_get_autovacuum_count(oid),
                           pg_relation_size(oid) + pg_indexes_size(oid)

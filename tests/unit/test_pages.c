@@ -53,6 +53,31 @@ static void short_runs_of_visible_pages_are_scanned_too(void **state)
     assert_near(footprint_scanned_pages(&tail, 1e4), 2000);
 }
 
+static void pages_that_are_changed_side_by_side_leave_longer_runs_to_skip(void **state)
+{
+    (void)state;
+    Footprint in_pairs = uniform;
+    in_pairs.adjacent = 2;
+    assert_near(footprint_scanned_pages(&in_pairs, 4), footprint_scanned_pages(&uniform, 2));
+}
+
+static void dead_items_that_a_bypass_leaves_spoil_the_runs_around_them(void **state)
+{
+    (void)state;
+    /* Each fourth vacuum reads the indexes, so the others find 1.25 s of dead items on average. */
+    double indexes_and_revisits = (2000 + 200) / 4.0;
+    assert_near(pages_of_vacuum(&uniform, no_cache, 0.5, 1, 15).miss,
+                footprint_scanned_pages(&uniform, 1.25) + indexes_and_revisits);
+}
+
+static void only_pages_that_are_hit_again_count_as_rewritten(void **state)
+{
+    (void)state;
+    assert_near(footprint_rewritten_pages(&uniform, 1e4), 12000);
+    assert_near(footprint_rewritten_pages(&uniform, 0.1), 0);
+    assert_near(footprint_rewritten_pages(&(Footprint){.pages = 1e4, .changed_pages = 10}, 100), 0);
+}
+
 static void few_dead_pages_bypass_the_indexes_from_14(void **state)
 {
     (void)state;
@@ -119,6 +144,9 @@ int main(void)
         cmocka_unit_test(an_uncached_vacuum_reads_the_heap_twice_and_the_indexes_in_each_pass),
         cmocka_unit_test(a_cached_vacuum_dirties_only_what_a_checkpoint_has_written),
         cmocka_unit_test(short_runs_of_visible_pages_are_scanned_too),
+        cmocka_unit_test(pages_that_are_changed_side_by_side_leave_longer_runs_to_skip),
+        cmocka_unit_test(dead_items_that_a_bypass_leaves_spoil_the_runs_around_them),
+        cmocka_unit_test(only_pages_that_are_hit_again_count_as_rewritten),
         cmocka_unit_test(few_dead_pages_bypass_the_indexes_from_14),
         cmocka_unit_test(an_analyze_reads_its_sample),
         cmocka_unit_test(any_table_gets_finite_counts_that_a_larger_cache_never_raises),
