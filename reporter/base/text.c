@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <utf8proc.h>
 
+#include "base/ascii.h"
+
 enum {
     NOT_UTF8 = -1
 };
@@ -61,8 +63,18 @@ bool text_is_utf8(Slice text)
     return true;
 }
 
+void text_append_replaced(Buffer *out, Slice text, Slice from, Slice to)
+{
+    for (const char *found; (found = ascii_find(text, from));) {
+        buffer_append(out, slice_between(text.data, found));
+        buffer_append(out, to);
+        text = slice_between(found + from.length, text.data + text.length);
+    }
+    buffer_append(out, text);
+}
+
 /* False if a byte was not UTF-8. Without a `replacement`, it gets an escape. */
-static bool append_replacing(Buffer *out, Slice text, const char *replacement)
+static bool append_as_utf8(Buffer *out, Slice text, const char *replacement)
 {
     if (text_is_utf8(text)) {
         buffer_append(out, text);
@@ -80,12 +92,12 @@ static bool append_replacing(Buffer *out, Slice text, const char *replacement)
 
 void text_append_utf8(Buffer *out, Slice text)
 {
-    append_replacing(out, text, "\ufffd");
+    append_as_utf8(out, text, "\ufffd");
 }
 
 bool text_append_escaped(Buffer *out, Slice text)
 {
-    return append_replacing(out, text, NULL);
+    return append_as_utf8(out, text, NULL);
 }
 
 static bool disturbs_layout(int32_t code)

@@ -11,6 +11,9 @@ bool text_is_utf8(Slice text);
 /* The longest start of that many bytes at most, which does not end inside a character. */
 Slice text_cut(Slice text, size_t most_bytes);
 
+/* Appends `text` with `to` in place of each `from`, which is not empty. */
+void text_append_replaced(Buffer *out, Slice text, Slice from, Slice to);
+
 /* Appends `text` with U+FFFD for each byte that is not UTF-8. */
 void text_append_utf8(Buffer *out, Slice text);
 

@@ -148,12 +148,7 @@ static bool parse_line(Slice text, Pairs *fields, Error *error)
 bool result_line_parse(Slice text, Pairs *fields, Error *error)
 {
     Buffer plain = {0};
-    for (const char *space; (space = ascii_find(text, SLICE(NO_BREAK_SPACE)));) {
-        buffer_append(&plain, slice_between(text.data, space));
-        buffer_append_char(&plain, ' ');
-        text = slice_between(space + strlen(NO_BREAK_SPACE), text.data + text.length);
-    }
-    buffer_append(&plain, text);
+    text_append_replaced(&plain, text, SLICE(NO_BREAK_SPACE), SLICE(" "));
     bool ok = parse_line(buffer_slice(&plain), fields, error);
     buffer_free(&plain);
     return ok;

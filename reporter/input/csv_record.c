@@ -1,6 +1,7 @@
 #include "input/csv_record.h"
 
 #include "base/ascii.h"
+#include "base/text.h"
 
 static bool take_quoted(Slice *rest, Slice *field)
 {
@@ -49,26 +50,15 @@ void csv_split(Slice text, char separator, CsvRecord *record)
     }
 }
 
-/* Appends the text without the first byte of each `pair`. */
-static void append_without(Buffer *out, Slice text, Slice pair)
-{
-    for (const char *found; (found = ascii_find(text, pair));) {
-        buffer_append(out, slice_between(text.data, found));
-        buffer_append_char(out, pair.data[1]);
-        text = slice_between(found + pair.length, text.data + text.length);
-    }
-    buffer_append(out, text);
-}
-
 Slice csv_unquote(Slice field, Buffer *out)
 {
     Buffer unix_text = {0};
     if (ascii_find(field, SLICE("\r\n"))) {
-        append_without(&unix_text, field, SLICE("\r\n"));
+        text_append_replaced(&unix_text, field, SLICE("\r\n"), SLICE("\n"));
         field = buffer_slice(&unix_text);
     }
     out->length = 0;
-    append_without(out, field, SLICE("\"\""));
+    text_append_replaced(out, field, SLICE("\"\""), SLICE("\""));
     buffer_free(&unix_text);
     return buffer_slice(out);
 }

@@ -60,7 +60,7 @@ static LayoutColumn column_of(const ColumnRow *row, bool was_analyzed)
         expression_statistics(row->expressions, row->place, row->source_attnum, &column);
     else if (row->is_expression && column.attlen == -1 && column.avg_width <= SHORT_VALUE_BYTES)
         column.avg_width = fmax(column.avg_width - 3, 1);
-    /* It has been added since. Writes that fill it make the statistics stale. */
+    /* A column added since the last ANALYZE is taken as empty, or as holding its default. */
     if (was_analyzed && !row->layout.amname && !is_known(column.null_frac) && !row->is_hidden &&
         column.sampled_rows > 0 && (!row->has_default || column.attlen > 0)) {
         column.null_frac = !row->has_default;

@@ -285,7 +285,7 @@ static bool read_other_database(Sampler *sampler, Store *store, LiveReader *read
     return fail_as_server(sampler);
 }
 
-/* Should it fail to end in time, the session is still needed, so it may run a little over. */
+/* It may run a little over: giving up would lose the session that the sample still needs. */
 static bool read_own_database(Sampler *sampler, Store *store, const Rows *database, double until_s,
                               Error *error)
 {

@@ -88,7 +88,7 @@ static size_t place_values(Walk *walk, size_t index, SettingHolder holder)
 /* `first` is the value that reaches back, if there is one. */
 static bool line_applies(const Walk *walk, const LoggedLine *line, const GivenSetting *first)
 {
-    /* A bench run knows best. A log that was given a value of its own heeds only its own lines. */
+    /* No line overrides bench's value. A log that was given a value takes only its own lines. */
     if (first && (first->origin == SETTING_FROM_BENCH || line->logged_us == UNKNOWN ||
                   (is_own(walk, first) && line->given_to != walk->group.given_to) ||
                   (first->from_us != 0 && line->event_id < first->first_event_id)))

@@ -80,8 +80,8 @@ static bool ends_sampled_analyze(Parser *parser, const Entry *entry, Event *even
 }
 
 /* Fills in what the error ended, and who had started that. False if it was no vacuum or analyze. */
-static bool describe_victim(Parser *parser, const Entry *entry, bool by_worker, Event *event,
-                            Match *place)
+static bool describe_ended_run(Parser *parser, const Entry *entry, bool by_worker, Event *event,
+                               Match *place)
 {
     event->value = SLICE("auto");
     if (!entry->from_client && parser_match_context(parser, entry, LINE_TASK, place)) {
@@ -125,7 +125,7 @@ bool alarms_take_error(Parser *parser, const Entry *entry, const Match *match)
                    .severity = tag_name(entry->severity),
                    .amount = UNKNOWN};
     Match place;
-    if (!describe_victim(parser, entry, by_worker, &event, &place))
+    if (!describe_ended_run(parser, entry, by_worker, &event, &place))
         return false;
     const Pattern *words = match ? match->pattern : place.pattern;
     event.message = safe_message_of(parser, entry, words ? words->encoding : NULL);

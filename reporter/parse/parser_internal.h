@@ -36,8 +36,10 @@ struct Parser {
 /* The match's name in UTF-8, valid until the next call. */
 Slice parser_name(Parser *parser, const Match *match);
 
-/* Counts a report that gives no row because it is cut short or too large. */
-/* `readable`: nothing is amiss up to the last line of the entry. */
+/*
+ * Counts a report that gives no row because it is cut short or too large. `readable`: nothing is
+ * amiss up to the last line of the entry.
+ */
 void parser_note_cut(Parser *parser, const Entry *entry, bool readable);
 
 /* Reads a report of several lines into `parser->builder`. False, and counted, if it is cut. */

@@ -211,7 +211,7 @@ static bool read_overrides(LiveReader *reader, Connection *connection, Error *er
         Setting *added = &settings->items[position];
         added->database = xstrdup(row[0].text);
         added->role = xstrdup(row[1].text);
-        /* No session has the server's own value then. */
+        /* It holds for every session, so the server's own value does not matter. */
         if (!added->database && strcmp(added->role, ALL_ROLES) == 0)
             reader->hidden[setting_index(added->kind)] = false;
     }

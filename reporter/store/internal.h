@@ -3,7 +3,6 @@
 
 #include <sqlite3.h>
 
-#include "base/columns.h"
 #include "base/string_list.h"
 #include "store/refresh/changes.h"
 #include "store/store.h"
@@ -61,14 +60,6 @@ bool store_prepare_values(Store *store, const char *insert, size_t column_count,
 /* Likewise, INSERT OR REPLACE of whole rows. */
 bool store_prepare_insert(Store *store, const char *table, size_t column_count, size_t row_count,
                           sqlite3_stmt **statement, Error *error);
-
-/* Reads a query's rows into a LIST of structs, as columns_read does. */
-#define STORE_READ_LIST(store, sql, params, columns, arena, list, error)                           \
-    store_read_structs(store, sql, params, columns, arena, sizeof *(list).items,                   \
-                       (void **)&(list).items, &(list).count, error)
-bool store_read_structs(Store *store, const char *sql, const Param *params, const Column *columns,
-                        Arena *arena, size_t struct_size, void **items, size_t *count,
-                        Error *error);
 
 /* From now on, no statement can end the open transaction or write outside it. */
 void store_forbid_commits(Store *store);

@@ -56,8 +56,8 @@ static bool require_match(Store *store, const char *kind, const char *typed, con
     return false;
 }
 
-/* The table that was not found may be in one. Always false. */
-static bool blame_unread_database(Store *store, Error *error)
+/* Adds to the error that the missing table may be in an unread database. Always false. */
+static bool mention_unread_database(Store *store, Error *error)
 {
     StringList unread = {0};
     if (read_texts(
@@ -108,7 +108,7 @@ static bool check_filters(Store *store, const Scope *scope, Error *error)
              "CROSS JOIN main.relation_sample USING (server_id) WHERE relation_id = r.id)) "
              "ORDER BY name",
              error) ||
-         blame_unread_database(store, error));
+         mention_unread_database(store, error));
     free(run);
     return ok;
 }

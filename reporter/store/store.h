@@ -1,6 +1,7 @@
 /* The results file. docs/views.md describes it for users. */
 #pragma once
 
+#include "base/columns.h"
 #include "base/notice.h"
 #include "base/row_set.h"
 
@@ -80,6 +81,14 @@ bool store_query(Store *store, const char *sql, const Param *params, Rows **rows
 
 /* All those rows, held in memory. NULL on failure. */
 RowSet *store_query_all(Store *store, const char *sql, const Param *params, Error *error);
+
+/* Reads them into a LIST of structs that the arena owns, as columns_read does. */
+#define STORE_READ_LIST(store, sql, params, columns, arena, list, error)                           \
+    store_read_structs(store, sql, params, columns, arena, sizeof *(list).items,                   \
+                       (void **)&(list).items, &(list).count, error)
+bool store_read_structs(Store *store, const char *sql, const Param *params, const Column *columns,
+                        Arena *arena, size_t struct_size, void **items, size_t *count,
+                        Error *error);
 
 /* The number in the first column of the first row; NULL_VALUE if there is none. */
 bool store_query_number(Store *store, const char *sql, const Param *params, Value *number,

@@ -69,14 +69,6 @@ bool tune_plan_save(Store *store, TunePlan *plan, Error *error)
     return store_end(store, ok, error);
 }
 
-static bool read_rows(Store *store, const char *sql, const Param *params, const Column *columns,
-                      size_t size, Arena *arena, void **items, size_t *count, Error *error)
-{
-    Rows *rows;
-    return store_query(store, sql, params, &rows, error) &&
-           columns_read(rows, COLUMN_GROUPS({columns, 0}), size, arena, items, count, error);
-}
-
 static bool load_rows(Store *store, TunePlan *plan, Error *error)
 {
     static const Column change_columns[] = {COLUMN(PlanChange, relation_id),
@@ -98,12 +90,12 @@ static bool load_rows(Store *store, TunePlan *plan, Error *error)
     const Param *params = PARAMS(PARAM("plan", plan->id));
     void *changes, *figures;
     size_t change_count, figure_count;
-    if (!read_rows(store, "SELECT * FROM tuning_change WHERE plan_id = :plan ORDER BY rowid",
-                   params, change_columns, sizeof(PlanChange), &plan->arena, &changes,
-                   &change_count, error) ||
-        !read_rows(store, "SELECT * FROM tuning_figure WHERE plan_id = :plan ORDER BY rowid",
-                   params, figure_columns, sizeof(PlanFigure), &plan->arena, &figures,
-                   &figure_count, error))
+    if (!store_read_structs(
+            store, "SELECT * FROM tuning_change WHERE plan_id = :plan ORDER BY rowid", params,
+            change_columns, &plan->arena, sizeof(PlanChange), &changes, &change_count, error) ||
+        !store_read_structs(
+            store, "SELECT * FROM tuning_figure WHERE plan_id = :plan ORDER BY rowid", params,
+            figure_columns, &plan->arena, sizeof(PlanFigure), &figures, &figure_count, error))
         return false;
     for (size_t i = 0; i < change_count; i++)
         LIST_ADD(plan->changes) = ((const PlanChange *)changes)[i];
@@ -130,11 +122,12 @@ bool tune_plan_load(Store *store, int64_t server_id, int64_t before_id, TunePlan
     Arena arena = {0};
     void *found;
     size_t count = 0;
-    bool ok = read_rows(store,
-                        "SELECT * FROM tuning_plan WHERE server_id = :server AND id < :before "
-                        "ORDER BY id DESC LIMIT 1",
-                        PARAMS(PARAM("server", server_id), PARAM("before", before_id)), columns,
-                        sizeof(TunePlan), &arena, &found, &count, error);
+    bool ok =
+        store_read_structs(store,
+                           "SELECT * FROM tuning_plan WHERE server_id = :server AND id < :before "
+                           "ORDER BY id DESC LIMIT 1",
+                           PARAMS(PARAM("server", server_id), PARAM("before", before_id)), columns,
+                           &arena, sizeof(TunePlan), &found, &count, error);
     *plan = ok && count > 0 ? *(const TunePlan *)found : (TunePlan){0};
     plan->arena = arena;
     return ok && (plan->id == 0 || load_rows(store, plan, error));

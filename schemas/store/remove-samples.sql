@@ -17,7 +17,7 @@ CREATE TEMP TABLE scope_removed_name (id INTEGER PRIMARY KEY);
 CREATE TEMP TABLE scope_removed_sample AS
 SELECT s.id FROM scope_cut_server c JOIN server_sample s ON s.server_id = c.id AND s.id < c.first_sample_id;
 
--- Every table of every server. One that is not cut has 0.
+-- Every table of every server. first_id is 0 for a server that is not cut.
 CREATE TEMP TABLE scope_cut_table AS
 WITH RECURSIVE known (server_id, relation_id, first_id) AS (
     SELECT s.id, 0, coalesce(first_sample_id, 0) FROM server s LEFT JOIN scope_cut_server USING (id)

@@ -37,7 +37,9 @@ WHERE id NOT IN (SELECT relation_id FROM avreport_sums(NULL, NULL)
                  UNION SELECT relation_id FROM scope_first_row
                  UNION SELECT owner_relation_id FROM scope_first_row WHERE owner_relation_id NOT NULL
                  UNION SELECT relation_id FROM event WHERE relation_id NOT NULL
-                 UNION SELECT relation_id FROM given_setting WHERE relation_id NOT NULL);
+                 UNION SELECT relation_id FROM given_setting WHERE relation_id NOT NULL
+                 UNION SELECT relation_id FROM tuning_change WHERE relation_id NOT NULL
+                 UNION SELECT relation_id FROM tuning_figure WHERE relation_id NOT NULL);
 DELETE FROM relation
 WHERE id IN scope_removed_name
   AND id NOT IN (SELECT relation_id FROM progress_sample WHERE relation_id NOT NULL

@@ -1,6 +1,6 @@
 -- The tables and indexes of database :datid whose columns must be read, in batches of OIDs. What is
 -- known of them stays in incoming_layouts from sample to sample, until their `version` changes.
--- Only the :most largest are wanted, or all for -1. The former leaves out catalogs too small for any
+-- Only the :most largest are wanted, or all for -1. A limit also leaves out catalogs too small for any
 -- finding, which spares an idle database a third of its cost.
 DROP TABLE IF EXISTS temp.incoming_wanted;
 CREATE TEMP TABLE incoming_wanted AS

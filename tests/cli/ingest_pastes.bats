@@ -105,6 +105,17 @@ with_quoted_report() {
   for width in 61 80 100; do expand "$MADE_UP/version-16.log" | fold -w $width | reads_as "$MADE_UP/version-16.log"; done
 }
 
+@test "a terminal's wrapping is undone where characters take two columns" {
+  sed -E 's/(of table "[^"]*\.)[^".]*"/\1注文明細履歴注文明細履歴注文明細履歴"/' "$MADE_UP/version-16.log" >wide.log
+  for width in 100 101; do
+    # shellcheck disable=SC2016 # Perl's variables
+    expand wide.log | WIDTH=$width perl -CS -ne 'chomp; $at = 0; for (split //) {
+      $size = ord > 255 ? 2 : 1; print("\n"), $at = 0 if $at + $size > $ENV{WIDTH}; $at += $size; print } print "\n"' |
+      same_figures wide.log
+    equals "$(grep -c 注文明細履歴注文明細履歴注文明細履歴 pasted)" "$(count)"
+  done
+}
+
 @test "a huge JSON string, or a record of many values, loses no other report" {
   log=$MADE_UP/docker.json
   { printf '{"log":"' && head -c 3000000 /dev/zero | tr '\0' x && printf '%s\n' '\n","stream":"stderr"}' && cat "$log"; } |

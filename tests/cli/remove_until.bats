@@ -100,6 +100,14 @@ teardown() {
   equals "$(count relation_sample) $(count database_sample) $(count server_sample) $(count relation)" '0 0 0 0'
 }
 
+@test "a stored plan keeps the names of its tables, whose ids would go to others" {
+  { vacuum 09:00:00.000 7 gone 1000 1.00 && vacuum 09:30:00.000 8 planned 1000 1.00; } | avreport ingest -
+  sql "INSERT INTO tuning_change (plan_id, relation_id, relation, setting, value, reason)
+    SELECT 1, id, name, 'autovacuum_vacuum_scale_factor', 0.01, '' FROM relation WHERE table_name = 'planned'"
+  avreport remove --until "$CUT"
+  equals "$(sql 'SELECT name FROM relation')" shop.public.planned
+}
+
 @test "an ingest that runs meanwhile does not use the ids of removed names" {
   mkfifo pipe
   "$AVREPORT" ingest pipe >out 2>&1 3>&- &

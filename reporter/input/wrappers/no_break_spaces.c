@@ -2,6 +2,7 @@
 #include "input/wrappers/wrappers.h"
 
 #include "base/ascii.h"
+#include "base/text.h"
 #include "input/wrappers/line_filter.h"
 
 #define NO_BREAK SLICE(NO_BREAK_SPACE)
@@ -10,13 +11,7 @@ static void replace_spaces(void *state, Vocabulary *vocabulary, Piece *piece, Sl
                            Buffer *scratch)
 {
     (void)state, (void)vocabulary, (void)next;
-    Slice rest = piece->text;
-    for (const char *found; (found = ascii_find(rest, NO_BREAK));) {
-        buffer_append(scratch, slice_between(rest.data, found));
-        buffer_append_char(scratch, ' ');
-        rest = slice_between(found + NO_BREAK.length, rest.data + rest.length);
-    }
-    buffer_append(scratch, rest);
+    text_append_replaced(scratch, piece->text, NO_BREAK, SLICE(" "));
     piece->text = buffer_slice(scratch);
 }
 

@@ -17,10 +17,16 @@ enum {
 
 static size_t columns_of(Slice line)
 {
-    size_t columns = line.length + (ascii_first(line) == '\t' ? TAB_WIDTH - 1 : 0);
-    for (size_t i = text_is_ascii(line) ? line.length : 0; i < line.length; i++)
-        columns -= (line.data[i] & 0xc0) == 0x80;
-    return columns;
+    return (text_is_ascii(line) ? line.length : text_width(line)) +
+           (ascii_first(line) == '\t' ? TAB_WIDTH - 1 : 0);
+}
+
+/* A character of two columns does not fit into the last one, and starts the next line. */
+static bool is_full(Slice line, Slice next, size_t width)
+{
+    size_t columns = columns_of(line);
+    return columns == width ||
+           (columns + 1 == width && next.length > 0 && text_fit(next, 1).length == 0);
 }
 
 /* For a line of the full width, which may also have ended there by chance. */
@@ -42,7 +48,7 @@ static void join_line(void *state, Vocabulary *vocabulary, Piece *piece, Slice n
 {
     (void)scratch;
     const size_t *width = state;
-    piece->partial = columns_of(piece->text) == *width && goes_on(vocabulary, piece->text, next);
+    piece->partial = is_full(piece->text, next, *width) && goes_on(vocabulary, piece->text, next);
 }
 
 /* True if the two lines are the server's wording only when they are joined. */
