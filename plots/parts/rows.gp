@@ -29,7 +29,7 @@
 #   SELECT row_id AS row, shape, series, coalesce(low, high) AS low, high,
 #          (row_number() OVER (fan ORDER BY rowid * 7 % 11) - 0.5) / count(*) OVER fan - 0.5 AS fan
 #   FROM chart_mark WHERE high IS NOT NULL
-#   WINDOW fan AS (PARTITION BY row_id, shape IN ('dot', 'ring'))
+#   WINDOW fan AS (PARTITION BY row_id, shape)
 #   ORDER BY shape <> 'bar', shape <> 'range', shape = 'tick'
 
 #: values

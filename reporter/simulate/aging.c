@@ -1,7 +1,6 @@
 #include "simulate/aging.h"
 
-#define RATE_DOUBT 1.25   /* times the rates of writing, either way */
-#define CATALOG_PAGES 150 /* cached ones, which every vacuum visits */
+#define RATE_DOUBT 1.25 /* times the rates of writing, either way */
 
 /* A page that is dirty already costs nothing to change. It stays so for up to two checkpoints. */
 #define MAYBE_DIRTY_S 600

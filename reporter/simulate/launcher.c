@@ -3,8 +3,6 @@
 #include "autovacuum/version.h"
 #include "simulate/launcher_state.h"
 
-/* A busy session reports its writes about once a second (PGSTAT_MIN_INTERVAL). */
-#define REPORTING_S 1.0
 #define WAVERING 0.05 /* of the time that steady writes take to reach a trigger */
 
 /* So that runs which only sleep do not end in exact ties, which rounding would decide. */

@@ -3,10 +3,6 @@
 #include "autovacuum/memory.h"
 #include "base/number.h"
 
-#define VACUUM_CATALOG_PAGES 150
-#define ANALYZE_CATALOG_PAGES 150
-#define ANALYZE_MOST_PAGES 30000 /* 300 times the default statistics target */
-
 /*
  * A vacuum reports the dead rows that it saw and could not remove. Its heap scan is about half of
  * its time, and about half of the rows that die meanwhile lie ahead of it.
@@ -253,7 +249,7 @@ double simulated_vacuum_pages(const SimulatedTable *table, const TableCounters *
 {
     double scanned = simulated_is_aggressive(table, counters) ? unfrozen_pages(table, counters)
                                                               : written_pages(table, counters);
-    return VACUUM_CATALOG_PAGES + scanned + places_hit(table->pages, counters->dead) +
+    return CATALOG_PAGES + scanned + places_hit(table->pages, counters->dead) +
            (counters->dead >= 1 ? table->index_pages * simulated_index_passes(table, counters->dead)
                                 : 0);
 }
@@ -262,7 +258,7 @@ double simulated_analyze_pages(const SimulatedTable *table)
 {
     if (table->analyze_pages > 0)
         return table->analyze_pages;
-    return ANALYZE_CATALOG_PAGES + fmin(table->pages, ANALYZE_MOST_PAGES);
+    return CATALOG_PAGES + fmin(table->pages, SAMPLE_PAGES_PER_TARGET * USUAL_STATISTICS_TARGET);
 }
 
 /* Only a vacuum that skips no unfrozen page can make the table younger. */

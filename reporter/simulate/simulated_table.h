@@ -13,6 +13,16 @@
 /* A vacuum skips no shorter run of pages (SKIP_PAGES_THRESHOLD in the server's vacuumlazy.c). */
 #define SKIPPED_RUN_PAGES 32
 
+/* Each run also visits about this many cached pages of the catalogs. */
+#define CATALOG_PAGES 150
+
+/* An analyze reads this many pages for each unit of the statistics target (analyze.c). */
+#define SAMPLE_PAGES_PER_TARGET 300
+#define USUAL_STATISTICS_TARGET 100
+
+/* A busy session reports its writes about once a second (PGSTAT_MIN_INTERVAL). */
+#define REPORTING_S 1.0
+
 /* Rows a second. */
 typedef struct WriteRates {
     double dying;    /* dead until a vacuum: deleted, rolled back, or updated without HOT */

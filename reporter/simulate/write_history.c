@@ -76,7 +76,7 @@ static double level_that_keeps(double kept, double updates, double unknown)
     double low = kept, high = 5 * updates;
     for (int i = 0; i < 30; i++) {
         double level = sqrt(low * high);
-        *(-level * expm1(-updates / level) < kept ? &low : &high) = level;
+        *(places_hit(level, updates) < kept ? &low : &high) = level;
     }
     return low;
 }

@@ -6,7 +6,6 @@
 #define LOGGED_SHARE 0.8    /* of the counted runs, less one that the window may cut */
 #define LONE_RUN_ERROR 0.15 /* one run shows no scatter */
 #define USUAL_CHECKPOINT_S 300
-#define USUAL_STATISTICS_TARGET 100
 
 enum {
     MOST_RUNS = 100000,

@@ -31,7 +31,9 @@ static bool has_option(const Tuning *tuning, const Table *table, Guc setting)
 /* What some tables come to now and under the plan. */
 typedef struct Effect {
     Usage before, after;
-    double tables, before_s, after_s; /* between the vacuums of one that is no TOAST table */
+    double tables;            /* but for TOAST tables */
+    double before_s, after_s; /* between the vacuums of the heaviest */
+    bool is_toast;            /* the heaviest is */
 } Effect;
 
 /* A server's setting reaches the tables without such an option. */
@@ -40,6 +42,7 @@ static Effect effect_of(const Explainer *explainer, const Change *change)
     const Model *model = explainer->model;
     const Tuning *tuning = explainer->tuning;
     Effect effect = {.before_s = NAN, .after_s = NAN};
+    double heaviest = -1;
     for (size_t i = 0; i < model->tables.count; i++) {
         const ModelTable *table = &model->tables.items[i];
         const Table *owner = table->forecast->owner ? table->forecast->owner : table->table;
@@ -49,21 +52,23 @@ static Effect effect_of(const Explainer *explainer, const Change *change)
         Usage after = model_usage(model, table, GUESS_LIKELY, &tuning->planned.cycles[i]);
         usage_add(&effect.before, &before);
         usage_add(&effect.after, &after);
-        if (owner != table->table)
+        effect.tables += owner == table->table;
+        double weight = usage_weight(&before, &tuning->present.total);
+        if (weight <= heaviest)
             continue;
-        effect.tables++;
+        heaviest = weight;
+        effect.is_toast = owner != table->table;
         effect.before_s = tuning->present.cycles[i].interval_s[RUN_VACUUM];
         effect.after_s = tuning->planned.cycles[i].interval_s[RUN_VACUUM];
     }
     return effect;
 }
 
-static double shared_budget(const ServerState *server, ChangeList changes)
+/* Unknown without a cost delay. */
+static double shared_budget(const Model *model, ChangeList changes)
 {
-    ChangedSettings changed = changed_settings_new(server, changes.items, changes.count);
-    CostSettings cost = changed_budget(&changed, NULL).cost;
-    changed_settings_free(&changed);
-    return budget_per_s(cost.limit, cost.delay_ms);
+    double budget = budgets_of(model, changes).shared;
+    return known_if(isfinite(budget), budget);
 }
 
 static void explain_change(const Explainer *explainer, const Change *change)
@@ -79,13 +84,13 @@ static void explain_change(const Explainer *explainer, const Change *change)
                       change->setting)
             .value;
     double workers = (double)workers_allowed(&server->settings);
-    double budget = shared_budget(server, tuning->changes),
-           former_budget = shared_budget(server, (ChangeList){0});
+    double budget = shared_budget(model, tuning->changes),
+           former_budget = shared_budget(model, (ChangeList){0});
     Effect effect = effect_of(explainer, change);
     const Param *figures = PARAMS(
         PARAM("is_lower", change->value < former), PARAM("tables", effect.tables),
         PARAM("is_partition", table && table->sample && table->sample->row.owner_relation_id != 0),
-        PARAM("is_pinned", change->value == former),
+        PARAM("is_toast", effect.is_toast), PARAM("is_pinned", change->value == former),
         PARAM("dead_pct", percent(effect.before.of[DEAD_BYTES], present->of[DEAD_BYTES])),
         PARAM("io_pct", percent(usage_io(&effect.before), usage_io(present))),
         PARAM("before_s", effect.before_s), PARAM("after_s", effect.after_s),

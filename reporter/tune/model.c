@@ -4,7 +4,6 @@
 #include "base/bisect.h"
 #include "tune/evidence.h"
 
-#define REPORTING_S 0.5   /* a session's writes reach the statistics this late, on average */
 #define FURTHEST_SPANS 10 /* rates are not taken to hold for longer than this many windows */
 
 #define BUSY_WORKERS 0.7  /* with fewer on average, runs hardly wait */
@@ -157,7 +156,7 @@ static double vacuum_work_s(const ModelTable *table, const SimulatedTable *ruled
 /* A table that is due at once is taken up in each naptime, and any other half a naptime late. */
 static double with_wait_s(double due_s, double naptime_s)
 {
-    return fmax(due_s + REPORTING_S + naptime_s / 2, naptime_s);
+    return fmax(due_s + (REPORTING_S + naptime_s) / 2, naptime_s);
 }
 
 Cycle model_cycle(const Model *model, const ModelTable *table, const Regime *regime)
@@ -366,7 +365,7 @@ void model_table_ranges(const Model *model, const ModelTable *table, const Cycle
     double spread = margin * (DEAD_MARGIN + (HOT_DEAD_MARGIN - DEAD_MARGIN) *
                                                 known_or(quotient(dead - dying, dead), 0));
     /* The statistics lag behind the writes, and a busy server's workers come late. */
-    double lag = 2 * REPORTING_S * rates.dying +
+    double lag = REPORTING_S * rates.dying +
                  (dead > 0) * DEAD_PAGES_OF_DOUBT * model->block_size / table->row_bytes;
     double row_bytes = row_bytes_with(table, dead);
     estimates[DEAD_BYTES] = (Estimate){dead * row_bytes, fmax(dead / spread - lag, 0) * row_bytes,

@@ -4,14 +4,13 @@
 
 #include "simulate/simulated_table.h"
 
-/* From the server's vacuumlazy.c and analyze.c. */
+/* From the server's vacuumlazy.c. */
 #define BYPASS_THRESHOLD_PAGES 0.02
 #define BYPASS_MOST_ITEMS (32.0 * 1024 * 1024 / 6)
 #define FIRST_BYPASS 14
-#define SAMPLE_PAGES_PER_TARGET 300
 
 /* Each run also reads the catalogs, and writes pg_class and the table's maps or its statistics. */
-static const PageCosts overhead = {.hit = 150, .miss = 5, .dirty = 3};
+static const PageCosts overhead = {.hit = CATALOG_PAGES, .miss = 5, .dirty = 3};
 
 enum {
     STEPS = 4 /* of a mean over time */

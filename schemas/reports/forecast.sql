@@ -31,7 +31,7 @@ SELECT server, utc(due_us) AS due_at, readable((due_low_us - sampled_us) / 1e6, 
 FROM (SELECT *, row_number() OVER (ORDER BY lasts_s DESC) AS place FROM scope_forecast_group WHERE tables > 1)
 WHERE :limit < 0 OR place <= min(:limit, 10) ORDER BY due_us;
 
--- @table Tables, the longest vacuum first
+-- @table Tables, the heaviest vacuum first
 SELECT server, coalesce(owner || ' (TOAST)', relation) AS "table", utc(due_us) AS due_at, cause, read_bytes, duration_s,
        readable(duration_low_s, 's') || ' to ' || readable(duration_high_s, 's') AS range
 FROM scope_forecast WHERE read_bytes NOT NULL ORDER BY alone_s DESC, due_us, relation;
@@ -43,9 +43,10 @@ FROM scope_forecast WHERE statement NOT NULL GROUP BY server_id, coalesce(owner_
 ORDER BY min(vacuum_us) LIMIT :limit;
 
 -- @prose
-SELECT 'Each of those starts its table''s age anew, so their next round is as far apart. Reads and writes go on meanwhile,'
+SELECT iif(:limit >= 0 AND count(DISTINCT coalesce(owner_relation_id, relation_id)) > :limit, 'There are more; --limit 0 shows all. ', '')
+       || 'Each of those starts its table''s age anew, so their next round is as far apart. Reads and writes go on meanwhile,'
        || ' but DDL waits. A manual VACUUM goes at full speed unless you SET vacuum_cost_delay.'
-FROM scope_forecast WHERE statement NOT NULL GROUP BY 1
+FROM scope_forecast WHERE statement NOT NULL HAVING count(*) > 0
 UNION ALL
 SELECT iif((SELECT count(*) FROM scope_id_pace) > 1, server || ': ', '')
        || format('The dates assume that the pace of %s of samples goes on: %s transaction ids%s a second.', readable(sampled_s, 's'),

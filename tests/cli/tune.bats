@@ -141,6 +141,7 @@ plan() {
   written tail 4 1000 0.25
   plan --max-io 1GB/s
   between "$(changed $FACTOR tail)" 0.01 0.05
+  contains "$(figure dead_bytes 'changes[0].reason' tail)" 'A vacuum of its TOAST table every'
 }
 
 @test "a plan can suppose other writes or another version, and is then not one to verify" {
