@@ -1,9 +1,8 @@
 #include "advise/alerts.h"
 
+#include "state/progress.h"
+
 #define RECENT_SAMPLES 8 /* a warning that ends twice within so many comes and goes */
-/* Autovacuum may take the longer of these to clean up after a holder. */
-#define NAPTIMES 3
-#define LEAST_CLEANUP_S 10
 
 typedef struct Alerts {
     const Policy *policy;
@@ -11,28 +10,18 @@ typedef struct Alerts {
     const ServerState *server;
 } Alerts;
 
-static bool is_of(const Finding *finding, const char *id)
-{
-    return strcmp(finding->diagnosis->id, id) == 0;
-}
-
-static bool alarms(const Finding *finding)
-{
-    return finding->severity != SEVERITY_INFO && finding->effect != EFFECT_OVER;
-}
-
 static bool names_holder(const Finding *finding)
 {
-    return is_of(finding, "horizon-held") && finding_text(finding, "holder_kind");
+    return finding_is_of(finding, "horizon-held") && finding_text(finding, "holder_kind");
 }
 
 /* These see the dead rows, but not who keeps them. */
 static bool may_be_a_holders_harm(const Finding *finding)
 {
     return finding->table && !names_holder(finding) &&
-           (is_of(finding, "horizon-held") ||
-            (is_of(finding, "overdue") && finding->effect == EFFECT_UNDECIDED) ||
-            (is_of(finding, "dead-rows") &&
+           (finding_is_of(finding, "horizon-held") ||
+            (finding_is_of(finding, "overdue") && finding->effect == EFFECT_UNDECIDED) ||
+            (finding_is_of(finding, "dead-rows") &&
              same_text(finding_text(finding, "reason"), "survive-vacuums")));
 }
 
@@ -100,15 +89,14 @@ static FindingList findings_at(const Alerts *alerts, double us, Look look)
 /* The rows that an ignored holder kept are still there when it has just gone. */
 static void ignore_aftermath(const Alerts *alerts, FindingList findings, bool *ignored)
 {
-    double cleanup_s =
-        fmax(NAPTIMES * server_setting(alerts->server, GUC_AUTOVACUUM_NAPTIME), LEAST_CLEANUP_S);
+    double cleanup_s = usual_wait_s(alerts->server);
     for (int third = 1; third <= 3; third++) {
         FindingList then = {0};
         bool asked = false;
         for (size_t i = 0; i < findings.count; i++) {
             const Finding *finding = findings.items[i];
             if (ignored[i] || !may_be_a_holders_harm(finding) ||
-                !(alarms(finding) || finding->effect == EFFECT_UNDECIDED))
+                !(finding_alarms(finding) || finding->effect == EFFECT_UNDECIDED))
                 continue;
             if (!asked)
                 then = holders_among(
@@ -154,7 +142,7 @@ static Troubles troubles_at(const Alerts *alerts, double us, Look look)
     FindingList findings = findings_at(alerts, us, look), holders = holders_among(findings);
     Troubles troubles = {0};
     FOR_EACH(finding, findings)
-        if (alarms(*finding) && (look == LOOK_WHOLE || (*finding)->from_samples) &&
+        if (finding_alarms(*finding) && (look == LOOK_WHOLE || (*finding)->from_samples) &&
             !is_ignored(alerts->policy, holders, *finding))
             LIST_ADD(troubles) = trouble_of(*finding);
     free(holders.items);
@@ -222,7 +210,7 @@ static void add_recurring(const Alerts *alerts, FindingList *findings)
         recurring.count > 0 ? findings_at(alerts, last_us, LOOK_AND_PLAN) : (FindingList){0};
     FindingList holders = holders_among(then);
     FOR_EACH(finding, then)
-        if (alarms(*finding) && is_among(trouble_of(*finding), recurring) &&
+        if (finding_alarms(*finding) && is_among(trouble_of(*finding), recurring) &&
             !is_ignored(alerts->policy, holders, *finding))
             LIST_ADD(*findings) = copy_to_present(alerts->server, *finding);
     free(holders.items);
@@ -243,7 +231,7 @@ static void mark_pending(const Alerts *alerts, FindingList findings, bool *pendi
     bool asked = false;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = findings.items[i];
-        if (!alarms(finding) || finding->severity == SEVERITY_CRITICAL ||
+        if (!finding_alarms(finding) || finding->severity == SEVERITY_CRITICAL ||
             lasted_s(holders, finding) >= for_s)
             continue;
         for (int third = 0;
@@ -291,7 +279,7 @@ LeftOut alerts_apply(const Policy *policy, History *history, const ServerState *
 
     bool any_alarms = false;
     FOR_EACH(finding, *findings)
-        any_alarms |= alarms(*finding);
+        any_alarms |= finding_alarms(*finding);
     if (history && server->samples && !any_alarms)
         add_recurring(&alerts, findings);
 
@@ -300,6 +288,6 @@ LeftOut alerts_apply(const Policy *policy, History *history, const ServerState *
         mark_pending(&alerts, *findings, pending);
     left_out.pending = remove_marked(findings, pending, removed);
     FOR_EACH(finding, *removed)
-        left_out.would_fail[(*finding)->duty] |= alarms(*finding);
+        left_out.would_fail[(*finding)->duty] |= finding_alarms(*finding);
     return left_out;
 }

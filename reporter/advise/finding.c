@@ -48,6 +48,43 @@ void finding_free(Finding *finding)
     free(finding);
 }
 
+static int compare_table_ids(const void *left, const void *right)
+{
+    return COMPARE(((const TableFinding *)left)->table_id, ((const TableFinding *)right)->table_id);
+}
+
+static FindingsByTable sort_by_table(FindingList findings, bool (*counts)(const Finding *finding),
+                                     bool with_owners)
+{
+    FindingsByTable sorted = {0};
+    FOR_EACH(finding, findings)
+        for (const Table *table = (*finding)->table; table && counts(*finding);
+             table = with_owners ? table_owner((*finding)->server, table) : NULL)
+            LIST_ADD(sorted) = (TableFinding){table->id, *finding};
+    LIST_SORT(sorted, compare_table_ids);
+    return sorted;
+}
+
+FindingsByTable findings_by_table(FindingList findings, bool (*counts)(const Finding *finding))
+{
+    return sort_by_table(findings, counts, false);
+}
+
+FindingsByTable findings_by_table_and_owners(FindingList findings,
+                                             bool (*counts)(const Finding *finding))
+{
+    return sort_by_table(findings, counts, true);
+}
+
+const Finding *finding_about(FindingsByTable findings, const Table *table)
+{
+    const TableFinding *found = findings.count > 0
+                                    ? bsearch(&(TableFinding){table->id, NULL}, findings.items,
+                                              findings.count, sizeof *found, compare_table_ids)
+                                    : NULL;
+    return found ? found->finding : NULL;
+}
+
 const char *finding_text(const Finding *finding, const char *figure)
 {
     FOR_EACH(known, finding->figures)
@@ -113,8 +150,26 @@ const char *vacuum_without_ids(const ServerState *server)
 
 void finding_command(Finding *finding, const char *command, bool by_hand)
 {
-    if (finding->table)
-        LIST_ADD(finding->steps) = (Step){command, finding->table, .by_hand = by_hand};
+    const Table *table = finding->table;
+    if (table)
+        LIST_ADD(finding->steps) = (Step){
+            command, table, .by_hand = by_hand || (table->sample && table->sample->row.locked_by)};
+}
+
+void finding_vacuum(Finding *finding, const char *command, bool by_hand)
+{
+    const ServerState *server = finding->server;
+    finding_command(finding, server_lacks_ids(server) ? vacuum_without_ids(server) : command,
+                    by_hand);
+}
+
+/* A TOAST table that has no known owner may be a catalog's. */
+bool can_reindex_concurrently(const ServerState *server, const Table *table)
+{
+    const Table *owner = toast_owner(server, table);
+    const char *schema = (owner ? owner : table)->name.schema;
+    return server->oldest_major >= FIRST_REINDEX_CONCURRENTLY && !same_text(schema, "pg_catalog") &&
+           !same_text(schema, "pg_toast");
 }
 
 static const char *keep_text(const ServerState *server, Buffer *text)

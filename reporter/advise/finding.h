@@ -97,9 +97,7 @@ struct Finding {
     Duty duty;            /* its diagnosis's, unless it is given */
     unsigned also_open;   /* more duties that it leaves open, each as 1 << duty */
     int variant;          /* only findings that agree in this can be one trouble, seen twice */
-    /*
-     * For --min-waste, where wasted space is all the harm. With 0 or NaN the finding always counts.
-     */
+    /* For --min-waste, where wasted space is all the harm. With 0 or NaN it always counts. */
     double waste_bytes;
     double lasted_s; /* for --for, where the server tells when it began; else 0 or NaN */
 
@@ -146,9 +144,7 @@ struct Diagnosis {
     bool of_whole_server; /* log and samples show one trouble even if they name different tables */
     bool samples_name_more; /* so their finding is kept even beside a worse one of the log */
     void (*find)(const ServerState *server, Findings *findings);
-    /*
-     * Optional, for remedies that depend on the plan so far or on a prediction (advise/planner.h).
-     */
+    /* Optional, for remedies that depend on the plan or on a prediction (advise/planner.h). */
     void (*propose)(const Planner *planner, FindingList findings);
     /* Optional. The plan may go further than a proposal: this sets the figures that follow. */
     void (*derive)(Finding *finding);
@@ -164,6 +160,34 @@ extern const Diagnosis *const diagnoses[];
 Finding *finding_add(Findings *findings, Finding head, const Param *figures);
 void finding_add_figures(Finding *finding, const Param *figures);
 void finding_free(Finding *finding);
+
+/* A warning or worse, of trouble that is not over. */
+static inline bool finding_alarms(const Finding *finding)
+{
+    return finding->severity != SEVERITY_INFO && finding->effect != EFFECT_OVER;
+}
+
+static inline bool finding_is_of(const Finding *finding, const char *diagnosis_id)
+{
+    return same_text(finding->diagnosis->id, diagnosis_id);
+}
+
+typedef struct TableFinding {
+    int64_t table_id;
+    const Finding *finding;
+} TableFinding;
+
+typedef LIST(TableFinding) FindingsByTable;
+
+/* Of those that `counts` picks. Free `items`. */
+FindingsByTable findings_by_table(FindingList findings, bool (*counts)(const Finding *finding));
+
+/* The same, with each also standing for the owner and the parents of its table. */
+FindingsByTable findings_by_table_and_owners(FindingList findings,
+                                             bool (*counts)(const Finding *finding));
+
+/* One of them, or NULL. */
+const Finding *finding_about(FindingsByTable findings, const Table *table);
 
 /* For a figure that is a time. Use it only within the call that copies the figures. */
 #define UTC(us) value_text(is_known(us) ? timestamp_format((int64_t)(us)).text : NULL)
@@ -185,16 +209,20 @@ void finding_propose(Finding *finding, Direction direction, Guc setting, const T
 /* Proposes a cost limit and delay, as the figures new_cost_limit and new_cost_delay_ms. */
 void finding_propose_budget(Finding *finding, const Table *table, CostSettings budget);
 
-/*
- * Proposes so many workers, and slots for them: the figures new_max_workers and new_worker_slots.
- */
+/* Proposes workers, and slots for them: the figures new_max_workers and new_worker_slots. */
 void finding_propose_workers(Finding *finding, double workers);
 
 /* The VACUUM that works while transaction ids are refused. Truncating and analyzing take one. */
 const char *vacuum_without_ids(const ServerState *server);
 
-/* Adds a step: "VACUUM" or the like on the finding's table, if it has one. */
+/* Adds a step: "ANALYZE" or the like on its table, if it has one. A lock there makes it by hand. */
 void finding_command(Finding *finding, const char *command, bool by_hand);
+
+/* The same for a VACUUM, which near wraparound gives way to vacuum_without_ids. */
+void finding_vacuum(Finding *finding, const char *command, bool by_hand);
+
+/* Whether REINDEX takes CONCURRENTLY for the table. */
+bool can_reindex_concurrently(const ServerState *server, const Table *table);
 
 /* Adds a step. Names and texts from the server go through the two functions below. */
 PRINTF_LIKE(3) void finding_sql(Finding *finding, bool by_hand, const char *format, ...);

@@ -5,10 +5,10 @@
 #include "advise/diagnose.h"
 #include "advise/planner.h"
 #include "base/buffer.h"
+#include "state/dead_rows.h"
 #include "store/scope.h"
 
-#define SAMPLES_SPAN_S 3700 /* a sample's whole window */
-#define FEW_DEAD_ROWS 1000
+#define SAMPLES_SPAN_S (SAMPLES_WINDOW_S + 100) /* a sample's whole window */
 #define LOCK_WAIT_S 2 /* our first connection may be what the lock's holder is waiting for */
 
 typedef struct StoredHistory {
@@ -66,11 +66,8 @@ static char *shortlist_of(const ServerState *server, double until_us)
     FOR_EACH_TABLE(table, server) {
         if (!may_have_differed(table, sample_id, until_us))
             continue;
-        const Table *const family[] = {table, toast_owner(server, table),
-                                       partition_root(server, table)};
-        for (size_t i = 0; i < COUNT_OF(family); i++)
-            if (family[i])
-                buffer_printf(&ids, ",%" PRId64, family[i]->id);
+        for (const Table *listed = table; listed; listed = table_owner(server, listed))
+            buffer_printf(&ids, ",%" PRId64, listed->id);
     }
     buffer_append_char(&ids, ']');
     return buffer_take(&ids);

@@ -202,32 +202,31 @@ void planner_predict_budget(Planner *planner, Finding *finding)
                    false);
 }
 
-/* A TOAST table is vacuumed and altered through its owner. */
-static int64_t lock_target(const Table *table)
+static bool has_locked_table(const Finding *finding)
 {
-    bool is_toast = table->sample && same_text(table->sample->row.relkind, "t");
-    return is_toast ? table->sample->row.owner_relation_id : table->id;
+    return finding->table_is_locked;
 }
 
-/* A statement on a partitioned table goes on to its partitions. */
-static bool reaches(const Table *table, const Table *locked)
+/* A statement reaches a TOAST table through its owner, and goes on from a parent to partitions. */
+static bool would_wait(Finding *finding, const Table *table, FindingsByTable locks)
 {
-    return table && (lock_target(table) == lock_target(locked) ||
-                     (locked->sample && locked->sample->row.owner_relation_id == table->id));
+    const Table *owner = toast_owner(finding->server, table);
+    const Finding *lock = finding_about(locks, owner ? owner : table);
+    finding->waits_for = lock ? lock : finding->waits_for;
+    return lock != NULL;
 }
 
-static void keep_out_of_queue(Finding *finding, const Finding *lock)
+static void keep_out_of_queues(FindingList findings)
 {
-    FOR_EACH(proposal, finding->proposals)
-        if (reaches(proposal->change.table, lock->table)) {
-            proposal->by_hand = true;
-            finding->waits_for = lock;
-        }
-    FOR_EACH(step, finding->steps)
-        if (step->command && reaches(step->table, lock->table)) {
-            step->by_hand = true;
-            finding->waits_for = lock;
-        }
+    FindingsByTable locks = findings_by_table_and_owners(findings, has_locked_table);
+    FOR_EACH(finding, findings) {
+        FOR_EACH(proposal, (*finding)->proposals)
+            proposal->by_hand |=
+                proposal->change.table && would_wait(*finding, proposal->change.table, locks);
+        FOR_EACH(step, (*finding)->steps)
+            step->by_hand |= step->command && would_wait(*finding, step->table, locks);
+    }
+    free(locks.items);
 }
 
 Planner *planner_new(Store *store, const ServerState *server, FindingList findings)
@@ -251,10 +250,7 @@ Planner *planner_new(Store *store, const ServerState *server, FindingList findin
         for (size_t i = first; i < end; i++)
             take_proposals(planner, findings.items[i]);
     }
-    FOR_EACH(lock, findings)
-        if ((*lock)->table_is_locked && (*lock)->table)
-            FOR_EACH(finding, findings)
-                keep_out_of_queue(*finding, *lock);
+    keep_out_of_queues(findings);
     planner->whole = planner_try(planner, NULL, 0);
     FOR_EACH(finding, findings) {
         give_planned_values(planner, *finding);

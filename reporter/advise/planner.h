@@ -22,6 +22,9 @@ bool planner_check(const Planner *planner, Error *error);
 
 /* The rest is for a diagnosis's `propose`, which sees the plan of the diagnoses before it. */
 
+/* Times the lowest peak of dead rows that any remedy gives: a larger change is not worth it. */
+#define NEAR_LOWEST 1.25
+
 /* NaN if the plan leaves the server's setting as it is. */
 double planner_value(const Planner *planner, Guc setting);
 CostSettings planner_budget(const Planner *planner);

@@ -10,7 +10,6 @@
 #include "base/typed_quantity.h"
 #include "model/relation_name.h"
 
-#define MOST_LEVELS 32    /* of partitions */
 #define NOTABLE_SHARE 0.1 /* of the dead rows of the table that a holder harms most */
 
 static const char *const key_names[] = {"table", "role", "application", "database", NULL};
@@ -210,12 +209,9 @@ void policy_free(Policy *policy)
 /* A table stands for its TOAST table and its partitions too. */
 static bool table_fits(const char *pattern, const ServerState *server, const Table *table)
 {
-    for (int level = 0; table && level <= MOST_LEVELS; level++) {
-        if (relation_name_fits_pattern(pattern, table->name))
-            return true;
-        table = table->sample ? server_table(server, table->sample->row.owner_relation_id) : NULL;
-    }
-    return false;
+    while (table && !relation_name_fits_pattern(pattern, table->name))
+        table = table_owner(server, table);
+    return table != NULL;
 }
 
 /* A holder's finding names only the worst of the tables that it harms. */

@@ -99,14 +99,6 @@ static const struct {
                   " --value ", "", "Azure takes settings as server parameters:"},
 };
 
-static bool is_listed(const char *names, const char *setting)
-{
-    for (Slice name, rest = slice_of(names ? names : ""); slice_split(&rest, ',', &name);)
-        if (slice_equals(name, slice_of(setting)))
-            return true;
-    return false;
-}
-
 /* On a service, the command line is the provider's business. */
 static Way way_to_change(const Hosting *hosting, const char *setting)
 {
@@ -114,8 +106,9 @@ static Way way_to_change(const Hosting *hosting, const char *setting)
     for (Way each = BY_FILES; each < WAY_COUNT; each++)
         if (same_text(hosting->configured_by, ways[each].configured_by))
             way = each;
-    return way <= BY_FILES && is_listed(hosting->command_line_settings, setting) ? BY_COMMAND_LINE
-                                                                                 : way;
+    return way <= BY_FILES && text_is_listed(setting, hosting->command_line_settings, ',')
+               ? BY_COMMAND_LINE
+               : way;
 }
 
 static bool needs_restart(const ServerState *server, Guc setting)
@@ -188,7 +181,8 @@ static Assignment undoing(const ServerState *server, const char *name)
 {
     Guc setting = guc_named(name);
     const Hosting *hosting = &server->hosting;
-    bool resets = hosting->altered_settings && !is_listed(hosting->altered_settings, name) &&
+    bool resets = hosting->altered_settings &&
+                  !text_is_listed(name, hosting->altered_settings, ',') &&
                   way_to_change(hosting, name) == BY_ALTER_SYSTEM;
     bool is_read = setting < SETTING_COUNT && !server->settings.of[setting].assumed;
     return (Assignment){name, is_read && !resets ? server_setting(server, setting) : NAN, NULL};

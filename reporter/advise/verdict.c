@@ -152,7 +152,7 @@ static void count_findings(const Load *load, FindingList findings, Verdict *verd
             verdict->foremost = finding;
         if (!verdict->undecided && finding->effect == EFFECT_UNDECIDED)
             verdict->undecided = finding;
-        verdict->is_behind |= severity != SEVERITY_INFO && finding->effect != EFFECT_OVER &&
+        verdict->is_behind |= finding_alarms(finding) &&
                               (finding->diagnosis->leaves_work_undone ||
                                (severity == SEVERITY_CRITICAL && finding->duty == DUTY_WRAPAROUND));
     }

@@ -101,8 +101,6 @@ static void choose_workers(WhatIf *what_if)
 
 static void predict(Store *store, WhatIf *what_if)
 {
-    static const Question any_sample = {
-        "any_sample", "SELECT 1 FROM server_sample WHERE server_id = :server LIMIT 1"};
     what_if->simulator = simulator_new(store, what_if->server, NULL, 0);
     what_if->simulation =
         simulate(what_if->simulator, what_if->changes.items, what_if->changes.count);
@@ -114,9 +112,8 @@ static void predict(Store *store, WhatIf *what_if)
     if (what_if->runs)
         FOR_EACH(run, what_if->runs->slow)
             LIST_ADD(what_if->slow) = *run;
-    what_if->simulates_triggers =
-        what_if->changes_triggers ||
-        (what_if->changes_costs && is_known(server_ask(what_if->server, &any_sample, NULL).at[0]));
+    what_if->simulates_triggers = what_if->changes_triggers ||
+                                  (what_if->changes_costs && server_was_sampled(what_if->server));
     if (what_if->simulates_triggers)
         predict_tables(what_if);
     if (what_if->changes_ages || what_if->changes_writes)

@@ -35,7 +35,7 @@ static const Table *table_named(const ServerState *server, const char *name)
 
 static bool is_partitioned(const Table *table)
 {
-    return table->sample && same_text(table->sample->row.relkind, "p");
+    return table->sample && table->sample->row.relkind == RELKIND_PARTITIONED;
 }
 
 /* A pattern passes over those that ALTER TABLE would refuse. */

@@ -186,3 +186,12 @@ bool text_fits_pattern(Slice pattern, const char *text)
     buffer_free(&escaped);
     return fits;
 }
+
+bool text_is_listed(const char *text, const char *list, char separator)
+{
+    for (Slice part, rest = slice_of(list ? list : "");
+         text && slice_split(&rest, separator, &part);)
+        if (slice_equals(part, slice_of(text)))
+            return true;
+    return false;
+}

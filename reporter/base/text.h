@@ -40,3 +40,6 @@ void text_append_wrapped(Buffer *out, const char *lead, Slice text, size_t width
 
 /* Whether all of `text` fits the pattern, in which only * is special. */
 bool text_fits_pattern(Slice pattern, const char *text);
+
+/* Whether `text` is one of the parts of `list`. False if either is NULL. */
+bool text_is_listed(const char *text, const char *list, char separator);

@@ -62,29 +62,6 @@ static bool correct(const Args *args, const SettingList *settings, Store **store
     return store_end(*store, ok, error) && warn_of_doubts(*store, server_id, error);
 }
 
-/* For the formats that people read. */
-static Rows *without_empty_columns(const RowSet *all)
-{
-    size_t kept = 0, *columns = xcalloc(all->rows.column_count, sizeof *columns);
-    const char **names = xcalloc(all->rows.column_count, sizeof *names);
-    for (size_t column = 0; column < all->rows.column_count; column++)
-        if (!row_set_column_is_empty(all, column)) {
-            names[kept] = all->rows.names[column];
-            columns[kept++] = column;
-        }
-    RowSet *narrow = row_set_new(names, kept);
-    Value *values = xcalloc(kept, sizeof *values);
-    for (size_t row = 0; row < all->count; row++) {
-        for (size_t i = 0; i < kept; i++)
-            values[i] = row_set_row(all, row)[columns[i]];
-        row_set_add(narrow, values);
-    }
-    free(values);
-    free(names);
-    free(columns);
-    return &narrow->rows;
-}
-
 static bool show(Store *store, const Args *args, TableStyle style, Error *error)
 {
     bool for_programs = table_is_for_programs(style.format);
@@ -99,9 +76,10 @@ static bool show(Store *store, const Args *args, TableStyle style, Error *error)
     RowSet *all = row_set_read(rows, SIZE_MAX);
     bool ok = rows_close(rows, error);
     style.readable = false;
+    row_set_drop_empty_columns(all);
     if (ok && all->count > 0)
-        ok = output_rows(without_empty_columns(all), style, error);
-    else if (ok)
+        return output_rows(&all->rows, style, error);
+    if (ok)
         notify(&console_notifier, NOTICE_INFO,
                "No log has been ingested. `avreport export settings` shows the bench trials'.");
     rows_close(&all->rows, NULL);

@@ -1,6 +1,4 @@
-/*
- * Autovacuum is switched off, for the server or for a table. It then runs only against wraparound.
- */
+/* Autovacuum is off, for the server or for a table. It then runs only against wraparound. */
 #include "advise/finding.h"
 
 #include "base/string_list.h"

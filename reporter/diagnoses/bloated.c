@@ -19,7 +19,6 @@
 #define WASTED_BYTES (48 * MB)
 #define SUSPECT_SHARE 0.3 /* a vague estimate with such a lower bound may hide harm */
 #define REFILLS 3         /* vacuums that each removed half of what the pages can hold */
-double kept;              /* of `tuples`, the dead ones that a logged vacuum could not remove */
 #define LISTED_PARTITIONS 10
 
 enum {
@@ -99,8 +98,7 @@ static void add_rewrite(Finding *finding, const Table *of, const char *index_nam
 {
     const ServerState *server = finding->server;
     const Table *table = owner_of(server, of);
-    bool online = server->oldest_major >= FIRST_REINDEX_CONCURRENTLY && !is_catalog(table) &&
-                  !same_text(table->name.schema, "pg_toast");
+    bool online = can_reindex_concurrently(server, of);
     Step step = {"VACUUM (FULL)", table, .by_hand = !index_name || !online};
     if (index_name && finding->from_samples && !same_text(of->name.schema, "pg_toast")) {
         Table *index = arena_new(server->arena, sizeof *index);
@@ -244,14 +242,8 @@ static bool may_be_loading(const ServerState *server, const Table *table)
 
 static const Table *root_of(const ServerState *server, const Table *table)
 {
-    /* Samples of different times could form a ring. */
-    for (int depth = 0; table->sample && depth < 32; depth++) {
-        const Table *parent = server_table(server, table->sample->row.owner_relation_id);
-        if (!parent)
-            break;
-        table = parent;
-    }
-    return table;
+    const Table *owner = table_owner(server, table);
+    return owner ? root_of(server, owner) : table;
 }
 
 static void add_object(const ServerState *server, const Table *table, const IndexSample *index,
@@ -266,7 +258,7 @@ static void add_object(const ServerState *server, const Table *table, const Inde
                       object.waste.fewest_per_page;
     if (!(sample->inserts_per_s * sample->observed_s >= REFILLS * capacity / 2))
         object.empty_bytes = object.waste.surely_free_bytes;
-    bool is_toast = same_text(sample->row.relkind, "t");
+    bool is_toast = sample->row.relkind == RELKIND_TOAST;
     object.part = !index ? -is_toast : is_toast ? -2 : known_or(index->root_oid, index->oid);
     LIST_ADD(*objects) = object;
 }

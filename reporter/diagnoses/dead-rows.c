@@ -5,6 +5,7 @@
  */
 #include "advise/finding.h"
 
+#include "state/dead_rows.h"
 #include "state/progress.h"
 
 /* Fewer rows are enough if they outlast two vacuums with no holder in sight. */
@@ -38,38 +39,11 @@ typedef struct DeadRows {
     double tables; /* that add to `dead` */
 } DeadRows;
 
-/* The dead rows that were there before the latest few vacuums, going by earlier samples. */
-static double outlasting(const ServerState *server, const RelationSample *row, double vacuums)
-{
-    static const Question written_before = {
-        "written_before",
-        "SELECT n_tup_upd + n_tup_del, n_tup_ins - n_live_tup - n_tup_del FROM relation_sample"
-        " WHERE server_id = :server AND relation_id = :relation AND sample_id BETWEEN :unbroken "
-        "AND :sample"
-        " AND vacuum_count + autovacuum_count <= :vacuums ORDER BY sample_id DESC LIMIT 1"};
-    Answer before = server_ask(
-        server, &written_before,
-        PARAMS(PARAM("relation", row->relation_id), PARAM("unbroken", row->unbroken_since_id),
-               PARAM("sample", row->sample_id),
-               PARAM("vacuums", row->vacuum_count + row->autovacuum_count - vacuums)));
-    double rolled_back = fmax(row->n_tup_ins - row->n_live_tup - row->n_tup_del - before.at[1], 0);
-    return row->n_dead_tup - (row->n_tup_upd + row->n_tup_del - before.at[0]) - rolled_back;
-}
-
-/* Inserts may have been rolled back, which n_mod_since_analyze does not count. */
-static double older_than_analyze(const RelationSample *row)
-{
-    return row->n_dead_tup - row->n_mod_since_analyze - row->n_ins_since_vacuum;
-}
-
 static bool survived_a_vacuum(const ServerState *server, const RelationSample *row)
 {
-    double slack_us =
-        row->autovacuum_count > 0 && row->autoanalyze_count > 0 ? 1e6 * SAME_VISIT_S : 0;
-    bool vacuumed_since_analyze =
-        known_or(row->last_analyze_us, 0) <= row->last_vacuum_us + slack_us;
-    return (vacuumed_since_analyze && older_than_analyze(row) > row->n_dead_tup / 2) ||
-           outlasting(server, row, 1) > row->n_dead_tup / 2;
+    bool may_be_one_visit = row->autovacuum_count > 0 && row->autoanalyze_count > 0;
+    return dead_rows_outlasted_visit(row, may_be_one_visit ? SAME_VISIT_S : 0) ||
+           dead_rows_before_vacuums(server, row, 1) > row->n_dead_tup / 2;
 }
 
 static bool has_waited_too_long(const ServerState *server, const SampledTable *table)
@@ -78,9 +52,7 @@ static bool has_waited_too_long(const ServerState *server, const SampledTable *t
     double usual_s = usual_wait_s(server);
     double analyzed_s = (server->samples->latest.sampled_us - row->last_analyze_us) / 1e6;
     return (table->observed_s >= usual_s && written_in_window(table) < row->n_dead_tup / 2) ||
-           (analyzed_s >= usual_s &&
-            row->n_dead_tup - row->n_mod_since_analyze > row->n_dead_tup / 2 &&
-            (row->n_ins_since_vacuum < row->n_dead_tup / 2 || !(row->last_vacuum_us > 0)));
+           (analyzed_s >= usual_s && dead_rows_before_analyze(row) > row->n_dead_tup / 2);
 }
 
 static int rule_of(const ServerState *server, const SampledTable *table)
@@ -91,7 +63,7 @@ static int rule_of(const ServerState *server, const SampledTable *table)
         return VACUUMS_END_EARLY;
     /* The vacuum that runs now may be the first since a holder has gone. */
     if (survived_a_vacuum(server, &table->row) &&
-        (!table->being_vacuumed || outlasting(server, &table->row, 1) > 0))
+        (!table->being_vacuumed || dead_rows_before_vacuums(server, &table->row, 1) > 0))
         return SURVIVE_VACUUMS;
     return table->in_use                        ? GOING_AWAY
            : !vacuum_is_coming(table)           ? NO_VACUUM_WILL_COME
@@ -103,30 +75,13 @@ static bool is_kept_by_nobody_in_sight(const ServerState *server, const SampledT
 {
     double least = larger(KEPT_TUPLES, table->dead_threshold);
     return table->row.n_dead_tup > least && !table->in_reach &&
-           outlasting(server, &table->row, 2) > least;
+           dead_rows_before_vacuums(server, &table->row, 2) > least;
 }
 
-static int compare_tables(const void *left, const void *right)
+static bool explains_dead_rows(const Finding *finding)
 {
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-typedef LIST(int64_t) TableIds;
-
-/* Which tables a present warning is about, so that each is looked up at once. */
-static TableIds explained_tables(FindingList earlier)
-{
-    TableIds ids = {0};
-    FOR_EACH(at, earlier) {
-        const Finding *finding = *at;
-        if (finding->table && finding->severity != SEVERITY_INFO &&
-            finding->effect != EFFECT_OVER &&
-            (finding->effect == EFFECT_BEHIND ||
-             strcmp(finding->diagnosis->id, "autovacuum-off") == 0))
-            LIST_ADD(ids) = finding->table->id;
-    }
-    LIST_SORT(ids, compare_tables);
-    return ids;
+    return finding_alarms(finding) &&
+           (finding->effect == EFFECT_BEHIND || finding_is_of(finding, "autovacuum-off"));
 }
 
 static void add(const DeadRows *rows, Findings *findings)
@@ -152,9 +107,8 @@ static void add(const DeadRows *rows, Findings *findings)
         return;
     if (rows->rule == SURVIVE_VACUUMS)
         finding_query(finding, "find-horizon");
-    finding_command(finding,
-                    server_lacks_ids(server) ? vacuum_without_ids(server) : "VACUUM (VERBOSE)",
-                    worst->row.locked_by || rows->rule == SURVIVE_VACUUMS);
+    finding_vacuum(finding, "VACUUM (VERBOSE)",
+                   worst->row.locked_by || rows->rule == SURVIVE_VACUUMS);
 }
 
 static int compare_roots(const void *left, const void *right)
@@ -195,11 +149,11 @@ static void judge_partitions(DeadRowsList partitions, Findings *findings)
 
 static void find(const ServerState *server, Findings *findings)
 {
-    TableIds explained = explained_tables(findings->earlier);
+    FindingsByTable explained = findings_by_table(findings->earlier, explains_dead_rows);
     DeadRowsList partitions = {0};
     FOR_EACH_TABLE(table, server) {
         const SampledTable *sample = table->sample;
-        if (!sample || same_text(sample->row.relkind, "p"))
+        if (!sample || sample->row.relkind == RELKIND_PARTITIONED)
             continue;
         DeadRows rows = {table,
                          table,
@@ -208,9 +162,7 @@ static void find(const ServerState *server, Findings *findings)
                          sample->live_tuples,
                          sample->dead_bytes,
                          1};
-        bool is_explained = sample->held || (explained.count > 0 &&
-                                             bsearch(&table->id, explained.items, explained.count,
-                                                     sizeof(int64_t), compare_tables));
+        bool is_explained = sample->held || finding_about(explained, table);
         if (!is_explained && sample->dead_rows_harm)
             rows.rule = rule_of(server, sample);
         if (!is_explained && rows.rule == GOING_AWAY && is_kept_by_nobody_in_sight(server, sample))

@@ -57,19 +57,14 @@ static Forced forced_of(const ServerState *server, const Table *table)
         all.failsafe_us = fmax(all.failsafe_us, known_if(run->failsafe, run->logged_us));
         fruitless_us = fmax(fruitless_us, known_if(is_fruitless(run), run->logged_us));
     }
-    /*
-     * It is over once an ordinary vacuum has followed that did not fail to make the table younger.
-     */
+    /* It is over after an ordinary vacuum, or a forced one that made the table younger. */
     const Run *last = table->log.last_vacuum;
     all.ended = last && last->logged_us > fmax(all.failsafe_us, fruitless_us) && !last->failsafe &&
                 (!last->wraparound || is_known(last->new_relfrozenxid));
     return all;
 }
 
-/*
- * A catalog that tripped along with the others may see no ordinary vacuum for months, so it comes
- * late.
- */
+/* Catalogs rank low: one that tripped with the others may see no ordinary vacuum for months. */
 static bool is_worse(const Forced *a, const Forced *b, double last_ended_us)
 {
     double keys[2][6];
@@ -105,8 +100,7 @@ typedef struct Totals {
 static bool script_is_given(const Findings *findings)
 {
     FOR_EACH(earlier, findings->earlier)
-        if (same_text((*earlier)->diagnosis->id, "wraparound-near") &&
-            (*earlier)->effect == EFFECT_BEHIND)
+        if (finding_is_of(*earlier, "wraparound-near") && (*earlier)->effect == EFFECT_BEHIND)
             return true;
     return false;
 }

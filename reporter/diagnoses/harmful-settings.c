@@ -159,7 +159,8 @@ static Harm measure(const ServerState *server, const Rule *rule)
     FOR_EACH_TABLE(table, server) {
         /* The catalogs alone are no reason: an unused server does nobody harm. */
         if (!table->sample || !table->sample->rules.enabled ||
-            table->sample->row.oid < FIRST_USER_OID || same_text(table->sample->row.relkind, "p"))
+            table->sample->row.oid < FIRST_USER_OID ||
+            table->sample->row.relkind == RELKIND_PARTITIONED)
             continue;
         double size = known_or(rule->harm_to(server, table), 0);
         harm = (Harm){rule->adds_up ? harm.size + size : fmax(harm.size, size),
@@ -172,7 +173,7 @@ static Harm measure(const ServerState *server, const Rule *rule)
 static bool has_come(const Findings *findings, const Rule *rule, const Table *table)
 {
     FOR_EACH(other, findings->earlier)
-        if (same_text((*other)->diagnosis->id, rule->seen_as) && (*other)->table == table &&
+        if (finding_is_of(*other, rule->seen_as) && (*other)->table == table &&
             (*other)->severity < SEVERITY_INFO && (*other)->proposals.count > 0)
             return true;
     return false;

@@ -4,9 +4,8 @@
  */
 #include "advise/holder_steps.h"
 
-#include <stdio.h>
-
 #include "state/holds.h"
+#include "state/progress.h"
 
 /* Of a hold in the log. */
 #define LEAST_RUNS 3
@@ -18,15 +17,8 @@
 #define VERY_MANY_TUPLES 1000000 /* and so are these, of any table */
 #define MANY_TABLES 3
 #define CRITICAL_S 86400
-/*
- * A hold that is over is a warning if it lasted one of these, or more than doubled a table by so
- * many rows.
- */
-#define PAST_WARNING_S 3600
-#define PAST_SHARE 0.2 /* of the period */
-#define HUGE_TUPLES 100000
-#define WARNING_GAP_S                                                                              \
-    120 /* a vacuum this long after the last warning shows that they have stopped */
+#define HUGE_TUPLES 100000 /* if these doubled a table, a hold that is over is still a warning */
+#define WARNING_GAP_S 120  /* a vacuum this long after the last warning shows that they stopped */
 
 /* Of a holder in the samples. */
 #define FREEZE_SHARE 0.5 /* of autovacuum_freeze_max_age: an older one will soon stop freezing */
@@ -116,13 +108,12 @@ static bool is_passing(const Hold *hold, const ServerState *server)
 
 static Severity severity_of_hold(const Hold *hold, const ServerState *server)
 {
-    const Load *load = &server->load;
     if (is_passing(hold, server))
         return SEVERITY_INFO;
     if (!hold->ended)
         return hold->held_s >= CRITICAL_S ? SEVERITY_CRITICAL : SEVERITY_WARNING;
     return warning_if(
-        (hold->runs > 1 && hold->held_s >= smaller(PAST_WARNING_S, PAST_SHARE * load->span_s)) ||
+        (hold->runs > 1 && lasted_long(server, hold->held_s)) ||
         (hold->runs >= LEAST_RUNS && hold->most >= HUGE_TUPLES && hold->most > hold->tuples / 2));
 }
 

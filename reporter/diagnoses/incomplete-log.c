@@ -136,7 +136,7 @@ static void judge_assumptions(const Load *load, Findings *findings)
                                PARAM("budget_is_floor", load->budget_source == BUDGET_FLOOR))),
                     false,
                     "SELECT name, setting FROM pg_settings WHERE name LIKE '%%vacuum_cost%%';");
-    if (load->workers_assumed && load->peak_workers > load->max_workers)
+    if (load->workers_disproved)
         finding_sql(add(findings, MORE_WORKERS, 1, EFFECT_NONE,
                         PARAMS(PARAM("cause", "workers"), PARAM("peak_workers", load->peak_workers),
                                PARAM("max_workers", load->max_workers))),
@@ -162,10 +162,8 @@ static void judge_times(const ServerState *server, Findings *findings)
 
 static void find(const ServerState *server, Findings *findings)
 {
-    static const Question ever_sampled = {
-        "ever_sampled", "SELECT 1 FROM server_sample WHERE server_id = :server LIMIT 1"};
     /* Whoever only samples a server needs no log. */
-    if (server->reports == 0 && server_ask(server, &ever_sampled, NULL).at[0] > 0)
+    if (server->reports == 0 && server_was_sampled(server))
         return;
     Coverage all = coverage_of(server);
     judge_missing_vacuums(server, &all, findings);

@@ -96,7 +96,10 @@ static void judge(const Table *table, Findings *findings)
     if (slow.scanned_indexes)
         finding_query(finding, "find-unused-indexes");
     if (is_known(slow.index_pages))
-        finding_command(finding, "REINDEX TABLE CONCURRENTLY", true);
+        finding_command(finding,
+                        can_reindex_concurrently(server, table) ? "REINDEX TABLE CONCURRENTLY"
+                                                                : "REINDEX TABLE",
+                        true);
 }
 
 static void find(const ServerState *server, Findings *findings)

@@ -5,16 +5,15 @@
 
 #define TUNED_FACTOR 0.05 /* at or under this scale factor, someone has seen to it */
 #define BULK_FACTOR                                                                                \
-    1.6 /* times the scale factor: a single run that removed more followed a bulk change */
+    1.6 /* times that factor: a lone run that removed more followed a bulk change                  \
+         */
 #define HUGE_TUPLES 1e8
 #define LEAST_FACTOR 0.02        /* and half of that for a huge table */
 #define MOST_VACUUMED_SHARE 0.25 /* of the time, under the new scale factor */
-#define NEAR_LOWEST 1.25 /* times the lowest peak: a smaller factor is not worth its vacuums */
 
 /* In the samples. */
 #define MANY_DEAD 50000
 #define HINT_SHARE 0.5 /* of the live rows are dead, which the default trigger never allows */
-#define HARMFUL_TUPLES 100000 /* this many, and more than the live ones, are a warning */
 /* A threshold above both of these is lowered too. */
 #define USUAL_THRESHOLD 1000
 #define THRESHOLD_SHARE 0.15
@@ -96,7 +95,7 @@ static void judge_sample(const Table *table, Findings *findings)
         !(dead >= MANY_DEAD && dead > HINT_SHARE * live) ||
         !(is_known(new_factor) || is_known(new_threshold)))
         return;
-    bool harmful = dead > fmax(live, HARMFUL_TUPLES);
+    bool harmful = sample->dead_rows_harm;
     TriggerSettings then = {known_or(new_threshold, now.threshold),
                             known_or(new_factor, now.scale_factor)};
     Finding *finding = finding_add(

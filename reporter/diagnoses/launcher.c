@@ -4,9 +4,8 @@
  */
 #include "advise/finding.h"
 
+#include "state/dead_rows.h"
 #include "state/progress.h"
-
-#define MANY_TUPLES 1000
 
 enum {
     MISSING,
@@ -22,32 +21,28 @@ typedef struct Cause {
     const PolledRun *run;
 } Cause;
 
-static double age_of(const Table *table, bool by_xids)
-{
-    return by_xids ? table->sample->xid_age : table->sample->multixact_age;
-}
-
-static Cause cause_of_age(const ServerState *server, const char *database, bool by_xids,
+static Cause cause_of_age(const ServerState *server, const char *database, IdKind kind,
                           double limit)
 {
     Cause cause = {0};
     FOR_EACH_TABLE(table, server) {
         if (!table->sample || !same_text(table->name.database, database) ||
-            !(age_of(table, by_xids) > limit))
+            !(table_age(table->sample, kind) > limit))
             continue;
         const Table **oldest = table->sample->row.is_temporary ? &cause.temporary : &cause.oldest;
-        if (!*oldest || age_of(table, by_xids) > age_of(*oldest, by_xids))
+        if (!*oldest || table_age(table->sample, kind) > table_age((*oldest)->sample, kind))
             *oldest = table;
     }
     FOR_EACH(holder, server->samples->holders)
-        if (by_xids && holder->oldest_age > (cause.holder ? cause.holder->oldest_age : limit) &&
+        if (kind == ID_TRANSACTION &&
+            holder->oldest_age > (cause.holder ? cause.holder->oldest_age : limit) &&
             (!holder->row.database_name || holder->kind == HOLDER_SLOT ||
              same_text(holder->row.database_name, database)))
             cause.holder = holder;
     FOR_EACH(run, server->samples->runs) {
         const Table *table = server_table(server, run->relation_id);
         if (run->is_running && table && table->sample &&
-            same_text(table->name.database, database) && age_of(table, by_xids) > limit &&
+            same_text(table->name.database, database) && table_age(table->sample, kind) > limit &&
             !(cause.run && cause.run->elapsed_s > run->elapsed_s))
             cause.run = run;
     }
@@ -67,7 +62,7 @@ static void judge_preference(const ServerState *server, const SampledDatabase *o
         longest_s = fmax(longest_s, table_due_s(server, table));
         /* Old databases take turns, the oldest first, and an age can wait for that. */
         if (is_due_by_age(table->sample) &&
-            !(table->sample->row.n_dead_tup > fmax(table->sample->dead_threshold, MANY_TUPLES)))
+            !(table->sample->row.n_dead_tup > fmax(table->sample->dead_threshold, FEW_DEAD_ROWS)))
             continue;
         waiting++;
         if (!worst || table->sample->row.n_dead_tup > worst->sample->row.n_dead_tup)
@@ -76,12 +71,11 @@ static void judge_preference(const ServerState *server, const SampledDatabase *o
     bool by_xids = old->xid_age > server_setting(server, GUC_AUTOVACUUM_FREEZE_MAX_AGE);
     double limit = server_setting(server, by_xids ? GUC_AUTOVACUUM_FREEZE_MAX_AGE
                                                   : GUC_AUTOVACUUM_MULTIXACT_FREEZE_MAX_AGE);
-    Cause cause = cause_of_age(server, database, by_xids, limit);
+    Cause cause = cause_of_age(server, database, by_xids ? ID_TRANSACTION : ID_MULTIXACT, limit);
     double usual_s = usual_wait_s(server);
     /* Passing the age is routine, and over within moments unless something keeps it so. */
     bool stays_old = cause.temporary || cause.holder;
-    bool run_is_long =
-        cause.run && cause.run->elapsed_s + known_or(cause.run->scan_left_s, 0) >= usual_s;
+    bool run_is_long = cause.run && least_duration_s(cause.run) >= usual_s;
     bool harms = stays_old || (worst && (run_is_long || longest_s >= usual_s));
     if (!harms && longest_s < usual_s)
         return;
@@ -107,8 +101,7 @@ static void judge_preference(const ServerState *server, const SampledDatabase *o
                PARAM("waiting_tables", waiting),
                PARAM("due_s", known_if(longest_s >= 1, longest_s)),
                PARAM("dead_tuples", worst ? worst->sample->row.n_dead_tup : NAN)));
-    finding_command(finding, server_lacks_ids(server) ? vacuum_without_ids(server) : "VACUUM",
-                    false);
+    finding_vacuum(finding, "VACUUM", false);
 }
 
 static void find(const ServerState *server, Findings *findings)

@@ -1,12 +1,9 @@
 /* Locks defeat several attempts on a table with no finished run between. */
 #include "advise/finding.h"
 
+#include "state/progress.h"
+
 #define LEAST_IN_A_ROW 3
-/* Once it is over, it is a warning only if it lasted one of these. */
-#define PAST_WARNING_S 3600
-#define PAST_SHARE 0.2 /* of the period */
-#define RETRY_NAPTIMES                                                                             \
-    10 /* autovacuum tries again each naptime, so a longer silence means that it need not */
 
 enum {
     STILL_DEFEATED,
@@ -18,26 +15,17 @@ static const char *const reasons[] = {[STILL_DEFEATED] = "still-defeated",
                                       [RETRIES_STOPPED] = "retries-stopped",
                                       [FINISHED_SINCE] = "finished-since"};
 
-static bool lasted(const LockStreak *streak, const Load *load)
+static bool lasted(const LockStreak *streak, const ServerState *server)
 {
-    return (streak->last_us - streak->first_us) / 1e6 >=
-           smaller(PAST_WARNING_S, PAST_SHARE * load->span_s);
+    return lasted_long(server, (streak->last_us - streak->first_us) / 1e6);
 }
 
-static bool retries_stopped(const LockStreak *streak, const ServerState *server)
+static bool is_worse(const LockStreak *streak, const LockStreak *other, const ServerState *server)
 {
-    double pause_us = larger(1e6 * server_setting(server, GUC_AUTOVACUUM_NAPTIME),
-                             (streak->last_us - streak->first_us) / (streak->length - 1));
-    return streak->missed == 0 &&
-           server->load.last_us - streak->last_us > RETRY_NAPTIMES * pause_us;
-}
-
-static bool is_worse(const LockStreak *streak, const LockStreak *other, const Load *load)
-{
-    return streak->ended != other->ended                 ? other->ended
-           : lasted(streak, load) != lasted(other, load) ? lasted(streak, load)
-           : streak->length != other->length             ? streak->length > other->length
-                                                         : streak->last_us > other->last_us;
+    return streak->ended != other->ended                     ? other->ended
+           : lasted(streak, server) != lasted(other, server) ? lasted(streak, server)
+           : streak->length != other->length                 ? streak->length > other->length
+                                                             : streak->last_us > other->last_us;
 }
 
 static void judge(const ServerState *server, const Table *table, Findings *findings)
@@ -48,26 +36,24 @@ static void judge(const ServerState *server, const Table *table, Findings *findi
         all.cancelled += streak->cancelled;
         all.skipped += streak->skipped;
         all.missed += streak->missed;
-        if (streak->length >= LEAST_IN_A_ROW && (!worst || is_worse(streak, worst, &server->load)))
+        if (streak->length >= LEAST_IN_A_ROW && (!worst || is_worse(streak, worst, server)))
             worst = streak;
     }
     if (!worst)
         return;
-    int rule = worst->ended                     ? FINISHED_SINCE
-               : retries_stopped(worst, server) ? RETRIES_STOPPED
-                                                : STILL_DEFEATED;
+    bool has_stopped = worst->missed == 0 &&
+                       retries_stopped(server, worst->length, worst->first_us, worst->last_us);
+    int rule = worst->ended ? FINISHED_SINCE : has_stopped ? RETRIES_STOPPED : STILL_DEFEATED;
     Finding *finding = finding_add(
         findings,
-        (Finding){rule, warning_if(!worst->ended || lasted(worst, &server->load)), table,
-                  worst->length, .effect = rule == STILL_DEFEATED ? EFFECT_BEHIND : EFFECT_OVER},
+        (Finding){rule, warning_if(!worst->ended || lasted(worst, server)), table, worst->length,
+                  .effect = rule == STILL_DEFEATED ? EFFECT_BEHIND : EFFECT_OVER},
         PARAMS(PARAM("in_a_row", worst->length), PARAM("cancelled", all.cancelled),
                PARAM("skipped", all.skipped), PARAM("hindered", all.missed),
                PARAM("last_failed_at", UTC(worst->last_us)), PARAM("ended", worst->ended),
                PARAM("retries_stopped", rule == RETRIES_STOPPED)));
     if (!worst->ended)
-        finding_command(finding,
-                        server_lacks_ids(server) ? vacuum_without_ids(server) : "VACUUM (ANALYZE)",
-                        false);
+        finding_vacuum(finding, "VACUUM (ANALYZE)", false);
 }
 
 static void find(const ServerState *server, Findings *findings)

@@ -1,10 +1,11 @@
 /*
  * The planner has no statistics of a table, and autovacuum is not about to make them. It never
- * analyzes a partitioned table. A crash, a failover or a reset empties the counters, and autovacuum
- * then knows nothing of the dead rows until the next analyze.
+ * analyzes a parent for the changes of its partitions or children. A crash, a failover or a reset
+ * empties the counters, and autovacuum then knows nothing of the dead rows until the next analyze.
  */
 #include "advise/finding.h"
 
+#define FIRST_NEGATIVE_RELTUPLES 14
 #define LEAST_TUPLES 1000
 #define LARGE_TUPLES 10000
 #define LARGE_BYTES (32 * 1048576.0)
@@ -13,24 +14,22 @@ enum {
     PARTITIONED,
     AUTOVACUUM_OFF,
     TRIGGER_NOT_REACHED,
+    INHERITANCE_PARENT,
     COUNTERS_LOST
 };
 
 static const char *const reasons[] = {[PARTITIONED] = "partitioned",
                                       [AUTOVACUUM_OFF] = "autovacuum-off",
                                       [TRIGGER_NOT_REACHED] = "trigger-not-reached",
+                                      [INHERITANCE_PARENT] = "inheritance-parent",
                                       [COUNTERS_LOST] = "counters-lost"};
-
-static bool is_kind(const Table *table, const char *relkind)
-{
-    return same_text(table->sample->row.relkind, relkind);
-}
 
 static bool is_unanalyzed(const Table *table)
 {
     const SampledTable *sample = table->sample;
-    return sample && !is_known(sample->row.last_analyze_us) && !is_kind(table, "t") &&
-           sample->row.oid >= FIRST_USER_OID && !sample->row.is_temporary;
+    return sample && !is_known(sample->row.last_analyze_us) &&
+           sample->row.relkind != RELKIND_TOAST && sample->row.oid >= FIRST_USER_OID &&
+           !sample->row.is_temporary;
 }
 
 static void add(Findings *findings, int rule, const Table *table, double tuples, double partitions)
@@ -40,7 +39,8 @@ static void add(Findings *findings, int rule, const Table *table, double tuples,
     Finding *finding = finding_add(
         findings,
         (Finding){rule, warning_if(tuples >= LARGE_TUPLES), table, tuples, .from_samples = true},
-        PARAMS(PARAM("cause", ((const char *const[]){"partitioned", "disabled", "trigger"})[rule]),
+        PARAMS(PARAM("cause", ((const char *const[]){"partitioned", "disabled", "trigger",
+                                                     "inheritance"})[rule]),
                PARAM("tuples", round(tuples)), PARAM("partitions", partitions),
                PARAM("analyze_threshold", round(table->sample->analyze_threshold))));
     finding_command(finding, "ANALYZE", false);
@@ -52,6 +52,17 @@ static bool will_not_be_analyzed(const SampledTable *sample)
     return !(sample->rules.enabled && sample->analyze_due) &&
            sample->row.n_tup_ins >= sample->row.n_live_tup &&
            sample->row.n_tup_ins >= sample->row.reltuples;
+}
+
+/* An analyze whose counters are lost shows in reltuples, which from 14 on is -1 until then. */
+static bool parent_was_never_analyzed(const ServerState *server, const SampledTable *sample)
+{
+    const RelationSample *row = &sample->row;
+    if (row->relkind == RELKIND_PARTITIONED)
+        return row->reltuples <= 0;
+    return !(sample->rules.enabled && sample->analyze_due) && !sample->in_use &&
+           (row->reltuples < 0 || is_known(row->last_vacuum_us) ||
+            (row->reltuples == 0 && server->major < FIRST_NEGATIVE_RELTUPLES));
 }
 
 /* Each page took at least one insert or update. */
@@ -105,15 +116,15 @@ static void find(const ServerState *server, Findings *findings)
         if (!is_unanalyzed(table))
             continue;
         const SampledTable *sample = table->sample;
-        /*
-         * Analyzing the root does all below it. From 14 on, its reltuples shows an analyze whose
-         * counters are lost.
-         */
-        if (sample->partitions > 0 && sample->row.reltuples <= 0)
-            add(findings, PARTITIONED, table, sample->partition_tuples, sample->partitions);
-        if (is_kind(table, "p"))
+        bool is_partitioned = sample->row.relkind == RELKIND_PARTITIONED;
+        bool lacks_inherited =
+            sample->partition_tuples >= LEAST_TUPLES && parent_was_never_analyzed(server, sample);
+        if (lacks_inherited)
+            add(findings, is_partitioned ? PARTITIONED : INHERITANCE_PARENT, table,
+                sample->partition_tuples, sample->partitions);
+        if (is_partitioned)
             continue;
-        if (will_not_be_analyzed(sample))
+        if (!lacks_inherited && will_not_be_analyzed(sample))
             add(findings, sample->rules.enabled ? TRIGGER_NOT_REACHED : AUTOVACUUM_OFF, table,
                 sample->row.n_live_tup, NAN);
         if (is_large(server, &sample->row) && has_lost_counters(&sample->row))

@@ -10,7 +10,7 @@
 #define LOCKED_S 10
 /* At such a naptime, a table that is twice past its trigger need not be waited for. */
 #define LONG_NAPTIME_S 600
-#define SATURATED_SHARE 0.5
+#define JOB_VACUUMS 3 /* so many manual ones are taken for a job */
 /*
  * A table so many times past its trigger, with so many rows, leaves the verdict open once so many
  * naptimes have passed without a vacuum.
@@ -23,9 +23,7 @@
 #define LAUNCH_GAP_S 0.11 /* its least, between two of them */
 #define WATCH_MARGIN_S 5
 #define EXPLAINED_TABLES 100 /* each takes a pass over all tables */
-#define NEAR_LOWEST                                                                                \
-    1.25 /* times the lowest peak that any remedy gives: a larger change is not worth it */
-#define SMALL_FACTOR 0.025 /* a scale factor that may itself keep the workers busy */
+#define SMALL_FACTOR 0.025   /* a scale factor that may itself keep the workers busy */
 #define FACTOR_GROWTH 4
 
 enum {
@@ -59,10 +57,20 @@ static bool lock_keeps_vacuum_out(const Wait *wait)
              (wait->due_s >= LOCKED_S || !(wait->locked_s < LOCKED_S))));
 }
 
+/* Then the naptime does not matter to it, for as long as its dead rows do no harm. */
+static bool is_vacuumed_by_a_job(const Wait *wait)
+{
+    const RelationSample *row = &wait->table->row;
+    return row->vacuum_count >= JOB_VACUUMS && row->vacuum_count > row->autovacuum_count &&
+           wait->samples->latest.sampled_us - row->last_vacuum_us < 1e6 * LONG_NAPTIME_S &&
+           !wait->table->dead_rows_harm;
+}
+
 static bool naptime_is_too_long(const Wait *wait)
 {
     return wait->naptime_s >= LONG_NAPTIME_S && wait->table->due_by == DUE_BY_DEAD_ROWS &&
-           wait->table->row.n_dead_tup >= 2 * wait->table->dead_threshold;
+           wait->table->row.n_dead_tup >= 2 * wait->table->dead_threshold &&
+           !is_vacuumed_by_a_job(wait);
 }
 
 static bool is_far_past_its_trigger(const Wait *wait)
@@ -90,18 +98,18 @@ static bool idle_workers_missed_it(const Wait *wait)
 static int rule_of(const Wait *wait)
 {
     bool waited_too_long = wait->due_s >= wait->usual_s || idle_workers_missed_it(wait);
-    return lock_keeps_vacuum_out(wait)                                           ? LOCKED
-           : naptime_is_too_long(wait)                                           ? LONG_NAPTIME
-           : waited_too_long && wait->samples->saturated_share > SATURATED_SHARE ? NO_FREE_WORKER
-           : waited_too_long                                                     ? NOT_VISITED
-           : is_far_past_its_trigger(wait)                                       ? NOT_WATCHED
-                                                                                 : NO_RULE;
+    return lock_keeps_vacuum_out(wait)                                ? LOCKED
+           : naptime_is_too_long(wait)                                ? LONG_NAPTIME
+           : waited_too_long && workers_were_saturated(wait->samples) ? NO_FREE_WORKER
+           : waited_too_long                                          ? NOT_VISITED
+           : is_far_past_its_trigger(wait)                            ? NOT_WATCHED
+                                                                      : NO_RULE;
 }
 
 static void add_vacuum(Finding *finding)
 {
-    bool needs_ids = is_due_by_age(finding->table->sample) || server_lacks_ids(finding->server);
-    finding_command(finding, needs_ids ? vacuum_without_ids(finding->server) : "VACUUM", false);
+    bool is_old = is_due_by_age(finding->table->sample);
+    finding_vacuum(finding, is_old ? vacuum_without_ids(finding->server) : "VACUUM", false);
 }
 
 /* The latest vacuum or analyze of any table shows where workers still get to. */
@@ -122,18 +130,17 @@ static const char *workers_reach(const ServerState *server, const Table *waiting
     return elsewhere ? "other databases" : "nothing";
 }
 
-static bool is_starved(const Findings *findings, const Table *table)
+/* The database that gets all workers, if the launcher's finding says so already. */
+static const SampledDatabase *named_by_launcher(const Findings *findings)
 {
-    extern const Diagnosis launcher_diagnosis;
-    const SampledDatabase *old = preferred_database(findings->server);
-    if (old && !same_text(old->row.database_name, table->name.database))
-        FOR_EACH(finding, findings->earlier)
-            if ((*finding)->diagnosis == &launcher_diagnosis)
-                return true;
-    return false;
+    FOR_EACH(finding, findings->earlier)
+        if (finding_is_of(*finding, "launcher"))
+            return preferred_database(findings->server);
+    return NULL;
 }
 
-static void judge(const ServerState *server, const Table *table, Findings *findings)
+static void judge(const ServerState *server, const Table *table, const SampledDatabase *preferred,
+                  Findings *findings)
 {
     static const char *const causes[] = {"locked", "naptime", "workers", "unknown", "not watched"};
     const SampledTable *sample = table->sample;
@@ -146,9 +153,10 @@ static void judge(const ServerState *server, const Table *table, Findings *findi
                  naptime_s,
                  usual_wait_s(server)};
     int rule = rule_of(&wait);
-    if (rule == NO_RULE || (rule != LOCKED && is_starved(findings, table)))
+    bool is_starved = preferred && !same_text(preferred->row.database_name, table->name.database);
+    if (rule == NO_RULE || (rule != LOCKED && is_starved))
         return;
-    bool by_xid = sample->due_by == DUE_BY_AGE;
+    IdKind kind = sample->due_by == DUE_BY_AGE ? ID_TRANSACTION : ID_MULTIXACT;
     Finding *finding = finding_add(
         findings,
         (Finding){rule, warning_if(rule != NOT_WATCHED), table, row->n_dead_tup,
@@ -163,9 +171,8 @@ static void judge(const ServerState *server, const Table *table, Findings *findi
                PARAM("dead_threshold", round(sample->dead_threshold)),
                PARAM("inserted_tuples", row->n_ins_since_vacuum),
                PARAM("insert_threshold", round(sample->insert_threshold)),
-               PARAM("age", by_xid ? sample->xid_age : sample->multixact_age),
-               PARAM("freeze_max_age", by_xid ? sample->rules.freeze[ID_TRANSACTION].max_age
-                                              : sample->rules.freeze[ID_MULTIXACT].max_age),
+               PARAM("age", table_age(sample, kind)),
+               PARAM("freeze_max_age", sample->rules.freeze[kind].max_age),
                PARAM("last_vacuum_at", UTC(row->last_vacuum_us)),
                PARAM("locked_by", row->locked_by), PARAM("locked_s", wait.locked_s),
                PARAM("workers_reach", rule == NOT_VISITED && findings->list.count < EXPLAINED_TABLES
@@ -192,9 +199,10 @@ static void judge(const ServerState *server, const Table *table, Findings *findi
 
 static void find(const ServerState *server, Findings *findings)
 {
+    const SampledDatabase *preferred = named_by_launcher(findings);
     FOR_EACH_TABLE(table, server)
         if (table->sample && table_awaits_vacuum(table->sample))
-            judge(server, table, findings);
+            judge(server, table, preferred, findings);
 }
 
 /*

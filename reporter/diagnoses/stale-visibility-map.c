@@ -41,7 +41,7 @@ static void judge_table(const Table *table, Findings *findings)
                PARAM("unmarked_pct", 100 * unmarked_share),
                PARAM("last_vacuum_at", UTC(row->last_vacuum_us)),
                PARAM("new_insert_scale_factor", NAN)));
-    finding_command(finding, "VACUUM", row->locked_by != NULL);
+    finding_vacuum(finding, "VACUUM", false);
     if (by_inserts && sample->rules.enabled && is_known(sample->insert_threshold) &&
         sample->rules.inserted.scale_factor > NEW_INSERT_SCALE_FACTOR)
         finding_propose(finding, LOWER, GUC_AUTOVACUUM_VACUUM_INSERT_SCALE_FACTOR, table,
@@ -54,7 +54,7 @@ static void find(const ServerState *server, Findings *findings)
     FOR_EACH_TABLE(table, server) {
         const SampledTable *sample = table->sample;
         if (!sample || !(sample->live_tuples >= LARGE_TUPLES) || sample->row.is_temporary ||
-            same_text(sample->row.relkind, "t") || same_text(sample->row.relkind, "p"))
+            sample->row.relkind == RELKIND_TOAST || sample->row.relkind == RELKIND_PARTITIONED)
             continue;
         unsampled += !is_known(sample->row.relallvisible);
         judge_table(table, findings);

@@ -19,10 +19,7 @@
 #define LEAST_POLLS 5
 #define ASLEEP_SHARE 0.5
 #define FAR_UNDER_DEFAULT 0.1
-/*
- * If a table gains this share of its dead rows while it is vacuumed, vacuum is not gaining on it.
- */
-#define REGAINED_SHARE 0.5
+#define REGAINED_SHARE 0.5 /* of its dead rows, during a vacuum that is not gaining on them */
 
 enum {
     LONG_RUN,
@@ -54,7 +51,7 @@ static PresentBudget present_budget(const ServerState *server, const Table *tabl
     SettingValue delay = automatic
                              ? table_setting(table->settings, GUC_AUTOVACUUM_VACUUM_COST_DELAY)
                              : server->settings.of[GUC_VACUUM_COST_DELAY];
-    bool is_own = limit.set_for == SET_FOR_TABLE || delay.set_for == SET_FOR_TABLE;
+    bool is_own = !table_rules(table->settings, server->major).balanced;
     return (PresentBudget){!automatic ? BUDGET_MANUAL
                            : is_own   ? BUDGET_OWN
                                       : BUDGET_SHARED,
@@ -102,14 +99,13 @@ static bool count_runs(Throttle *throttle, PresentBudget budget, const Table *ta
 static Finding *add(Findings *findings, Finding head, const Throttle *throttle, double per_s,
                     const char *inferred_from, CostSettings raised)
 {
-    static const char *const kinds[] = {"manual", "shared", "own"};
     const PresentBudget *budget = &throttle->budget;
     head.table = budget->kind == BUDGET_SHARED ? NULL : throttle->table;
     head.budget_kind = budget->kind;
     head.variant = (int)budget->kind;
     Finding *finding = finding_add(
         findings, head,
-        PARAMS(PARAM("budget_kind", kinds[budget->kind]), PARAM("runs", throttle->runs),
+        PARAMS(PARAM("budget_kind", budget_kind_name(budget->kind)), PARAM("runs", throttle->runs),
                PARAM("slowest_relation", throttle->table->name.shown), PARAM("budget_per_s", per_s),
                PARAM("budget_inferred_from", inferred_from),
                PARAM("cost_limit", budget->limit.value),
@@ -233,7 +229,7 @@ static void judge_log(const ServerState *server, Findings *findings)
 static int rule_of_polled_run(const ServerState *server, const PolledRun *run, const Table *table,
                               const PresentBudget *budget)
 {
-    double least_s = run->elapsed_s + known_or(run->scan_left_s, 0);
+    double least_s = least_duration_s(run);
     double changed_us = fmax(fmax(budget->limit.since_us, budget->delay.since_us), 0);
     bool counts = run->is_running || (run->automatic > 0 && run->started_us > changed_us);
     if (run->polls < LEAST_POLLS || !(run->asleep_share > ASLEEP_SHARE) || run->is_analyze ||
@@ -251,7 +247,7 @@ static bool does_harm(const ServerState *server, const PolledRun *run, const Tab
 {
     const SampledTable *sample = table->sample;
     double of_default = budget->per_s / default_per_s(server->major);
-    double least_s = run->elapsed_s + known_or(run->scan_left_s, 0);
+    double least_s = least_duration_s(run);
     if (budget->kind != BUDGET_MANUAL && of_default <= FAR_UNDER_DEFAULT && least_s >= LONG_RUN_S)
         return true;
     return sample && sample->dead_rows_harm &&
@@ -316,8 +312,7 @@ static void judge_samples(const ServerState *server, Findings *findings)
             judge_polled(server, &all.of[BUDGET_OWN], findings);
             all.of[BUDGET_OWN] = (Throttle){0};
         }
-        if (count_runs(&all.of[now.kind], now, table, 1,
-                       run->elapsed_s + known_or(run->scan_left_s, 0)))
+        if (count_runs(&all.of[now.kind], now, table, 1, least_duration_s(run)))
             all.of[now.kind].polled = run;
         all.of[now.kind].does_harm |= does_harm(server, run, table, &now);
     }

@@ -4,10 +4,10 @@
  */
 #include "advise/finding.h"
 
+#include "state/progress.h"
+
 #define REPEATED 3
 #define QUIET_NAPTIMES 3 /* without a failed start, to call that over */
-#define RETRY_NAPTIMES                                                                             \
-    10 /* autovacuum tries again each naptime, so a longer silence means that it worked */
 /* A busy collector misses a request now and then. So many within that time are an outage. */
 #define STALE_READS 10
 #define STALE_READS_S 1800
@@ -84,10 +84,7 @@ static void judge_runs(const Table *table, int rule, bool analyze, Complaints re
     double failures = ended ? all.count : all.open;
     if (!all.last || failures < (ended || rule == RUNS_ARE_ENDED ? REPEATED : 1))
         return;
-    double pause_s = fmax(server_setting(server, GUC_AUTOVACUUM_NAPTIME),
-                          quotient((all.last_us - all.first_us) / 1e6, all.count - 1));
-    bool quiet =
-        all.automatic && server->load.last_us - all.last_us > 1e6 * RETRY_NAPTIMES * pause_s;
+    bool quiet = all.automatic && retries_stopped(server, all.count, all.first_us, all.last_us);
     bool is_critical = all.open >= REPEATED && rule == RUNS_FAIL && !analyze && !quiet;
     bool killed = says(all.last, "terminated by signal 9");
     bool lacks_memory = killed || says(all.last, "out of memory");
@@ -113,8 +110,10 @@ static void judge_runs(const Table *table, int rule, bool analyze, Complaints re
                     "WHERE name IN ('autovacuum_max_workers', 'autovacuum_work_mem', "
                     "'maintenance_work_mem',\n"
                     "               'default_statistics_target', 'shared_buffers');");
+    else if (!ended && analyze)
+        finding_command(finding, "ANALYZE (VERBOSE)", true);
     else if (!ended)
-        finding_command(finding, analyze ? "ANALYZE (VERBOSE)" : "VACUUM (VERBOSE)", true);
+        finding_vacuum(finding, "VACUUM (VERBOSE)", true);
 }
 
 static void judge_workers(const ServerState *server, Findings *findings)

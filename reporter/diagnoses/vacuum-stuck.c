@@ -13,8 +13,7 @@
 #define BETWEEN_TABLES_S 60
 /* For the longest that a whole vacuum can take. */
 #define SLOWEST_PAGE_S 0.005
-#define INDEX_GROWTH                                                                               \
-    4 /* an index's size is as of its last vacuum, and may be this times the heap's */
+#define INDEX_GROWTH 4   /* times the larger of the heap and the indexes as last measured */
 #define STATISTICS_S 300 /* computing them takes a time that the table's size does not bound */
 
 enum {

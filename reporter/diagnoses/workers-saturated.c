@@ -2,7 +2,6 @@
 #include "advise/planner.h"
 
 #define GROWTH 2
-#define SATURATED_SHARE 0.5 /* of the polls */
 /* For a naptime, but within these. */
 #define LEAST_S 3
 #define ENOUGH_S 60
@@ -41,10 +40,7 @@ static void add(Findings *findings, int rule, double saturated_s, double span_s,
         finding_add_figures(finding, PARAMS(PARAM("seen_in", "log")));
 }
 
-/*
- * A few seconds of polls prove it only if every worker has been at its table for long, and others
- * wait.
- */
+/* A few seconds of polls prove it only if every worker has been at its table for long. */
 static void judge_samples(const ServerState *server, Findings *findings)
 {
     const Samples *samples = server->samples;
@@ -56,10 +52,9 @@ static void judge_samples(const ServerState *server, Findings *findings)
                    !sample->row.locked_by && !sample->in_use;
     }
     FOR_EACH(run, samples->runs)
-        long_runs += run->is_running && run->automatic > 0 &&
-                     run->elapsed_s + known_or(run->scan_left_s, 0) >= least_s;
+        long_runs += run->is_running && run->automatic > 0 && least_duration_s(run) >= least_s;
     double saturated_s = samples->saturated_share * samples->window_polled_s;
-    if (samples->saturated_share > SATURATED_SHARE && waiting > 0 &&
+    if (workers_were_saturated(samples) && waiting > 0 &&
         !(server->load.changed_us > samples->first_us) &&
         (saturated_s >= least_s || long_runs >= server->load.max_workers))
         add(findings, saturated_s >= least_s ? BUSY_IN_POLLS : ALL_IN_LONG_RUNS, saturated_s,

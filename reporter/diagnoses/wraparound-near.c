@@ -6,7 +6,6 @@
 
 #include "autovacuum/wraparound.h"
 #include "base/buffer.h"
-#include "base/units.h"
 
 /* The silence that ends a countdown in the log. */
 #define QUIET_NAPTIMES 2  /* on top of the longest pause between two warnings, */
@@ -22,8 +21,7 @@
 #define WELL_PAST 1.25 /* times the age that starts a vacuum, for any rule between those */
 #define SAME_AGE 1000
 #define SAME_TABLE_AGE 1000000
-#define UNFROZEN_IDS                                                                               \
-    50000000 /* this far past the age that starts a vacuum, one should be running */
+#define UNFROZEN_IDS 50000000 /* this far past that age, a vacuum should be running */
 
 #define STUCK_NAPTIMES 3 /* that an age must stay well past a low limit, */
 #define LEAST_STUCK_S 30 /* and at least this long */
@@ -65,6 +63,11 @@ typedef enum Counter {
 } Counter;
 
 static const char *const counters[] = {"xid", "multixact", "members"};
+
+static IdKind kind_of(Counter counter)
+{
+    return counter == XIDS ? ID_TRANSACTION : ID_MULTIXACT;
+}
 
 static double age_of(const SampledDatabase *database, Counter counter)
 {
@@ -298,7 +301,7 @@ static bool cannot_fall(const ServerState *server, Counter counter, const Table 
         if (counter == XIDS && holder->oldest_age > stuck_age)
             return true;
     const SampledTable *sample = oldest ? oldest->sample : NULL;
-    if (!sample || !((counter == XIDS ? sample->xid_age : sample->multixact_age) > stuck_age))
+    if (!sample || !(table_age(sample, kind_of(counter)) > stuck_age))
         return false;
     /* One vacuum may have begun before the table was old, or have been ended by hand. */
     int fruitless = 0;
@@ -352,7 +355,7 @@ static const Table *oldest_table(const ServerState *server, const SampledDatabas
         const SampledTable *sample = table->sample;
         if (!sample || !same_text(table->name.database, database->row.database_name))
             continue;
-        double age = counter == XIDS ? sample->xid_age : sample->multixact_age;
+        double age = table_age(sample, kind_of(counter));
         double rough_age = floor(age / SAME_TABLE_AGE),
                kind = sample->row.is_temporary + (sample->row.oid >= FIRST_USER_OID);
         if (age > age_of(database, counter) / 2 &&

@@ -86,7 +86,7 @@ static Counts count_rows(const RelationSample *table)
 
 static bool is_toast_heap(WasteInput input)
 {
-    return !input.index && same_text(input.table->relkind, "t");
+    return !input.index && input.table->relkind == RELKIND_TOAST;
 }
 
 static bool uses_method(WasteInput input, const char *amname)
@@ -113,8 +113,8 @@ static Range choose_density(WasteInput input, double live, Withheld *doubt)
     bool is_other_method = input.index && !uses_method(input, "btree");
     *doubt = is_other_method && (!is_known(density.most) || measured.low <= density.fewest)
                  ? WITHHELD_ACCESS_METHOD
-             : same_text(table->relkind, "t") ? WITHHELD_VAGUE
-             : !is_known(density.most)        ? WITHHELD_UNREAD
+             : table->relkind == RELKIND_TOAST ? WITHHELD_VAGUE
+             : !is_known(density.most)         ? WITHHELD_UNREAD
              : !is_known(measured.low) ? (hidden ? WITHHELD_PRIVILEGE : WITHHELD_NO_STATISTICS)
              : replaced > STALE_SHARE * live ? WITHHELD_STALE_STATISTICS
              : is_other_method               ? WITHHELD_ACCESS_METHOD

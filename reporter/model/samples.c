@@ -10,8 +10,17 @@ const Column database_sample_columns[] = {
 #include "model/samples.def"
     {0}};
 
+static const char *const relkinds[] = {"", "r", "m", "t", "p", NULL};
+
+#define READ_INTEGER COLUMN
+#define READ_REAL COLUMN
+#define READ_ID COLUMN
+#define READ_FLAG COLUMN
+#define READ_TEXT COLUMN
+#define READ_RELKIND(Type, member) ENUM_COLUMN(Type, member, relkinds)
+
 const Column relation_sample_columns[] = {
-#define RELATION(type, name, source) COLUMN(RelationSample, name),
+#define RELATION(type, name, source) READ_##type(RelationSample, name),
 #include "model/samples.def"
     {0}};
 
@@ -35,6 +44,7 @@ const Column horizon_sample_columns[] = {
 #define SQL_ID "INTEGER"
 #define SQL_FLAG "INTEGER"
 #define SQL_TEXT "TEXT"
+#define SQL_RELKIND "TEXT"
 
 const SampleColumn declared_sample_columns[] = {
 #define SERVER(type, name, source) {"server_sample", #name, SQL_##type, #source},

@@ -3,11 +3,21 @@
 
 #include "base/columns.h"
 
+/* pg_class.relkind. That of a dropped table is unknown. */
+typedef enum RelationKind {
+    RELKIND_UNKNOWN,
+    RELKIND_TABLE,
+    RELKIND_MATVIEW,
+    RELKIND_TOAST,
+    RELKIND_PARTITIONED,
+} RelationKind;
+
 #define SAMPLE_INTEGER double
 #define SAMPLE_REAL double
 #define SAMPLE_ID int64_t
 #define SAMPLE_FLAG bool
 #define SAMPLE_TEXT const char *
+#define SAMPLE_RELKIND RelationKind
 #define SAMPLE_MEMBER(type, name, source) SAMPLE_##type name;
 
 typedef struct ServerSample {

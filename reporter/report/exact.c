@@ -102,7 +102,7 @@ static bool is_worth_measuring(const Table *table, const char *database)
 {
     const SampledTable *sample = table->sample;
     if (!sample || !same_text(table->name.database, database) || sample->row.is_temporary ||
-        same_text(sample->row.relkind, "p"))
+        sample->row.relkind == RELKIND_PARTITIONED)
         return false;
     const RelationSample *row = &sample->row;
     return sample->indexes.count > 0 ||

@@ -209,7 +209,7 @@ static PlannedVacuum plan(const Forecaster *forecaster, size_t place, ForcedVacu
     static const Estimate unknown = {NAN, NAN, NAN};
     const ServerState *server = forecaster->changed->server;
     const Reading *last = &forecaster->lasts.items[place];
-    const Table *owner = same_text(last->row->relkind, "t")
+    const Table *owner = last->row->relkind == RELKIND_TOAST
                              ? server_table(server, last->row->owner_relation_id)
                              : NULL;
     AgingTable aging = aging_of(forecaster, last, owner);

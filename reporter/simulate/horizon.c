@@ -2,6 +2,7 @@
 
 #include "autovacuum/wraparound.h"
 #include "base/bisect.h"
+#include "base/text.h"
 
 #define MOST_HELD_SHARE 0.5 /* of the sampled time, in one hold */
 #define UNUSUAL 2           /* times the longest hold that has ended */
@@ -93,7 +94,7 @@ static bool holds_back(const SampledHold *hold, const Reach *reach)
     bool is_transaction =
         same_text(hold->holder_kind, "session") || same_text(hold->holder_kind, "prepared");
     return !is_transaction || hold->holds_all_databases || !hold->database_name ||
-           !reach->database || is_among_lines(reach->database, hold->inherited_in) ||
+           !reach->database || text_is_listed(reach->database, hold->inherited_in, '\n') ||
            same_text(hold->database_name, reach->database);
 }
 

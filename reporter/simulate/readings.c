@@ -47,9 +47,8 @@ Readings readings_of_all_tables(Simulator *simulator, const SampleTime *sample)
 bool reading_is_vacuumable(const Reading *reading)
 {
     const RelationSample *row = reading->row;
-    return row && !row->dropped && !row->is_temporary &&
-           (same_text(row->relkind, "r") || same_text(row->relkind, "m") ||
-            same_text(row->relkind, "t"));
+    return row && !row->dropped && !row->is_temporary && row->relkind != RELKIND_UNKNOWN &&
+           row->relkind != RELKIND_PARTITIONED;
 }
 
 double reading_age(const Reading *reading, IdKind kind)
@@ -62,7 +61,7 @@ double reading_age(const Reading *reading, IdKind kind)
 void reading_describe(const Reading *reading, SimulatedTable *table)
 {
     const RelationSample *row = reading->row;
-    table->is_toast = same_text(row->relkind, "t");
+    table->is_toast = row->relkind == RELKIND_TOAST;
     table->pages = known_or(row->relpages, 0);
     table->index_pages = known_or(row->index_pages, 0);
     table->unfrozen_share = 1 - known_or(smaller(quotient(row->relallfrozen, row->relpages), 1), 0);

@@ -107,7 +107,7 @@ static bool add_object(Store *store, const ServerState *server, const Table *tab
     if (!index && sample->measurements && is_known(sample->measurements->all_visible_pages))
         visible.low = visible.likely = visible.high =
             sample->measurements->all_visible_pages / pages;
-    bool is_toast = same_text(row->relkind, "t");
+    bool is_toast = row->relkind == RELKIND_TOAST;
     const char *statistics = index ? NULL : statistics_state(sample);
     return store_insert(
         store, "scope_wastes",

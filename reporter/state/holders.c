@@ -1,4 +1,6 @@
 /* Which holders of the horizon last, and which tables each of them harms. */
+#include "base/text.h"
+#include "state/dead_rows.h"
 #include "state/loader.h"
 
 /* How long a holder may stand still in normal work. */
@@ -10,8 +12,7 @@
 #define LEAST_PACE_XIDS 10 /* in the window, to show a pace at all */
 
 #define MANY_XIDS 1000000 /* no passing xmin is this old */
-#define LEAST_TUPLES 1000
-#define FAR_PAST 1.5 /* times the trigger; after LONG_S, past it is enough */
+#define FAR_PAST 1.5      /* times the trigger; after LONG_S, past it is enough */
 #define LONG_S 60
 #define BUSY_S 10     /* on a table that is written so fast that it is usually past its trigger */
 #define WORKING_S 600 /* a session at work must have outlasted a vacuum, or this */
@@ -79,15 +80,6 @@ static void judge_lasting(Holder *holder, const Samples *samples)
     holder->lasting = proven || holder->unproven;
 }
 
-bool is_among_lines(const char *name, const char *names)
-{
-    Slice line;
-    for (Slice rest = slice_of(name && names ? names : ""); slice_split(&rest, '\n', &line);)
-        if (name && slice_equals(line, slice_of(name)))
-            return true;
-    return false;
-}
-
 /* As ComputeXidHorizons in procarray.c. */
 static bool reaches(const Holder *holder, const Table *table)
 {
@@ -99,15 +91,8 @@ static bool reaches(const Holder *holder, const Table *table)
     return holder->held_age > row->is_own_xid &&
            (!row->database_name || holder->kind == HOLDER_SLOT || holder->holds_all_databases ||
             table->sample->row.is_shared || same_text(row->database_name, table->name.database) ||
-            is_among_lines(table->name.database, holder->other_databases));
+            text_is_listed(table->name.database, holder->other_databases, '\n'));
 }
-
-static const Question dead_before = {
-    "dead_before",
-    "SELECT n_dead_tup FROM relation_sample WHERE server_id = :server AND relation_id = :relation"
-    " AND sample_id <= (SELECT id FROM server_sample WHERE server_id = :server"
-    "                   AND sampled_us < :since_us ORDER BY sampled_us DESC LIMIT 1)"
-    " ORDER BY sample_id DESC LIMIT 1"};
 
 /*
  * Rows that died before the holder began are not held. A vacuum since then has removed them; else
@@ -130,21 +115,11 @@ static bool keeps_dead_rows(const ServerState *server, const Holder *holder, con
         holder->kind == HOLDER_SESSION && !holder->idle && !(holder->held_s >= WORKING_S);
     if (at_work || !(sample->rules.enabled || may_have_been_vacuumed))
         return false;
-    double before = server_ask(server, &dead_before,
-                               PARAMS({"relation", value_integer(table->id)},
-                                      {"since_us", value_real(holder->row.since_us)}))
-                        .at[0];
+    double before = dead_rows_at(server, &sample->row, holder->row.since_us);
     double likely_s = larger(holder->held_s, known_or(holder->paced_s, 0));
     return dead - known_or(before, 0) > least &&
            (!busy || likely_s >= LONG_S ||
             (likely_s >= BUSY_S && known_or(dead - before, dying_per_s * likely_s) >= dead / 2));
-}
-
-/* A vacuum and an analyze have come since its rows died. */
-static bool was_visited(const RelationSample *row)
-{
-    return row->n_mod_since_analyze < row->n_dead_tup / 2 &&
-           row->last_vacuum_us > row->last_analyze_us - 1e6 * LONG_S;
 }
 
 /* Returns whether it keeps the table's dead rows, or may. */
@@ -160,7 +135,8 @@ static bool judge_table(const ServerState *server, Holder *holder, const Table *
     if (sample->oldest_run_us < holder->row.since_us ||
         !keeps_dead_rows(server, holder, table, vacuumed_since))
         return false;
-    bool certain = !holder->unproven || vacuumed_since || was_visited(&sample->row);
+    bool certain =
+        !holder->unproven || vacuumed_since || dead_rows_outlasted_visit(&sample->row, LONG_S);
     bool worst_is_certain = holder->held_tables > 0;
     if (!holder->worst || certain > worst_is_certain ||
         (certain == worst_is_certain &&
@@ -219,7 +195,7 @@ void holders_judge(ServerState *server)
     Tables past_trigger = {0};
     FOR_EACH_TABLE(table, server)
         if (table->sample &&
-            table->sample->row.n_dead_tup > larger(table->sample->dead_threshold, LEAST_TUPLES))
+            table->sample->row.n_dead_tup > larger(table->sample->dead_threshold, FEW_DEAD_ROWS))
             LIST_ADD(past_trigger) = table;
     FOR_EACH(holder, server->samples->holders) {
         holder->oldest_age = fmax(fmax(holder->xid_age, holder->catalog_xid_age), 0);

@@ -1,10 +1,9 @@
 /* Whether autovacuum's workers and budget are used up. */
 #include "state/loader.h"
 
-#define USED_UP_RATIO 0.8   /* of the budget, or of the workers on average */
-#define OVERRUN_RATIO 1.25  /* more than this shows a wrong budget */
-#define SATURATED_SHARE 0.5 /* of the time, with no worker free */
-#define LEAST_S 3           /* less time than this proves nothing */
+#define USED_UP_RATIO 0.8  /* of the budget, or of the workers on average */
+#define OVERRUN_RATIO 1.25 /* more than this shows a wrong budget */
+#define LEAST_S 3          /* less time than this proves nothing */
 #define LEAST_SPAN_S 5
 
 static const char *const source_names[] = {"given",       "assumed",     "floor", "delay time",
@@ -17,10 +16,7 @@ const char *budget_source_name(BudgetSource source)
 
 static bool workers_are_used_up(const Load *load)
 {
-    /* More workers at once than the assumed maximum only show that the assumption is wrong. */
-    if (load->workers_assumed && load->peak_workers > load->max_workers)
-        return false;
-    return load->recent_saturated_s >= LEAST_S &&
+    return !load->workers_disproved && load->recent_saturated_s >= LEAST_S &&
            (load->recent_saturated_s > SATURATED_SHARE * load->recent_s ||
             load->recent_worker_s >= USED_UP_RATIO * load->max_workers * load->recent_s);
 }
@@ -57,6 +53,7 @@ void load_read(Loader *loader)
                                      COLUMN(Load, budget_assumed),
                                      COLUMN(Load, manual_assumed),
                                      COLUMN(Load, workers_assumed),
+                                     COLUMN(Load, workers_disproved),
                                      COLUMN(Load, min_duration_ms),
                                      COLUMN(Load, first_us),
                                      COLUMN(Load, last_us),

@@ -61,6 +61,11 @@ static const Column run_columns[] = {COLUMN(Run, id),
                                      COLUMN(Run, maintenance_work_mem),
                                      {0}};
 
+const char *budget_kind_name(BudgetKind kind)
+{
+    return budget_kinds[kind];
+}
+
 static LimitedBy limited_by_inferred_budget(const Run *run, const Load *load)
 {
     if (run->limited_by != LIMITED_BY_THROTTLE && run->limited_by != LIMITED_BY_OVERRUN &&

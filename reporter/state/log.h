@@ -105,13 +105,16 @@ typedef enum BudgetSource {
 } BudgetSource;
 
 const char *budget_source_name(BudgetSource source);
+const char *budget_kind_name(BudgetKind kind);
+
+#define SATURATED_SHARE 0.5 /* of the time with no worker free: more is saturation */
 
 /* Autovacuum over the period, on all tables. schemas/scope/load.sql explains the members. */
 typedef struct Load {
     BudgetSource budget_source;
     double budget_per_s, assumed_per_s;
     double auto_limit, auto_delay_ms, max_workers;
-    bool budget_assumed, manual_assumed, workers_assumed;
+    bool budget_assumed, manual_assumed, workers_assumed, workers_disproved;
     double min_duration_ms; /* log_autovacuum_min_duration, unless it is only assumed */
     double first_us, last_us, span_s;
     double worker_s, peak_workers, active_s, active_ratio;

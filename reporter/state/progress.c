@@ -1,11 +1,14 @@
 #include "state/progress.h"
 
 #include "base/buffer.h"
+#include "state/dead_rows.h"
 
 #define NAPTIMES 3
 #define LEAST_WAIT_S 10
-#define LEAST_TUPLES 1000 /* fewer dead rows harm nothing */
-#define STEADY 2          /* a rate within this factor of its mean is taken to have lasted */
+#define MISSED_RETRIES 10
+#define LONG_S 3600
+#define LONG_SHARE 0.2 /* of the period, if that is less */
+#define STEADY 2       /* a rate within this factor of its mean is taken to have lasted */
 /* The server's default triggers. */
 #define DEAD_ROWS 50
 #define INSERTED_ROWS 1000
@@ -45,13 +48,11 @@ bool table_awaits_vacuum(const SampledTable *table)
     if (table->due_by == NOT_DUE || table->in_use || (table->held && !table->row.locked_by))
         return false;
     if (table->due_by == DUE_BY_DEAD_ROWS)
-        return table->rules.enabled && table->row.n_dead_tup >= LEAST_TUPLES;
+        return table->rules.enabled && table->row.n_dead_tup >= FEW_DEAD_ROWS;
     return table->due_by == DUE_BY_INSERTS ? table->rules.enabled : !table->row.is_temporary;
 }
 
-/*
- * When a setting last changed that decides whether the table is due. NaN if none is known to have.
- */
+/* When a setting that decides whether the table is due last changed; NaN if that is unknown. */
 static double trigger_changed_us(const Table *table)
 {
     static const Guc triggers[][3] = {
@@ -107,9 +108,8 @@ static double due_by_counters_us(const SampledTable *table, double now_us)
     bool by_dead = table->due_by == DUE_BY_DEAD_ROWS;
     double trigger = fmax(by_dead ? table->dead_threshold : table->insert_threshold,
                           (by_dead ? DEAD_ROWS : INSERTED_ROWS) + SCALE_FACTOR * row->reltuples);
-    /* Inserts that were rolled back count neither as changes nor as scans. */
-    double rolled_back = fmax(row->n_tup_ins - row->n_tup_del - row->n_live_tup, 0);
-    double rows = (by_dead ? row->n_dead_tup : row->n_ins_since_vacuum) - rolled_back;
+    double rows =
+        by_dead ? dead_rows_committed(row) : row->n_ins_since_vacuum - inserts_rolled_back(row);
     double due_us = known_if(rows - row->n_mod_since_analyze > trigger, row->last_analyze_us);
     /* Every update and delete scans the table or an index, which is timed at its commit. */
     due_us = fmin(due_us, known_if(by_dead && rows > trigger, row->last_scan_us));
@@ -125,18 +125,14 @@ double table_due_s(const ServerState *server, const Table *table)
     const Samples *samples = server->samples;
     const SampledTable *sample = table->sample;
     double now_us = samples->latest.sampled_us, due_us = due_by_samples_us(server, sample);
-    if (sample->due_by == DUE_BY_AGE)
-        due_us =
-            fmax(due_us, now_us - 1e6 * quotient(sample->xid_age -
-                                                     sample->rules.freeze[ID_TRANSACTION].max_age,
-                                                 samples->xids_per_s));
-    else if (sample->due_by == DUE_BY_MULTIXACT_AGE)
-        due_us =
-            fmax(due_us, now_us - 1e6 * quotient(sample->multixact_age -
-                                                     sample->rules.freeze[ID_MULTIXACT].max_age,
-                                                 samples->multixacts_per_s));
-    else
+    if (is_due_by_age(sample)) {
+        IdKind kind = sample->due_by == DUE_BY_AGE ? ID_TRANSACTION : ID_MULTIXACT;
+        double ids_past = table_age(sample, kind) - sample->rules.freeze[kind].max_age;
+        double per_s = kind == ID_TRANSACTION ? samples->xids_per_s : samples->multixacts_per_s;
+        due_us = fmax(due_us, now_us - 1e6 * quotient(ids_past, per_s));
+    } else {
         due_us = fmin(due_us, due_by_counters_us(sample, now_us));
+    }
     return (now_us -
             fmax(due_us, fmax(trigger_changed_us(table), samples->latest.postmaster_start_us))) /
            1e6;
@@ -157,4 +153,16 @@ const SampledDatabase *preferred_database(const ServerState *server)
             by_multixacts = database;
     }
     return by_xids ? by_xids : by_multixacts;
+}
+
+bool retries_stopped(const ServerState *server, double attempts, double first_us, double last_us)
+{
+    double pause_us = fmax(1e6 * server_setting(server, GUC_AUTOVACUUM_NAPTIME),
+                           quotient(last_us - first_us, attempts - 1));
+    return server->load.last_us - last_us > MISSED_RETRIES * pause_us;
+}
+
+bool lasted_long(const ServerState *server, double lasted_s)
+{
+    return lasted_s >= smaller(LONG_S, LONG_SHARE * server->load.span_s);
 }

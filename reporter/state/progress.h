@@ -1,4 +1,4 @@
-/* Whether autovacuum comes to the sampled tables, and who stands around those that it works on. */
+/* Whether autovacuum comes to the tables, and who stands around those that it works on. */
 #pragma once
 
 #include "state/server_state.h"
@@ -30,3 +30,9 @@ double table_due_s(const ServerState *server, const Table *table);
  * (do_start_worker in the server's autovacuum.c).
  */
 const SampledDatabase *preferred_database(const ServerState *server);
+
+/* Whether autovacuum, which tries again each naptime, has long since stopped failing at a table. */
+bool retries_stopped(const ServerState *server, double attempts, double first_us, double last_us);
+
+/* Whether trouble in the log that is over lasted long enough to be a warning still. */
+bool lasted_long(const ServerState *server, double lasted_s);

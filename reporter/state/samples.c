@@ -1,19 +1,8 @@
+#include "state/dead_rows.h"
 #include "state/freshness.h"
 #include "state/loader.h"
 
-#define WINDOW_S 3600
 #define PG_STATISTIC_OID 2619
-#define MOST_LEVELS 100 /* of partitions, against a cycle in the samples */
-
-/* Dead rows harm if they outnumber the live ones and are this many, or take this much room. */
-#define HARMFUL_TUPLES 100000
-#define HARMFUL_BYTES (64 * 1048576.0)
-/* With that room, this share of the live rows is enough: three times the default trigger. */
-#define HARMFUL_SHARE 0.6
-
-/* Dead rows must exceed the room for them by this factor before their count is doubted. */
-#define ROOM_SLACK 1.25
-#define LEAST_TUPLE_BYTES 28 /* a header and a line pointer */
 
 const char *due_by_name(DueBy due_by)
 {
@@ -25,8 +14,8 @@ static void set_triggers(SampledTable *table, int major)
 {
     const RelationSample *row = &table->row;
     const TableRules *rules = &table->rules;
-    bool is_vacuumed = !same_text(row->relkind, "p");
-    bool is_analyzed = is_vacuumed && !same_text(row->relkind, "t") && row->oid != PG_STATISTIC_OID;
+    bool is_vacuumed = row->relkind != RELKIND_PARTITIONED;
+    bool is_analyzed = is_vacuumed && row->relkind != RELKIND_TOAST && row->oid != PG_STATISTIC_OID;
     double frozen_share = quotient(smaller(row->relallfrozen, row->relpages), row->relpages);
     table->dead_threshold = known_if(
         is_vacuumed, trigger_dead_tuples(rules->dead, rules->max_threshold, row->reltuples));
@@ -44,98 +33,53 @@ static void set_triggers(SampledTable *table, int major)
                                                                         : NOT_DUE;
 }
 
-bool dead_rows_are_harmful(double dead, double live, double dead_bytes)
+Table *table_owner(const ServerState *server, const Table *table)
 {
-    return (dead >= HARMFUL_TUPLES && dead > live) ||
-           (dead_bytes >= HARMFUL_BYTES && dead > HARMFUL_SHARE * live);
-}
-
-/*
- * VACUUM FULL and CLUSTER set relpages and reltuples, and clear relallvisible, but leave
- * n_dead_tup. That shows where the dead rows fit neither into relpages nor among the rows that can
- * have been written since it was set. Then only those that can have died since the rewrite count.
- */
-static double dead_rows_left(const SampledTable *table, double block_bytes)
-{
-    const RelationSample *row = &table->row;
-    double dead = table->dead_counter, live = row->n_live_tup;
-    if (!row->was_rewritten || row->relallvisible != 0 || row->index_cleanup_off)
-        return dead;
-    /* ALTER TABLE's rewrite leaves the size uncounted, and any rewrite that of the TOAST table. */
-    if (row->reltuples < 0 || (row->relpages == 0 && live > 0))
-        return dead;
-    double per_page =
-        fmin(known_or(row->tuples_per_page_high, row->most_tuples_per_page) * 100 / row->fillfactor,
-             block_bytes / LEAST_TUPLE_BYTES);
-    double room =
-        fmax(row->relpages * per_page - live, -fmax(live - row->reltuples, 0)) + row->n_tup_upd;
-    double shrunk = fmax(row->reltuples - live, 0);
-    if (dead > ROOM_SLACK * fmax(room + row->n_ins_since_vacuum, shrunk))
-        return fmin(dead, shrunk + row->n_tup_upd + row->n_ins_since_vacuum);
-    /* While a table keeps its size, each insert since the last analyze comes with a delete. */
-    double rolled_back = fmax(row->n_tup_ins - row->n_tup_del - live, 0);
-    if (is_known(row->last_analyze_us) && row->n_mod_since_analyze >= dead &&
-        fabs(live - row->reltuples) < (ROOM_SLACK - 1) * live &&
-        dead > ROOM_SLACK * (fmax(room, 0) + shrunk + row->n_mod_since_analyze / 2 + rolled_back))
-        return fmin(dead, shrunk + row->n_tup_upd + rolled_back);
-    return dead;
-}
-
-/* A TOAST table was rewritten with its owner, and has lost a like share of its dead rows. */
-static void discount_rewrite(const ServerState *server, SampledTable *table, const Table *owner)
-{
-    RelationSample *row = &table->row;
-    double block_bytes = server_setting(server, GUC_BLOCK_SIZE);
-    if (!same_text(row->relkind, "t")) {
-        row->n_dead_tup = dead_rows_left(table, block_bytes);
-        return;
-    }
-    if (owner && owner->sample && owner->sample->dead_counter > 0 && row->relpages == 0)
-        row->n_dead_tup = round(table->dead_counter * dead_rows_left(owner->sample, block_bytes) /
-                                owner->sample->dead_counter);
-}
-
-/*
- * After a reset, n_live_tup counts only the changes since then, until a vacuum or an analyze sets
- * it.
- */
-static void weigh_dead_rows(SampledTable *table, double block_bytes)
-{
-    const RelationSample *row = &table->row;
-    bool counters_are_whole = is_known(row->last_vacuum_us) || is_known(row->last_analyze_us) ||
-                              row->n_tup_ins >= row->reltuples;
-    table->live_tuples = counters_are_whole
-                             ? row->n_live_tup
-                             : fmax(row->n_live_tup, row->reltuples - row->n_tup_del);
-    /* relpages dates from the last vacuum or analyze, and may have held only the live rows then. */
-    double rows_in_pages = row->n_mod_since_analyze < row->n_dead_tup
-                               ? table->live_tuples + row->n_dead_tup
-                               : row->reltuples;
-    table->dead_bytes =
-        known_or(block_bytes * row->relpages *
-                     quotient(row->n_dead_tup, fmax(rows_in_pages, row->n_dead_tup)),
-                 0);
-    table->dead_rows_harm =
-        dead_rows_are_harmful(row->n_dead_tup, table->live_tuples, table->dead_bytes);
+    return table->sample && table->sample->row.owner_relation_id
+               ? server_table(server, table->sample->row.owner_relation_id)
+               : NULL;
 }
 
 const Table *toast_owner(const ServerState *server, const Table *table)
 {
-    return table->sample && same_text(table->sample->row.relkind, "t")
-               ? server_table(server, table->sample->row.owner_relation_id)
-               : NULL;
+    return table->sample && table->sample->row.relkind == RELKIND_TOAST ? table_owner(server, table)
+                                                                        : NULL;
 }
 
 Table *partition_root(const ServerState *server, const Table *table)
 {
     Table *root = NULL;
-    for (int level = 0; table->sample && table->sample->row.owner_relation_id &&
-                        !same_text(table->sample->row.relkind, "t");
-         level++)
-        if (level == MOST_LEVELS ||
-            !(table = root = server_table(server, table->sample->row.owner_relation_id)))
-            return NULL;
+    if (!toast_owner(server, table))
+        for (Table *parent = table_owner(server, table); parent;
+             parent = table_owner(server, parent))
+            root = parent;
     return root && root->sample ? root : NULL;
+}
+
+/* Rows from different samples could form a ring, which no walk to the root would leave. */
+static void leave_ring(const ServerState *server, const Table *table)
+{
+    const Table *above = table;
+    for (size_t level = 0; above && level < server->tables.count; level++)
+        above = table_owner(server, above);
+    if (above)
+        table->sample->row.owner_relation_id = 0;
+}
+
+/* ANALYZE of a partitioned table does all below it. A parent by inheritance needs its own. */
+static void count_in_parents(const ServerState *server, const Table *table)
+{
+    const SampledTable *sample = table->sample;
+    if (sample->row.relkind == RELKIND_TOAST)
+        return;
+    for (const Table *parent = table_owner(server, table); parent && parent->sample;
+         parent = table_owner(server, parent)) {
+        if (parent->sample->row.relkind == RELKIND_PARTITIONED && table_owner(server, parent))
+            continue;
+        parent->sample->partitions++;
+        parent->sample->partition_tuples +=
+            sample->row.relkind == RELKIND_PARTITIONED ? 0 : known_or(sample->live_tuples, 0);
+    }
 }
 
 void samples_judge(ServerState *server)
@@ -144,6 +88,7 @@ void samples_judge(ServerState *server)
         if (table->sample) {
             table->sample->dead_counter = table->sample->row.n_dead_tup;
             table->sample->toast_pages = 0;
+            leave_ring(server, table);
         }
     FOR_EACH_TABLE(table, server) {
         SampledTable *sample = table->sample;
@@ -158,14 +103,8 @@ void samples_judge(ServerState *server)
         /* Only a vacuum sets its relpages, and a page holds four chunks. */
         if (owner && owner->sample)
             owner->sample->toast_pages += fmax(sample->row.relpages, sample->row.n_live_tup / 4);
-        discount_rewrite(server, sample, owner);
-        weigh_dead_rows(sample, server_setting(server, GUC_BLOCK_SIZE));
-        Table *root = partition_root(server, table);
-        if (root) {
-            root->sample->partitions++;
-            root->sample->partition_tuples +=
-                same_text(sample->row.relkind, "p") ? 0 : known_or(sample->live_tuples, 0);
-        }
+        dead_rows_judge(server, sample, owner);
+        count_in_parents(server, table);
     }
     FOR_EACH(run, server->samples->runs) {
         const Table *table = server_table(server, run->relation_id);
@@ -201,7 +140,7 @@ SampleTotals samples_total(const ServerState *server)
         if (!sample)
             continue;
         all.user_tables = sum_known(all.user_tables, sample->row.oid >= FIRST_USER_OID &&
-                                                         !same_text(sample->row.relkind, "t"));
+                                                         sample->row.relkind != RELKIND_TOAST);
         all.due_tables = sum_known(all.due_tables, sample->due_by != NOT_DUE);
         all.dead_tuples = sum_known(all.dead_tuples, sample->row.n_dead_tup);
     }
@@ -216,6 +155,13 @@ SampleTotals samples_total(const ServerState *server)
     FOR_EACH(holder, samples->holders)
         all.horizon_age = fmax(all.horizon_age, known_if(holder->lasting, holder->oldest_age));
     return all;
+}
+
+bool server_was_sampled(const ServerState *server)
+{
+    static const Question ever_sampled = {
+        "ever_sampled", "SELECT 1 FROM server_sample WHERE server_id = :server LIMIT 1"};
+    return server_ask(server, &ever_sampled, NULL).at[0] > 0;
 }
 
 bool server_refuses_writes(const ServerState *server)
@@ -251,7 +197,7 @@ bool latest_samples_fill(Store *store, Error *error)
     bool ok = true;
     FOR_EACH(server, loader->servers) {
         Answer latest =
-            server_ask(server, &latest_sample, PARAMS(PARAM("window_us", 1e6 * WINDOW_S)));
+            server_ask(server, &latest_sample, PARAMS(PARAM("window_us", 1e6 * SAMPLES_WINDOW_S)));
         if (ok && is_known(latest.at[0]) && !freshness_of(server).samples_are_outdated)
             ok = store_insert(store, "scope_latest_sample",
                               PARAMS(PARAM("server_id", server->id),

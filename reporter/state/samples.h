@@ -5,7 +5,11 @@
 #pragma once
 
 #include "autovacuum/table_rules.h"
+#include "base/number.h"
 #include "model/samples.h"
+#include "state/log.h"
+
+#define SAMPLES_WINDOW_S 3600
 
 typedef struct Measurement Measurement;
 typedef struct Table Table;
@@ -24,9 +28,9 @@ const char *due_by_name(DueBy due_by);
 
 typedef struct SampledTable {
     RelationSample row;
-    int64_t start_id,
-        start_row_id;  /* the sample from which its counters compare, and its row then */
-    double observed_s; /* from there on */
+    int64_t start_id;     /* the sample from which its counters compare */
+    int64_t start_row_id; /* that of its row then */
+    double observed_s;    /* from there on */
     double dead_per_s, hot_per_s, inserts_per_s;
     double xid_age, multixact_age;
     LIST(IndexSample) indexes; /* by name */
@@ -40,7 +44,7 @@ typedef struct SampledTable {
     bool analyze_due;
     double live_tuples, dead_bytes;      /* the second is the dead rows' share of its pages */
     bool dead_rows_harm;                 /* by dead_rows_are_harmful */
-    double partitions, partition_tuples; /* of the root of a partitioned table, at all levels */
+    double partitions, partition_tuples; /* below a root, or a parent by inheritance */
     double toast_pages;                  /* at least */
     bool in_use;                         /* a vacuum or an analyze of it is running */
     bool being_vacuumed;                 /* a vacuum is */
@@ -53,12 +57,14 @@ typedef struct SampledTable {
     double dead_counter;
 } SampledTable;
 
-/* Whether they are far more than any usual trigger allows, and take room that matters. */
-bool dead_rows_are_harmful(double dead, double live, double dead_bytes);
-
 static inline bool is_due_by_age(const SampledTable *table)
 {
     return table->due_by == DUE_BY_AGE || table->due_by == DUE_BY_MULTIXACT_AGE;
+}
+
+static inline double table_age(const SampledTable *table, IdKind kind)
+{
+    return kind == ID_TRANSACTION ? table->xid_age : table->multixact_age;
 }
 
 static inline double written_in_window(const SampledTable *table)
@@ -90,6 +96,12 @@ typedef struct PolledRun {
     double still_s; /* for so long, every poll has found the same counters and the same wait */
     const char *phase, *wait_type, *wait_event;
 } PolledRun;
+
+/* How long it will have taken in the end, at least. */
+static inline double least_duration_s(const PolledRun *run)
+{
+    return run->elapsed_s + known_or(run->scan_left_s, 0);
+}
 
 /* As in model/samples.def. */
 typedef enum WaitPart {
@@ -162,5 +174,8 @@ typedef struct Samples {
     LIST(Holder) holders;
 } Samples;
 
-/* Whether `name` is one of the lines of `names`, which may be NULL. */
-bool is_among_lines(const char *name, const char *names);
+/* The polls mostly found no worker free. */
+static inline bool workers_were_saturated(const Samples *samples)
+{
+    return samples->saturated_share > SATURATED_SHARE;
+}

@@ -87,11 +87,17 @@ Table *server_table(const ServerState *server, int64_t relation_id);
 /* Those of that kind about the table, or with NULL about none, in order of time. */
 Complaints server_complaints(const ServerState *server, ComplaintKind kind, const Table *table);
 
-/* The top of the sampled partitioned table that this one is part of; NULL if there is none. */
+/* The sampled owner of a TOAST table, or parent of a partition or a child; else NULL. */
+Table *table_owner(const ServerState *server, const Table *table);
+
+/* The topmost sampled parent, by partitioning or by inheritance; NULL if there is none. */
 Table *partition_root(const ServerState *server, const Table *table);
 
 /* NULL unless it is a sampled TOAST table. */
 const Table *toast_owner(const ServerState *server, const Table *table);
+
+/* At any time, in view or not. */
+bool server_was_sampled(const ServerState *server);
 
 /* Whether it refuses to assign transaction ids at its latest sample. */
 bool server_refuses_writes(const ServerState *server);

@@ -1,6 +1,7 @@
 #include "tune/search.h"
 
 #include "model/statement.h"
+#include "state/dead_rows.h"
 
 const double scale_factors[] = {0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04,
                                 0.05,  0.07,  0.1,   0.15, 0.2,   0.3,  0.4,  0};

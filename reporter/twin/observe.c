@@ -91,7 +91,7 @@ static bool may_be_copied(const Table *table)
 {
     return table->sample && table->name.table &&
            reading_is_vacuumable(&(Reading){.row = &table->sample->row}) &&
-           !same_text(table->sample->row.relkind, "t");
+           table->sample->row.relkind != RELKIND_TOAST;
 }
 
 /* Autovacuum itself writes pg_statistic, which is no reason to copy a database. */

@@ -8,9 +8,7 @@ WITH RECURSIVE analyzed_below AS (
     SELECT inhparent, analyzed_at FROM pg_inherits JOIN analyzed_below ON inhrelid = oid)
 SELECT current_database()::text AS database_name, nspname::text AS schema_name, c.relname::text AS table_name,
        c.oid::int8 AS oid, c.relkind::text, c.relpersistence = 't' AS is_temporary, c.relisshared AS is_shared,
-       nullif(c.reltoastrelid, 0)::int8 AS toast_oid,
-       CASE WHEN c.relispartition THEN (SELECT inhparent::int8 FROM pg_inherits WHERE inhrelid = c.oid LIMIT 1) END
-           AS parent_oid,
+       nullif(c.reltoastrelid, 0)::int8 AS toast_oid, h.parent_oid,
        c.relpersistence = 'u' AS is_unlogged, c.relfilenode <> c.oid AS was_rewritten, coalesce(i.indexes, 0) AS index_count,
        c.reltuples::float8, c.relpages, c.relallvisible, coalesce(i.pages, 0) AS index_pages,
        coalesce(CASE WHEN c.reloptions IS NOT NULL
@@ -36,6 +34,8 @@ SELECT current_database()::text AS database_name, nspname::text AS schema_name, 
        (date_part('epoch', greatest(pg_stat_get_last_analyze_time(c.oid), pg_stat_get_last_autoanalyze_time(c.oid),
                                     b.analyzed_at))
         * 1e6)::int8 AS last_analyze_us,
+       CASE WHEN h.parent_oid IS NOT NULL AND NOT c.relispartition
+            THEN (date_part('epoch', pg_stat_get_last_autoanalyze_time(c.oid)) * 1e6)::int8 END AS last_autoanalyze_us,
        i.indrelid IS NOT NULL AND c.reloptions IS NOT NULL
        AND lower(c.reloptions::text) ~ 'vacuum_index_cleanup=(of|f|n|0)' AS index_cleanup_off,
        -- With last_analyze_us, it tells when layouts.sql must be run anew. ANALYZE reports before it commits.
@@ -50,6 +50,8 @@ LEFT JOIN (SELECT indrelid, count(*) AS indexes, sum(relpages) FILTER (WHERE rel
                   max(pg_stat_get_lastscan(oid)) AS scanned_at, -- from 16
                   sum(pg_stat_get_numscans(oid))::int8 AS scans
            FROM pg_index JOIN pg_class ON oid = indexrelid GROUP BY 1) i ON indrelid = c.oid
+LEFT JOIN (SELECT DISTINCT ON (inhrelid) inhrelid, inhparent::int8 AS parent_oid FROM pg_inherits ORDER BY inhrelid, inhseqno) h
+    ON h.inhrelid = c.oid
 LEFT JOIN (SELECT oid, max(analyzed_at) AS analyzed_at FROM analyzed_below GROUP BY 1) b ON b.oid = c.oid AND c.relkind = 'p'
 WHERE c.relkind IN ('r', 'm', 't', 'p')
   AND (c.relpersistence <> 't'

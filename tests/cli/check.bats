@@ -275,6 +275,26 @@ start_standby() {
   equals "$(jq '.[].findings | length' check.json)" 0
 }
 
+@test "a parent by inheritance whose children have grown is not called current, until its ANALYZE" {
+  ask 'CREATE TABLE t (id int)' 'CREATE TABLE u () INHERITS (t)' 'INSERT INTO u SELECT generate_series(1, 10000)'
+  await "last_autoanalyze IS NOT NULL FROM pg_stat_user_tables WHERE relname = 'u'"
+  check_gives 1
+  equals "$(found never-analyzed relation reason)" 'postgres.public.t inheritance-parent'
+  found never-analyzed remedy | psql -Xq -v ON_ERROR_STOP=1 "$DB"
+  await "last_analyze IS NOT NULL FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 0 --results kept.db
+  ask 'INSERT INTO u SELECT generate_series(1, 140000)'
+  await "autoanalyze_count > 1 AND n_live_tup > 100000 FROM pg_stat_user_tables WHERE relname = 'u'"
+  check_gives 0
+  contains "$(jq -r '.[].verdict' check.json)" 'Not judged: the statistics of postgres.public.t,'
+  check_gives 1 --results kept.db
+  equals "$(found stale-statistics relation analyzed_tuples live_tuples)" 'postgres.public.t 10000 150000'
+  found stale-statistics remedy | psql -Xq -v ON_ERROR_STOP=1 "$DB"
+  await "analyze_count > 1 FROM pg_stat_user_tables WHERE relname = 't'"
+  check_gives 0 --results kept.db
+  equals "$(found stale-statistics reason)" ''
+}
+
 @test "counters that were reset leave the verdict open until an ANALYZE" {
   filled t 20000
   ask 'SELECT pg_stat_reset()' >/dev/null

@@ -54,7 +54,9 @@ sqlite3 results.db "
     UNION SELECT relation_id FROM relation_sample WHERE sample_id IN last;
   CREATE TEMP TABLE copy AS SELECT r.*, n FROM step, busy JOIN relation_sample r USING (relation_id)
   WHERE n % 20 = 1 AND sample_id = (SELECT max(sample_id) FROM relation_sample WHERE (server_id, relation_id) = (r.server_id, r.relation_id));
-  UPDATE copy SET sample_id = (SELECT id FROM last) + n, n_tup_upd = n_tup_upd + 7500 * n, n_tup_hot_upd = n_tup_hot_upd + 7000 * n;
+  UPDATE copy SET sample_id = (SELECT id FROM last) + n, n_tup_upd = n_tup_upd + 7500 * n, n_tup_hot_upd = n_tup_hot_upd + 7000 * n,
+    vacuum_count = vacuum_count + n / 20 + 1,
+    last_vacuum_us = (SELECT sampled_us FROM server_sample WHERE id IN last) + 15000000 * n - 7 * 86400000000;
   ALTER TABLE copy DROP COLUMN n;
   INSERT INTO relation_sample SELECT * FROM copy ORDER BY sample_id;
   INSERT INTO counter_change (server_id, base_id, relation_id, step, n_live_tup, n_dead_tup, n_ins_since_vacuum, n_mod_since_analyze,

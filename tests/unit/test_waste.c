@@ -5,7 +5,7 @@
 /* It has 1,000 pages, of which its 25,000 rows need a quarter, and has just been analyzed. */
 static RelationSample table(void)
 {
-    return (RelationSample){.relkind = "r",
+    return (RelationSample){.relkind = RELKIND_TABLE,
                             .relpages = 1000,
                             .reltuples = 25000,
                             .n_live_tup = 25000,

@@ -250,7 +250,7 @@ SampledTable *add_sample(ServerState *server, Table *table, double live, double 
     UNKNOWN(sample, observed_s, multixact_age);
     sample->row.relation_id = table->id;
     sample->row.oid = FIRST_USER_OID + (double)table->id;
-    sample->row.relkind = "r";
+    sample->row.relkind = RELKIND_TABLE;
     sample->row.reltuples = sample->row.n_live_tup = live;
     sample->row.n_dead_tup = dead;
     sample->row.last_analyze_us = AGO(3600);

@@ -132,7 +132,7 @@ static void toast_with_owner(ServerState *server, double owner_enabled)
     add_sample(server, other, 10, 0);
     add_sample(server, owner, 10, 0);
     RelationSample *row = &add_sample(server, toast, 10, 10000)->row;
-    row->relkind = "t";
+    row->relkind = RELKIND_TOAST;
     row->owner_relation_id = owner->id;
 }
 

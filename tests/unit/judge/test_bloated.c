@@ -307,7 +307,7 @@ static void inserted(ServerState *server, double rows)
 static void toast_table(ServerState *server, double pages)
 {
     RelationSample *row = &sample_of(server, "shop.pg_toast.pg_toast_9", pages + 1, pages)->row;
-    row->relkind = "t";
+    row->relkind = RELKIND_TOAST;
     row->owner_relation_id = add_table(server, "shop.public.mail")->id;
 }
 

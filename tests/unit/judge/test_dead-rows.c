@@ -104,7 +104,7 @@ static void rewritten_with_toast(ServerState *server, double toast_pages)
     int64_t owner = rewritten(server)->relation_id;
     SampledTable *toast = fresh(server, "shop.pg_toast.pg_toast_1", 1000, 200000);
     toast->observed_s = 1000;
-    toast->row.relkind = "t";
+    toast->row.relkind = RELKIND_TOAST;
     toast->row.owner_relation_id = owner;
     toast->row.relpages = toast_pages;
 }
@@ -193,7 +193,7 @@ static void died_since_the_vacuums(ServerState *server, double dead)
 static void partitions(ServerState *server, double count)
 {
     Table *root = add_table(server, "shop.public.events");
-    add_sample(server, root, 0, 0)->row.relkind = "p";
+    add_sample(server, root, 0, 0)->row.relkind = RELKIND_PARTITIONED;
     server->settings.of[GUC_AUTOVACUUM_VACUUM_THRESHOLD].value = 50000;
     for (int i = 0; i < (int)count; i++) {
         char name[40];

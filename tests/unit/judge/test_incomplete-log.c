@@ -113,15 +113,10 @@ static void budget_from(ServerState *server, double source)
     server->load.budget_per_s = 10000;
 }
 
-static void workers_given(ServerState *server, double peak)
+static void fourth_worker(ServerState *server, double disproves)
 {
-    server->load.peak_workers = peak;
-}
-
-static void workers_assumed(ServerState *server, double peak)
-{
-    workers_given(server, peak);
-    server->settings.of[GUC_AUTOVACUUM_MAX_WORKERS].assumed = true;
+    server->load.peak_workers = 4;
+    server->load.workers_disproved = disproves > 0;
 }
 
 static void untimed(ServerState *server, double count)
@@ -177,10 +172,9 @@ int main(void)
          .says = "at least 10,000 ... not 100,000 ... only a floor ... LIKE '%vacuum_cost%';"},
         {"the log shows another pace", budget_from, BUDGET_STEADY_RATE, "info other-budget",
          .says = "about 10,000 ... !floor"},
-        {"as many workers as assumed", workers_assumed, 3, .findings = ""},
-        {"one more", workers_assumed, 4, "info more-workers",
+        {"more workers than assumed", fourth_worker, true, "info more-workers",
          .says = "4 workers ... to be 3 ... SHOW autovacuum_max_workers;"},
-        {"a known number of workers is believed", workers_given, 4, .findings = ""},
+        {"a known number of workers is believed", fourth_worker, false, .findings = ""},
         {"all runs have a time", untimed, 0, .findings = ""},
         {"one has none", untimed, 1, "info no-times",
          .says = "SHOW log_line_prefix; ... --   ALTER SYSTEM SET log_line_prefix = '%m [%p] "},

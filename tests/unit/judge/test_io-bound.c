@@ -40,6 +40,12 @@ static void limited_by(ServerState *server, double what)
     with_indexes(slow_run(server, (LimitedBy)what), 1001, 1);
 }
 
+static void catalog(ServerState *server, double index_pages)
+{
+    with_indexes(slow_run(server, LIMITED_BY_CPU), index_pages, 1);
+    add_table(server, "shop.public.orders")->name.schema = "pg_catalog";
+}
+
 static void waits(ServerState *server, double index_scans)
 {
     slow_run(server, LIMITED_BY_IO)->index_scans = index_scans;
@@ -149,6 +155,8 @@ int main(void)
         {"it works on its indexes", limited_by, LIMITED_BY_CPU, INDEXES,
          .says = "1,001 pages, the table 1,000 ... idx_scan = 0 ... --   REINDEX TABLE "
                  "CONCURRENTLY ... !ALTER SYSTEM"},
+        {"a catalog cannot be reindexed concurrently", catalog, 1001, INDEXES,
+         .says = "--   REINDEX TABLE \" ... !CONCURRENTLY"},
         {"I/O comes before the indexes", limited_by, LIMITED_BY_IO, HINT, .says = "REINDEX"},
         {"a long run that is notable for something else", only_parallel, 30000, .findings = ""},
         {"asleep for under a quarter of its time", sleeps, 7499, .findings = INDEXES},

@@ -160,6 +160,11 @@ static void grown_to(ServerState *server, double live)
     sample(server, 60000, 50000, 5, 50)->sample->row.n_live_tup = live;
 }
 
+static void in_pages(ServerState *server, double pages)
+{
+    sample(server, 60000, 60000, 5, 50)->sample->row.relpages = pages;
+}
+
 static void seen_twice(ServerState *server, double dead)
 {
     orders(server, 2);
@@ -204,9 +209,10 @@ int main(void)
          .says = "not due until 300,050 ... about 3,050 dead rows ... SET "
                  "(autovacuum_vacuum_scale_factor = 0.05); ... To undo ... scale_factor = 5); ... "
                  "!EFFECT_BEHIND"},
-        {"100,000 dead rows", dead_of_60000, 100000, .findings = "info " SAMPLED},
-        {"over 100,000 dead rows", dead_of_60000, 100001, "warning " SAMPLED,
-         .says = "EFFECT_BEHIND"},
+        {"under 100,000 dead rows", dead_of_60000, 99999, .findings = "info " SAMPLED},
+        {"100,000 dead rows", dead_of_60000, 100000, "warning " SAMPLED, .says = "EFFECT_BEHIND"},
+        {"fewer that take under 64 MB", in_pages, 8191, .findings = "info " SAMPLED},
+        {"64 MB", in_pages, 8192, .findings = "warning " SAMPLED},
         {"half as many as live ones", dead_of_200000, 100000, .findings = ""},
         {"over half as many", dead_of_200000, 100001, .findings = "info " SAMPLED},
         {"as many as live ones", dead_of_200000, 200000, .findings = "info " SAMPLED},

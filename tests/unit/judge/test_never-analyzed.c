@@ -21,12 +21,12 @@ static RelationSample *events(ServerState *server, double tuples)
 static RelationSample *parent(ServerState *server)
 {
     RelationSample *row = events(server, -1);
-    row->relkind = "p";
+    row->relkind = RELKIND_PARTITIONED;
     return row;
 }
 
 /* Autovacuum has analyzed it. */
-static RelationSample *child(ServerState *server, const RelationSample *owner, const char *relkind,
+static RelationSample *child(ServerState *server, const RelationSample *owner, RelationKind relkind,
                              double tuples)
 {
     const char *name =
@@ -49,7 +49,7 @@ static void analyzed(ServerState *server, double tuples)
 
 static void toast(ServerState *server, double tuples)
 {
-    events(server, tuples)->relkind = "t";
+    events(server, tuples)->relkind = RELKIND_TOAST;
 }
 
 static void temporary(ServerState *server, double tuples)
@@ -86,8 +86,8 @@ static void with_reltuples(ServerState *server, double tuples)
 static void partitioned(ServerState *server, double tuples)
 {
     RelationSample *root = parent(server);
-    child(server, root, "r", 500);
-    child(server, root, "r", tuples - 500)->reltuples = -1;
+    child(server, root, RELKIND_TABLE, 500);
+    child(server, root, RELKIND_TABLE, tuples - 500)->reltuples = -1;
 }
 
 static void parent_reltuples(ServerState *server, double tuples)
@@ -105,35 +105,42 @@ static void parent_analyzed(ServerState *server, double tuples)
 static void uncounted_partition(ServerState *server, double tuples)
 {
     RelationSample *root = parent(server);
-    child(server, root, "r", tuples);
-    child(server, root, "r", NAN);
+    child(server, root, RELKIND_TABLE, tuples);
+    child(server, root, RELKIND_TABLE, NAN);
 }
 
 static void partition_with_toast(ServerState *server, double tuples)
 {
-    child(server, child(server, parent(server), "r", 999), "t", tuples);
+    child(server, child(server, parent(server), RELKIND_TABLE, 999), RELKIND_TOAST, tuples);
 }
 
 static void subpartitioned(ServerState *server, double tuples)
 {
-    child(server, child(server, parent(server), "p", 5000), "r", tuples);
+    child(server, child(server, parent(server), RELKIND_PARTITIONED, 5000), RELKIND_TABLE, tuples);
 }
 
 static void nested(ServerState *server, double levels)
 {
     RelationSample *row = parent(server);
     for (int level = 1; level < (int)levels; level++) {
-        row = child(server, row, "p", -1);
+        row = child(server, row, RELKIND_PARTITIONED, -1);
         row->last_analyze_us = NAN;
     }
-    child(server, row, "r", 1000);
+    child(server, row, RELKIND_TABLE, 1000);
+}
+
+static void inherited_from(ServerState *server, double reltuples)
+{
+    RelationSample *row = events(server, 0);
+    row->reltuples = reltuples;
+    child(server, row, RELKIND_TABLE, 10000);
 }
 
 static void cycle(ServerState *server, double tuples)
 {
     RelationSample *root = parent(server);
     root->owner_relation_id = root->relation_id;
-    child(server, root, "r", tuples);
+    child(server, root, RELKIND_TABLE, tuples);
 }
 
 static void lost(ServerState *server, double tuples)
@@ -156,7 +163,7 @@ static void emptied(ServerState *server, double updates)
 
 static void lost_toast(ServerState *server, double chunks)
 {
-    child(server, events(server, 900), "t", chunks)->n_tup_ins = 0;
+    child(server, events(server, 900), RELKIND_TOAST, chunks)->n_tup_ins = 0;
 }
 
 static void inserts_counted(ServerState *server, double rows)
@@ -209,9 +216,8 @@ int main(void)
         {"a TOAST table is no partition", partition_with_toast, 5000, .findings = ""},
         {"a parent in the middle adds no rows", subpartitioned, 999, .findings = ""},
         {"only the root is named", nested, 2, "info " PARENT, .says = "1,000 rows in 2 partitions"},
-        {"up to 100 levels below it", nested, 100, .findings = "info " PARENT},
-        {"deeper ones are not followed", nested, 101, .findings = ""},
-        {"a cycle has no root", cycle, 1000, .findings = ""},
+        {"100 levels below it", nested, 100, .findings = "info " PARENT},
+        {"a ring is broken", cycle, 1000, .findings = "info " PARENT},
         {"lost counters of under 10,000 rows", lost, 9999, .findings = ""},
         {"lost counters of 10,000 rows", lost, 10000, LOST,
          .says = "-- In database \"shop\":\nANALYZE (SKIP_LOCKED); ... EFFECT_UNDECIDED"},
@@ -227,6 +233,12 @@ int main(void)
         {"each database's largest table is named", lost_everywhere, 10001,
          LOST ", info counters-lost blog.public.posts",
          .says = "shop ... 2 large tables ... blog ... 1 large table,"},
+        {"a parent by inheritance", inherited_from, -1,
+         "warning inheritance-parent shop.public.events",
+         .says = "10,000 rows in 1 child table ... ANALYZE"},
+        {"one whose analyze shows only in reltuples", inherited_from, 0, .findings = ""},
+        {"which tells nothing on 13", inherited_from, 0,
+         "warning inheritance-parent shop.public.events", .major = 13},
     };
     return test_diagnosis(&never_analyzed_diagnosis, rows, COUNT_OF(rows));
 }

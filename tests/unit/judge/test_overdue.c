@@ -7,7 +7,7 @@ typedef struct Due {
     double xids_past, multixacts_past, ids_per_s; /* past the age that starts a vacuum */
     double busy, changed, rolled_back, analyzed_s, vacuumed_s, scanned_s, up_s;
     const char *locked_by, *visited;
-    double locked_s, saturated, naptime_s, scale_factor, slots;
+    double by_hand, locked_s, saturated, naptime_s, scale_factor, slots;
     bool untracked, running, held, disabled, temporary, blind, refuses_writes, no_delay;
     /*
      * Predicted peaks, with 0 for none. They are for naptimes of 60, 30 and 15 s; or else for no
@@ -38,7 +38,7 @@ static void due(ServerState *server, const void *given)
     Table *table = add_table(server, "shop.public.t");
     SampledTable *sample =
         add_sample(server, table, given_or(is->live, 10000), given_or(is->dead, 5000));
-    sample->row.n_ins_since_vacuum = is->inserted;
+    sample->row.n_ins_since_vacuum = is->inserted + is->rolled_back;
     sample->row.locked_by = is->locked_by;
     sample->row.locked_since_us = AGO(given_or(is->locked_s, NAN));
     sample->row.is_temporary = is->temporary;
@@ -76,6 +76,8 @@ static void due(ServerState *server, const void *given)
     sample->row.last_scan_us = AGO(given_or(is->scanned_s, NAN));
     sample->row.n_tup_ins = sample->row.n_live_tup + is->rolled_back;
     sample->row.n_tup_del = 0;
+    sample->row.vacuum_count = is->by_hand;
+    sample->row.autovacuum_count = 1;
     samples->latest.launcher_pid = 77;
     samples->latest.postmaster_start_us = AGO(given_or(is->up_s, 1e6));
     if (is->visited)
@@ -138,8 +140,10 @@ static const Row rows[] = {
     {"too few for a default trigger", DUE(0, .changed = 2950, .scale_factor = 0.01), ""},
     {"a vacuum has come since", DUE(0, .changed = 1, .vacuumed_s = 179), ""},
     {"the server has started since", DUE(0, .changed = 1, .up_s = 179), ""},
-    {"a load that was rolled back", DUE(0, .changed = 1, .scanned_s = 900, .rolled_back = 5000),
+    {"a load that was rolled back", DUE(0, .changed = 1, .scanned_s = 900, .rolled_back = 2950),
      ""},
+    {"one that does not explain its being due",
+     DUE(0, .changed = 1, .scanned_s = 900, .rolled_back = 2949), UNVISITED},
     {"inserts from before an analyze", DUE(0, .dead = 1, .inserted = 5000, .changed = 1999),
      UNVISITED},
     {"no scan for three naptimes", DUE(0, .scanned_s = 180), UNVISITED},
@@ -180,6 +184,13 @@ static const Row rows[] = {
 
     {"twice past its trigger at a naptime of ten minutes", DUE(0, .naptime_s = 600, .dead = 4100),
      NAPTIME, "SET autovacuum_naptime = '1min'; ... To undo: ... = '10min'; ... !A prediction"},
+    {"a job vacuums it meanwhile", DUE(0, .naptime_s = 600, .by_hand = 3, .vacuumed_s = 599), ""},
+    {"two vacuums by hand are no job", DUE(0, .naptime_s = 600, .by_hand = 2, .vacuumed_s = 599),
+     NAPTIME},
+    {"nor is one that has paused", DUE(0, .naptime_s = 600, .by_hand = 3, .vacuumed_s = 600),
+     NAPTIME},
+    {"or that leaves harm", DUE(0, .naptime_s = 600, .by_hand = 3, .vacuumed_s = 9, .dead = 1e5),
+     NAPTIME},
     {"not twice past", DUE(0, .naptime_s = 600, .dead = 4099), ""},
     {"a shorter naptime", DUE(0, .naptime_s = 599), ""},
     {"a long naptime and inserts", DUE(0, .naptime_s = 600, BY_INSERTS), ""},

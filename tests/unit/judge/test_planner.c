@@ -86,11 +86,13 @@ static void no_remedy_waits_for_a_lock_that_a_finding_is_about(void **state)
     static const Diagnosis diagnosis = {"lock-starved", reasons, 1, .precedence = 1};
     ServerState *server = made_up_server(17);
     Table *locked = add_table(server, "shop.pg_toast.pg_toast_20000"),
-          *owner = add_table(server, "shop.public.t"), *other = add_table(server, "shop.public.u");
-    add_sample(server, locked, 1, 0)->row.relkind = "t";
+          *owner = add_table(server, "shop.public.t"), *other = add_table(server, "shop.public.u"),
+          *parent = add_table(server, "shop.public.all");
+    add_sample(server, owner, 1, 0)->row.owner_relation_id = parent->id;
+    add_sample(server, locked, 1, 0)->row.relkind = RELKIND_TOAST;
     locked->sample->row.owner_relation_id = owner->id;
     Findings all = {.diagnosis = &diagnosis, .server = server};
-    const Table *tables[] = {locked, owner, other};
+    const Table *tables[] = {locked, owner, parent, other};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         Finding *finding =
             finding_add(&all, (Finding){.table = tables[i], .table_is_locked = i == 0},

@@ -91,12 +91,64 @@ static void vacuumed_without_analyze(ServerState *server, double seconds_ago)
 static void parent_saw(ServerState *server, double tuples)
 {
     Table *root = add_table(server, "shop.public.events");
-    add_sample(server, root, tuples, 0)->row.relkind = "p";
+    add_sample(server, root, tuples, 0)->row.relkind = RELKIND_PARTITIONED;
     add_sample(server, add_table(server, "shop.public.events_1"), 200000, 0)
         ->row.owner_relation_id = root->id;
     add_sample(server, add_table(server, "shop.public.events_2"), 100000, 0)
         ->row.owner_relation_id = root->id;
 }
+
+/* The parent was analyzed an hour ago, and so was its child of 300,000 rows. */
+static RelationSample *child_of(ServerState *server, const char *name)
+{
+    Table *parent = add_table(server, name);
+    if (!parent->sample)
+        add_sample(server, parent, 0, 0);
+    RelationSample *row =
+        &add_sample(server, add_table(server, "shop.public.child"), 300000, 0)->row;
+    row->owner_relation_id = parent->id;
+    row->n_mod_since_analyze = 0;
+    return row;
+}
+
+static void child_changed(ServerState *server, double changes)
+{
+    child_of(server, "shop.public.t")->n_mod_since_analyze = changes;
+}
+
+static void child_analyzed_later(ServerState *server, double seconds)
+{
+    child_of(server, "shop.public.t")->last_analyze_us = AGO(3600 - seconds);
+}
+
+static void child_autoanalyzed_later(ServerState *server, double seconds)
+{
+    RelationSample *row = child_of(server, "shop.public.t");
+    row->last_analyze_us = row->last_autoanalyze_us = AGO(3600 - seconds);
+}
+
+static void child_had(ServerState *server, double tuples)
+{
+    child_autoanalyzed_later(server, 1);
+    set_answer(server, "rows_around", (Answer){.at = {tuples, tuples}});
+}
+
+static void child_first_seen_with(ServerState *server, double tuples)
+{
+    child_autoanalyzed_later(server, 1);
+    set_answer(server, "rows_around", (Answer){.at = {NAN, tuples}});
+}
+
+static void only_the_top_is_current(ServerState *server, double seconds)
+{
+    child_autoanalyzed_later(server, seconds);
+    Table *top = add_table(server, "shop.public.top");
+    add_sample(server, top, 0, 0)->row.last_analyze_us = AGO(1);
+    add_table(server, "shop.public.t")->sample->row.owner_relation_id = top->id;
+}
+
+#define UNJUDGED "info children-changed shop.public.t"
+#define BEHIND "parent-behind-children shop.public.t"
 
 int main(void)
 {
@@ -131,6 +183,22 @@ int main(void)
         {"a parent far behind", parent_saw, 30000,
          "warning parent-behind-partitions shop.public.events", .says = "never their parent"},
         {"a parent without reltuples is left to never-analyzed", parent_saw, -1, .findings = ""},
+        {"a child in which under two thirds changed", child_changed, 199999, .findings = ""},
+        {"two thirds", child_changed, 200000, UNJUDGED,
+         .says = "may be far off ... ANALYZE \"public\".\"t\"; ... EFFECT_NOT_JUDGED"},
+        {"one command analyzed both", child_analyzed_later, 600, .findings = ""},
+        {"another did the child", child_analyzed_later, 601, .findings = UNJUDGED},
+        {"autovacuum did the child first", child_autoanalyzed_later, 0, .findings = ""},
+        {"and since", child_autoanalyzed_later, 1, .findings = UNJUDGED},
+        {"samples show that it grew little", child_had, 100001, .findings = ""},
+        {"three times", child_had, 100000, .findings = "info " BEHIND},
+        {"ten times", child_had, 30000, "warning " BEHIND,
+         .says = "only for changes to its own rows"},
+        {"or shrank to a tenth", child_had, 3e6, .findings = "warning " BEHIND},
+        {"later samples alone can show growth", child_first_seen_with, 30000,
+         .findings = "warning " BEHIND},
+        {"but not that there was none", child_first_seen_with, 300000, .findings = UNJUDGED},
+        {"each level has its own statistics", only_the_top_is_current, 1, .findings = UNJUDGED},
     };
     return test_diagnosis(&stale_statistics_diagnosis, rows, COUNT_OF(rows));
 }

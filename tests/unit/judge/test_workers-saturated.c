@@ -2,10 +2,10 @@
 
 /* Three workers in 100 s of log, unless a row says otherwise. */
 typedef struct Logged {
-    double saturated_s, span_s, worker_s, peak_workers;
+    double saturated_s, span_s, worker_s;
     double limit, slots;
     BudgetSource source;
-    bool assumed, no_delay;
+    bool assumed, disproved, no_delay;
 } Logged;
 
 static void logged(ServerState *server, const void *given)
@@ -15,7 +15,7 @@ static void logged(ServerState *server, const void *given)
     load->recent_saturated_s = log->saturated_s;
     load->recent_s = given_or(log->span_s, 100);
     load->recent_worker_s = given_or(log->worker_s, 3 * log->saturated_s);
-    load->peak_workers = given_or(log->peak_workers, 3);
+    load->workers_disproved = log->disproved;
     load->budget_source = log->source;
     load->budget_per_s = 500000;
     set_if_given(server, GUC_AUTOVACUUM_VACUUM_COST_LIMIT, log->limit);
@@ -75,8 +75,7 @@ static const Row rows[] = {
     {"less does not", LOG(2.99, .span_s = 4), ""},
     {"an assumed number is raised only if it is lower", LOG(90, .assumed = true), IN_LOG,
      "(assumed) ... Only if it is lower ... RESET autovacuum_max_workers;"},
-    {"a fourth worker disproves it", LOG(90, .assumed = true, .peak_workers = 4), ""},
-    {"but not a known number", LOG(90, .peak_workers = 4), IN_LOG},
+    {"a fourth worker disproves it", LOG(90, .assumed = true, .disproved = true), ""},
     {"the limit stops at the highest", LOG(90, .limit = 6000), IN_LOG, "cost_limit = 10000;"},
     {"and then stays", LOG(90, .limit = 10000), IN_LOG, "!cost_limit"},
     {"no delay, no budget to raise", LOG(90, .no_delay = true), IN_LOG, "!budget ... !cost_limit"},
