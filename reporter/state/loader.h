@@ -19,9 +19,7 @@ typedef struct Loader {
 /* That of the store's present scope, with its servers and their settings read. */
 NEVER_NULL Loader *loader_of(Store *store);
 
-/*
- * Makes the scope tables that a file of schemas/state needs, and has loader_read use its queries.
- */
+/* Makes the scope tables that a file of schemas/state needs, and takes up its queries. */
 void loader_use(Loader *loader, const char *path);
 
 /* The rows of the query under `-- @NAME`, as structs that the arena owns. */
@@ -50,6 +48,7 @@ void samples_read(Loader *loader);
 
 /* These fill the scope tables of their names. */
 bool inferred_budgets_fill(Store *store, Error *error);
+bool last_changes_fill(Store *store, Error *error);
 bool latest_samples_fill(Store *store, Error *error);
 
 /* These work out the members that no query gives. */

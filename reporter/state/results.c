@@ -156,15 +156,20 @@ static bool fill_table_settings(Store *store, Error *error)
 
 bool results_prepare(Store *store, const Script *script, Error *error)
 {
-    return results_make_if_needed(store, script, "scope_inferred_budget", inferred_budgets_fill,
-                                  error) &&
-           results_make_if_needed(store, script, "scope_latest_sample", latest_samples_fill,
-                                  error) &&
-           results_make_if_needed(store, script, "scope_sampled_tables", fill_sampled_tables,
-                                  error) &&
-           results_make_if_needed(store, script, "scope_holders", fill_holders, error) &&
-           results_make_if_needed(store, script, "scope_health", health_fill, error) &&
-           results_make_if_needed(store, script, "scope_table_settings", fill_table_settings,
-                                  error) &&
-           scope_tables_prepare(store, script, error);
+    static const struct {
+        const char *table;
+        bool (*fill)(Store *store, Error *error);
+    } results[] = {
+        {"scope_inferred_budget", inferred_budgets_fill},
+        {"scope_latest_sample", latest_samples_fill},
+        {"scope_last_change", last_changes_fill},
+        {"scope_sampled_tables", fill_sampled_tables},
+        {"scope_holders", fill_holders},
+        {"scope_health", health_fill},
+        {"scope_table_settings", fill_table_settings},
+    };
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        if (!results_make_if_needed(store, script, results[i].table, results[i].fill, error))
+            return false;
+    return scope_tables_prepare(store, script, error);
 }

@@ -6,7 +6,7 @@ SELECT server, relation AS "table", state, nearest_trigger AS nearest, trigger_r
        floor(dead_threshold) AS dead_trigger, n_ins_since_vacuum AS inserted, floor(insert_threshold) AS insert_trigger,
        iif(analyze_due, 'due', NULL) AS "analyze", n_mod_since_analyze AS changed, floor(analyze_threshold) AS analyze_trigger,
        round((sampled_us - last_vacuum_us) / 1e6) AS since_vacuum_s
-FROM scope_due WHERE oid >= 16384 AND relkind <> 't' OR trigger_ratio >= 0.5
+FROM scope_due WHERE is_user_table OR trigger_ratio >= 0.5
    OR (SELECT table_filter NOT NULL FROM scope_filter)
 ORDER BY trigger_ratio DESC, relation;
 

@@ -2,40 +2,14 @@
 -- Without it, each server is split at the last change of a setting or of a table's option that has
 -- vacuums on both sides, or else in the middle. A vacuum that spans a change belongs to neither side.
 -- A server without a log is compared by its samples.
--- @needs scope_busy_tables scope_caveats scope_compared scope_setting_changes scope_timeline split_us
+-- @needs scope_busy_tables scope_caveats scope_compared scope_compared_changes scope_last_change scope_timeline split_us
 
-CREATE TEMP VIEW scope_span AS
-SELECT *, logged_us - CAST(1000 * coalesce(duration_ms, 0) AS INTEGER) AS began_us
-FROM scope_reports WHERE NOT is_analyze AND logged_us NOT NULL;
-
--- A sample has its own reading of the settings, so it is known to which side it belongs.
-CREATE TEMP TABLE scope_change AS
-SELECT c.* FROM (SELECT server_id, relation_id, name, exact, former, value, iif(by_samples, shown_us, at_us) AS at_us,
-                        first_us, last_us, by_samples
-                 FROM scope_setting_changes JOIN scope_compared USING (server_id)) c, scope_filter
-WHERE :split_us IS NULL AND at_us > first_us AND (relation_id IS NULL OR table_filter IS NULL OR relation_id IN scope_relations)
-  AND iif(by_samples, EXISTS (SELECT * FROM scope_server_samples WHERE server_id = c.server_id AND sampled_us >= at_us AND sampled_us < last_us),
-          EXISTS (SELECT * FROM scope_span WHERE server_id = c.server_id AND logged_us >= at_us AND began_us >= at_us));
-
--- "Before" runs from from_us to at_us, and "after" from after_us to last_us. Changes count as one unless the time
--- between them holds a whole vacuum or two samples, and is at least a tenth of the time after them.
+-- "Before" runs from from_us to at_us, and "after" from after_us to last_us.
 CREATE TEMP TABLE scope_split AS
-SELECT server_id, server, first_us, last_us, disproved, budget_scale, by_samples, c.at_us NOT NULL AS at_change,
-       coalesce(previous_us, first_us) AS from_us,
+SELECT v.*, c.at_us NOT NULL AS at_change, coalesce(previous_us, first_us) AS from_us,
        coalesce(:split_us, c.at_us, (first_us + last_us) / 2) AS at_us,
        coalesce(:split_us, after_us, (first_us + last_us) / 2) AS after_us
-FROM scope_compared
-LEFT JOIN (SELECT server_id, max(at_us) AS at_us, previous_us, after_us
-           FROM (SELECT server_id, at_us, last_us, by_samples, lag(at_us) OVER whole AS previous_us, max(at_us) OVER whole AS after_us
-                 FROM scope_change GROUP BY server_id, at_us
-                 WINDOW whole AS (PARTITION BY server_id ORDER BY at_us ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) m
-           WHERE previous_us IS NULL
-              OR 10 * (at_us - previous_us) >= last_us - after_us
-                 AND iif(by_samples, (SELECT count(*) >= 2 FROM scope_server_samples
-                                      WHERE server_id = m.server_id AND sampled_us >= previous_us AND sampled_us < at_us),
-                         EXISTS (SELECT * FROM scope_span WHERE server_id = m.server_id AND logged_us >= previous_us
-                                                            AND logged_us < at_us AND began_us >= previous_us))
-           GROUP BY server_id) c USING (server_id);
+FROM scope_compared v LEFT JOIN scope_last_change c ON c.server_id = v.server_id AND :split_us IS NULL;
 
 -- `after` is NULL for the vacuums that belong to neither side.
 CREATE TEMP TABLE scope_part AS
@@ -131,7 +105,7 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
                                   name || coalesce(' of ' || (SELECT name FROM relation WHERE id = relation_id), '')
                                   || coalesce(' went from ' || former || ' to ' || value, ' was set to ' || value,
                                               ' was reset from ' || former, ' was reset') AS words
-                           FROM scope_change c WHERE c.server_id = s.server_id AND c.at_us >= s.at_us))
+                           FROM scope_compared_changes c WHERE c.server_id = s.server_id AND c.at_us BETWEEN s.at_us AND s.after_us))
           END
        || coalesce(' The mean vacuum of the ' || iif(tables > 1, counted(tables, 'table'), 'table') || ' timed on both sides went from '
                    || readable(before_ms, 'ms') || ' to ' || readable(after_ms, 'ms') || ': '

@@ -8,7 +8,7 @@ WITH start AS MATERIALIZED (
     SELECT server_id, (SELECT id FROM scope_server_samples WHERE server_id = s.server_id ORDER BY sampled_us LIMIT 1) AS first_id
     FROM scope_servers s),
 counted AS MATERIALIZED (
-    SELECT server_id, relation_id, n_dead_tup, dead_threshold, oid >= 16384 AND relkind <> 't' AS is_own,
+    SELECT server_id, relation_id, n_dead_tup, dead_threshold, is_user_table AS is_own,
            coalesce(n_dead_tup > dead_threshold AND state IN ('off', 'locked', 'held'), 0) AS is_stuck,
            iif(sample_id <= first_id, 0,
                n_tup_upd + n_tup_del

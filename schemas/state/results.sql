@@ -9,11 +9,16 @@ CREATE TEMP TABLE scope_inferred_budget (server_id INTEGER PRIMARY KEY, source T
 -- Each server's latest sample in the period, unless it is outdated (state/freshness.h), and the first of its window.
 CREATE TEMP TABLE scope_latest_sample (server_id INTEGER PRIMARY KEY, sample_id INTEGER, first_id INTEGER);
 
+-- @scope_last_change
+-- Each server's last change that can be compared. It may be several, from at_us to after_us, and previous_us is the one before.
+CREATE TEMP TABLE scope_last_change (server_id INTEGER PRIMARY KEY, previous_us INTEGER, at_us INTEGER, after_us INTEGER);
+
 -- @scope_sampled_tables
 -- Each table at the latest sample: the columns of relation_sample, and its triggers as the server works them out.
 --   enabled        0 if autovacuum is off for it or for the server
 --   due_by         the first vacuum trigger that it is past, enabled or not
 --   trigger_ratio  the highest for any vacuum trigger, which nearest_trigger names
+--   is_user_table  it is neither a catalog nor a TOAST table
 --   state          what that means for it: running, off, locked, held or due
 CREATE TEMP TABLE scope_table_triggers (
     server_id INTEGER, relation_id INTEGER, sample_id INTEGER, sampled_us INTEGER, enabled INTEGER,
@@ -23,7 +28,8 @@ CREATE TEMP TABLE scope_table_triggers (
     PRIMARY KEY (server_id, relation_id)
 ) WITHOUT ROWID;
 CREATE TEMP VIEW scope_sampled_tables AS
-SELECT *, due_by NOT NULL AS due, (SELECT name FROM relation WHERE id = relation_id) AS relation,
+SELECT *, due_by NOT NULL AS due, oid >= 16384 AND relkind <> 't' AS is_user_table,
+       (SELECT name FROM relation WHERE id = relation_id) AS relation,
        (SELECT database_name FROM relation WHERE id = relation_id) AS database_name
 FROM scope_table_triggers CROSS JOIN relation_sample USING (server_id, relation_id, sample_id);
 
