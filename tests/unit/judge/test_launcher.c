@@ -61,7 +61,7 @@ static const Row rows[] = {
     {"a temporary table", OLD(0, .temporary = true), STARVED, "temporary table old.public.big"},
     {"and nothing waits", OLD(0, .temporary = true, .none_due = true), "warning old-database",
      "!VACUUM"},
-    {"a holder past the age", OLD(0, .held_age = 2e8 + 1), STARVED, "prepared gid"},
+    {"a holder past the age", OLD(0, .held_age = 2e8 + 1), STARVED, "prepared transaction gid"},
     {"a younger one", OLD(0, .held_age = 2e8), ""},
     {"a forced vacuum of three naptimes", OLD(0, .run_s = 180), STARVED,
      "until the vacuum of old.public.big ends"},
