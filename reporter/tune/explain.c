@@ -3,7 +3,6 @@
 
 #define NOTABLE_SHARE 0.05 /* of the dead bytes and the I/O */
 #define NOTABLE_GAIN_PCT 15
-#define NOTABLE_MARGIN 1.1
 #define FAR_BEHIND 1.3
 #define MOSTLY_LOGGED 0.8
 #define WHOLE_DAY_S 82800
@@ -156,7 +155,7 @@ static void summarize(const Explainer *explainer, const Limits *limits)
         PARAM("was_raised", tuning->limit_was_raised), PARAM("peak_bytes", limits->peak),
         PARAM("analyze_pct", percent(then->analyze_bytes_per_s, usage_io(then))),
         PARAM("least_io", megabytes_above(1.01 * tuning->limited_io)),
-        PARAM("has_margin", tuning->limited_io > NOTABLE_MARGIN * usage_io(then)),
+        PARAM("has_margin", tuning->margin_decides),
         PARAM("least_peak",
               isfinite(tuning->least_peak) ? megabytes_above(tuning->least_peak) : NAN));
     words_say(words, keys[tuning->outcome], figures);

@@ -12,6 +12,7 @@ const double scale_factors[] = {0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.
  */
 #define PRICE_OF_IO 0.01
 
+#define BYPASS_RESERVE 1.5
 #define BUSY_SHARE 0.005 /* of the dead bytes and the I/O together */
 #define SAME_DEAD 0.998  /* a point with more I/O and no fewer dead bytes than this is dropped */
 #define SAME_IO 1.002
@@ -166,9 +167,11 @@ static bool is_within_bounds(const Unit *unit, const TableRules *rules)
            !dead_rows_are_harmful(trigger, table->steady.counters.live, trigger * table->row_bytes);
 }
 
+/* Cycles vary, so one that is only just long enough would bypass the indexes now and then. */
 static bool is_bypassed(const Model *model, const ModelTable *table, double interval_s)
 {
-    return footprint_is_bypassed(&table->costs[GUESS_LIKELY].footprint, interval_s, model->major);
+    return footprint_is_bypassed(&table->costs[GUESS_LIKELY].footprint, interval_s / BYPASS_RESERVE,
+                                 model->major);
 }
 
 static bool is_same_regime(const Regime *a, const Regime *b)

@@ -12,6 +12,7 @@
 #define PRICE_OF_BUDGET 1.05
 #define PRICE_OF_PLAN 1.10
 
+#define NOTABLE_MARGIN 1.1
 #define LEAST_SERVER_FACTOR 0.01
 #define BUDGET_RESERVE 4.0  /* times the mean cost */
 #define STRAINED_BUDGET 0.5 /* this share is spent, which calls for a change */
@@ -309,13 +310,14 @@ static void choose_settings(Tuner *tuner)
         set_budget(tuner, shared_budget(tuner));
 }
 
-/* The present I/O is as much in doubt as a plan's, so against that only added doubt counts. */
+/* The present I/O is as much in doubt as a plan's, so against that only more doubt counts. */
 static double limited_io(const Tuner *tuner, const Prediction *prediction)
 {
     const Prediction *present = &tuner->tuning->present;
     double io = model_cautious_io(tuner->model, prediction);
     if (!is_known(tuner->limits->io))
-        io *= quotient(usage_io(&present->total), model_cautious_io(tuner->model, present));
+        io *= quotient(usage_io(&present->total),
+                       NOTABLE_MARGIN * model_cautious_io(tuner->model, present));
     return fmax(io, usage_io(&prediction->total));
 }
 
@@ -331,6 +333,9 @@ static void fit_to_limit(Tuner *tuner)
         search_anew(tuner, &tuning->curve);
         predict(tuner);
         tuning->limited_io = limited_io(tuner, &tuning->planned);
+        tuning->margin_decides |=
+            tuning->limited_io >
+            fmax(tuning->io_limit, NOTABLE_MARGIN * usage_io(&tuning->planned.total));
         double excess = fmax(tuning->limited_io / tuning->io_limit,
                              shared_cost_per_s(tuner->model, &tuning->planned) /
                                  (FULL_BUDGET * shared_budget(tuner)));

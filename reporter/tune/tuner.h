@@ -25,7 +25,8 @@ typedef enum Outcome {
 typedef struct Tuning {
     Outcome outcome;
     double io_limit;
-    double limited_io; /* the plan's, with the margin that it needs where no log shows the runs */
+    double limited_io;   /* the plan's, with the margin that it needs where no log shows the runs */
+    bool margin_decides; /* without it, a plan with more I/O would have kept the limit */
     bool limit_was_raised; /* none was given, and vacuum cannot keep up with its present I/O */
     ChangeList changes;    /* the server's, and then each table's */
     Prediction present, planned;

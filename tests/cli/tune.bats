@@ -124,6 +124,7 @@ plan() {
   # Without a log, the whole range keeps the limit.
   between "$(io high)" 7000000 $((10 * 1024 * 1024))
   contains "$(said tune --max-io 10MB/s)" 'The plan stays well under it'
+  run -1 grep 'well under' <(said tune --max-io 10GB/s)
 }
 
 @test "a TOAST table is taken to be written as its owner is, and no option makes it bypass its index" {
