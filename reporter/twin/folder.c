@@ -198,7 +198,8 @@ static char *ini_text(const Twin *twin, const Pairs *settings, double duration_s
                   "[params]\ndatabases = %zu\nclients = 1\nduration = %.0f\n\n"
                   "[choices]\ndatabases = %zu..%zu\nclients = 1..1\n\n"
                   "[metrics]\ndead_bytes = mean SELECT avreport_twin_dead_bytes()\n"
-                  "behind_s = max SELECT avreport_twin_behind_s()\n\n[sessions]\n",
+                  "behind_s = max SELECT avreport_twin_behind_s()\n"
+                  "running_s = change SELECT avreport_twin_running_s()\n\n[sessions]\n",
                   twin_warm_up_s(twin, duration_s), twin_setup_s(twin), twin->databases.count,
                   duration_s, twin->databases.count, twin->databases.count);
     for (int i = 1; i <= twin->holders; i++)

@@ -6,6 +6,8 @@
 #define LAG_S 1.5         /* by so much a counter may be late */
 #define CHANCE_SIGMAS 3.0 /* of a count of rows, which is no change of pace */
 #define FAINT_SHARE 0.01  /* of all rows, which is none either */
+#define LEAST_BURST_ROWS 50 /* as many as make an empty table due */
+#define PAUSE_SHARE 0.25    /* of the mean pace */
 
 static Writes counters_of(const RelationSample *row)
 {
@@ -146,6 +148,20 @@ static const Writes *find_turn(const Writes *from, const Writes *to, Writes all)
     return turn;
 }
 
+static bool is_pause(double rows, double mean_rows)
+{
+    return mean_rows >= LEAST_BURST_ROWS && rows < PAUSE_SHARE * mean_rows;
+}
+
+/* Whether one kind of write has paused between that point and the next. */
+static bool pauses_after(const Writes *at, Writes all)
+{
+    Writes step = combine(at[1], -1, *at);
+    Writes mean = combine((Writes){0}, step.at_s / all.at_s, all);
+    return is_pause(step.inserted, mean.inserted) || is_pause(step.updated, mean.updated) ||
+           is_pause(step.deleted, mean.deleted);
+}
+
 Pace table_history_pace(const TableHistory *history, Writes backlog, double period_s)
 {
     const Writes *from = history->writes, *last = &from[history->count - 1];
@@ -155,7 +171,10 @@ Pace table_history_pace(const TableHistory *history, Writes backlog, double peri
     if (from->at_s > 0)
         LIST_ADD(pace) = combine(backlog, 1, *from);
     while (from < last) {
-        const Writes *to = last;
+        /* However short, a pause is kept: it spares a small table a vacuum. */
+        const Writes *to = from + 1;
+        while (to < last && pauses_after(to, *last) == pauses_after(from, *last))
+            to++;
         for (const Writes *turn; (turn = find_turn(from, to, *last));)
             to = turn;
         LIST_ADD(pace) = combine(backlog, 1, *to);

@@ -18,6 +18,8 @@ typedef struct TableHistory {
     double start_us; /* the time of 0 s */
 } TableHistory;
 
+bool table_is_pg_statistic(const Table *table);
+
 /* Only TRUNCATE takes from n_ins_since_vacuum without a vacuum. */
 bool was_truncated(const RelationSample *before, const RelationSample *after);
 
@@ -53,8 +55,8 @@ void shape_table(TwinTable *twin, const TableHistory *history, const TableHistor
 /* `cached_share` of its pages would be in shared buffers, if all were used alike. */
 Locality locality_fit(const TableHistory *history, double rows_per_page, double cached_share);
 
-/* After shape_table. */
-void indexes_shape(TwinTable *twin, const SampledTable *sample);
+/* After shape_table. `first_pages` has each index's size at the first sample, or NaN. */
+void indexes_shape(TwinTable *twin, const SampledTable *sample, const double *first_pages);
 
 /* Appends what follows the table's name in CREATE INDEX, for the one at that place. */
 void index_define(const TwinTable *table, size_t place, double shrink, Buffer *sql);

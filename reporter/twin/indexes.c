@@ -17,6 +17,7 @@ enum {
     GIN_KEY_BYTES = 48,     /* for a key of one row, in pages that are half full */
     MOST_GIN_KEYS = 100,
     LEAST_FILLFACTOR = 10,
+    MOST_FILLFACTOR = 90, /* a fuller index would double at the first writes */
     SMALL_INDEX_PAGES = 2, /* a metapage and a root */
 };
 
@@ -48,19 +49,21 @@ static double entry_bytes(const IndexSample *sample)
     return fmin(fmax(8 * round(bytes / 8), LEAST_ENTRY_BYTES), MOST_ENTRY_BYTES);
 }
 
-static TwinIndex index_of(const IndexSample *sample, double table_tuples, double rows)
+static TwinIndex index_of(const IndexSample *sample, double first_pages, double table_tuples, double rows)
 {
     double tuples = fmax(sample->reltuples, 0);
     /* GIN counts its keys, and BRIN its ranges. */
     bool counts_rows = !same_text(sample->amname, "gin") && !same_text(sample->amname, "brin");
     double share = sample->is_partial && counts_rows ? fmin(quotient(tuples, table_tuples), 1) : 1;
-    /* It is as of the last sample, and the table may have been smaller at the first. */
-    double pages = sample->relpages * fmin(quotient(rows, table_tuples), 1);
+    double last_pages = fmax(sample->relpages * fmin(quotient(rows, table_tuples), 1), 1);
+    double pages = known_or(first_pages, last_pages);
+    double gin_bytes = pages * PAGE_BYTES / (rows + 1);
     return (TwinIndex){known_method(sample->amname),
-                       fmax(pages, 1),
+                       pages,
                        share * rows,
+                       last_pages,
                        share,
-                       entry_bytes(sample),
+                       same_text(sample->amname, "gin") ? gin_bytes : entry_bytes(sample),
                        sample->key_groups,
                        sample->is_unique,
                        .fastupdate = sample->fastupdate,
@@ -73,15 +76,17 @@ static TwinIndex small_index(double pages, double rows)
     double entries =
         fmin(pages * btree_density(LEAST_ENTRY_BYTES + LINE_POINTER_BYTES, 90, PAGE_BYTES), rows);
     return (TwinIndex){"btree",           pages,
-                       entries,           known_or(quotient(entries, rows), 1),
+                       entries, pages, known_or(quotient(entries, rows), 1),
                        LEAST_ENTRY_BYTES, .key_groups = 1};
 }
 
-static double fitness_to_find_rows(const TwinIndex *index)
+/* Where writes fall anywhere, the keys' order matters less than the size, and ids do not merge. */
+static double fitness_to_find_rows(const TwinIndex *index, bool is_written_anywhere)
 {
     if (!is_method(index, "btree"))
         return 0;
-    return 1 + 8 * (index->row_share >= 1) + 4 * (index->key_groups == 1) + 2 * index->is_unique +
+    bool keeps_size = is_written_anywhere && index->entry_bytes >= LEAST_ENTRY_BYTES;
+    return 1 + 16 * (index->row_share >= 1) + 8 * keeps_size + 4 * (index->key_groups == 1) + 2 * index->is_unique +
            1 / (1 + index->entry_bytes);
 }
 
@@ -90,7 +95,7 @@ static void put_id_first(TwinTable *twin)
 {
     TwinIndex *best = twin->indexes.items;
     FOR_EACH(index, twin->indexes)
-        if (fitness_to_find_rows(index) > fitness_to_find_rows(best))
+        if (fitness_to_find_rows(index, twin->free_is_spread) > fitness_to_find_rows(best, twin->free_is_spread))
             best = index;
     if (!is_method(best, "btree")) {
         LIST_ADD(twin->indexes) = small_index(SMALL_INDEX_PAGES, twin->rows);
@@ -99,23 +104,20 @@ static void put_id_first(TwinTable *twin)
     TwinIndex first = *best;
     *best = twin->indexes.items[0];
     twin->indexes.items[0] = (TwinIndex){
-        "btree",        first.pages, twin->rows, 1, fmax(first.entry_bytes, LEAST_ENTRY_BYTES),
+        "btree",        first.pages, twin->rows, first.last_pages, 1, fmax(first.entry_bytes, LEAST_ENTRY_BYTES),
         .key_groups = 1};
 }
 
 static double fullness(const TwinIndex *index)
 {
-    return index->entries * (index->entry_bytes + LINE_POINTER_BYTES) / index->pages;
+    return index->entries * (index->entry_bytes + LINE_POINTER_BYTES) / index->last_pages;
 }
 
-void indexes_shape(TwinTable *twin, const SampledTable *sample)
+void indexes_shape(TwinTable *twin, const SampledTable *sample, const double *first_pages)
 {
     double small_pages = sample->row.index_pages, tuples = fmax(sample->row.reltuples, 0);
     FOR_EACH(index, sample->indexes) {
-        LIST_ADD(twin->indexes) = index_of(index, tuples, twin->rows);
-        if (same_text(index->amname, "gin"))
-            twin->indexes.items[twin->indexes.count - 1].entry_bytes =
-                index->relpages * PAGE_BYTES / (tuples + sample->row.n_dead_tup + 1);
+        LIST_ADD(twin->indexes) = index_of(index, first_pages[index - sample->indexes.items], tuples, twin->rows);
         small_pages -= index->relpages;
     }
     double small =
@@ -211,7 +213,7 @@ void index_define(const TwinTable *table, size_t place, double shrink, Buffer *s
         fillfactor = 100 * (index->entries + index->row_share * table->free_rows) / room;
     if (is_known(fillfactor))
         buffer_printf(sql, ") WITH (fillfactor = %.0f",
-                      fmin(fmax(fillfactor, LEAST_FILLFACTOR), 100));
+                      fmin(fmax(fillfactor, LEAST_FILLFACTOR), MOST_FILLFACTOR));
     buffer_append_char(sql, ')');
 
     buffer_printf(sql, " WHERE version >= %d", is_bloated ? -1 : 0);

@@ -94,8 +94,7 @@ static bool may_be_copied(const Table *table)
            table->sample->row.relkind != RELKIND_TOAST;
 }
 
-/* Autovacuum itself writes pg_statistic, which is no reason to copy a database. */
-static bool is_statistics(const Table *table)
+bool table_is_pg_statistic(const Table *table)
 {
     return table->sample->row.oid < FIRST_USER_OID && same_text(table->name.table, "pg_statistic");
 }
@@ -183,6 +182,21 @@ static double cached_share(const Observer *observer, const Table *table)
     return table->sample->row.relpages > buffers / 2 ? fmin(buffers / observer->busy_pages, 1) : 1;
 }
 
+/* The twin starts from the first sample, and its writes bloat its indexes as they did the originals. */
+static const double *first_index_pages(const Observer *observer, const Table *table, Arena *arena)
+{
+    static const Question first_size = {
+        "first_index_size",
+        "SELECT relpages FROM index_sample WHERE (server_id, relation_id, index_name) = (:server, :table, :name)"
+        " AND sample_id <= :id ORDER BY sample_id DESC LIMIT 1"};
+    double *pages = arena_new(arena, (table->sample->indexes.count + 1) * sizeof *pages);
+    for (size_t i = 0; i < table->sample->indexes.count; i++)
+        pages[i] = server_ask(observer->twin->server, &first_size,
+                              PARAMS(PARAM("table", table->id), PARAM("name", table->sample->indexes.items[i].index_name),
+                                     PARAM("id", observer->samples.items[0].id))).at[0];
+    return pages;
+}
+
 /* Sets `*is_written` if it has added the table. */
 static bool add_table(Observer *observer, const Table *table, const Table *toast, bool *is_written)
 {
@@ -199,7 +213,7 @@ static bool add_table(Observer *observer, const Table *table, const Table *toast
         TwinTable added = {table, toast, .database = twin_database(twin, table->name.database)};
         shape_table(&added, &history, toast_history.count > 0 ? &toast_history : NULL,
                     twin->period_s, cached_share(observer, table));
-        indexes_shape(&added, table->sample);
+        indexes_shape(&added, table->sample, first_index_pages(observer, table, &arena));
         added.cycle_s = quotient(table->sample->dead_threshold * twin->period_s,
                                  all.updated - all.hot + all.deleted);
         added.insert_threshold = table->sample->insert_threshold;
@@ -222,16 +236,17 @@ static bool add_tables(Observer *observer)
     bool ok = true;
     for (size_t i = 0; ok && i < server->tables.count; i++) {
         const Table *table = server->tables.items[i];
-        if (!may_be_copied(table) || is_statistics(table))
+        if (!may_be_copied(table) || table_is_pg_statistic(table))
             continue;
         bool is_written = false;
         ok = !has_changed(observer, table) || add_table(observer, table, toasts[i], &is_written);
         if (!is_written && table->sample->row.oid >= FIRST_USER_OID)
             LIST_ADD(twin->idle) = table;
     }
+    /* Autovacuum itself writes pg_statistic, which is no reason to copy a database. */
     for (size_t i = 0; ok && i < server->tables.count; i++) {
         const Table *table = server->tables.items[i];
-        if (may_be_copied(table) && is_statistics(table) &&
+        if (may_be_copied(table) && table_is_pg_statistic(table) &&
             twin_database(twin, table->name.database) > 0)
             ok = add_table(observer, table, toasts[i], &(bool){0});
     }

@@ -24,8 +24,9 @@ RehearsalRequest rehearsal_fit(RehearsalRequest request, TwinTotals totals, doub
 
 /* One trial's figures, as the twin gave them. */
 typedef struct Rehearsed {
-    double window_s, behind_s, vacuums, dead_tuples, dead_bytes;
-    double cost, costliest; /* of all vacuums, and of one */
+    double window_s, behind_s, vacuums, dead_tuples, dead_bytes, busy_workers;
+    double cost, costliest, ended_s; /* of the vacuums that ended in the window; the second of one */
+    double running_s; /* how long those at the window's end had run, less those at its start */
 } Rehearsed;
 
 typedef struct Rehearsal {

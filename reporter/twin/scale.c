@@ -199,6 +199,8 @@ static void add_options(const Twin *twin, const Table *table, const char *prefix
 void twin_table_options(const Twin *twin, const TwinTable *table, bool planned, StringList *options)
 {
     add_options(twin, table->table, "", planned, options);
+    if (table_is_pg_statistic(table->table)) /* which is never analyzed */
+        string_list_add(options, "autovacuum_analyze_threshold = 2147483647");
     if (table->toast && table->toast_every > 0)
         add_options(twin, table->toast, "toast.", planned, options);
 }

@@ -24,7 +24,8 @@ typedef struct Locality {
 
 typedef struct TwinIndex {
     const char *amname;
-    double pages, entries;
+    double pages, entries; /* at the first sample */
+    double last_pages;     /* for as many entries, at the last */
     double row_share;   /* below 1 for a partial one */
     double entry_bytes; /* for a row; less than a tuple's least where a B-tree merges duplicates */
     double key_groups;  /* as in model/samples.def; NaN for random keys */

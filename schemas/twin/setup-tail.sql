@@ -27,6 +27,12 @@ CREATE FUNCTION avreport_twin_dead_bytes() RETURNS float8 LANGUAGE sql AS $$
     FROM avreport_twin_table JOIN pg_class ON oid = relation::regclass
 $$;
 
+-- For how long the vacuums that have not ended have run, in all.
+CREATE FUNCTION avreport_twin_running_s() RETURNS float8 LANGUAGE sql AS $$
+    SELECT coalesce(date_part('epoch', sum(clock_timestamp() - xact_start)), 0)
+    FROM pg_stat_progress_vacuum v JOIN pg_stat_activity USING (pid) WHERE v.datname = current_database()
+$$;
+
 -- The rows written until then. The fraction staggers tables that have the same pace.
 CREATE FUNCTION avreport_twin_total(at_s float8[], totals float8[], now_s float8, fraction float8) RETURNS int8
 LANGUAGE plpgsql IMMUTABLE AS $$
@@ -236,7 +242,10 @@ BEGIN
 END
 $$;
 
-SELECT concat_ws(', ', 'avreport_twin, avreport_twin_table, avreport_twin_idle, avreport_twin_hold', string_agg(relation, ', ')) AS twin_tables
+-- In a database of its own, the empty list has VACUUM take the catalogs too. Autovacuum would else spend
+-- its budget on what the set-up leaves there.
+SELECT CASE WHEN current_schema() = 'public' THEN '' ELSE concat_ws(', ', 'avreport_twin, avreport_twin_table, avreport_twin_idle, avreport_twin_hold',
+                                                                    string_agg(relation, ', ')) END AS twin_tables
 FROM avreport_twin_table \gset
 
 CALL avreport_twin_load(true);

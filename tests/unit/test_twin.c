@@ -91,6 +91,39 @@ static void a_burst_is_kept_and_chance_is_not(void **state)
     free_table(&table);
 }
 
+static void the_pauses_of_a_frequent_job_are_kept(void **state)
+{
+    (void)state;
+    Made made;
+    make_steady(&made, 0, 10, 0);
+    for (size_t i = 1; i < SAMPLES; i += 2)
+        made.rows[i].n_tup_upd = made.rows[i - 1].n_tup_upd;
+    TwinTable table = shape_of(&made, NULL);
+    assert_int_equal(table.pace.count, SAMPLES);
+    assert_near(table.pace.items[3].updated - table.pace.items[1].updated, 200, 0);
+    assert_true(table.pace.items[3].updated == table.pace.items[2].updated);
+    free_table(&table);
+}
+
+static void indexes_start_at_their_first_size_and_one_of_like_size_finds_rows(void **state)
+{
+    (void)state;
+    Made made;
+    make_steady(&made, 0, 10, 0);
+    TwinTable table = shape_of(&made, NULL);
+    IndexSample indexes[] = {
+        {.amname = "btree", .relpages = 90, .tuples_per_page = 1000, .key_groups = 1},
+        {.amname = "btree", .relpages = 400, .tuples_per_page = 365, .key_groups = 40000},
+    };
+    indexes[0].fillfactor = indexes[1].fillfactor = 90;
+    SampledTable sample = {.row = made.rows[0], .indexes = {indexes, 2}};
+    sample.row.index_count = 2;
+    indexes_shape(&table, &sample, (double[]){NAN, 120});
+    assert_int_equal(table.indexes.count, 2);
+    assert_true(table.indexes.items[0].pages == 120 && table.indexes.items[1].pages == 90);
+    free_table(&table);
+}
+
 static void the_warm_up_ends_where_the_samples_began(void **state)
 {
     (void)state;
@@ -384,6 +417,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_burst_is_kept_and_chance_is_not),
+        cmocka_unit_test(the_pauses_of_a_frequent_job_are_kept),
+        cmocka_unit_test(indexes_start_at_their_first_size_and_one_of_like_size_finds_rows),
         cmocka_unit_test(the_warm_up_ends_where_the_samples_began),
         cmocka_unit_test(resets_rollbacks_and_truncations_are_told_apart),
         cmocka_unit_test(locality_is_found_from_the_visibility_map),
