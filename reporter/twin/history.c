@@ -75,11 +75,11 @@ TableHistory table_history_new(const RelationSample *rows, const double *at_s, s
         }
         writes[i].at_s = at_s[i];
     }
-    double lost = lost_share(rows, count);
+    double lost = lost_share(rows, count), deleted = writes[count - 1].deleted;
     for (size_t i = 0; i < count; i++)
         writes[i].deleted +=
             fmax(lost * (writes[i].inserted + writes[i].deleted), -writes[i].deleted);
-    return (TableHistory){rows, writes, count, start_us};
+    return (TableHistory){rows, writes, count, start_us, writes[count - 1].deleted - deleted};
 }
 
 void table_history_free(TableHistory *history)

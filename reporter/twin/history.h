@@ -15,7 +15,8 @@ typedef struct TableHistory {
     const RelationSample *rows;
     Writes *writes;
     size_t count;
-    double start_us; /* the time of 0 s */
+    double start_us;    /* the time of 0 s */
+    double rolled_back; /* of the deletes */
 } TableHistory;
 
 bool table_is_pg_statistic(const Table *table);

@@ -14,7 +14,7 @@ enum {
     POSTING_BYTES = 6, /* for each row of a merged entry */
     HASH_ENTRY_BYTES = 16,
     POINT_ENTRY_BYTES = 40, /* in GiST, which stores it as a box */
-    GIN_KEY_BYTES = 48,     /* for a key of one row, in pages that are half full */
+    GIN_KEY_BYTES = 80,     /* for a key of one row, in pages that are half full */
     MOST_GIN_KEYS = 100,
     LEAST_FILLFACTOR = 10,
     MOST_FILLFACTOR = 90, /* a fuller index would double at the first writes */

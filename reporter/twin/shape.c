@@ -7,6 +7,7 @@ enum {
     LINE_POINTER_BYTES = 4,
     CHUNK_BYTES = 1996, /* TOAST_MAX_CHUNK_SIZE */
     CHUNK_OVERHEAD_BYTES = 40,
+    LAPS = 10, /* of the period, which a run seldom exceeds */
     FEW_PAGES = 8, /* so few are mostly room, whatever the rows' width */
 };
 
@@ -146,6 +147,23 @@ static double truncation_s(const TableHistory *history, size_t i)
     return writes->at_s - (writes->at_s - writes[-1].at_s) * clamp(known_or(share, 0.5), 0.01, 1);
 }
 
+/* So it is with inserts that are rolled back, and in a catalog with the rows of temporary tables. */
+static bool deletes_take_new_rows(const TableHistory *history)
+{
+    return history->rows->oid < FIRST_USER_OID ||
+           history->rolled_back > table_history_total(history).deleted / 2;
+}
+
+/* All but those that the deletes need. */
+static double spared_rows(const TwinTable *twin)
+{
+    double fewest = twin->rows;
+    FOR_EACH(writes, twin->pace)
+        fewest = fmin(fewest, twin->rows + writes->inserted - writes->deleted);
+    Writes all = twin_writes(twin);
+    return fmax(fewest - LAPS * fmax(all.deleted - all.inserted, 0), 0);
+}
+
 void shape_table(TwinTable *twin, const TableHistory *history, const TableHistory *toast,
                  double period_s, double cached_share)
 {
@@ -170,6 +188,10 @@ void shape_table(TwinTable *twin, const TableHistory *history, const TableHistor
     for (size_t i = 1; i < history->count; i++)
         if (was_truncated(&history->rows[i - 1], &history->rows[i]))
             LIST_ADD(twin->truncated_s) = truncation_s(history, i);
+    if (deletes_take_new_rows(history) && twin->truncated_s.count == 0) {
+        twin->kept_rows = spared_rows(twin);
+        twin->locality.deletes_are_scattered = false;
+    }
     observe_vacuums(twin, history);
     if (toast) {
         shape_toast(twin, history, toast, rows);

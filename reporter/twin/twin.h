@@ -38,6 +38,7 @@ typedef struct TwinTable {
     int database;               /* from 1 */
     double rows, free_rows;     /* at its last vacuum */
     double row_bytes, rows_per_page, frozen_share;
+    double kept_rows;           /* the oldest, which no delete takes */
     bool free_is_spread;
     Locality locality;
     double counter_share;

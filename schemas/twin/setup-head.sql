@@ -23,12 +23,13 @@ CREATE TABLE avreport_twin (
     database int DEFAULT 1
 ) WITH (autovacuum_enabled = off);
 
--- A table's rows have ascending ids. Inserts append, and deletes take the lowest.
+-- A table's rows have ascending ids. Inserts append, and deletes take the lowest above kept_rows.
 CREATE TABLE avreport_twin_table (
     number int, database int, schema_name text, table_name text, is_unlogged bool, fillfactor int,
     row_count int8, pad_bytes int,
     free_rows int8, free_is_spread bool, -- room for so many more: between the rows, or before them
     frozen_share float8,
+    kept_rows int8,
     is_shuffled bool,                    -- so that deletes are scattered
     hot_rows int8, uniform_share float8, -- an update picks among the newest hot_rows, but for that share
     run_rows int,                        -- and then takes so many neighbours

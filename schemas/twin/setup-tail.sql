@@ -47,9 +47,9 @@ BEGIN
 END
 $$;
 
--- What a GIN index holds of a row: so many keys, out of so many different ones.
-CREATE FUNCTION avreport_twin_keys(id int8, seed int, keys int, different int8) RETURNS int8[] LANGUAGE sql IMMUTABLE AS $$
-    SELECT array_agg(abs(hashint8extended(id, seed * 1000::int8 + key) % different)) FROM generate_series(1, keys) key
+-- What a GIN index holds of a row: so many keys, out of so many different ones. They are as wide as a long word.
+CREATE FUNCTION avreport_twin_keys(id int8, seed int, keys int, different int8) RETURNS text[] LANGUAGE sql IMMUTABLE AS $$
+    SELECT array_agg(lpad(abs(hashint8extended(id, seed * 1000::int8 + key) % different)::text, 20, '0')) FROM generate_series(1, keys) key
 $$;
 
 CREATE FUNCTION avreport_twin_insert_sql(t avreport_twin_table, source text) RETURNS text LANGUAGE sql AS $$
@@ -60,7 +60,7 @@ CREATE FUNCTION avreport_twin_insert_sql(t avreport_twin_table, source text) RET
                   source)
 $$;
 
--- Updates so many rows whose ids are above `gone` and up to `newest`.
+-- Updates so many rows. The ids go up to `newest`, and lack the `gone` that follow kept_rows.
 CREATE FUNCTION avreport_twin_update(t avreport_twin_table, wanted int8, gone int8, newest int8) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     replaced float8 := t.toast_share * t.toast_every; -- the chance of a TOAST value whose row is updated
@@ -68,10 +68,11 @@ DECLARE
     seeking float8 := CASE WHEN t.toast_every > 1 THEN (replaced - 1) / (t.toast_every - 1) ELSE 0 END;
     ids int8[] := ARRAY(
         SELECT CASE WHEN random() < seeking THEN id - id % t.toast_every ELSE id END
-        FROM (SELECT newest - floor(random() * CASE WHEN random() < t.uniform_share THEN newest - gone
+        FROM (SELECT newest - gone - floor(random() * CASE WHEN random() < t.uniform_share THEN newest - gone
                                                     ELSE least(t.hot_rows, newest - gone) END)::int8 AS first
               FROM generate_series(1, wanted / t.run_rows)) run,
-             generate_series(first - t.run_rows + 1, first) id);
+             generate_series(first - t.run_rows + 1, first) place,
+             LATERAL (SELECT place + CASE WHEN place > t.kept_rows THEN gone ELSE 0 END) found (id));
 BEGIN
     -- The first index has version in its predicate, so an update of that is never HOT.
     EXECUTE format('UPDATE %s SET counter = (counter + 1) %% 1000000, version = (version + (random() >= $2)::int) %% 1000000%s'
@@ -88,8 +89,8 @@ DECLARE
     fraction float8 := (t.number * 0.618) % 1;
     former_newest int8 := t.row_count + coalesce(avreport_twin_total(t.at_s, t.inserted, from_s, fraction), 0);
     newest int8 := t.row_count + avreport_twin_total(t.at_s, t.inserted, until_s, fraction);
-    former_gone int8 := least(coalesce(avreport_twin_total(t.at_s, t.deleted, from_s, fraction), 0), former_newest);
-    gone int8 := least(avreport_twin_total(t.at_s, t.deleted, until_s, fraction), newest);
+    former_gone int8 := least(coalesce(avreport_twin_total(t.at_s, t.deleted, from_s, fraction), 0), former_newest - t.kept_rows);
+    gone int8 := least(avreport_twin_total(t.at_s, t.deleted, until_s, fraction), newest - t.kept_rows);
     runs int8 := avreport_twin_total(t.at_s, t.updated, until_s, fraction) / t.run_rows
                  - coalesce(avreport_twin_total(t.at_s, t.updated, from_s, fraction), 0) / t.run_rows;
     -- A transaction cannot prune its own versions, so a small table takes many. More than 100 would be too slow.
@@ -116,7 +117,7 @@ BEGIN
         runs := runs - batch;
     END LOOP;
     IF gone > former_gone THEN
-        EXECUTE format('DELETE FROM %s WHERE id > $1 AND id <= $2 AND version >= 0', t.relation) USING former_gone, gone;
+        EXECUTE format('DELETE FROM %s WHERE id > $1 AND id <= $2 AND version >= 0', t.relation) USING t.kept_rows + former_gone, t.kept_rows + gone;
         COMMIT;
     END IF;
 END

@@ -30,7 +30,7 @@ static void make_steady(Made *made, double inserted, double updated, double dele
     for (size_t i = 0; i < SAMPLES; i++) {
         double at_s = made->at_s[i] = (double)i * INTERVAL_S;
         made->rows[i] =
-            (RelationSample){.reltuples = PAGES * ROWS_PER_PAGE,
+            (RelationSample){.oid = FIRST_USER_OID, .reltuples = PAGES * ROWS_PER_PAGE,
                              .n_live_tup = PAGES * ROWS_PER_PAGE + (inserted - deleted) * at_s,
                              .relpages = PAGES,
                              .relallvisible = PAGES,
@@ -150,6 +150,7 @@ static void resets_rollbacks_and_truncations_are_told_apart(void **state)
     TwinTable table = shape_of(&made, NULL);
     assert_near(twin_writes(&table).inserted, 10 * PERIOD_S, 0);
     assert_true(twin_writes(&table).deleted == 0 && table.truncated_s.count == 0);
+    assert_true(table.kept_rows == 0);
     free_table(&table);
 
     make_steady(&made, 10, 0, 0);
@@ -157,6 +158,7 @@ static void resets_rollbacks_and_truncations_are_told_apart(void **state)
         made.rows[i].n_live_tup -= made.rows[i].n_tup_ins / 4;
     table = shape_of(&made, NULL);
     assert_near(twin_writes(&table).deleted, 10 * PERIOD_S / 4, 0.01);
+    assert_near(table.kept_rows, PAGES * ROWS_PER_PAGE, 0.01);
     free_table(&table);
 
     make_steady(&made, 10, 0, 9);
