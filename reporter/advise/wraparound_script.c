@@ -2,12 +2,17 @@
 
 #include "advise/holder_steps.h"
 #include "advise/remedy.h"
+#include "autovacuum/defaults.h"
 #include "base/units.h"
 
-#define HOLDER_SHARE 0.5       /* of the age that starts a vacuum, from which a holder is named */
-#define DEFAULT_XIDS 200000000 /* older tables are vacuumed, however high the settings are */
-#define DEFAULT_MULTIXACTS 400000000
+#define HOLDER_SHARE 0.5 /* of the age that starts a vacuum, from which a holder is named */
 #define NAMED_DATABASES 20
+
+/* Older tables are vacuumed, however high the setting is. */
+static double default_age(const ServerState *server, Guc max_age)
+{
+    return setting_default(guc_name(max_age), server->major);
+}
 
 /* Slots and standbys hold no multixacts. Any transaction may, and its own age does not tell. */
 static void add_holders(Finding *finding, bool of_multixacts)
@@ -20,8 +25,8 @@ static void add_holders(Finding *finding, bool of_multixacts)
     finding_query(finding, "find-horizon");
     if (!server->samples)
         return;
-    double old =
-        HOLDER_SHARE * fmin(server_setting(server, GUC_AUTOVACUUM_FREEZE_MAX_AGE), DEFAULT_XIDS);
+    double old = HOLDER_SHARE * fmin(server_setting(server, GUC_AUTOVACUUM_FREEZE_MAX_AGE),
+                                     default_age(server, GUC_AUTOVACUUM_FREEZE_MAX_AGE));
     FOR_EACH(holder, server->samples->holders)
         if (holder->oldest_age >= old ||
             (of_multixacts && (holder->kind == HOLDER_PREPARED ||
@@ -34,10 +39,11 @@ static void add_old_ages(Finding *finding, bool of_members)
     finding_sql(
         finding, false,
         "-- The ages from which a table counts as old.\n"
-        "SELECT least(current_setting('autovacuum_freeze_max_age')::int, %d)\n  AS old_xids,\n"
+        "SELECT least(current_setting('autovacuum_freeze_max_age')::int, %.0f)\n  AS old_xids,\n"
         "  least(current_setting('autovacuum_multixact_freeze_max_age')::int,\n"
-        "        %d) AS old_multixacts \\gset",
-        DEFAULT_XIDS, of_members ? 0 : DEFAULT_MULTIXACTS);
+        "        %.0f) AS old_multixacts \\gset",
+        default_age(finding->server, GUC_AUTOVACUUM_FREEZE_MAX_AGE),
+        of_members ? 0 : default_age(finding->server, GUC_AUTOVACUUM_MULTIXACT_FREEZE_MAX_AGE));
 }
 
 /* Dropping the table takes an id, so a session that ends while writes are refused orphans it. */

@@ -109,6 +109,9 @@ static void add(const DeadRows *rows, Findings *findings)
         finding_query(finding, "find-horizon");
     finding_vacuum(finding, "VACUUM (VERBOSE)",
                    worst->row.locked_by || rows->rule == SURVIVE_VACUUMS);
+    /* Before 18, VACUUM of a parent by inheritance leaves its children alone. */
+    if (rows->table->sample->row.relkind != RELKIND_PARTITIONED)
+        finding->steps.items[finding->steps.count - 1].table = rows->worst;
 }
 
 static int compare_roots(const void *left, const void *right)

@@ -122,27 +122,25 @@ typedef struct Rule {
     double (*harm_to)(const ServerState *server, const Table *table);
     const char *figure; /* the harm, which may be up to `most` */
     double most;
-    const char *seen_as; /* the diagnosis that tells of it once it has come */
     Duty duty;
     bool adds_up; /* over the tables; else the worst one counts */
 } Rule;
 
 /* In the order of `reasons`. */
 static const Rule rules[COUNT_OF(reasons)] = {
-    {BUDGET, shared_pass_s, "pass_s", SHARED_PASS_S, "throttled", DUTY_PROGRESS, .adds_up = true},
-    {BUDGET, own_pass_s, "pass_s", OWN_PASS_S, "throttled", .duty = DUTY_PROGRESS},
+    {BUDGET, shared_pass_s, "pass_s", SHARED_PASS_S, DUTY_PROGRESS, .adds_up = true},
+    {BUDGET, own_pass_s, "pass_s", OWN_PASS_S, .duty = DUTY_PROGRESS},
     {CULPRITS(GUC_AUTOVACUUM_FREEZE_MAX_AGE), NULL, "max_age", HIGHEST_AGE,
      .duty = DUTY_WRAPAROUND},
     {CULPRITS(GUC_AUTOVACUUM_MULTIXACT_FREEZE_MAX_AGE), NULL, "max_age", HIGHEST_AGE,
      .duty = DUTY_WRAPAROUND},
-    {CULPRITS(GUC_AUTOVACUUM_NAPTIME), NULL, "naptime_s", LONGEST_NAPTIME_S, "overdue",
-     .duty = DUTY_PROGRESS},
+    {CULPRITS(GUC_AUTOVACUUM_NAPTIME), NULL, "naptime_s", LONGEST_NAPTIME_S, .duty = DUTY_PROGRESS},
     {CULPRITS(GUC_AUTOVACUUM_VACUUM_SCALE_FACTOR, GUC_AUTOVACUUM_VACUUM_THRESHOLD), dead_per_live,
-     "trigger_ratio", DEAD_PER_LIVE, "late-trigger", .duty = DUTY_SPACE},
+     "trigger_ratio", DEAD_PER_LIVE, .duty = DUTY_SPACE},
     {CULPRITS(GUC_AUTOVACUUM_ANALYZE_SCALE_FACTOR, GUC_AUTOVACUUM_ANALYZE_THRESHOLD),
      changes_per_row, "trigger_ratio", CHANGES_PER_ROW, .duty = DUTY_STATISTICS},
     {CULPRITS(GUC_AUTOVACUUM_WORK_MEM), index_passes, "index_scans", MOST_INDEX_PASSES,
-     "low-memory", .duty = DUTY_PROGRESS},
+     .duty = DUTY_PROGRESS},
 };
 
 typedef struct Harm {
@@ -170,12 +168,15 @@ static Harm measure(const ServerState *server, const Rule *rule)
     return harm;
 }
 
+/* Whether a warning of the harm itself already changes one of these settings. */
 static bool has_come(const Findings *findings, const Rule *rule, const Table *table)
 {
     FOR_EACH(other, findings->earlier)
-        if (finding_is_of(*other, rule->seen_as) && (*other)->table == table &&
-            (*other)->severity < SEVERITY_INFO && (*other)->proposals.count > 0)
-            return true;
+        FOR_EACH(proposal, (*other)->proposals)
+            for (const Guc *culprit = rule->culprits; *culprit != SETTING_COUNT; culprit++)
+                if (proposal->change.setting == *culprit && proposal->change.table == table &&
+                    finding_alarms(*other))
+                    return true;
     return false;
 }
 

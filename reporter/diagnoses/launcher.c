@@ -6,6 +6,7 @@
 
 #include "state/dead_rows.h"
 #include "state/progress.h"
+#include "state/reach.h"
 
 enum {
     MISSING,
@@ -36,8 +37,7 @@ static Cause cause_of_age(const ServerState *server, const char *database, IdKin
     FOR_EACH(holder, server->samples->holders)
         if (kind == ID_TRANSACTION &&
             holder->oldest_age > (cause.holder ? cause.holder->oldest_age : limit) &&
-            (!holder->row.database_name || holder->kind == HOLDER_SLOT ||
-             same_text(holder->row.database_name, database)))
+            holder_reaches_database(holder, database))
             cause.holder = holder;
     FOR_EACH(run, server->samples->runs) {
         const Table *table = server_table(server, run->relation_id);

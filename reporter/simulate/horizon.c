@@ -2,7 +2,7 @@
 
 #include "autovacuum/wraparound.h"
 #include "base/bisect.h"
-#include "base/text.h"
+#include "state/reach.h"
 
 #define MOST_HELD_SHARE 0.5 /* of the sampled time, in one hold */
 #define UNUSUAL 2           /* times the longest hold that has ended */
@@ -86,16 +86,12 @@ void horizon_free(Horizon *horizon)
     free(horizon);
 }
 
-/* A transaction holds back its own database only, unless a session elsewhere took over its xmin. */
 static bool holds_back(const SampledHold *hold, const Reach *reach)
 {
-    if (hold->catalogs_only)
-        return reach->catalogs;
-    bool is_transaction =
-        same_text(hold->holder_kind, "session") || same_text(hold->holder_kind, "prepared");
-    return !is_transaction || hold->holds_all_databases || !hold->database_name ||
-           !reach->database || text_is_listed(reach->database, hold->inherited_in, '\n') ||
-           same_text(hold->database_name, reach->database);
+    return hold->catalogs_only
+               ? reach->catalogs
+               : hold->holds_all_databases || xmin_reaches(hold->holder_kind, hold->database_name,
+                                                           hold->inherited_in, reach->database);
 }
 
 /* One that fills most of the time, or that still goes on and is like none before. */

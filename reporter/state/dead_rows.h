@@ -15,10 +15,10 @@ bool dead_rows_are_harmful(double dead, double live, double dead_bytes);
 /* Since the counters began. They leave dead rows, but count neither as changes nor as scans. */
 double inserts_rolled_back(const RelationSample *row);
 
-/* The next two are lower bounds: those that updates and deletes left, */
+/* At least so many were left by updates and deletes. */
 double dead_rows_committed(const RelationSample *row);
 
-/* and those that were dead at the last analyze. */
+/* At least so many were dead at the last analyze. */
 double dead_rows_before_analyze(const RelationSample *row);
 
 /*
@@ -26,9 +26,9 @@ double dead_rows_before_analyze(const RelationSample *row);
  */
 bool dead_rows_outlasted_visit(const RelationSample *row, double slack_s);
 
-/* The rest go by earlier samples, and are NaN without them. Those older than so many vacuums: */
+/* Those that are older than its last so many vacuums; NaN without samples from then. */
 double dead_rows_before_vacuums(const ServerState *server, const RelationSample *row,
                                 double vacuums);
 
-/* And all that it had at the last sample before then. */
+/* All that it had at the last sample before then; NaN without one. */
 double dead_rows_at(const ServerState *server, const RelationSample *row, double us);

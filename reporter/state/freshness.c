@@ -18,8 +18,8 @@ static const Question newest_data = {
     "  WHERE server_id = :server AND logged_us >= end_us AND logged_us < :until_us),"
     " (SELECT max(logged_us) FROM event"
     "  WHERE server_id = :server AND logged_us >= end_us AND logged_us < :until_us)"
-    " FROM (SELECT s.*, min(:until_us, :latest_us + coalesce(max(sampled_us - stored_us, 0), 0)) "
-    "AS end_us"
+    " FROM (SELECT s.*,"
+    "  min(:until_us, :latest_us + coalesce(max(sampled_us - stored_us, 0), 0)) AS end_us"
     "  FROM (SELECT 1) LEFT JOIN server_sample s ON s.id ="
     "   (SELECT max(id) FROM server_sample WHERE server_id = :server AND sampled_us < :until_us))"};
 

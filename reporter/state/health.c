@@ -65,10 +65,9 @@ Onset health_onset(const ServerState *server, const Table *table, const IndexSam
 {
     static const Question question = {
         "onset", HISTORY
-        "SELECT (SELECT sampled_us FROM server_sample WHERE id = (SELECT min(sample_id) FROM "
-        "history"
-        "  WHERE sample_id > (SELECT max(sample_id) FROM history WHERE reltuples > :least * "
-        "relpages))),"
+        "SELECT (SELECT sampled_us FROM server_sample WHERE id ="
+        "  (SELECT min(sample_id) FROM history WHERE sample_id >"
+        "   (SELECT max(sample_id) FROM history WHERE reltuples > :least * relpages))),"
         " (SELECT sampled_us FROM server_sample WHERE id = (SELECT min(sample_id) FROM history"
         "  HAVING total(reltuples > :least * relpages) = 0))"};
     double share = known_or(waste->bytes.likely, waste->bytes.low) / waste->size_bytes;

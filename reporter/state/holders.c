@@ -1,7 +1,7 @@
 /* Which holders of the horizon last, and which tables each of them harms. */
-#include "base/text.h"
 #include "state/dead_rows.h"
 #include "state/loader.h"
+#include "state/reach.h"
 
 /* How long a holder may stand still in normal work. */
 #define SESSION_S 4
@@ -80,18 +80,22 @@ static void judge_lasting(Holder *holder, const Samples *samples)
     holder->lasting = proven || holder->unproven;
 }
 
-/* As ComputeXidHorizons in procarray.c. */
+bool holder_reaches_database(const Holder *holder, const char *database)
+{
+    return holder->holds_all_databases ||
+           xmin_reaches(holder->row.holder_kind, holder->row.database_name, holder->other_databases,
+                        database);
+}
+
 static bool reaches(const Holder *holder, const Table *table)
 {
-    const HorizonSample *row = &holder->row;
+    const RelationSample *row = &table->sample->row;
     if (holder->catalogs_only)
-        return holder->held_age > 0 && (same_text(table->name.schema, "pg_catalog") ||
-                                        (same_text(table->name.schema, "pg_toast") &&
-                                         table->sample->row.oid < FIRST_USER_OID));
-    return holder->held_age > row->is_own_xid &&
-           (!row->database_name || holder->kind == HOLDER_SLOT || holder->holds_all_databases ||
-            table->sample->row.is_shared || same_text(row->database_name, table->name.database) ||
-            text_is_listed(table->name.database, holder->other_databases, '\n'));
+        return holder->held_age > 0 &&
+               (same_text(table->name.schema, "pg_catalog") ||
+                (same_text(table->name.schema, "pg_toast") && row->oid < FIRST_USER_OID));
+    return holder->held_age > holder->row.is_own_xid &&
+           holder_reaches_database(holder, row->is_shared ? NULL : table->name.database);
 }
 
 /*

@@ -1,5 +1,6 @@
 #include "state/progress.h"
 
+#include "autovacuum/defaults.h"
 #include "base/buffer.h"
 #include "state/dead_rows.h"
 
@@ -9,10 +10,6 @@
 #define LONG_S 3600
 #define LONG_SHARE 0.2 /* of the period, if that is less */
 #define STEADY 2       /* a rate within this factor of its mean is taken to have lasted */
-/* The server's default triggers. */
-#define DEAD_ROWS 50
-#define INSERTED_ROWS 1000
-#define SCALE_FACTOR 0.2
 
 Parties parties_of(const ServerState *server, const Party *vacuum, WaitPart part)
 {
@@ -106,8 +103,14 @@ static double due_by_counters_us(const SampledTable *table, double now_us)
 {
     const RelationSample *row = &table->row;
     bool by_dead = table->due_by == DUE_BY_DEAD_ROWS;
+    Guc threshold =
+        by_dead ? GUC_AUTOVACUUM_VACUUM_THRESHOLD : GUC_AUTOVACUUM_VACUUM_INSERT_THRESHOLD;
+    Guc factor =
+        by_dead ? GUC_AUTOVACUUM_VACUUM_SCALE_FACTOR : GUC_AUTOVACUUM_VACUUM_INSERT_SCALE_FACTOR;
+    TriggerSettings usual = {setting_default(guc_name(threshold), table->rules.major),
+                             setting_default(guc_name(factor), table->rules.major)};
     double trigger = fmax(by_dead ? table->dead_threshold : table->insert_threshold,
-                          (by_dead ? DEAD_ROWS : INSERTED_ROWS) + SCALE_FACTOR * row->reltuples);
+                          trigger_dead_tuples(usual, NAN, row->reltuples));
     double rows =
         by_dead ? dead_rows_committed(row) : row->n_ins_since_vacuum - inserts_rolled_back(row);
     double due_us = known_if(rows - row->n_mod_since_analyze > trigger, row->last_analyze_us);

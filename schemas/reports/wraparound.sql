@@ -1,6 +1,7 @@
 -- How far each database is from the age at which the server refuses writes.
 -- @needs scope_sample scope_sample_notes scope_sampled_databases scope_sampled_tables
 
+-- Of equally old tables the largest is named: its pages add less than 1 to its age.
 CREATE TEMP TABLE scope_database_age AS
 SELECT d.*, s.server, s.sampled_us, s.window_s, s.multixact_members, s.members_used_pct,
        t.relation AS oldest_relation, max(xids_to_force, 0) / s.xids_per_s AS xid_freeze_in_s,

@@ -202,6 +202,12 @@ static void partitions(ServerState *server, double count)
     }
 }
 
+static void children(ServerState *server, double count)
+{
+    partitions(server, count);
+    add_table(server, "shop.public.events")->sample->row.relkind = RELKIND_TABLE;
+}
+
 static void held_partitions(ServerState *server, double count)
 {
     partitions(server, count);
@@ -294,7 +300,11 @@ int main(void)
          .says = "3 vacuums of it"},
         {"four partitions have too few", partitions, 4, .findings = ""},
         {"five have enough together", partitions, 5,
-         "warning no-vacuum-will-come shop.public.events", .says = "in 5 partitions ... events_4"},
+         "warning no-vacuum-will-come shop.public.events",
+         .says = "in 5 partitions ... events_4 ... \"events\";"},
+        {"a parent by inheritance has its worst child vacuumed", children, 5,
+         "warning no-vacuum-will-come shop.public.events",
+         .says = "VACUUM (VERBOSE) \"public\".\"events_4\";"},
     };
     return test_diagnosis(&dead_rows_diagnosis, rows, COUNT_OF(rows));
 }

@@ -129,6 +129,39 @@ static void any_other_conflict_defers_the_whole_later_remedy(void **state)
     assert_false(is_known(reconcile(true, RAISE, 400, RAISE, 1000)));
 }
 
+/* Who proposes more memory, on a server that has 1 MB of it for a large table. */
+static void assert_memory_is_raised_by(const char *id, bool shows_in_log)
+{
+    ServerState *server = made_up_server(16);
+    server->settings.of[GUC_MAINTENANCE_WORK_MEM].value = 1024;
+    Table *table = add_table(server, "shop.public.t");
+    RelationSample *row = &add_sample(server, table, 2e7, 0)->row;
+    row->index_pages = row->n_tup_upd = row->n_tup_del = 1000;
+    if (shows_in_log) {
+        Run *run = add_notable(server, table, TRAIT_INDEX_PASSES);
+        run->dead_work = 4e6;
+        run->index_scans = 23;
+    }
+    made_up_judge(server);
+    FindingList findings = diagnose_all(server);
+    int proposers = 0;
+    FOR_EACH(finding, findings)
+        FOR_EACH(proposal, (*finding)->proposals)
+            if (proposal->change.setting == GUC_AUTOVACUUM_WORK_MEM) {
+                assert_string_equal((*finding)->diagnosis->id, id);
+                proposers++;
+            }
+    assert_int_equal(proposers, 1);
+    free_all(server, NULL, findings);
+}
+
+static void a_harmful_setting_is_not_named_again_once_its_harm_has_come(void **state)
+{
+    (void)state;
+    assert_memory_is_raised_by("harmful-settings", false);
+    assert_memory_is_raised_by("low-memory", true);
+}
+
 static unsigned short seed[3];
 
 static bool one_in(long count)
@@ -376,6 +409,7 @@ int main(void)
         cmocka_unit_test(no_remedy_waits_for_a_lock_that_a_finding_is_about),
         cmocka_unit_test(a_setting_goes_as_far_as_any_finding_asks),
         cmocka_unit_test(any_other_conflict_defers_the_whole_later_remedy),
+        cmocka_unit_test(a_harmful_setting_is_not_named_again_once_its_harm_has_come),
         cmocka_unit_test(a_servers_remedies_never_contradict_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
