@@ -30,7 +30,7 @@ static void add_twin(Figures *figures, const Twin *twin)
         PARAM("speed_up", known_if(scale.speed_up > 1, scale.speed_up)),
         PARAM("outruns_naptime", (double)(scale.speed_up > naptime_s)),
         PARAM("naptime_s", naptime_s), PARAM("assumed", totals.assumed_tables),
-        PARAM("watch_s", round(1.5 * totals.assumed_cycle_s + naptime_s)),
+        PARAM("assumed_table", totals.most_assumed ? totals.most_assumed->table->name.shown : NULL),
         PARAM("by_hand", totals.hand_vacuumed_tables), PARAM("unread", twin->unread_databases));
     add_figures(figures, own);
 }

@@ -4,6 +4,8 @@
 #include "twin/rehearsal.h"
 
 #define USUAL_ERROR 0.25
+#define BUSY_ERROR 0.5      /* where vacuums queue, a small error in their cost grows */
+#define BUSY_WORKERS 0.7    /* on average: the budget is then spent most of the time */
 #define MOST_BEHIND 0.1     /* of the window */
 #define MOST_FROM_ONE 0.25  /* of all cost: whether such a vacuum ends in the window is chance */
 #define UNLIKE_FACTOR 2.0   /* between the twin's dead rows and the server's */
@@ -24,6 +26,13 @@ static bool is_unlike(const Rehearsal *rehearsal)
 static bool has_few_vacuums(const Rehearsed *trial)
 {
     return !(trial->cost > 0 && trial->costliest <= MOST_FROM_ONE * trial->cost);
+}
+
+/* The log has a vacuum's cost when it ends, so those at the window's ends count by their time. */
+static double cost_per_s(const Rehearsed *trial)
+{
+    double unlogged = known_or(quotient(trial->running_s, trial->ended_s), 0);
+    return trial->cost * fmax(1 + unlogged, 0) / trial->window_s;
 }
 
 static const char *why_withheld(const Rehearsal *rehearsal, EffectKind kind, double ratio)
@@ -50,12 +59,13 @@ Effect rehearsal_effect(const Rehearsal *rehearsal, EffectKind kind)
         [EFFECT_DEAD_TUPLES] = {"rehearsed_dead_tuples_ratio", "Dead rows",
                                 .ratio.likely = quotient(plan->dead_tuples, now->dead_tuples)},
         [EFFECT_COST] = {"rehearsed_cost_ratio", "Cost of vacuums",
-                         .ratio.likely =
-                             quotient(plan->cost / plan->window_s, now->cost / now->window_s)},
+                         .ratio.likely = quotient(cost_per_s(plan), cost_per_s(now))},
     }[kind];
     effect.withheld = why_withheld(rehearsal, kind, effect.ratio.likely);
     double likely = known_if(!effect.withheld, effect.ratio.likely);
-    effect.ratio = (Estimate){likely, likely / (1 + USUAL_ERROR), likely / (1 - USUAL_ERROR)};
+    double error =
+        fmax(now->busy_workers, plan->busy_workers) >= BUSY_WORKERS ? BUSY_ERROR : USUAL_ERROR;
+    effect.ratio = (Estimate){likely, likely / (1 + error), likely / (1 - error)};
     return effect;
 }
 

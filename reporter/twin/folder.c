@@ -126,12 +126,11 @@ static void append_table(Buffer *sql, const Twin *twin, const TwinTable *table, 
         locality->uniform_share < 1 ? locality->hot_pages : table->rows / table->rows_per_page;
     buffer_printf(sql, "(%zu, ", (size_t)(table - twin->tables.items) + 1);
     append_name(sql, twin, table->table);
-    buffer_printf(sql, ", %s, %.0f,\n     %.0f, %.0f, %.0f, %s, %.3g, %.0f, %s,", truth(row->is_unlogged),
-                  known_or(row->fillfactor, 100),
-                  ceil(rows / shrink),
-                  fmax(pad_bytes, 0), round(table->free_rows / shrink),
-                  truth(table->free_is_spread), table->frozen_share, floor(fmin(table->kept_rows, rows) / shrink),
-                  truth(locality->deletes_are_scattered));
+    buffer_printf(
+        sql, ", %s, %.0f,\n     %.0f, %.0f, %.0f, %s, %.3g, %.0f, %s,", truth(row->is_unlogged),
+        known_or(row->fillfactor, 100), ceil(rows / shrink), fmax(pad_bytes, 0),
+        round(table->free_rows / shrink), truth(table->free_is_spread), table->frozen_share,
+        floor(fmin(table->kept_rows, rows) / shrink), truth(locality->deletes_are_scattered));
     buffer_printf(sql, " %.0f, %.3g, %.0f, %.0f, %.3g, %.0f, %.0f, %.3g,\n     ",
                   ceil(locality->hot_pages * table->rows_per_page / shrink),
                   locality->uniform_share, locality->run_rows,

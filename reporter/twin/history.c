@@ -3,9 +3,9 @@
 #include "base/bisect.h"
 #include "simulate/readings.h"
 
-#define LAG_S 1.5         /* by so much a counter may be late */
-#define CHANCE_SIGMAS 3.0 /* of a count of rows, which is no change of pace */
-#define FAINT_SHARE 0.01  /* of all rows, which is none either */
+#define LAG_S 1.5           /* by so much a counter may be late */
+#define CHANCE_SIGMAS 3.0   /* of a count of rows, which is no change of pace */
+#define FAINT_SHARE 0.01    /* of all rows, which is none either */
 #define LEAST_BURST_ROWS 50 /* as many as make an empty table due */
 #define PAUSE_SHARE 0.25    /* of the mean pace */
 

@@ -17,7 +17,7 @@ enum {
     GIN_KEY_BYTES = 80,     /* for a key of one row, in pages that are half full */
     MOST_GIN_KEYS = 100,
     LEAST_FILLFACTOR = 10,
-    MOST_FILLFACTOR = 90, /* a fuller index would double at the first writes */
+    MOST_FILLFACTOR = 90,  /* a fuller index would double at the first writes */
     SMALL_INDEX_PAGES = 2, /* a metapage and a root */
 };
 
@@ -49,7 +49,8 @@ static double entry_bytes(const IndexSample *sample)
     return fmin(fmax(8 * round(bytes / 8), LEAST_ENTRY_BYTES), MOST_ENTRY_BYTES);
 }
 
-static TwinIndex index_of(const IndexSample *sample, double first_pages, double table_tuples, double rows)
+static TwinIndex index_of(const IndexSample *sample, double first_pages, double table_tuples,
+                          double rows)
 {
     double tuples = fmax(sample->reltuples, 0);
     /* GIN counts its keys, and BRIN its ranges. */
@@ -75,9 +76,9 @@ static TwinIndex small_index(double pages, double rows)
 {
     double entries =
         fmin(pages * btree_density(LEAST_ENTRY_BYTES + LINE_POINTER_BYTES, 90, PAGE_BYTES), rows);
-    return (TwinIndex){"btree",           pages,
-                       entries, pages, known_or(quotient(entries, rows), 1),
-                       LEAST_ENTRY_BYTES, .key_groups = 1};
+    return (TwinIndex){
+        "btree",           pages,          entries, pages, known_or(quotient(entries, rows), 1),
+        LEAST_ENTRY_BYTES, .key_groups = 1};
 }
 
 /* Where writes fall anywhere, the keys' order matters less than the size, and ids do not merge. */
@@ -86,8 +87,8 @@ static double fitness_to_find_rows(const TwinIndex *index, bool is_written_anywh
     if (!is_method(index, "btree"))
         return 0;
     bool keeps_size = is_written_anywhere && index->entry_bytes >= LEAST_ENTRY_BYTES;
-    return 1 + 16 * (index->row_share >= 1) + 8 * keeps_size + 4 * (index->key_groups == 1) + 2 * index->is_unique +
-           1 / (1 + index->entry_bytes);
+    return 1 + 16 * (index->row_share >= 1) + 8 * keeps_size + 4 * (index->key_groups == 1) +
+           2 * index->is_unique + 1 / (1 + index->entry_bytes);
 }
 
 /* The twin must find rows by their id, so the index that is most like one on that becomes it. */
@@ -95,7 +96,8 @@ static void put_id_first(TwinTable *twin)
 {
     TwinIndex *best = twin->indexes.items;
     FOR_EACH(index, twin->indexes)
-        if (fitness_to_find_rows(index, twin->free_is_spread) > fitness_to_find_rows(best, twin->free_is_spread))
+        if (fitness_to_find_rows(index, twin->free_is_spread) >
+            fitness_to_find_rows(best, twin->free_is_spread))
             best = index;
     if (!is_method(best, "btree")) {
         LIST_ADD(twin->indexes) = small_index(SMALL_INDEX_PAGES, twin->rows);
@@ -103,9 +105,10 @@ static void put_id_first(TwinTable *twin)
     }
     TwinIndex first = *best;
     *best = twin->indexes.items[0];
-    twin->indexes.items[0] = (TwinIndex){
-        "btree",        first.pages, twin->rows, first.last_pages, 1, fmax(first.entry_bytes, LEAST_ENTRY_BYTES),
-        .key_groups = 1};
+    twin->indexes.items[0] =
+        (TwinIndex){"btree",          first.pages, twin->rows,
+                    first.last_pages, 1,           fmax(first.entry_bytes, LEAST_ENTRY_BYTES),
+                    .key_groups = 1};
 }
 
 static double fullness(const TwinIndex *index)
@@ -117,7 +120,8 @@ void indexes_shape(TwinTable *twin, const SampledTable *sample, const double *fi
 {
     double small_pages = sample->row.index_pages, tuples = fmax(sample->row.reltuples, 0);
     FOR_EACH(index, sample->indexes) {
-        LIST_ADD(twin->indexes) = index_of(index, first_pages[index - sample->indexes.items], tuples, twin->rows);
+        LIST_ADD(twin->indexes) =
+            index_of(index, first_pages[index - sample->indexes.items], tuples, twin->rows);
         small_pages -= index->relpages;
     }
     double small =

@@ -11,7 +11,9 @@
 #define SMALL_SHARE 0.25 /* of the table: a larger hot set is more likely a skew */
 #define SKEW_SHARE 0.05  /* of the table, which a skew favours */
 #define CLEARLY_LESS 0.5 /* than even writes would give */
-#define STEP 1.15        /* between the values that are tried */
+#define NEARLY_ALL 0.8
+#define LONGEST_RUN 4 /* pages: longer runs of neighbours touch about as many */
+#define STEP 1.15     /* between the values that are tried */
 
 typedef struct Point {
     Writes writes;
@@ -143,9 +145,25 @@ static double share_by_moves(const TableHistory *history, double rows_per_page)
     return known_if(expected >= LEAST_WRITES, all.moved / expected);
 }
 
+/*
+ * A scattered update leaves room on its page for the next, so about one a page moves between two
+ * vacuums. A job that updates neighbours in one statement moves them all.
+ */
+static bool updates_neighbours(const TableHistory *history)
+{
+    const RelationSample *first = history->rows, *last = first + history->count - 1;
+    Writes all = table_history_total(history);
+    double cycles = 1 + fmax(last->autovacuum_count - first->autovacuum_count, 0);
+    double scattered = cycles * occupied(last->relpages, all.updated / cycles);
+    return all.moved >= LEAST_WRITES && all.moved > NEARLY_ALL * all.updated &&
+           scattered < CLEARLY_LESS * all.moved;
+}
+
 /* With no ANALYZE to go by, two other counters limit the share that can fall anywhere. */
 static Locality assume(const TableHistory *history, double rows_per_page, double cached_share)
 {
+    if (updates_neighbours(history))
+        return (Locality){0, 1, ceil(LONGEST_RUN * rows_per_page), .is_assumed = true};
     double share =
         fmin(share_by_reads(history, cached_share), share_by_moves(history, rows_per_page));
     return share < CLEARLY_LESS ? (Locality){SKEW_SHARE * fmax(history->rows->relpages, 1), share,
@@ -169,7 +187,7 @@ Locality locality_fit(const TableHistory *history, double rows_per_page, double 
     for (int percent = 1; percent < 100; percent++)
         consider(&search, (Locality){SKEW_SHARE * pages, percent / 100.0, .run_rows = 1});
     choose(&search);
-    for (int run_rows = 1; run_rows <= 4 * rows_per_page; run_rows *= 2) {
+    for (int run_rows = 1; run_rows <= LONGEST_RUN * rows_per_page; run_rows *= 2) {
         consider(&search, (Locality){0, 1, .run_rows = run_rows});
         consider_hot_sets(&search, pages, run_rows);
     }

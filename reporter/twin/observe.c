@@ -182,18 +182,21 @@ static double cached_share(const Observer *observer, const Table *table)
     return table->sample->row.relpages > buffers / 2 ? fmin(buffers / observer->busy_pages, 1) : 1;
 }
 
-/* The twin starts from the first sample, and its writes bloat its indexes as they did the originals. */
+/* The twin starts from the first sample, and its writes bloat its indexes as they did the
+ * originals. */
 static const double *first_index_pages(const Observer *observer, const Table *table, Arena *arena)
 {
-    static const Question first_size = {
-        "first_index_size",
-        "SELECT relpages FROM index_sample WHERE (server_id, relation_id, index_name) = (:server, :table, :name)"
-        " AND sample_id <= :id ORDER BY sample_id DESC LIMIT 1"};
+    static const Question first_size = {"first_index_size",
+                                        "SELECT relpages FROM index_sample WHERE (server_id, "
+                                        "relation_id, index_name) = (:server, :table, :name)"
+                                        " AND sample_id <= :id ORDER BY sample_id DESC LIMIT 1"};
     double *pages = arena_new(arena, (table->sample->indexes.count + 1) * sizeof *pages);
     for (size_t i = 0; i < table->sample->indexes.count; i++)
         pages[i] = server_ask(observer->twin->server, &first_size,
-                              PARAMS(PARAM("table", table->id), PARAM("name", table->sample->indexes.items[i].index_name),
-                                     PARAM("id", observer->samples.items[0].id))).at[0];
+                              PARAMS(PARAM("table", table->id),
+                                     PARAM("name", table->sample->indexes.items[i].index_name),
+                                     PARAM("id", observer->samples.items[0].id)))
+                       .at[0];
     return pages;
 }
 

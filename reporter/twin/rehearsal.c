@@ -154,10 +154,17 @@ static bool read_trials(Rehearsal *rehearsal, Store *store, Error *error)
         Rehearsed figures;
     } TrialRow;
     static const Column own[] = {COLUMN(TrialRow, major), {0}};
-    static const Column figures[] = {COLUMN(Rehearsed, window_s),   COLUMN(Rehearsed, behind_s),
-                                     COLUMN(Rehearsed, vacuums),    COLUMN(Rehearsed, dead_tuples),
-                                     COLUMN(Rehearsed, dead_bytes), COLUMN(Rehearsed, cost),
-                                     COLUMN(Rehearsed, costliest), COLUMN(Rehearsed, ended_s), COLUMN(Rehearsed, running_s), COLUMN(Rehearsed, busy_workers), {0}};
+    static const Column figures[] = {COLUMN(Rehearsed, window_s),
+                                     COLUMN(Rehearsed, behind_s),
+                                     COLUMN(Rehearsed, vacuums),
+                                     COLUMN(Rehearsed, dead_tuples),
+                                     COLUMN(Rehearsed, dead_bytes),
+                                     COLUMN(Rehearsed, cost),
+                                     COLUMN(Rehearsed, costliest),
+                                     COLUMN(Rehearsed, ended_s),
+                                     COLUMN(Rehearsed, running_s),
+                                     COLUMN(Rehearsed, busy_workers),
+                                     {0}};
     Arena arena = {0};
     Rows *rows;
     void *read = NULL;

@@ -25,7 +25,8 @@ RehearsalRequest rehearsal_fit(RehearsalRequest request, TwinTotals totals, doub
 /* One trial's figures, as the twin gave them. */
 typedef struct Rehearsed {
     double window_s, behind_s, vacuums, dead_tuples, dead_bytes, busy_workers;
-    double cost, costliest, ended_s; /* of the vacuums that ended in the window; the second of one */
+    double cost, costliest,
+        ended_s;      /* of the vacuums that ended in the window; the second of one */
     double running_s; /* how long those at the window's end had run, less those at its start */
 } Rehearsed;
 

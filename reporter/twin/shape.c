@@ -7,7 +7,7 @@ enum {
     LINE_POINTER_BYTES = 4,
     CHUNK_BYTES = 1996, /* TOAST_MAX_CHUNK_SIZE */
     CHUNK_OVERHEAD_BYTES = 40,
-    LAPS = 10, /* of the period, which a run seldom exceeds */
+    LAPS = 10,     /* of the period, which a run seldom exceeds */
     FEW_PAGES = 8, /* so few are mostly room, whatever the rows' width */
 };
 
@@ -147,7 +147,8 @@ static double truncation_s(const TableHistory *history, size_t i)
     return writes->at_s - (writes->at_s - writes[-1].at_s) * clamp(known_or(share, 0.5), 0.01, 1);
 }
 
-/* So it is with inserts that are rolled back, and in a catalog with the rows of temporary tables. */
+/* So it is with inserts that are rolled back, and in a catalog with the rows of temporary tables.
+ */
 static bool deletes_take_new_rows(const TableHistory *history)
 {
     return history->rows->oid < FIRST_USER_OID ||

@@ -38,7 +38,7 @@ static double usual_cycle_s(const Twin *twin)
 
 TwinTotals twin_totals(const Twin *twin)
 {
-    TwinTotals totals = {.cycle_s = usual_cycle_s(twin), .assumed_cycle_s = NAN};
+    TwinTotals totals = {.cycle_s = usual_cycle_s(twin)};
     FOR_EACH(table, twin->tables) {
         Writes writes = twin_writes(table);
         double per_s = (writes.inserted + writes.updated + writes.deleted) / twin->period_s;
@@ -60,7 +60,8 @@ TwinTotals twin_totals(const Twin *twin)
             table->bytes > FEW_PAGES * PAGE_BYTES &&
             table->mean_dead_tuples >= LEAST_SHARE * totals.mean_dead_tuples) {
             totals.assumed_tables++;
-            totals.assumed_cycle_s = fmax(totals.assumed_cycle_s, table->cycle_s);
+            if (!totals.most_assumed || table->bytes > totals.most_assumed->bytes)
+                totals.most_assumed = table;
         }
     return totals;
 }

@@ -26,7 +26,7 @@ typedef struct TwinIndex {
     const char *amname;
     double pages, entries; /* at the first sample */
     double last_pages;     /* for as many entries, at the last */
-    double row_share;   /* below 1 for a partial one */
+    double row_share;      /* below 1 for a partial one */
     double entry_bytes; /* for a row; less than a tuple's least where a B-tree merges duplicates */
     double key_groups;  /* as in model/samples.def; NaN for random keys */
     bool is_unique, key_changes;
@@ -38,7 +38,7 @@ typedef struct TwinTable {
     int database;               /* from 1 */
     double rows, free_rows;     /* at its last vacuum */
     double row_bytes, rows_per_page, frozen_share;
-    double kept_rows;           /* the oldest, which no delete takes */
+    double kept_rows; /* the oldest, which no delete takes */
     bool free_is_spread;
     Locality locality;
     double counter_share;
@@ -102,8 +102,9 @@ typedef struct TwinTotals {
     double entries;               /* rows and index entries to load */
     double rows_per_s, wal_per_s; /* the second in bytes, without page images */
     double vacuums, mean_dead_tuples;
-    double cycle_s;                         /* of the tables that hold most of the dead rows */
-    double assumed_tables, assumed_cycle_s; /* those whose assumed locality matters */
+    double cycle_s;                /* of the tables that hold most of the dead rows */
+    double assumed_tables;         /* those whose assumed locality matters */
+    const TwinTable *most_assumed; /* the largest of them, or NULL */
     double hand_vacuumed_tables;
 } TwinTotals;
 

@@ -30,7 +30,8 @@ static void make_steady(Made *made, double inserted, double updated, double dele
     for (size_t i = 0; i < SAMPLES; i++) {
         double at_s = made->at_s[i] = (double)i * INTERVAL_S;
         made->rows[i] =
-            (RelationSample){.oid = FIRST_USER_OID, .reltuples = PAGES * ROWS_PER_PAGE,
+            (RelationSample){.oid = FIRST_USER_OID,
+                             .reltuples = PAGES * ROWS_PER_PAGE,
                              .n_live_tup = PAGES * ROWS_PER_PAGE + (inserted - deleted) * at_s,
                              .relpages = PAGES,
                              .relallvisible = PAGES,
@@ -283,6 +284,25 @@ static void without_an_analyze_few_reads_or_moves_show_locality(void **state)
     }
 }
 
+static void without_an_analyze_updates_that_all_move_are_of_neighbours(void **state)
+{
+    (void)state;
+    static const struct {
+        double per_s, moves, vacuums, run_rows;
+    } cases[] = {
+        {50, 0.95, 2, 4 * ROWS_PER_PAGE}, {50, 0.5, 2, 1}, {50, 0.95, 20, 1}, {2, 1, 0, 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Made made;
+        make_steady(&made, 0, cases[i].per_s, 0);
+        for (RelationSample *row = made.rows; row < made.rows + SAMPLES; row++)
+            row->n_tup_newpage_upd = cases[i].moves * row->n_tup_upd;
+        made.rows[SAMPLES - 1].autovacuum_count = cases[i].vacuums;
+        TwinTable table = shape_of(&made, NULL);
+        assert_near(table.locality.run_rows, cases[i].run_rows, 0.05);
+        free_table(&table);
+    }
+}
+
 static void one_row_on_a_page_is_not_taken_for_a_wide_one(void **state)
 {
     (void)state;
@@ -391,14 +411,19 @@ static void a_rehearsal_states_only_what_can_be_trusted(void **state)
     (void)state;
     const Rehearsal sound = {.scale = {1, 5},
                              .dead_tuples = 9000,
-                             .present = {100, 0, 40, 10000, 4e6, 8000, 500},
-                             .planned = {100, 0, 60, 8000, 2e6, 10000, 500}};
+                             .present = {100, 0, 40, 10000, 4e6, 0.2, 8000, 500, 20, 0},
+                             .planned = {100, 0, 60, 8000, 2e6, 0.3, 10000, 500, 30, 0}};
     Effect effect = rehearsal_effect(&sound, EFFECT_DEAD_BYTES);
     assert_true(!effect.withheld && effect.ratio.likely == 0.5 && effect.ratio.low < 0.5 &&
                 effect.ratio.high > 0.5);
     assert_near(rehearsal_effect(&sound, EFFECT_COST).ratio.likely, 1.25, 0);
 
     Rehearsal other = sound;
+    other.planned.running_s = 6;
+    assert_near(rehearsal_effect(&other, EFFECT_COST).ratio.likely, 1.5, 1e-9);
+    other.present.busy_workers = 1;
+    assert_true(rehearsal_effect(&other, EFFECT_DEAD_BYTES).ratio.high > 1.3 * effect.ratio.high);
+    other = sound;
     other.scale.shrink = 10;
     other.dead_tuples *= 10;
     assert_string_equal(rehearsal_effect(&other, EFFECT_COST).withheld, "shrunk");
@@ -426,6 +451,7 @@ int main(void)
         cmocka_unit_test(locality_is_found_from_the_visibility_map),
         cmocka_unit_test(an_analyze_from_before_the_writes_shows_nothing),
         cmocka_unit_test(without_an_analyze_few_reads_or_moves_show_locality),
+        cmocka_unit_test(without_an_analyze_updates_that_all_move_are_of_neighbours),
         cmocka_unit_test(one_row_on_a_page_is_not_taken_for_a_wide_one),
         cmocka_unit_test(toast_is_rewritten_as_often_as_the_originals),
         cmocka_unit_test(any_scale_keeps_the_budget_in_proportion),
