@@ -28,7 +28,7 @@ static void set_member(void *member, const Column *column, Value value, Arena *a
 {
     switch (column->type) {
     case COLUMN_NUMBER:
-        *(double *)member = value_is_number(value) ? value.real : NAN;
+        *(double *)member = value_number(value);
         break;
     case COLUMN_ID:
         *(int64_t *)member = value.integer;

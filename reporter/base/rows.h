@@ -1,6 +1,7 @@
 /* A cursor over rows with named columns: what queries give, and what every output format takes. */
 #pragma once
 
+#include <math.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -38,6 +39,11 @@ static inline bool value_is_number(Value value)
     return value.type == VALUE_INTEGER || value.type == VALUE_REAL;
 }
 
+static inline double value_number(Value value)
+{
+    return value_is_number(value) ? value.real : NAN;
+}
+
 typedef struct Rows Rows;
 struct Rows {
     size_t column_count;
@@ -56,6 +62,12 @@ bool rows_next(Rows *rows);
 
 /* The current row's value in the named column; NULL_VALUE if there is no such column. */
 Value rows_get(const Rows *rows, const char *name);
+
+/* The same as a number, or else NaN. */
+static inline double rows_number(const Rows *rows, const char *name)
+{
+    return value_number(rows_get(rows, name));
+}
 
 /* Frees the rows, which may be NULL. False if reading them failed; `error` may be NULL. */
 bool rows_close(Rows *rows, Error *error);

@@ -20,12 +20,6 @@ static bool column_is(const Rows *row, const char *column, const char *text)
     return same_text(rows_get(row, column).text, text);
 }
 
-static double real_or_nan(const Rows *row, const char *column)
-{
-    Value value = rows_get(row, column);
-    return value_is_number(value) ? value.real : NAN;
-}
-
 /* The columns of variants.sql. */
 enum {
     VARIANT_NAME,
@@ -86,7 +80,7 @@ static void add_pair(Contrast *contrast, const Rows *row)
     Value baseline_first = rows_get(row, "duet_baseline_first");
     contrast_observe(
         contrast, metric,
-        (Observation){{real_or_nan(row, "baseline_value"), real_or_nan(row, "variant_value")},
+        (Observation){{rows_number(row, "baseline_value"), rows_number(row, "variant_value")},
                       pair_order(baseline_first.type != VALUE_NULL, baseline_first.integer),
                       rows_get(row, "rep").integer});
     if (rows_get(row, "unmeasured").text)

@@ -51,6 +51,7 @@ typedef struct MetricChange {
     /* Set by weighing_judge. */
     Estimate estimate;
     Claim claim;
+    bool negligible; /* the change is too small to claim, however sure it is */
     Harm harm;
 } MetricChange;
 

@@ -160,8 +160,8 @@ static void weigh_guard(const Contrast *contrast, MetricChange *metric, double r
     Ratios ratios = ratios_of(contrast, metric);
     metric->harm = harm_of(metric, &ratios);
     bool can_harm = metric->guard.kind != GUARD_NONE && metric->guard.kind != GUARD_OWN;
-    if (is_sure(metric, &ratios, margin_of(&ratios, risk)) &&
-        percent(fabs(ratios.sample.mean)) >= ratios.least_pct)
+    metric->negligible = percent(fabs(ratios.sample.mean)) < ratios.least_pct;
+    if (is_sure(metric, &ratios, margin_of(&ratios, risk)) && !metric->negligible)
         metric->claim = claim_of_change(metric, ratios.sample.mean > 0);
     else if (can_harm && metric->harm.pct > 0 &&
              (ratios.nearest > SUSPECT_NOISES * ratios.noise ||
@@ -183,9 +183,10 @@ static void weigh_main(const Contrast *contrast, MetricChange *metric, double ri
     metric->harm = harm_of(metric, &ratios);
     if (metric->paired.bias_pct > 0)
         risk *= BIASED_MAIN_RISK / MAIN_RISK;
+    metric->negligible = fabs(estimate.change_pct) < LEAST_MAIN_PCT;
     if (!verdict_differs(estimate.verdict))
         metric->claim = estimate.verdict == VERDICT_NO_DIFFERENCE ? CLAIM_LEVEL : CLAIM_WEAK;
-    else if (fabs(estimate.change_pct) < LEAST_MAIN_PCT)
+    else if (metric->negligible)
         metric->claim = CLAIM_LEVEL;
     else if (paired_differs_at(&metric->paired, risk) ||
              is_sure(metric, &ratios, margin_with(&ratios, risk / 10, ASSUMED_PAIRS)))

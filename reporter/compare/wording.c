@@ -144,13 +144,11 @@ static const char *reservation(const MetricChange *metric)
 {
     if (metric->claim == CLAIM_FOLLOWS)
         return ", as a result of what was meant to change";
-    if (metric->main && metric->claim == CLAIM_LEVEL)
-        return ", but too small to claim";
-    if (metric->main && metric->claim == CLAIM_CHANCE)
-        return ", but chance could explain it among this many metrics";
-    if (metric->named || claim_is_change(metric->claim) || metric->claim == CLAIM_UNWEIGHED)
+    if ((metric->named && !metric->main) || claim_is_change(metric->claim) ||
+        metric->claim == CLAIM_UNWEIGHED)
         return "";
-    return ", but not claimed: too small, or perhaps chance";
+    return metric->negligible ? ", but too small to claim"
+                              : ", but chance could explain it among this many metrics";
 }
 
 void wording_verdict(Buffer *out, const Contrast *contrast, const MetricChange *metric)

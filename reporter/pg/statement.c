@@ -203,7 +203,7 @@ static bool take_number(PGresult *result, double *number)
     if (!result)
         return false;
     Value value = PQntuples(result) > 0 ? connection_cell(result, 0, 0) : NULL_VALUE;
-    *number = value_is_number(value) ? value.real : NAN;
+    *number = value_number(value);
     PQclear(result);
     return true;
 }

@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "model/metric.h"
 #include "stats/paired.h"
-#include "stats/student.h"
+#include "stats/profile_share.h"
 
 typedef struct Collection {
     LIST(double) values;
@@ -118,14 +118,15 @@ static void is_leading_metric(sqlite3_context *context, int count, sqlite3_value
     sqlite3_result_int(context, name && metric_is(name, METRIC_LEADING));
 }
 
-/* t_quantile(probability, degrees of freedom): Student's t, for 0.5 <= probability < 1. */
-static void t_quantile(sqlite3_context *context, int count, sqlite3_value **arguments)
+/* share_differs(pairs, mean, mean square, sampling variance): see stats/profile_share.h. */
+static void share_differs(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    double probability = sqlite3_value_double(arguments[0]);
-    int degrees = sqlite3_value_int(arguments[1]);
-    if (probability >= 0.5 && probability < 1 && degrees > 0)
-        sqlite3_result_double(context, student_quantile(probability, (size_t)degrees));
+    int pairs = sqlite3_value_int(arguments[0]);
+    bool differs = pairs > 0 && profile_share_differs((size_t)pairs, argument_number(arguments[1]),
+                                                      argument_number(arguments[2]),
+                                                      argument_number(arguments[3]));
+    sqlite3_result_int(context, differs);
 }
 
 const SqlFunction chart_functions[] = {
@@ -135,7 +136,7 @@ const SqlFunction chart_functions[] = {
     {"paired", 4, paired_step, paired_final},
     {"elide", 2, elide, NULL},
     {"local_time", 1, local_time, NULL},
-    {"t_quantile", 2, t_quantile, NULL},
+    {"share_differs", 4, share_differs, NULL},
     {"is_leading_metric", 1, is_leading_metric, NULL},
     {0},
 };

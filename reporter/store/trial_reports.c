@@ -87,8 +87,7 @@ static bool measure(Store *store, const char *sql, int64_t server_id, Trial *tri
     }
     if (found && log) {
         Value workers = rows_get(rows, "log_balanced_workers");
-        *log = (WindowLog){value_is_number(workers) ? workers.real : NAN,
-                           rows_get(rows, "log_is_precise").integer};
+        *log = (WindowLog){value_number(workers), rows_get(rows, "log_is_precise").integer};
     }
     return rows_close(rows, error);
 }

@@ -1,9 +1,7 @@
 -- Each function's share of the profile, for each variant against the baseline, in the run in view
 -- or else the latest that has a profile.
 --   change_pct  in points of the whole profile: the mean over the pairs
---   differs     the change is beyond noise. Among a thousand functions that takes two tests: over
---               4.5 standard errors of the sampling itself, and a t test on the pairs at 0.1%, which
---               catches functions that vary from trial to trial
+--   differs     the change is beyond noise
 CREATE TEMP TABLE scope_profile AS
 WITH pair AS MATERIALIZED (
     SELECT pairs.*, label, first_trial_id AS case_id
@@ -34,7 +32,5 @@ WITH pair AS MATERIALIZED (
 SELECT run_id, case_id, workload, label, baseline, variant, variant_position + 1 AS series, function,
        pairs, 100 * baseline_share AS baseline_pct, 100 * variant_share AS variant_pct,
        100 * change AS change_pct,
-       CASE WHEN pairs < 2 OR change * change <= 4.5 * 4.5 * sampling_variance THEN 0
-            ELSE change * change * (pairs - 1) > (mean_square - change * change)
-                     * t_quantile(0.9995, pairs - 1) * t_quantile(0.9995, pairs - 1) END AS differs
+       share_differs(pairs, change, mean_square, sampling_variance) AS differs
 FROM summed;

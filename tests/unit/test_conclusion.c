@@ -5,6 +5,7 @@
 #include "unit.h"
 
 #include "compare/gate.h"
+#include "compare/wording.h"
 
 #define CPU "autovacuum_cpu_ms_per_vacuum"
 
@@ -83,6 +84,23 @@ static GateResult gate(double limit_pct)
         if (!strstr(draw()->text, words))                                                          \
             fail_msg("\"%s\" lacks \"%s\"", draw()->text, words);                                  \
     } while (0)
+
+static void an_unclaimed_guard_says_whether_it_is_small_or_unsure(void **state)
+{
+    (void)state;
+    const Contrast *contrast = begin_level();
+    add("launcher_wakeups", 6, 1000, 1010, 0.1);
+    add("launcher_cpu_ms_per_vacuum", 6, 1, 1.2, 12);
+    draw();
+    const char *const expected[] = {"higher, but too small to claim",
+                                    "higher, but chance could explain it among this many metrics"};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        Buffer said = {0};
+        wording_verdict(&said, contrast, &contrast->metrics.items[i + 1]);
+        assert_string_equal(said.data, expected[i]);
+        buffer_free(&said);
+    }
+}
 
 static void a_main_metric_is_claimed_from_half_a_percent(void **state)
 {
@@ -506,6 +524,7 @@ static void a_large_regression_of_one_guard_is_found_among_them_all(void **state
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_unclaimed_guard_says_whether_it_is_small_or_unsure),
         cmocka_unit_test(a_main_metric_is_claimed_from_half_a_percent),
         cmocka_unit_test(lower_throughput_is_worse_and_a_metric_of_ones_own_only_differs),
         cmocka_unit_test(an_interval_that_reaches_past_ten_percent_is_inconclusive),

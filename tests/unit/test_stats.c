@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "stats/paired.h"
+#include "stats/profile_share.h"
 #include "stats/sample.h"
 #include "stats/student.h"
 
@@ -348,6 +349,17 @@ static void no_number_of_pairs_takes_out_a_bias(void **state)
     assert_in_range(paired_pairs_for_margin(&paired, 6, 0.05), 18, 24);
 }
 
+static void a_profiles_share_must_pass_both_sampling_and_the_pairs_spread(void **state)
+{
+    (void)state;
+    assert_true(profile_share_differs(6, -4.6, 4.6 * 4.6, 1));
+    assert_false(profile_share_differs(6, 4.4, 4.4 * 4.4, 1));
+    assert_false(profile_share_differs(1, 100, 100 * 100, 1));
+    /* A standard error of 1, where Student's t is 6.87. */
+    assert_true(profile_share_differs(6, 6.9, 6.9 * 6.9 + 5, 0));
+    assert_false(profile_share_differs(6, 6.8, 6.8 * 6.8 + 5, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -366,6 +378,7 @@ int main(void)
         cmocka_unit_test(a_crossover_weighs_both_orders_alike),
         cmocka_unit_test(an_order_effect_neither_shifts_nor_widens_a_crossover),
         cmocka_unit_test(no_number_of_pairs_takes_out_a_bias),
+        cmocka_unit_test(a_profiles_share_must_pass_both_sampling_and_the_pairs_spread),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

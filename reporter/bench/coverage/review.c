@@ -206,7 +206,7 @@ bool review_plan(const BenchRequest *request, Plan *plan, Store *store, int64_t 
                                        PARAM("workload", workload_name(spec->workload)),
                                        PARAM("params", spec->param_set->json)),
                                 &value, error);
-        heat[i] = value_is_number(value) ? value.real : NAN;
+        heat[i] = value_number(value);
     }
     size_t notes = plan->notes.count;
     plan->time_limit_s = fmax(request->time_limit_s - spent.real, request->time_limit_s / 2);

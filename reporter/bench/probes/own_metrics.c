@@ -46,7 +46,7 @@ static bool add_rows(TrialRun *run, const OwnMetric *metric, size_t schema, Rows
             error_hint(error, "Cast it; for a time or an interval, use extract(epoch FROM ...).");
             return false;
         }
-        double number = value_is_number(value) ? value.real : NAN;
+        double number = value_number(value);
         bool has_label = rows->column_count == 2 && rows->values[0].type != VALUE_NULL;
         tally_add(has_label ? &labelled : &unlabelled, number);
         if (has_label) {

@@ -41,12 +41,6 @@ typedef struct Totals {
     double size_bytes, dead_tuples, pages, visible_pages, xid_age, busy_workers, pages_read;
 } Totals;
 
-static double number(const Rows *row, const char *column)
-{
-    Value value = rows_get(row, column);
-    return value_is_number(value) ? value.real : NAN;
-}
-
 /* `files` are paths in the data directory, with spaces between. Each may have more segments. */
 static double size_of_files(const TrialRun *run, const char *files)
 {
@@ -83,16 +77,16 @@ static SampledTable *find_table(Tables *state, char *label)
 /* A workload may have thousands of tables, so a table gets a point only when its value changes. */
 static void add_table(TrialRun *run, SampledTable *table, const Rows *row, Totals *totals)
 {
-    double pages = number(row, "relpages"), size_bytes = number(row, "size_bytes");
+    double pages = rows_number(row, "relpages"), size_bytes = rows_number(row, "size_bytes");
     if (run->trial_server.tables_folder) {
         double heap_bytes = size_of_files(run, rows_get(row, "file").text);
-        pages = heap_bytes / number(row, "block_bytes");
+        pages = heap_bytes / rows_number(row, "block_bytes");
         size_bytes = heap_bytes + size_of_files(run, rows_get(row, "index_files").text);
     }
-    double visible_pages = fmin(number(row, "relallvisible"), pages);
-    const double values[TABLE_FIGURE_COUNT] = {size_bytes, number(row, "dead_tuples"),
-                                               pages > 0 ? 100 * visible_pages / pages : NAN,
-                                               number(row, "vacuums"), number(row, "pages_read")};
+    double visible_pages = fmin(rows_number(row, "relallvisible"), pages);
+    const double values[TABLE_FIGURE_COUNT] = {
+        size_bytes, rows_number(row, "dead_tuples"), pages > 0 ? 100 * visible_pages / pages : NAN,
+        rows_number(row, "vacuums"), rows_number(row, "pages_read")};
     for (TableFigure i = 0; i < TABLE_FIGURE_COUNT; i++) {
         if (totals->is_edge || values[i] != tally_summary(&table->figures[i], TALLY_LAST))
             trial_point(run->trial, series_names[i], table->label, totals->at_s, values[i]);
@@ -103,7 +97,7 @@ static void add_table(TrialRun *run, SampledTable *table, const Rows *row, Total
     totals->pages_read += values[TABLE_READS];
     totals->pages += pages;
     totals->visible_pages += visible_pages;
-    totals->xid_age = fmax(totals->xid_age, number(row, "xid_age"));
+    totals->xid_age = fmax(totals->xid_age, rows_number(row, "xid_age"));
 }
 
 static bool sample_schema(TrialRun *run, Tables *state, size_t schema, Totals *totals, Error *error)
