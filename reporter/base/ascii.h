@@ -90,6 +90,15 @@ static inline size_t ascii_take_fraction(Slice *text, int32_t scale, int64_t *pa
     return at - 1;
 }
 
+/* Writes the digits so that they end at `end`, and returns their start. printf is far slower. */
+static inline char *ascii_prepend_digits(char *end, uint64_t number)
+{
+    do {
+        *--end = (char)('0' + number % 10);
+    } while ((number /= 10) > 0);
+    return end;
+}
+
 /* Where `part`, which is not empty, first occurs in `text`, or NULL. */
 static inline const char *ascii_find(Slice text, Slice part)
 {

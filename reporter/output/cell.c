@@ -42,9 +42,12 @@ static void escape_html(Buffer *out, Slice text)
 
 void table_escape(Buffer *out, Slice text, TableFormat format)
 {
+    if (format != TABLE_MARKDOWN && format != TABLE_HTML) {
+        text_append_printable(out, text);
+        return;
+    }
     Buffer printable = {0};
-    bool has_markup = format == TABLE_MARKDOWN || format == TABLE_HTML;
-    text_append_printable(has_markup ? &printable : out, text);
+    text_append_printable(&printable, text);
     (format == TABLE_MARKDOWN ? escape_markdown : escape_html)(out, buffer_slice(&printable));
     buffer_free(&printable);
 }

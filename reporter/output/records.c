@@ -3,6 +3,7 @@
 #include <json.h>
 #include <math.h>
 
+#include "base/ascii.h"
 #include "base/string_list.h"
 #include "base/text.h"
 
@@ -14,15 +15,17 @@ static void append_decimal(Buffer *out, bool negative, uint64_t digits, int deci
 {
     for (; decimals > 0 && digits % 10 == 0; decimals--)
         digits /= 10;
-    char text[32], *end = text + sizeof text, *at = end;
-    for (; digits > 0 || decimals >= 0; digits /= 10) {
-        *--at = (char)('0' + digits % 10);
-        if (--decimals == 0)
-            *--at = '.';
-    }
+    char text[32], *end = text + sizeof text, *start = ascii_prepend_digits(end, digits);
+    char *point = end - decimals;
+    while (start >= point)
+        *--start = '0';
     if (negative)
-        *--at = '-';
-    buffer_append(out, slice_between(at, end));
+        *--start = '-';
+    buffer_append(out, slice_between(start, point));
+    if (decimals > 0) {
+        buffer_append_char(out, '.');
+        buffer_append(out, slice_between(point, end));
+    }
 }
 
 /* As "%.15g" does, which would take half of the time of an export. */

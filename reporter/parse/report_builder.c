@@ -1,5 +1,6 @@
 #include "parse/report_builder.h"
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "model/json_text.h"
 #include "model/limits.h"
@@ -105,14 +106,12 @@ void report_builder_name(ReportBuilder *builder, Slice name)
     builder->has_escaped_name |= !encoding_append_name(&builder->relation, name, builder->encoding);
 }
 
-/* Writes ",FIGURE" backwards from `end`: printf would take longer than reading the report did. */
+/* Writes ",FIGURE" backwards from `end`. */
 static char *prepend_figure(char *end, int64_t figure)
 {
     if (figure == UNKNOWN)
         return memcpy(end - strlen(",null"), ",null", sizeof ",null" - 1);
-    do {
-        *--end = (char)('0' + figure % 10);
-    } while ((figure /= 10) > 0);
+    end = ascii_prepend_digits(end, (uint64_t)figure);
     *--end = ',';
     return end;
 }
