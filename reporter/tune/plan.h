@@ -42,8 +42,9 @@ typedef struct TunePlan {
     bool is_what_if; /* it is for other writes or another version, and so cannot be verified */
     double max_io_bytes_per_s, max_peak_bytes_per_s;
     double written_rows_per_s;
-    const char *summary; /* a paragraph */
-    const char *notes;   /* one to a line */
+    const char *summary;           /* a paragraph */
+    const char *notes;             /* one to a line */
+    const char *up_sql, *down_sql; /* for psql -f */
     LIST(PlanChange) changes;
     LIST(PlanFigure)
     figures; /* one for each quantity: the server's, and then the heaviest table's */
@@ -52,8 +53,7 @@ typedef struct TunePlan {
 
     /* These are not stored. */
     LIST(PlanRatio) rehearsed;
-    const char *up_sql, *down_sql; /* for psql -f */
-    Error unmet;                   /* why, unless the outcome is a plan or little gain */
+    Error unmet; /* why, unless the outcome is a plan or little gain */
 } TunePlan;
 
 /* Fails, saying how long to watch, if too little is known. The scope must have one server. */

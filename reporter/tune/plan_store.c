@@ -55,7 +55,8 @@ bool tune_plan_save(Store *store, TunePlan *plan, Error *error)
                                   PARAM("max_io_bytes_per_s", plan->max_io_bytes_per_s),
                                   PARAM("max_peak_bytes_per_s", plan->max_peak_bytes_per_s),
                                   PARAM("written_rows_per_s", plan->written_rows_per_s),
-                                  PARAM("summary", plan->summary), PARAM("notes", plan->notes)),
+                                  PARAM("summary", plan->summary), PARAM("notes", plan->notes),
+                                  PARAM("up_sql", plan->up_sql), PARAM("down_sql", plan->down_sql)),
                            error) &&
               store_query_number(store, "SELECT max(id) FROM tuning_plan", NULL, &id, error);
     plan->id = id.integer;
@@ -118,6 +119,8 @@ bool tune_plan_load(Store *store, int64_t server_id, int64_t before_id, TunePlan
                                      COLUMN(TunePlan, written_rows_per_s),
                                      COLUMN(TunePlan, summary),
                                      COLUMN(TunePlan, notes),
+                                     COLUMN(TunePlan, up_sql),
+                                     COLUMN(TunePlan, down_sql),
                                      {0}};
     Arena arena = {0};
     void *found;
