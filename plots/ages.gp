@@ -36,10 +36,10 @@
 #
 #   -- A panel reaches to the first limit that has not been passed, unless that would flatten the line.
 #   CREATE TEMP TABLE chart_panel AS
-#   SELECT panel, name, highest, next, 1.15 * iif(next <= 5 * highest, next, max(highest, 5)) AS height
+#   SELECT panel, name, highest, next, 1.3 * iif(next <= 5 * highest, next, max(highest, 5)) AS height
 #   FROM (SELECT *, (SELECT min(value) FROM chart_limit WHERE panel = p.panel AND value > highest) AS next
 #         FROM (SELECT 1 AS panel, 'transaction ID age' AS name, coalesce(max(first), 0) AS highest FROM chart_point
-#               UNION ALL SELECT 2, 'multixact age', coalesce(max(second), 0) FROM chart_point) p)
+#               UNION ALL SELECT 2, 'multixact age', max(second) FROM chart_point HAVING max(second) > 0) p)
 
 #: include parts/samples
 
@@ -67,20 +67,29 @@
 #   SELECT name, height FROM chart_panel ORDER BY panel
 
 #: arrays limit
-#   SELECT panel, label, value FROM chart_limit JOIN chart_panel USING (panel) WHERE value < height
+#   SELECT panel, label, value FROM chart_limit JOIN chart_panel USING (panel) WHERE value < height ORDER BY panel, value DESC
+
+#: tips
+#   SELECT panel, at_us / 1e6, iif(panel = 1, first, second), NULL, NULL, utc(at_us) || ' UTC',
+#          name || ': ' || readable(iif(panel = 1, first, second))
+#   FROM chart_point, chart_panel ORDER BY panel, at_us
 
 #: layout
-panel_lines = 12
-plot_lines = 2 * panel_lines + 1
+panel_lines = panel_count == 1 ? 14 : on_page ? 10 : 12
+plot_lines = panel_count * panel_lines + 1
 
 #: draw
 set multiplot
-do for [p = 1:2] {
-    eval end_margins((p - 1) * panel_lines + (in_text ? 1 : 0.5), p * panel_lines - 2)
+do for [p = 1:panel_count] {
+    eval end_margins((p - 1) * panel_lines + 1, p * panel_lines - 2)
     set yrange [0:panel_height[p]]
     eval value_tics("y", "count", 0, panel_height[p], 5, 0)
     eval side_label("panel_name[p]")
-    if (p == 1) { eval change_marks(server_id) } else { eval foot_label("time_label", plot_lines - 1) }
+    if (p == 1) { eval change_marks(server_id) }
+    if (p == panel_count) { eval foot_label("time_label", plot_lines - 1) }
+    # A limit's name stands above its line, or else under the name before it.
+    line_height = panel_height[p] / (panel_lines - 3)
+    name_at = panel_height[p] - 0.3 * line_height
     do for [i = 1:limit_count] {
         if (limit_panel[i] != p) { continue }
         if (in_text) {
@@ -88,7 +97,8 @@ do for [p = 1:2] {
                 at graph 0, first limit_value[i] offset 1
         } else {
             set arrow from graph 0, first limit_value[i] to graph 1, first limit_value[i] nohead linestyle 101
-            set label limit_label[i] at graph 0, first limit_value[i] offset 0.5, 0.6 font font(11) front textcolor rgb INK
+            name_at = min(limit_value[i] + 0.5 * line_height, name_at - 0.8 * line_height)
+            set label limit_label[i] at graph 0, first name_at offset 0.5, 0 font font(11) front textcolor rgb INK
         }
     }
     if (in_text) {
@@ -96,7 +106,7 @@ do for [p = 1:2] {
     } else {
         plot $points using 1:(column(p + 1)) with lines linewidth 2 linecolor rgb colour(1), \
              $points using 1:($4 > 0 ? column(p + 1) : NaN) with points pointtype dot(1) pointsize 0.6 \
-                 linecolor rgb colour(1), NaN
+                 linecolor rgb colour(1), NaN, @TIPS
     }
     unset label
     unset arrow

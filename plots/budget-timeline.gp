@@ -15,7 +15,10 @@
 #   FROM (SELECT *, first_value(budget_per_s)
 #                       OVER (PARTITION BY panel, from_s ORDER BY start_us DESC) AS ceiling
 #         FROM chart_sliced) JOIN (SELECT server_id, budget_scale FROM scope_load) USING (server_id)
-#   GROUP BY panel, from_s
+#   GROUP BY panel, from_s;
+#
+#   CREATE TEMP VIEW chart_words(first, second, third, peak, ceiling, by_cost) AS
+#   VALUES ('autovacuum''s cost per second', 'with own cost settings', 'manual', 'at its busiest', 'the budget', 1)
 
 #: empty
 #   SELECT 'no report has buffer counts, and so none has a cost',

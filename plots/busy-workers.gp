@@ -15,7 +15,10 @@
 #   CREATE TEMP TABLE chart_slice AS
 #   SELECT panel, from_s, to_s, sum(worker_s) / (to_s - from_s) AS first, 0 AS second, 0 AS third,
 #          max(peak_workers) AS peak, iif(workers_disproved, NULL, max(max_workers)) AS ceiling
-#   FROM chart_sliced JOIN (SELECT server_id, workers_disproved FROM scope_load) USING (server_id) GROUP BY panel, from_s
+#   FROM chart_sliced JOIN (SELECT server_id, workers_disproved FROM scope_load) USING (server_id) GROUP BY panel, from_s;
+#
+#   CREATE TEMP VIEW chart_words(first, second, third, peak, ceiling, by_cost) AS
+#   VALUES ('workers on average', NULL, NULL, 'the most at once', 'autovacuum_max_workers', 0)
 
 #: title
 #   SELECT 'How busy are the autovacuum workers?',

@@ -22,9 +22,10 @@
 #         FROM chart_trial GROUP BY case_id, series);
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT r.id AS row_id, 'dot' AS shape, series, NULL AS low, value AS high
+#   SELECT r.id AS row_id, 'dot' AS shape, series, NULL AS low, value AS high,
+#          printf('repetition %d: %s', rep, readable(value, 'ms')) AS tip
 #   FROM chart_row r JOIN chart_trial USING (case_id, series)
-#   UNION ALL SELECT id, 'tick', series, NULL, median FROM chart_row;
+#   UNION ALL SELECT id, 'tick', series, NULL, median, 'median: ' || readable(median, 'ms') FROM chart_row;
 
 #: empty
 #   SELECT 'no run here has timed a cancel', 'Run `avreport bench cancel`.'

@@ -25,9 +25,10 @@
 #   FROM chart_value GROUP BY case_id, place, series;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT r.id AS row_id, 'dot' AS shape, series, NULL AS low, value AS high
+#   SELECT r.id AS row_id, 'dot' AS shape, series, NULL AS low, value AS high,
+#          printf('repetition %d: %s', rep, readable(value, 'ms')) AS tip
 #   FROM chart_row r JOIN chart_value USING (case_id, place, series)
-#   UNION ALL SELECT id, 'tick', series, NULL, mean FROM chart_row;
+#   UNION ALL SELECT id, 'tick', series, NULL, mean, 'mean: ' || readable(mean, 'ms') FROM chart_row;
 
 #: empty
 #   SELECT 'no run here has timed each of its clients'' transactions', 'Run `avreport bench oltp`.'

@@ -44,11 +44,12 @@
 #   FROM chart_change, chart_reach WINDOW this_case AS (PARTITION BY case_id);
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'range' AS shape, series - 1 AS series, low_pct AS low,
-#          min(high_pct, reach_pct) AS high
+#   SELECT id AS row_id, 'range' AS shape, series, low_pct AS low,
+#          min(high_pct, reach_pct) AS high, printf('95%% interval: %+.2f%% to %+.2f%%', low_pct, high_pct) AS tip
 #   FROM chart_change, chart_reach
 #   UNION ALL
-#   SELECT id, iif(verdict IN ('higher', 'lower'), 'dot', 'ring'), series - 1, NULL, change_pct
+#   SELECT id, iif(verdict IN ('higher', 'lower'), 'dot', 'ring'), series, NULL, change_pct,
+#          printf('%s against %s: %+.2f%%, %s', variant, baseline, change_pct, verdict)
 #   FROM chart_change;
 
 #: empty
@@ -101,7 +102,7 @@
 
 #: arrays legend
 #   SELECT 'higher or lower' AS label, 0 AS colour, 'dot' AS mark
-#   UNION ALL SELECT 'no detectable difference, inconclusive, or too few runs', 0, 'ring'
+#   UNION ALL SELECT 'no difference shown', 0, 'ring'
 
 #: include parts/run
 #: include parts/rows

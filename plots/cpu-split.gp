@@ -24,15 +24,15 @@
 #   FROM chart_trial GROUP BY case_id, series;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT row_id, 'bar' AS shape, part AS series,
-#          sum(mean_ms) OVER stack - mean_ms AS low, sum(mean_ms) OVER stack AS high
-#   FROM (SELECT r.id AS row_id, part, 1000 * avg(value) AS mean_ms
+#   SELECT row_id, 'bar' AS shape, 60 + part AS series,
+#          sum(mean_ms) OVER stack - mean_ms AS low, sum(mean_ms) OVER stack AS high, name || ': ' || readable(mean_ms, 'ms') AS tip
+#   FROM (SELECT r.id AS row_id, part, name, 1000 * avg(value) AS mean_ms
 #         FROM chart_row r JOIN chart_trial t USING (case_id, series)
 #         JOIN measurement ON trial_id = t.id JOIN chart_part USING (metric) GROUP BY r.id, part)
 #   WINDOW stack AS (PARTITION BY row_id ORDER BY part)
 #   UNION ALL
-#   SELECT r.id, 'dot', 0, NULL, 1000 * t.server_s FROM chart_row r
-#   JOIN chart_trial t USING (case_id, series);
+#   SELECT r.id, 'dot', 0, NULL, 1000 * t.server_s, printf('repetition %d: %s in all', rep, readable(t.server_s, 's'))
+#   FROM chart_row r JOIN chart_trial t USING (case_id, series);
 
 #: empty
 #   SELECT 'no run here has split the server''s CPU',
@@ -47,8 +47,8 @@
 #   SELECT 'ms' AS axis_unit, 'CPU time' AS axis_label
 
 #: arrays legend
-#   SELECT name AS label, part AS colour, 'box' AS mark FROM chart_part
-#   WHERE part IN (SELECT series FROM chart_mark)
+#   SELECT name AS label, 60 + part AS colour, 'box' AS mark FROM chart_part
+#   WHERE 60 + part IN (SELECT series FROM chart_mark)
 #   UNION ALL SELECT 'the total of a single run', 0, 'dot'
 
 #: include parts/run

@@ -81,6 +81,15 @@
 #: data vacuums
 #   SELECT DISTINCT max(last_vacuum_us) / 1e6 FROM chart_state, chart_span WHERE last_vacuum_us / 1e6 >= first_s GROUP BY number
 
+#: tips
+#   SELECT 1, at_us / 1e6, y, NULL, NULL, relation, utc(at_us) || ' UTC', words
+#   FROM (SELECT at_us, first AS y, counted(first, 'dead row') || coalesce('; the trigger is ' || readable(floor(second)), '') AS words
+#         FROM chart_point
+#         UNION
+#         SELECT max(last_vacuum_us), 0, 'a vacuum ended' FROM chart_state, chart_span WHERE last_vacuum_us / 1e6 >= first_s GROUP BY number),
+#        chart_subject
+#   ORDER BY at_us
+
 #: values
 #   SELECT 1.1 * max(max(first), coalesce(max(second), 0), 1) AS height FROM chart_point
 
@@ -91,7 +100,7 @@
 #   UNION ALL SELECT 'the trigger', 0, 'line'
 
 #: layout
-plot_lines = narrow ? 14 : 18
+plot_lines = narrow ? 14 : on_page ? 16 : 18
 
 #: draw
 set yrange [0:height]
@@ -101,12 +110,13 @@ eval foot_label("time_label", plot_lines - 1)
 eval change_marks(server_id)
 if (in_text) {
     plot $points using 1:3:("-") with labels, $points using 1:2:(dot_glyph(1)) with labels, \
-         for [any = 1:(vacuums_count > 0)] $vacuums using 1:(height * 0.97):(dot_glyph(3)) with labels
+         $vacuums using 1:(height * 0.97):(dot_glyph(3)) with labels
 } else {
-    plot $points using 1:3 with lines linestyle 101, \
-         $points using 1:($4 > 0 ? $3 : NaN):("-") with labels textcolor rgb INK, \
-         $points using 1:2 with lines linewidth 1.5 linecolor rgb colour(1), \
+    plot $points using 1:2 with filledcurves y1=0 fillstyle transparent solid 0.12 noborder linecolor rgb colour(1), \
+         $points using 1:3 with lines linestyle 101, \
+         $points using ($1 - slack / 4):($4 > 0 ? $3 : NaN):(slack / 2):(0) with vectors nohead linecolor rgb INK, \
+         $points using 1:2 with lines linewidth 2 linecolor rgb colour(1), \
          $points using 1:($4 > 0 ? $2 : NaN) with points pointtype dot(1) pointsize 0.6 linecolor rgb colour(1), \
-         for [any = 1:(vacuums_count > 0)] $vacuums using 1:(0) with points pointtype dot(3) \
-             pointsize (vacuums_count > 60 ? 0.5 : 0.9) linecolor rgb colour(3)
+         $vacuums using 1:(0) with points pointtype dot(3) \
+             pointsize (vacuums_count > 60 ? 0.5 : 0.9) linecolor rgb colour(3), @TIPS
 }

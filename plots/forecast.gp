@@ -18,9 +18,11 @@
 #
 #   CREATE TEMP TABLE chart_mark AS
 #   SELECT id AS row_id, 'range' AS shape, 1 AS series, (due_low_us - sampled_us) / 1e6 / unit_s AS low,
-#          (due_high_us - sampled_us) / 1e6 / unit_s AS high FROM chart_vacuum
-#   UNION ALL SELECT id, 'dot', 1, NULL, due_in_s / unit_s FROM chart_vacuum
-#   UNION ALL SELECT id, 'ring', 2, NULL, (vacuum_us - sampled_us) / 1e6 / unit_s FROM chart_vacuum;
+#          (due_high_us - sampled_us) / 1e6 / unit_s AS high,
+#          printf('due between %s UTC and %s UTC', utc(due_low_us), utc(due_high_us)) AS tip FROM chart_vacuum
+#   UNION ALL SELECT id, 'dot', 1, NULL, due_in_s / unit_s, 'due at about ' || utc(due_us) || ' UTC' FROM chart_vacuum
+#   UNION ALL SELECT id, 'ring', 2, NULL, (vacuum_us - sampled_us) / 1e6 / unit_s, 'VACUUM it at ' || utc(vacuum_us) || ' UTC'
+#   FROM chart_vacuum;
 
 #: empty
 #   SELECT 'there are no recent samples of a live server that give a date for a forced vacuum',

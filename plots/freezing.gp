@@ -28,7 +28,7 @@
 #   FROM chart_vacuum GROUP BY case_id, number, series;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, wal_mb AS high FROM chart_row;
+#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, wal_mb AS high, 'WAL: ' || figure AS tip FROM chart_row;
 
 #: empty
 #   SELECT 'no run here has a series of vacuums', 'Run `avreport bench append-freeze`.'

@@ -17,9 +17,11 @@
 #   FROM chart_object;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, 1 AS series, 0 AS low, ranked_bytes / unit AS high FROM chart_object
-#   UNION ALL SELECT id, 'range', 2, wasted_low_bytes / unit, wasted_high_bytes / unit FROM chart_object
-#   UNION ALL SELECT id, 'ring', 0, NULL, size_bytes / unit FROM chart_object;
+#   SELECT id AS row_id, 'bar' AS shape, 1 AS series, 0 AS low, ranked_bytes / unit AS high, 'wasted: ' || figure AS tip
+#   FROM chart_object JOIN chart_row USING (id)
+#   UNION ALL SELECT id, 'range', 2, wasted_low_bytes / unit, wasted_high_bytes / unit,
+#                    printf('wasted: between %s and %s', readable(wasted_low_bytes, 'bytes'), readable(wasted_high_bytes, 'bytes')) FROM chart_object
+#   UNION ALL SELECT id, 'ring', 0, NULL, size_bytes / unit, 'whole size: ' || readable(size_bytes, 'bytes') FROM chart_object;
 
 #: empty
 #   SELECT 'there is no recent sample of a table or index of 256 kB or more',

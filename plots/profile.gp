@@ -24,7 +24,7 @@
 #   FROM chart_function, (SELECT 0 AS of_variant UNION ALL SELECT 1);
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, share_pct AS high FROM chart_row;
+#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, share_pct AS high, figure AS tip FROM chart_row;
 
 #: empty
 #   SELECT 'no run here has a profile of two variants', 'Run `avreport bench` with --profile.'

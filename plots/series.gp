@@ -69,6 +69,15 @@
 #           WHERE p.case_id = c.case_id) AS last_s, is_long
 #   FROM chart_panel c ORDER BY panel
 
+# About 1,500 in all: of a trial's points that lie close together, the highest.
+#: tips
+#   SELECT panel, 1000 * at_s, max(value), NULL, NULL, printf('%s, repetition %d', variant, rep), 'after ' || readable(at_s, 's'),
+#          metric || coalesce(' of ' || c.label, '') || ': ' || iif(unit = 'count', readable(value), readable(value, unit))
+#   FROM (SELECT *, (percent_rank() OVER (PARTITION BY panel, trial_id ORDER BY at_s)) AS part FROM chart_point)
+#   JOIN chart_panel c USING (panel) JOIN chart_trial t ON t.id = trial_id
+#   GROUP BY panel, trial_id,
+#            CAST(part * (SELECT max(5, 1500 / count(*)) FROM (SELECT DISTINCT panel, trial_id FROM chart_point)) AS INTEGER)
+
 #: values
 #   SELECT max(series) AS last_series FROM chart_trial
 
@@ -82,9 +91,6 @@ panel_lines = in_text ? 13 : panel_count > 1 ? 10 : 20
 plot_lines = panel_lines * panel_count + 1
 
 #: draw
-left = edge + 9
-right = page_columns - edge - 4
-eval side_margins(left, right)
 if (!in_text) { set grid ytics linestyle 100 }
 shown(y) = column(1) == p && column(2) == s ? y : NaN
 time_label = "time since the measurement began"
@@ -98,14 +104,13 @@ do for [p = 1:panel_count] {
     set yrange [panel_low[p]:panel_high[p]]
     eval value_tics("x", "ms", 0, 1010 * panel_last_s[p], narrow || in_text ? 6 : 10, 0)
     eval value_tics("y", panel_unit[p], panel_low[p], panel_high[p], 5, 0)
-    set label fit(panel_name[p], page_columns - 4) at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) \
-        font bold(12) textcolor rgb INK
+    eval panel_label("panel_name[p]", top + 0.4 * !in_text)
     if (p == panel_count) { eval foot_label("time_label", top + panel_lines) }
     if (in_text) {
         plot for [s = 1:last_series] $points using (1000 * $3):(shown($4)):(dot_glyph(s)) with labels
     } else {
         plot for [s = 1:last_series] $points using (1000 * $3):(shown($4)) with linespoints linewidth 1.5 \
-            pointtype dot(s) pointsize (panel_is_long[p] ? 0.35 : 0.9) linecolor rgb faded(s, 0.8)
+            pointtype dot(s) pointsize (panel_is_long[p] ? 0.35 : 0.9) linecolor rgb faded(s, 0.8), @TIPS
     }
     unset label
 }

@@ -26,9 +26,10 @@
 #   FROM chart_share;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high
+#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high, 'cost share: ' || readable(cost_pct, 'pct') AS tip
 #   FROM chart_share
-#   UNION ALL SELECT id, 'dot', 0, NULL, time_pct FROM chart_share;
+#   UNION ALL SELECT id, 'dot', 0, NULL, time_pct, printf('time share: %s, or %s', readable(time_pct, 'pct'), readable(duration_ms, 'ms'))
+#   FROM chart_share;
 
 #: empty
 #   SELECT 'no report has buffer counts, and so none has a cost',

@@ -1,4 +1,4 @@
-#: summary one table's dead rows and vacuum durations over time; --table picks it
+#: summary one table's dead rows, size and vacuum durations over time; --table picks it
 #: needs scope_tables
 
 #: include parts/log
@@ -12,7 +12,7 @@
 #
 #   -- The page has found its tables' vacuums already, all in one pass.
 #   CREATE TEMP TABLE chart_vacuum AS
-#   SELECT logged_us / 1e6 AS logged_s, dead_removed AS tuples_removed, tuples_dead, duration_ms
+#   SELECT logged_us / 1e6 AS logged_s, dead_removed AS tuples_removed, tuples_dead, duration_ms, 8192 * pages_remain AS size_bytes
 #   FROM report_times
 #   WHERE id IN (SELECT value FROM json_each(:report_ids)
 #                UNION ALL
@@ -25,7 +25,8 @@
 #   FROM (SELECT count(*) AS vacuums, iif(:on_page, 150, 400) AS slices, min(logged_s) AS first_s, max(logged_s) AS last_s,
 #                count(logged_s) = count(*) AS timed,
 #                max(coalesce(max(tuples_removed), 0), coalesce(max(tuples_dead), 0), 1) AS most_tuples,
-#                count(duration_ms) AS with_duration, coalesce(max(duration_ms), 1) AS longest_ms
+#                count(duration_ms) AS with_duration, coalesce(max(duration_ms), 1) AS longest_ms,
+#                max(size_bytes) AS largest_bytes, max(size_bytes) > 1.1 * min(size_bytes) AS size_varies
 #         FROM chart_vacuum);
 
 #: empty
@@ -55,60 +56,80 @@
 
 #: include parts/changes
 
-#: data points
-#   SELECT avg(x), max(tuples_removed), max(tuples_dead), max(duration_ms)
+#: sql
+#   CREATE TEMP TABLE chart_point AS
+#   SELECT avg(x) AS x, max(tuples_removed) AS removed, max(tuples_dead) AS kept, max(duration_ms) AS duration_ms,
+#          max(size_bytes) AS size_bytes, count(*) AS vacuums
 #   FROM (SELECT *, iif(timed, logged_s, chart_vacuum.rowid) AS x, chart_vacuum.rowid AS number
 #         FROM chart_frame CROSS JOIN chart_vacuum)
 #   GROUP BY iif(vacuums > slices, CAST(slices * (x - first_x) / (last_x - first_x) AS INTEGER), number)
-#   ORDER BY 1
+#   ORDER BY 1;
+#
+#   -- A panel draws the series from `first` to `last`: the columns of chart_point after x.
+#   CREATE TEMP TABLE chart_panel AS
+#   SELECT row_number() OVER () AS panel, *
+#   FROM (SELECT 'dead rows' AS name, 'count' AS unit, 1 AS first, 2 AS last, most_tuples AS highest FROM chart_frame
+#         UNION ALL SELECT 'size', 'bytes', 4, 4, largest_bytes FROM chart_frame WHERE size_varies
+#         UNION ALL SELECT 'duration', 'ms', 3, 3, max(longest_ms, 0.001) FROM chart_frame WHERE with_duration > 0)
+
+#: data points
+#   SELECT x, removed, kept, duration_ms, size_bytes FROM chart_point
+
+#: tips
+#   SELECT panel, x, CASE first WHEN 1 THEN max(coalesce(removed, 0), coalesce(kept, 0)) WHEN 3 THEN duration_ms ELSE size_bytes END AS y,
+#          NULL, NULL, relation,
+#          iif(timed, utc(CAST(x * 1e6 AS INTEGER)) || ' UTC', 'vacuum ' || readable(round(x)))
+#          || iif(p.vacuums > 1, ', the highest of ' || readable(p.vacuums), ''),
+#          CASE first WHEN 1 THEN readable(removed) || ' removed' || coalesce(', ' || readable(kept) || ' not yet removable', '')
+#                     WHEN 3 THEN 'took ' || readable(duration_ms, 'ms') ELSE 'size: ' || readable(size_bytes, 'bytes') END
+#   FROM chart_panel, chart_point p, chart_table, chart_frame WHERE y NOT NULL ORDER BY panel, x
+
+#: arrays panel
+#   SELECT name, unit, first, last, 1.1 * highest AS height FROM chart_panel ORDER BY panel
 
 #: values
-#   SELECT timed, first_x, last_x, most_tuples, longest_ms, server_id FROM chart_frame, chart_table
+#   SELECT timed, first_x, last_x, server_id FROM chart_frame, chart_table
 
 #: arrays legend
-#   SELECT column1 AS label, column2 AS colour, 'dot' AS mark
-#   FROM (VALUES ('removed', 1), ('not yet removable', 2), ('duration', 3))
+#   SELECT column1 AS label, column2 AS colour, 'dot' AS mark FROM (VALUES ('removed', 1), ('not yet removable', 2))
 
 #: layout
-plot_lines = 24
+panel_lines = in_text ? 10 : (on_page ? 16.5 : 21.0) / panel_count
+plot_lines = panel_lines * panel_count + (in_text ? 2 : 1.7)
 
 #: draw
-left = edge + (in_text ? 8 : narrow ? 9 : 11)
-right = page_columns - edge - (narrow ? 4 : 5)
+left = edge + (in_text ? 8 : 9)
+right = page_columns - edge - (in_text ? 5 : 2)
 slack = max(last_x > first_x ? 0.5 * !timed : timed ? 30 : 0.5, (last_x - first_x) * 0.02)
 eval side_margins(left, right)
 set xrange [first_x - slack:last_x + slack]
-if (timed) { eval clock_tics(first_x - slack, last_x + slack, right - left) }
-if (!timed) { eval value_tics("x", "count", 1, last_x + 0.4, min(last_x - 0.6, (right - left) / 9), 0) }
 if (!in_text) { set grid ytics linestyle 100 }
 size = points_count > 100 ? 0.5 : 0.8
+time_label = timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log"
+x_tics = timed ? clock_tics(first_x - slack, last_x + slack) \
+               : value_tics("x", "count", 1, last_x + 0.4, min(last_x - 0.6, (right - left) / 9), 0)
+# Only the last panel has tics on the x axis.
+set xtics ("" first_x - 2 * slack)
 
 set multiplot
-eval end_margins(in_text ? 1 : 0.5, 10)
-set yrange [0:most_tuples * 1.1]
-eval value_tics("y", "count", 0, most_tuples * 1.1, min(most_tuples, 5), 0)
-eval side_label("'dead rows'")
-eval change_marks(server_id)
-if (in_text) {
-    plot for [series = 2:1:-1] $points using 1:(column(series + 1)):(dot_glyph(series)) with labels
-} else {
-    plot for [series = 2:1:-1] $points using 1:(column(series + 1)) with lines \
-        linecolor rgb faded(series, 0.35), \
-         for [series = 2:1:-1] $points using 1:(column(series + 1)) with points \
-             pointtype dot(series) pointsize size linecolor rgb colour(series)
-}
-
-unset label
-eval end_margins(in_text ? 14 : 12.5, plot_lines - 3)
-set yrange [0:longest_ms * 1.1]
-eval value_tics("y", "ms", 0, longest_ms * 1.1, 5, 0)
-eval side_label("'duration'")
-time_label = timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log"
-eval foot_label("time_label", plot_lines - 1)
-if (in_text) {
-    plot $points using 1:4:(dot_glyph(3)) with labels, NaN
-} else {
-    plot $points using 1:4 with lines linecolor rgb faded(3, 0.35), \
-         $points using 1:4 with points pointtype dot(3) pointsize size linecolor rgb colour(3), NaN
+do for [p = 1:panel_count] {
+    eval end_margins((p - 1) * panel_lines + 1, p * panel_lines - 1)
+    set yrange [0:panel_height[p]]
+    eval value_tics("y", panel_unit[p], 0, panel_height[p], min(p == 1 ? panel_height[p] : 5, panel_lines < 6 ? 3.5 : 5), 0)
+    eval side_label("panel_name[p]")
+    if (p == 1) { eval change_marks(server_id) }
+    if (p == panel_count) {
+        eval x_tics
+        eval foot_label("time_label", plot_lines - (in_text ? 1 : 0.7))
+    }
+    if (in_text) {
+        plot for [series = panel_last[p]:panel_first[p]:-1] $points using 1:(column(series + 1)):(dot_glyph(series)) with labels, NaN
+    } else {
+        plot for [series = panel_last[p]:panel_first[p]:-1] $points using 1:(column(series + 1)) with lines \
+                 linecolor rgb faded(series, 0.5), \
+             for [series = panel_last[p]:panel_first[p]:-1] $points using 1:(column(series + 1)) with points \
+                 pointtype dot(series) pointsize size linecolor rgb colour(series), NaN, @TIPS
+    }
+    unset label
 }
 unset multiplot

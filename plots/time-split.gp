@@ -37,13 +37,14 @@
 #          sum(sleep_ms) AS sleep_ms, sum(io_ms) AS io_ms, sum(cpu_ms) AS cpu_ms
 #   FROM chart_table t, chart_source GROUP BY 1;
 #
+#   CREATE TEMP VIEW chart_part(name, series) AS VALUES ('cost delay', 1), ('I/O', 2), ('CPU', 3), ('unaccounted', 0);
+#
 #   CREATE TEMP TABLE chart_mark AS
-#   WITH edge AS (SELECT id, scale * sleep_ms AS a, scale * (sleep_ms + io_ms) AS b,
-#                        scale * (sleep_ms + io_ms + cpu_ms) AS c FROM chart_row)
-#   SELECT id AS row_id, 'bar' AS shape, 1 AS series, 0 AS low, a AS high FROM edge
-#   UNION ALL SELECT id, 'bar', 2, a, b FROM edge
-#   UNION ALL SELECT id, 'bar', 3, b, c FROM edge
-#   UNION ALL SELECT id, 'bar', 0, c, 100 FROM edge;
+#   SELECT id AS row_id, 'bar' AS shape, series, scale * (sum(ms) OVER stack - ms) AS low, scale * sum(ms) OVER stack AS high,
+#          printf('%s: %s, or %s', name, readable(ms, 'ms'), readable(scale * ms, 'pct')) AS tip
+#   FROM (SELECT *, CASE series WHEN 1 THEN sleep_ms WHEN 2 THEN io_ms WHEN 3 THEN cpu_ms
+#                               ELSE max(0, 100 / scale - sleep_ms - io_ms - cpu_ms) END AS ms FROM chart_row, chart_part)
+#   WHERE ms > 0 WINDOW stack AS (PARTITION BY id ORDER BY series = 0, series);
 
 #: empty
 #   SELECT 'the log gives no report a duration', 'See `avreport plot ms-per-vacuum` for the remedy.'
@@ -80,7 +81,6 @@
 #   SELECT 'pct' AS axis_unit, 100 AS axis_max, 'share of the table''s time' AS axis_label
 
 #: arrays legend
-#   SELECT column1 AS label, column2 AS colour, 'box' AS mark
-#   FROM (VALUES ('cost delay', 1), ('I/O', 2), ('CPU', 3), ('unaccounted', 0))
+#   SELECT name AS label, series AS colour, 'box' AS mark FROM chart_part
 
 #: include parts/rows

@@ -40,6 +40,13 @@
 #   SELECT io_bytes_per_s / io_unit, dead_bytes / dead_unit FROM tuning_point, chart_frame
 #   WHERE plan_id = (SELECT id FROM chart_plan) ORDER BY io_bytes_per_s
 
+#: tips
+#   SELECT 1, io / io_unit, dead / dead_unit, NULL, NULL, name, printf('%s dead at %s/s', readable(dead, 'bytes'), readable(io, 'bytes'))
+#   FROM (SELECT 'now' AS name, now_io AS io, now_dead AS dead FROM chart_plan
+#         UNION ALL SELECT 'the plan', plan_io, plan_dead FROM chart_plan WHERE outcome <> 'little to gain'
+#         UNION ALL SELECT 'the best settings', io_bytes_per_s, dead_bytes FROM tuning_point WHERE plan_id = (SELECT id FROM chart_plan)),
+#        chart_frame
+
 #: arrays legend
 #   SELECT 'the best settings' AS label, 0 AS colour, 'box' AS mark
 #   UNION ALL SELECT 'now', 2, 'dot'
@@ -53,7 +60,7 @@ set xrange [0:most_x]
 set yrange [0:most_y]
 eval value_tics("x", "count", 0, most_x, narrow ? 4 : 8, 0)
 eval value_tics("y", "count", 0, most_y, 5, 0)
-set xlabel x_label
+eval foot_label("x_label", plot_lines - 1)
 eval side_label("y_label")
 if (!in_text) { set grid ytics linestyle 100 }
 if (has_reference) { set arrow from reference, graph 0 to reference, graph 1 nohead linestyle 101 back }
@@ -61,11 +68,13 @@ if (in_text) {
     set label dot_glyph(2)." now" at now_x, now_y front
     if (has_plan) { set label dot_glyph(3)." plan" at plan_x, plan_y front }
 } else {
-    set label "now" at now_x, now_y offset 1, 0.5 front textcolor rgb INK point pointtype dot(2) pointsize 1.4 linecolor rgb colour(2)
+    # The two names turn away from each other.
+    up = now_y >= plan_y ? 0.5 : -0.5
+    set label "now" at now_x, now_y offset 1, up front textcolor rgb INK point pointtype dot(2) pointsize 1.4 linecolor rgb colour(2)
     if (has_plan) {
-        set label "plan" at plan_x, plan_y offset 1, 0.5 front textcolor rgb INK point pointtype dot(3) pointsize 1.7 linecolor rgb colour(3)
+        set label "plan" at plan_x, plan_y offset 1, -up front textcolor rgb INK point pointtype dot(3) pointsize 1.7 linecolor rgb colour(3)
     }
 }
-if (curve_count == 0) { plot NaN; exit }
+if (curve_count == 0) { plot NaN, @TIPS; exit }
 if (in_text) { plot $curve using 1:2 with points pointtype box_glyph(0) }
-if (!in_text) { plot $curve using 1:2 with lines linewidth 3 linecolor rgb 0xb0b0b0 }
+if (!in_text) { plot $curve using 1:2 with lines linewidth 3 linecolor rgb 0xb0b0b0, @TIPS }

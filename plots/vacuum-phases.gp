@@ -14,21 +14,20 @@
 #
 #   CREATE TEMP TABLE chart_row AS
 #   SELECT row_number() OVER (ORDER BY case_id, series) AS id, case_id, series, count(*) AS trials,
-#          workload AS section, elide(iif(label = '', variant, label), 44) AS label,
-#          iif(label <> '' AND (SELECT count(DISTINCT series) FROM chart_trial) > 1, variant, NULL)
-#              AS sublabel,
+#          trim(workload || ' ' || label) AS section, elide(variant, 30) AS label, NULL AS sublabel,
 #          readable(avg(total_ms), 'ms') AS figure
 #   FROM chart_trial GROUP BY case_id, series;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT row_id, 'bar' AS shape, part AS series,
-#          sum(mean_ms) OVER stack - mean_ms AS low, sum(mean_ms) OVER stack AS high
-#   FROM (SELECT r.id AS row_id, part, sum(value) / trials AS mean_ms
+#   SELECT row_id, 'bar' AS shape, 60 + part AS series,
+#          sum(mean_ms) OVER stack - mean_ms AS low, sum(mean_ms) OVER stack AS high, name || ': ' || readable(mean_ms, 'ms') AS tip
+#   FROM (SELECT r.id AS row_id, part, name, sum(value) / trials AS mean_ms
 #         FROM chart_row r JOIN chart_trial t USING (case_id, series)
 #         JOIN measurement ON trial_id = t.id JOIN chart_part USING (metric) GROUP BY r.id, part)
 #   WINDOW stack AS (PARTITION BY row_id ORDER BY part)
 #   UNION ALL
-#   SELECT r.id, 'dot', 0, NULL, total_ms FROM chart_row r JOIN chart_trial USING (case_id, series);
+#   SELECT r.id, 'dot', 0, NULL, total_ms, printf('repetition %d: %s in all', rep, readable(total_ms, 'ms'))
+#   FROM chart_row r JOIN chart_trial USING (case_id, series);
 
 #: empty
 #   SELECT 'no run here has timed the phases of a VACUUM', 'Run `avreport bench cold-vacuum`.'
@@ -42,8 +41,8 @@
 #   SELECT 'ms' AS axis_unit, 'elapsed time' AS axis_label
 
 #: arrays legend
-#   SELECT name AS label, part AS colour, 'box' AS mark FROM chart_part
-#   WHERE part IN (SELECT series FROM chart_mark)
+#   SELECT name AS label, 60 + part AS colour, 'box' AS mark FROM chart_part
+#   WHERE 60 + part IN (SELECT series FROM chart_mark)
 #   UNION ALL SELECT 'a single run', 0, 'dot'
 
 #: include parts/run

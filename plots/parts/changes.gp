@@ -30,11 +30,16 @@
 #   SELECT server_id, at_us / 1e6 AS at_s FROM chart_change ORDER BY number
 
 #: layout
+# Each number stands over its line, but clear of the one before it, and leaves room for those after it.
+# The x axis is the one that clock_tics has marked.
+MARK_COLUMNS = 3
+mark_column(i) = (marks_free = MARK_COLUMNS + min(max(tic_column(change_at_s[i]) - 1.2 * !in_text, marks_free), \
+                                                  page_columns - MARK_COLUMNS * (change_count - i + 1)), marks_free - MARK_COLUMNS)
 change_mark(i) = (in_text \
     ? sprintf("do for [tenth = 1:9] { set label ':' at first %.15e, graph tenth / 10.0 }; ", change_at_s[i]) \
-    : sprintf("set arrow from first %.15e, graph 0 rto graph 0, 1 nohead front linewidth 1.5 dashtype (3, 9) linecolor rgb INK; ", \
+    : sprintf("set arrow from first %.15e, graph 0 rto graph 0, 0.9 nohead front linewidth 1.5 dashtype (3, 9) linecolor rgb INK; ", \
               change_at_s[i])) \
-    .sprintf("set label '[%d]' at first %.15e, graph 1 offset 0.3, -0.3 front textcolor rgb INK; ", i, change_at_s[i])
+    .sprintf("set label '[%d]' at screen at_column(%f), graph 1 offset 0, -0.3 front textcolor rgb INK; ", i, 1.0 * mark_column(i))
 later_change_marks(server, i) = i > change_count ? "" \
     : (change_server_id[i] == server ? change_mark(i) : "").later_change_marks(server, i + 1)
-change_marks(server) = later_change_marks(server, 1)
+change_marks(server) = (marks_free = left, later_change_marks(server, 1))

@@ -2,17 +2,17 @@
 #: needs scope_inferred_budget
 
 #: include parts/log
+#: include parts/vacuum-series
 
 # Wording a caveat is dear, so `kind` packs what it depends on, and one report speaks for its kind.
 #: sql
 #   CREATE TEMP TABLE chart_vacuum AS
-#   SELECT id, logged_us / 1e6 AS logged_s, iif(disproved, NULL, cost_ratio) AS value,
-#          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
+#   SELECT id, logged_us / 1e6 AS logged_s, iif(disproved, NULL, cost_ratio) AS value, series,
 #          iif(balanced, 0, relation_id) << 40 | period_id << 16 | doubts << 6
 #              | coalesce(no_ratio, iif(duration_ms IS NULL, 7, 0)) << 2 | coalesce(share < 0.99,
 #                  2) AS kind
 #   FROM (SELECT *, server_id IN (SELECT server_id FROM scope_inferred_budget) AND balanced AND budget_assumed AS disproved
-#         FROM scope_reports) WHERE is_vacuum;
+#         FROM chart_logged);
 #
 #   CREATE TEMP VIEW chart_wording AS
 #   SELECT id, iif(cost_ratio NOT NULL AND server_id IN (SELECT server_id FROM scope_inferred_budget) AND balanced AND budget_assumed,

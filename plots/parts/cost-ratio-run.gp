@@ -47,9 +47,10 @@
 #   FROM chart_group LEFT JOIN chart_caveat USING (caveat);
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, mean AS high FROM chart_group
+#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, mean AS high, 'mean: ' || readable(mean, 'ratio') AS tip FROM chart_group
 #   UNION ALL
-#   SELECT g.id, 'dot', series, NULL, value FROM chart_group g JOIN chart_trial USING (case_id, series);
+#   SELECT g.id, 'dot', series, NULL, value, printf('repetition %d: %s', rep, readable(value, 'ratio'))
+#   FROM chart_group g JOIN chart_trial USING (case_id, series);
 
 #: title
 #   SELECT 'Does VACUUM keep to its cost budget?',

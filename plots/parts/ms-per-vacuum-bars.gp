@@ -7,9 +7,9 @@
 #   FROM chart_group;
 #
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, mean AS high FROM chart_group
+#   SELECT id AS row_id, 'bar' AS shape, series, 0 AS low, mean AS high, 'mean: ' || readable(mean, 'ms') AS tip FROM chart_group
 #   UNION ALL
-#   SELECT g.id, 'dot', series, NULL, value
+#   SELECT g.id, 'dot', series, NULL, value, printf('repetition %d: %s', rep, readable(value, 'ms'))
 #   FROM chart_group g JOIN chart_value USING (case_id, place, series);
 
 #: title

@@ -1,13 +1,12 @@
 # ms-per-vacuum for logged vacuums.
 
 #: include parts/log
+#: include parts/vacuum-series
 
 #: sql
 #   CREATE TEMP TABLE chart_vacuum AS
-#   SELECT id, logged_us / 1e6 AS logged_s, duration_ms AS value,
-#          CASE WHEN workers_launched > 0 THEN 2 WHEN automatic THEN 1 ELSE 3 END AS series,
-#          nullif(duration_ms IS NULL, 0) AS kind
-#   FROM scope_reports WHERE is_vacuum;
+#   SELECT id, logged_us / 1e6 AS logged_s, duration_ms AS value, series, nullif(duration_ms IS NULL, 0) AS kind
+#   FROM chart_logged;
 #
 #   CREATE TEMP VIEW chart_wording AS
 #   SELECT id, 'too short for the log to time, so the figures above lean high' AS remark FROM report;

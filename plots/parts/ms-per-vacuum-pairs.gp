@@ -33,17 +33,27 @@
 #   FROM chart_panel p JOIN chart_value USING (case_id, place) JOIN chart_column USING (series)
 #   WINDOW repetition AS (PARTITION BY p.id, rep ORDER BY x)
 
+#: tips
+#   SELECT p.id, x, value, NULL, NULL, v.variant, nullif(p.section, ''), printf('%s, repetition %d: %s', p.name, rep, readable(value, 'ms'))
+#   FROM chart_panel p JOIN chart_value v USING (case_id, place) JOIN chart_column USING (series) ORDER BY p.id, x, rep
+
+#: arrays legend
+#   SELECT elide(variant, 40) AS label, series AS colour, 'dot' AS mark FROM chart_column ORDER BY x
+
 #: values
 #   SELECT count(DISTINCT place) AS metric_count FROM chart_panel
 
 #: layout
 across = in_text || narrow || variant_count > 3 ? 1 : metric_count == 1 ? min(panel_count, 3) : metric_count
-panel_lines = 16
+panel_lines = narrow ? 13 : 16
 plot_lines = panel_lines * ceil(1.0 * panel_count / across)
 
 #: draw
 panel_columns = (page_columns - 2.0 * edge) / across
-name_columns = max(4, int((panel_columns - 11) / variant_count / text_scale))
+name_columns = (panel_columns - 12) / variant_count - 0.5
+# The legend names the variants too, so in a picture the names and the means stand under the dots only if all fit.
+shows_names = in_text || (sum [v = 1:variant_count] (columns_of(variant_name[v]) > name_columns)) == 0
+shows_means = in_text || (sum [v = 1:mean_count] (columns_of(mean_text[v]) > name_columns)) == 0
 set xrange [0.5:variant_count + 0.5]
 unset xtics
 if (!in_text) { set grid ytics linestyle 100 }
@@ -56,10 +66,10 @@ do for [p = 1:panel_count] {
     eval side_margins(left + 9, left + panel_columns - 3)
     eval end_margins(top + 2, top + panel_lines - 4)
     heading = (panel_section[p] eq "" ? "" : panel_section[p].": ").panel_name[p]
-    if (strlen(heading) * 1.1 < panel_columns || in_text) {
+    if (columns_of(heading) < bold_room(panel_columns - 1) || in_text) {
         set label heading at screen at_column(left), at_line(top + 1) font bold(12) textcolor rgb INK
     } else {
-        set label fit(panel_section[p], panel_columns / 1.1) \
+        set label fit(panel_section[p], panel_columns - 1) \
             at screen at_column(left), at_line(top + 0.3) \
             textcolor rgb MUTED
         set label panel_name[p] at screen at_column(left), at_line(top + 1.2) font bold(12) \
@@ -73,10 +83,11 @@ do for [p = 1:panel_count] {
     do for [i = 1:mean_count] {
         if (mean_panel[i] != p) { continue }
         x = mean_x[i]
-        set label fit(variant_name[x], name_columns) at first x, screen at_line(top + panel_lines - 3) \
-            center textcolor rgb INK
-        set label mean_text[i] at first x, screen at_line(top + panel_lines - 2) center \
-            textcolor rgb MUTED
+        if (shows_names) {
+            set label fit(variant_name[x], max(4, name_columns + 0.5)) at first x, screen at_line(top + panel_lines - 3) \
+                center textcolor rgb INK
+        }
+        if (shows_means) { set label mean_text[i] at first x, screen at_line(top + panel_lines - 2) center textcolor rgb MUTED }
         if (in_text) {
             set label dashes(7) at x, mean_value[i] center
         } else {
@@ -89,7 +100,7 @@ do for [p = 1:panel_count] {
     } else {
         plot $runs using 2:(in_panel($1, $3)):5:6 with vectors nohead linecolor rgb 0xb0b0b0, \
              $runs using 2:(in_panel($1, $3)):(dot($4)):(faded($4, 0.85)) with points \
-                 pointtype variable pointsize 0.85 linecolor rgb variable
+                 pointtype variable pointsize 0.85 linecolor rgb variable, @TIPS
     }
     unset label
     unset arrow

@@ -37,11 +37,11 @@
 #: draw
 unset datafile
 set border 1 back
-left = edge + (in_text ? 8 : narrow ? 9 : 11)
-right = page_columns - edge - (narrow ? 4 : 5)
+left = edge + 8
+right = page_columns - edge - (in_text ? 5 : 2)
 slack = last_s > first_s ? (last_s - first_s) * 0.02 : 30
 eval side_margins(left, right)
 set xrange [first_s - slack:last_s + slack]
-eval clock_tics(first_s - slack, last_s + slack, right - left)
+eval clock_tics(first_s - slack, last_s + slack)
 if (!in_text) { set grid ytics linestyle 100 }
 time_label = clock_label(first_s, last_s)

@@ -5,7 +5,17 @@
 # A chart may set plot_lines, its height, and give `arrays legend` with the columns label,
 # colour (a series number) and mark ('box', 'dot', 'ring' or 'line'). The values reference and
 # reference_label add a dashed line to the legend.
+#
+# On the page, marks have tips. The SQL of `#: tips` gives a row for each: its panel, x and y, the x and y of the
+# opposite corner or NULL, and its lines of text. A plot command that has @TIPS places those of panel p.
 
+#: values
+#   SELECT :on_page NOT NULL AS on_page
+
+#: data tips
+#   SELECT 1 WHERE 0
+
+#: include parts/text
 #: include parts/axes
 #: layout
 in_text = (output eq "text")
@@ -24,7 +34,9 @@ INK = 0x222222
 MUTED = 0x595959
 GRID = 0xe3e3e3
 cycle(series) = (int(series) - 1) % 6 + 1
-colour(series) = series < 1 ? 0xd0d0d0 : COLOURS[cycle(series)]
+# The parts of a variant's bar are series from 61 on, in colours that no variant has.
+array PART_COLOURS[6] = [0x3b2a78, 0x9a7fd1, 0x8c6d31, 0xd9bf77, 0x5f6b73, 0xb9c2c9]
+colour(series) = series < 1 ? 0xd0d0d0 : series > 60 ? PART_COLOURS[cycle(series)] : COLOURS[cycle(series)]
 # A quarter of white, for areas: lines and dots stay visible on it.
 tint(series) = series < 1 ? colour(0) : colour(series) + (((0xffffff - colour(series)) >> 2) & 0x3f3f3f)
 faded(series, opacity) = colour(series) + int(255 * (1 - opacity)) * 0x1000000
@@ -34,21 +46,23 @@ box_glyph(series) = series < 1 ? "." : "#=%+@~"[cycle(series):cycle(series)]
 dot_glyph(series) = series < 1 ? "*" : "*x+#%@"[cycle(series):cycle(series)]
 font(size) = sprintf("sans-serif,%g", size)
 bold(size) = sprintf(output eq "svg" ? "sans-serif bold,%g" : "sans-serif:Bold,%g", size)
-last_part(text, count) = text[strlen(text) - count + 1:]
-fit(text, columns) = strlen(text) <= columns ? text \
-    : text[1:int(columns) / 3]."~".last_part(text, int(columns) - int(columns) / 3 - 1)
+
+p = 1
+tip_x(x) = x
+tip_y(y) = y
+# Other panels' tips go far off the axis, and not to NaN: gnuplot 5.4 can crash on labels that are all NaN.
+TIPS = '$tips using (tip_x($3)):($2 == p ? tip_y($4) : 1e30):(sprintf("%d", int($1))) with labels font "tip,1"'
 
 LINE_PX = 20.0
 CHARACTER_PX = 7.5
-page_columns = in_text ? text_columns : narrow ? 48 : 128
-edge = in_text || narrow ? 0 : 3
-text_scale = in_text ? 1 : 0.94
+page_columns = narrow ? 48 : in_text || on_page ? text_columns : 128
+edge = in_text || on_page ? 0 : 3
 
 #: draw
 # The reference line, if there is one, ends the legend.
 has_reference = (reference == reference)
 entries = legend_count + has_reference
-entry_label(i) = i <= legend_count ? legend_label[i] : reference_label
+entry_label(i) = fit(i <= legend_count ? legend_label[i] : reference_label, page_columns - edge - 3)
 entry_colour(i) = i <= legend_count ? legend_colour[i] : 0
 entry_mark(i) = i <= legend_count ? legend_mark[i] : reference_mark
 
@@ -58,8 +72,8 @@ array legend_line[entries + 1]
 flow_column = edge
 legend_lines = entries > 0
 do for [i = 1:entries] {
-    entry_columns = strlen(entry_label(i)) * text_scale + 6
-    if (flow_column > edge && flow_column + entry_columns > page_columns) {
+    entry_columns = columns_of(entry_label(i)) + (in_text ? 6 : 5)
+    if (flow_column > edge && flow_column + entry_columns - 2 * !in_text > page_columns) {
         flow_column = edge
         legend_lines = legend_lines + 1
     }
@@ -72,7 +86,7 @@ do for [i = 1:entries] {
 heading_lines = in_text ? 0 : title_count == 0 ? 0.5 : 1.7 + 0.9 * title_count
 footnote_lines = in_text ? 0 : title_count + note_count == 0 ? 0 : 0.9 + 0.78 * note_count
 plot_top = heading_lines + legend_lines + (in_text ? entries > 0 : 0.5)
-page_lines = plot_top + plot_lines + footnote_lines
+page_lines = plot_top + plot_lines + footnote_lines + 0.4 * narrow
 if (in_text) { page_lines = ceil(page_lines) }
 
 # Screen coordinates of a column, of a line of the page, and of a line of the chart's own area.
@@ -122,7 +136,7 @@ if (!in_text) {
 
 do for [i = 1:entries] {
     x = legend_column[i]
-    y = at_page_line(heading_lines + legend_line[i] + (in_text ? 0 : 0.3))
+    y = at_page_line(heading_lines + legend_line[i] + (in_text ? 0 : 0.2))
     series = entry_colour(i)
     mark = entry_mark(i)
     if (in_text) {
@@ -151,14 +165,20 @@ set xlabel textcolor rgb INK
 set ylabel textcolor rgb INK
 set style fill solid noborder
 set datafile missing NaN
-eval end_margins(in_text ? 1 : 0.5, plot_lines - 3)
-eval side_margins(edge + 9, page_columns - edge - 3)
+left = edge + (in_text ? 9 : 10)
+right = page_columns - edge - 3
+eval end_margins(1, plot_lines - 3)
+eval side_margins(left, right)
 
-# A command that puts the text of a variable beside the y axis; a terminal has it above.
-side_label(variable) = "set label ".variable.(in_text \
-    ? " at screen at_column(0), graph 1 offset 0, 1" \
-    : " at screen at_column(edge + 1), graph 0.5 center rotate by 90 textcolor rgb INK")
+# A command that puts the text of a variable above the y axis, where no tic can run into it.
+side_label(variable) = sprintf("set label fit(%s, page_columns - edge) at screen at_column(edge), graph 1 offset 0, 1 textcolor rgb INK", variable)
 
 # The same under the x axis, at a line of the chart's area, between the columns `left` and `right`.
-foot_label(variable, line) = sprintf("set label %s at screen at_column(%f), at_line(%f) center font font(%d) textcolor rgb INK", \
-    variable, narrow ? page_columns / 2 : (left + right) / 2, line, narrow ? 11 : 12)
+foot_label(variable, line) = sprintf( \
+    "set label two_lines(%s, page_columns) at screen at_column(%f), at_line(%f) center textcolor rgb INK", variable, \
+    narrow ? page_columns / 2 : (left + right) / 2, line - 0.15 * narrow)
+
+# A panel's heading, at a line of the chart's area.
+panel_label(variable, line) = sprintf( \
+    "set label fit(%s, bold_room(page_columns - edge - 1)) at screen at_column(edge), at_line(%f) font bold(12) textcolor rgb INK", \
+    variable, line + (in_text ? 0 : 0.2))

@@ -1,7 +1,10 @@
 # Draws a panel for each server of parts/timeline. The chart provides:
 #
 # chart_slice(panel, from_s, to_s, first, second, third, peak, ceiling): three amounts to stack, the
-# peak behind them, and a limit to draw as a line. Values: axis_label.
+# peak behind them, and a limit to draw as a line. chart_words(first, second, third, peak, ceiling, by_cost): one row
+# that names those for the tips, and says whether a table's part is its cost or its workers' time. Values: axis_label.
+
+#: needs scope_tables
 
 #: data slices
 #   SELECT panel, from_s, to_s, first, first + second, first + second + third, coalesce(peak, 0)
@@ -28,6 +31,29 @@
 #   SELECT printf('Columns are cut at the top; the highest reaches %s.', readable(max(highest)))
 #   FROM chart_height WHERE highest > height * 1.1 HAVING count(*) > 0
 
+# A tip names the table that did most in its column. That takes a look at each run, and so in a large log only the
+# highest columns get one: as many as 40,000 runs allow.
+#: tips
+#   WITH reach AS MATERIALIZED (
+#       SELECT panel, server_id, server, longest_us, 40000.0 * (last_s - first_s) / reports / (slice_s + longest_us / 1e6) AS columns
+#       FROM chart_panel JOIN (SELECT server_id, sum(reports) AS reports, CAST(1000 * coalesce(max(longest_ms), 0) AS INTEGER) AS longest_us
+#                              FROM scope_tables GROUP BY server_id) USING (server_id)),
+#   slice AS (SELECT *, first + second + third AS amount, from_s * 1000000 AS from_us, to_s * 1000000 AS to_us,
+#                    row_number() OVER (PARTITION BY panel ORDER BY first + second + third DESC) AS place FROM chart_slice)
+#   SELECT panel, from_s, 0, to_s, max(amount, coalesce(s.peak, 0)),
+#          utc(from_us) || ' UTC, for ' || readable(to_s - from_s, 's') || iif((SELECT count(*) FROM chart_panel) > 1, ' on ' || server, ''),
+#          w.first || ': ' || readable(s.first), w.second || ': ' || readable(nullif(s.second, 0)),
+#          w.third || ': ' || readable(nullif(s.third, 0)), w.peak || ': ' || readable(s.peak), w.ceiling || ': ' || readable(s.ceiling),
+#          iif(place > max(columns, 1), NULL,
+#              (SELECT 'most by ' || (SELECT name FROM relation WHERE id = relation_id)
+#               FROM (SELECT relation_id, total(iif(by_cost, cost / (ms + 0.001), automatic)
+#                                               * (1 + min(logged_us, to_us) - max(logged_us - 1000 * ms, from_us))) AS part
+#                     FROM (SELECT relation_id, logged_us, cost, automatic, coalesce(duration_ms, 0) AS ms FROM report_decoded d
+#                           WHERE d.server_id = r.server_id AND logged_us >= from_us AND logged_us < to_us + longest_us)
+#                     WHERE logged_us - 1000 * ms < to_us GROUP BY relation_id)
+#               WHERE part > 0 ORDER BY part DESC LIMIT 1))
+#   FROM slice s JOIN reach r USING (panel), chart_words w WHERE amount > 0 ORDER BY panel, from_s
+
 #: sql
 #   CREATE TEMP VIEW chart_span AS
 #   SELECT server_id, NULL AS relation_id, first_s, last_s FROM chart_panel WHERE panel <= 4
@@ -42,12 +68,12 @@
 #   FROM chart_panel JOIN chart_height USING (panel) ORDER BY panel
 
 #: layout
-panel_lines = in_text ? 17 : panel_count > 1 || narrow ? 13 : 20
+panel_lines = in_text ? 17 : panel_count > 1 || narrow ? 14 : 18
 plot_lines = panel_lines * panel_count
 
 #: draw
-left = edge + (in_text ? 7 : narrow ? 8 : 10)
-right = page_columns - edge - (narrow ? 4 : 5)
+left = edge + (in_text ? 7 : 8)
+right = page_columns - edge - (in_text ? 5 : 2)
 eval side_margins(left, right)
 if (!in_text) { set grid ytics linestyle 100 }
 in_panel(id, y) = id == p && y > 0 ? y : NaN
@@ -62,23 +88,23 @@ text_stack(level, first, second, third) = level < first ? box_glyph(1) : level <
 
 # A border hides the seams between columns.
 set style fill solid border
+tip_y(y) = min(y, height)
 set multiplot
 do for [p = 1:panel_count] {
     top = (p - 1) * panel_lines
     first = panel_first_s[p]
     last = panel_last_s[p]
     height = panel_height[p]
-    eval end_margins(top + (in_text ? 2 : panel_count > 1 ? 1.5 : 0.5), top + panel_lines - 3)
+    eval end_margins(top + (in_text ? 2 : panel_count > 1 ? 2.7 : 1), top + panel_lines - 3)
     set xrange [first:last]
     set yrange [0:height]
-    eval clock_tics(first, last, right - left)
+    eval clock_tics(first, last)
     eval value_tics("y", "count", 0, height, whole_axis ? min(height, 8) : 7, 0)
+    eval change_marks(panel_server_id[p])
     eval side_label("axis_label")
-    set label fit(panel_name[p], page_columns - 4) at screen at_column(edge), at_line(top + (in_text ? 0 : 0.6)) \
-        font bold(12) textcolor rgb INK
+    eval panel_label("panel_name[p]", top + 0.6 * !in_text)
     time_label = clock_label(first, last)."; a column is ".panel_slice[p]
     eval foot_label("time_label", top + panel_lines - 1)
-    eval change_marks(panel_server_id[p])
     do for [i = 1:ceiling_count] {
         limit = ceiling_value[i]
         if (ceiling_panel[i] != p || limit != limit) { continue }
@@ -99,7 +125,7 @@ do for [p = 1:panel_count] {
     } else {
         plot for [layer = 4:1:-1] $slices \
             using 2:(in_panel($1, shows(layer) ? summit(layer) : 0)):2:3:(0):(summit(layer)) \
-            with boxxyerror linewidth 0.4 linecolor rgb tint(layer % 4)
+            with boxxyerror linewidth 0.4 linecolor rgb tint(layer % 4), @TIPS
     }
     unset label
     unset arrow

@@ -1,7 +1,7 @@
 # Sums up the vacuums that parts/vacuums will draw. The chart provides:
 #
-# chart_vacuum(id, logged_s, value, series, kind): a table. Series 1 is autovacuum, 2 parallel and
-# 3 manual. Reports of one kind have the same remark, and those of kind NULL have none.
+# chart_vacuum(id, logged_s, value, series, kind): a table. The series are those of parts/vacuum-series.
+# Reports of one kind have the same remark, and those of kind NULL have none.
 # chart_wording(id, remark): a doubt about the report's value, or the reason that it is NULL.
 # chart_figure(name, unit): one row, which names the value.
 

@@ -12,7 +12,7 @@
 #   SELECT id, nullif(coalesce(substr(ended, 1, 10) || ' (' || substr(ended, 21) || ')', '')
 #                     || iif(name_servers, ' ' || server, ''), '') AS section,
 #          coalesce(substr(ended, 12, 9), '') || elide(relation, 36) AS label,
-#          NULL AS sublabel,
+#          (SELECT s.name FROM chart_series s WHERE s.series = chart_named.series AND is_variant) AS sublabel,
 #          readable(value, unit)
 #              || iif(workers_launched > 0, printf(', %d worker%s', workers_launched,
 #                                                  iif(workers_launched = 1, '', 's')), '')
@@ -23,11 +23,11 @@
 #
 #   CREATE TEMP TABLE chart_mark AS
 #   SELECT id AS row_id, iif(log_axis, 'dot', 'bar') AS shape, series,
-#          iif(log_axis, NULL, 0) AS low, value AS high
-#   FROM chart_named, chart_layout
+#          iif(log_axis, NULL, 0) AS low, value AS high, name || ': ' || readable(value, unit) AS tip
+#   FROM chart_named, chart_layout, chart_figure
 #   UNION ALL
-#   SELECT id, 'dot', 0, NULL, share FROM chart_named, chart_figure WHERE unit = 'ratio'
-#          AND share < 0.99;
+#   SELECT id, 'dot', 0, NULL, share, 'its share of the budget: ' || readable(share, unit)
+#   FROM chart_named, chart_figure WHERE unit = 'ratio' AND share < 0.99;
 
 #: arrays legend
 #   SELECT name AS label, series AS colour, iif(log_axis, 'dot', 'box') AS mark

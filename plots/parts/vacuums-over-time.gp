@@ -11,7 +11,7 @@
 #        (SELECT *, dated = drawn AND last_s > first_s AS timed FROM chart_total);
 #
 #   CREATE TEMP VIEW chart_point AS
-#   SELECT iif(timed, logged_s, chart_vacuum.rowid) AS x, value, series, kind, chart_frame.*
+#   SELECT iif(timed, logged_s, chart_vacuum.rowid) AS x, id, value, series, kind, chart_frame.*
 #   FROM chart_frame CROSS JOIN chart_vacuum WHERE value NOT NULL;
 #
 #   CREATE TEMP TABLE chart_slice AS
@@ -25,7 +25,7 @@
 #       FROM chart_point WHERE dense GROUP BY slice, series);
 #
 #   CREATE TEMP TABLE chart_dot AS
-#   SELECT x, value, series, coalesce(kind IN (SELECT kind FROM chart_remark), 0) AS doubtful
+#   SELECT x, value, series, coalesce(kind IN (SELECT kind FROM chart_remark), 0) AS doubtful, id
 #   FROM chart_point WHERE NOT dense;
 
 #: sql
@@ -39,10 +39,26 @@
 #   SELECT timed, slices, bins, first_x, last_x, low, high FROM chart_frame
 
 #: data dots
-#   SELECT * FROM chart_dot
+#   SELECT x, value, series, doubtful FROM chart_dot
 
 #: data spread
 #   SELECT * FROM chart_slice
+
+# Of dots that lie on one another, the highest has the tip. A column names its highest vacuum.
+#: tips
+#   WITH mark AS (
+#       SELECT x, max(value) AS value, NULL AS least, NULL AS middle, id, series, count(*) - 1 AS others FROM chart_dot, chart_frame
+#       GROUP BY CAST(100 * (x - first_x) / (last_x - first_x) AS INTEGER),
+#                CAST(40 * iif(log_axis, ln(value / low) / ln(high / low), value / high) AS INTEGER)
+#       UNION ALL
+#       SELECT s.x, most, least, middle, id, s.series, 0 FROM chart_point p CROSS JOIN chart_slice s ON (s.series, most) = (p.series, value)
+#       WHERE dense AND abs(s.x - p.x) <= 0.501 * (last_x - first_x) / slices GROUP BY s.rowid)
+#   SELECT 1, x, value, x, least, iif(least IS NULL, '', 'the highest: ') || relation || iif(name_servers, ' on ' || server, ''),
+#          (SELECT s.name FROM chart_series s WHERE s.series = mark.series) || coalesce(', ' || utc(logged_us) || ' UTC', ''),
+#          name || ': ' || readable(value, unit),
+#          'the median here: ' || readable(middle, unit) || '; the lowest: ' || readable(least, unit),
+#          counted(nullif(others, 0), 'other vacuum') || ' at this spot'
+#   FROM mark CROSS JOIN report_details USING (id), chart_figure, chart_source ORDER BY x
 
 # An even sample gives the same shape.
 #: data histogram
@@ -68,20 +84,19 @@
 plot_lines = in_text ? 18 : narrow ? 15 : 22
 
 #: draw
-left = edge + (in_text ? 8 : narrow ? 9 : 11)
-right = page_columns - edge - (in_text ? 5 : narrow ? 4 : 14)
+left = edge + (in_text ? 8 : 9)
+right = page_columns - edge - (in_text ? 5 : narrow ? 2 : 14)
 slack = (last_x - first_x) * 0.015
 set xrange [first_x - slack:last_x + slack]
 set yrange [low:high]
 if (log_axis) { set logscale y }
 eval value_tics("y", axis_unit, low, high, in_text ? 7 : 8, log_axis)
-if (timed) { eval clock_tics(first_x, last_x, right - left) }
+if (timed) { eval clock_tics(first_x - slack, last_x + slack) }
 if (!timed) { eval value_tics("x", "count", 1, last_x, (right - left) / 9, 0) }
 time_label = timed ? clock_label(first_x, last_x) : "vacuums, in the order of the log"
 eval foot_label("time_label", plot_lines - 1)
 eval change_marks(0)
 eval side_margins(left, right)
-if (narrow && axis_unit eq "ratio") { axis_label = "multiple of the budget" }
 eval side_label("axis_label")
 if (has_reference && in_text) { set label dashes(right - left) at graph 0, first reference offset 1 }
 if (has_reference && !in_text) {
@@ -105,14 +120,14 @@ if (dense) {
          $spread using 2:5:($2 - half):($2 + half):4:6:(colour($1)) with boxxyerror \
              linecolor rgb variable fillstyle transparent solid 0.4 noborder, \
          $spread using ($2 - half):5:(2 * half):(0):(colour($1)) with vectors nohead \
-             linecolor rgb variable linewidth 2.5
+             linecolor rgb variable linewidth 2.5, @TIPS
 } else {
     size = dots_count > 1500 ? 0.4 : dots_count > 300 ? 0.55 : 0.8
     opacity = dots_count > 1500 ? 0.4 : 0.65
     plot $dots using 1:($4 > 0 ? NaN : $2):(dot($3)):(faded($3, opacity)) with points \
              pointtype variable pointsize size linecolor rgb variable, \
          $dots using 1:($4 > 0 ? $2 : NaN):(ring($3)):(colour($3)) with points \
-             pointtype variable pointsize size * 1.3 linecolor rgb variable
+             pointtype variable pointsize size * 1.3 linecolor rgb variable, @TIPS
 }
 if (narrow) {
     unset multiplot

@@ -7,9 +7,6 @@
 #          sum(vacuums) AS vacuums
 #   FROM chart_remark WHERE drawn GROUP BY remark;
 #
-#   CREATE TEMP VIEW chart_series(series, name) AS
-#   VALUES (1, 'autovacuum'), (2, 'with parallel workers'), (3, 'manual');
-#
 #   CREATE TEMP VIEW chart_layout AS
 #   SELECT drawn <= 20 AS few, drawn > 4000 AS dense,
 #          lowest > 0 AND highest > 30 * iif(unit = 'ms', lowest, max(median, 1)) AS log_axis

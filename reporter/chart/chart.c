@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "chart/chart_script.h"
 #include "output/gnuplot.h"
+#include "output/prose.h"
 
 #define FOLDER "plots"
 #define EXTENSION ".gp"
@@ -130,7 +131,11 @@ static void append_lines(Buffer *commands, const char *name, const StringList *p
                          size_t columns)
 {
     Buffer wrapped = {0};
-    append_paragraphs(&wrapped, paragraphs, columns);
+    StringList plain = {0};
+    for (size_t i = 0; i < paragraphs->count; i++)
+        string_list_adopt(&plain, prose_quote_commands(paragraphs->items[i]));
+    append_paragraphs(&wrapped, &plain, columns);
+    string_list_free(&plain);
     RowSet *lines = row_set_new((const char *[]){"text"}, 1);
     for (Slice rest = buffer_slice(&wrapped), line; slice_split(&rest, '\n', &line);) {
         char *text = xstrndup(line.data, line.length);
@@ -190,9 +195,10 @@ static bool draw_script(const ChartScript *script, ChartRequest request, Buffer 
 }
 
 /* One gnuplot draws both pictures, since starting it takes longer than most charts do. */
-static bool draw_both_widths(const ChartScript *script, Figure *figure, Error *error)
+static bool draw_both_widths(const ChartScript *script, ChartRequest request, Figure *figure,
+                             Error *error)
 {
-    ChartRequest request = {.format = CHART_SVG};
+    request.format = CHART_SVG;
     Buffer commands = {0}, *wide = &figure->wide_svg;
     append_commands(&commands, script, request, false);
     buffer_append_string(&commands, "unset output\nreset session\n");
@@ -224,12 +230,13 @@ ChartOutcome chart_draw(Store *store, ChartRequest request, Buffer *drawing, Err
 
 ChartOutcome chart_draw_figure(Store *store, ChartRequest request, Figure *figure, Error *error)
 {
-    ChartScript script = {.params = request.params};
+    ChartScript script = {.params = request.params, .wants_tips = true};
     ChartOutcome outcome = build_script(store, request.name, &script, error);
     figure->titles = script.titles;
     figure->notes = script.notes;
-    script.titles = script.notes = (StringList){0};
-    if (outcome == CHART_DRAWN && !draw_both_widths(&script, figure, error)) {
+    figure->tips = script.tips;
+    script.titles = script.notes = script.tips = (StringList){0};
+    if (outcome == CHART_DRAWN && !draw_both_widths(&script, request, figure, error)) {
         error_context(error, "%s", request.name);
         outcome = CHART_FAILED;
     }

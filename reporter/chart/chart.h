@@ -18,7 +18,7 @@ typedef enum ChartFormat {
 typedef struct ChartRequest {
     const char *name; /* a built-in chart, or the path of a user's .gp file */
     ChartFormat format;
-    size_t text_columns; /* the width of CHART_TEXT */
+    size_t text_columns; /* the width of CHART_TEXT, or of a figure's wide picture */
     /*
      * May be NULL. :server_id and :relation_id pick a chart's table, whose vacuums :report_ids may
      * list in JSON; :split_us marks a time, and :on_page asks for fewer points, and for no note

@@ -2,6 +2,8 @@
 
 #include "advise/findings.h"
 #include "base/embedded.h"
+#include "base/row_set.h"
+#include "base/text.h"
 #include "chart/conclusions.h"
 #include "output/gnuplot.h"
 
@@ -94,6 +96,42 @@ static bool add_notes(DirectiveReader *reader, const char *argument, Rows *rows)
     return true;
 }
 
+/* The columns of `#: tips`, which plots/parts/theme.gp describes. */
+enum {
+    TIP_PANEL,
+    TIP_X,
+    TIP_Y,
+    TIP_OTHER_X,
+    TIP_OTHER_Y,
+    TIP_FIRST_LINE,
+};
+
+/* gnuplot gets a row of numbers for each corner, and none of the text. */
+static bool add_tips(DirectiveReader *reader, const char *argument, Rows *rows)
+{
+    (void)argument;
+    StringList *tips = &reader->script->tips;
+    RowSet *corners = row_set_new((const char *[]){"number", "panel", "x", "y"}, 4);
+    while (rows_next(rows)) {
+        const Value *tip = rows->values;
+        for (size_t x = TIP_X; x <= TIP_OTHER_X; x += 2)
+            if (value_is_number(tip[x]) && value_is_number(tip[x + 1]))
+                row_set_add(corners, (Value[]){value_integer((int64_t)tips->count), tip[TIP_PANEL],
+                                               tip[x], tip[x + 1]});
+        Buffer lines = {0};
+        for (size_t i = TIP_FIRST_LINE; i < rows->column_count; i++)
+            if (tip[i].text && *tip[i].text) {
+                text_append_printable(&lines, slice_of(tip[i].text));
+                buffer_append_char(&lines, '\t');
+            }
+        string_list_add(tips, lines.length > 0 ? lines.data : "unknown");
+        buffer_free(&lines);
+    }
+    gnuplot_append_data(&reader->script->data, "tips", &corners->rows);
+    rows_close(&corners->rows, NULL);
+    return true;
+}
+
 static bool stop_if_empty(DirectiveReader *reader, const char *argument, Rows *rows)
 {
     (void)argument;
@@ -139,7 +177,7 @@ static const Directive DIRECTIVES[] = {
     {"note", add_notes, true},        {"values", add_values, true},
     {"arrays", add_arrays, true},     {"data", add_data, true},
     {"include", include_file, false}, {"layout", begin_layout, false},
-    {"draw", begin_draw, false},
+    {"draw", begin_draw, false},      {"tips", add_tips, true},
 };
 
 static const Directive *find_directive(const char *name, Error *error)
@@ -163,6 +201,8 @@ static bool run_directive(DirectiveReader *reader, const ScriptPart *part)
                    "Put it on the next lines, each after `#` and two spaces or more.");
         return false;
     }
+    if (directive->action == add_tips && !reader->script->wants_tips)
+        return true;
     if (part->sql[0] == '\0')
         return directive->action(reader, part->argument, NULL);
     if (!directive->action)
@@ -201,4 +241,5 @@ void chart_script_free(ChartScript *script)
     buffer_free(&script->draw);
     string_list_free(&script->titles);
     string_list_free(&script->notes);
+    string_list_free(&script->tips);
 }

@@ -6,11 +6,13 @@
 
 typedef struct ChartScript {
     const Param *params; /* for its SQL; may be NULL */
-    Buffer data;         /* variables, arrays and datablocks */
-    Buffer layout;       /* commands that come before the page is sized */
-    Buffer draw;         /* and those after */
-    StringList titles;   /* the heading, then the lines under it */
-    StringList notes;    /* footnotes */
+    bool wants_tips;
+    Buffer data;       /* variables, arrays and datablocks */
+    Buffer layout;     /* commands that come before the page is sized */
+    Buffer draw;       /* and those after */
+    StringList titles; /* the heading, then the lines under it */
+    StringList notes;  /* footnotes */
+    StringList tips;   /* as in output/figure.h */
 } ChartScript;
 
 /*

@@ -112,9 +112,10 @@ void document_code(Document *document, const char *lines)
     Buffer escaped = {0};
     Slice line;
     for (Slice rest = slice_of(lines); slice_split(&rest, '\n', &line);) {
-        buffer_append_string(&escaped, html ? "" : "    ");
+        bool is_comment = html && slice_starts_with(slice_trim(line), SLICE("--"));
+        buffer_append_string(&escaped, !html ? "    " : is_comment ? "<i>" : "");
         table_escape(&escaped, line, html ? TABLE_HTML : TABLE_TEXT);
-        buffer_append_char(&escaped, '\n');
+        buffer_append_string(&escaped, is_comment ? "</i>\n" : "\n");
     }
     fprintf(document->out, "%s%s", buffer_string(&escaped), html ? "</pre>\n" : "");
     buffer_free(&escaped);

@@ -5,6 +5,7 @@
 #include <openssl/sha.h>
 
 #include "base/embedded.h"
+#include "output/prose.h"
 #include "output/table.h"
 
 #define STYLE "schemas/output/page.css"
@@ -45,33 +46,10 @@ void html_write_text(FILE *out, const char *text)
     table_write_sentence(out, slice_of(text), TABLE_HTML);
 }
 
-/* These two match little on purpose: a user's name may hold a backtick or "; --" too. */
-static size_t command_length(const char *at)
-{
-    static const char *const starts[] = {"`avreport ", "`advise", "`bench", "`check", "`compare",
-                                         "`ingest",    "`report", "`tune",  "`watch"};
-    const char *end = strchr(at + 1, '`');
-    for (size_t i = 0; end && i < COUNT_OF(starts); i++)
-        if (strncmp(at, starts[i], strlen(starts[i])) == 0)
-            return (size_t)(end - at) + 1;
-    return 0;
-}
-
-static size_t aside_length(const char *at)
-{
-    static const char *const starts[] = {"; --limit ", "; --table ",  "; --server ", "; --split ",
-                                         "; --exact ", "; --metric ", "; --max-io "};
-    size_t length = strspn(at, "; -0abcdefghijklmnopqrstuvwxyz");
-    for (size_t i = 0; at[length] == '.' && i < COUNT_OF(starts); i++)
-        if (strncmp(at, starts[i], strlen(starts[i])) == 0)
-            return length;
-    return 0;
-}
-
 void html_write_prose(FILE *out, const char *text)
 {
-    for (const char *at = text; (at = strpbrk(at, "`;"));) {
-        size_t command = *at == '`' ? command_length(at) : 0, length = command + aside_length(at);
+    for (const char *at = text; (at = strpbrk(at, "`; "));) {
+        size_t command = prose_command_length(at), length = command + prose_aside_length(at);
         if (length == 0) {
             at++;
             continue;

@@ -9,6 +9,12 @@
 #include "report/report.h"
 #include "script/sections.h"
 
+/* In columns of 7.5 pixels, so that a window of 1366 shows a chart at its own size. */
+enum {
+    DASHBOARD_CHART_COLUMNS = 101,
+    CHART_COLUMNS = 126,
+};
+
 static size_t limit_or(const Page *page, size_t usual)
 {
     Value given = page->request->limit;
@@ -93,12 +99,13 @@ bool page_write_chart(Page *page, const char *name, const Rows *subject)
     Figure figure = {0};
     Error error = {0};
     subject = subject ? subject : &(Rows){0};
-    ChartRequest request = {.name = name,
-                            .params = PARAMS({"server_id", rows_get(subject, "server_id")},
-                                             {"relation_id", rows_get(subject, "relation_id")},
-                                             {"report_ids", rows_get(subject, "report_ids")},
-                                             {"split_us", page->request->split_us},
-                                             {"on_page", value_integer(1)})};
+    ChartRequest request = {
+        .name = name,
+        .text_columns = page->in_dashboard ? DASHBOARD_CHART_COLUMNS : CHART_COLUMNS,
+        .params = PARAMS({"server_id", rows_get(subject, "server_id")},
+                         {"relation_id", rows_get(subject, "relation_id")},
+                         {"report_ids", rows_get(subject, "report_ids")},
+                         {"split_us", page->request->split_us}, {"on_page", value_integer(1)})};
     ChartOutcome outcome = chart_draw_figure(page->store, request, &figure, &error);
     if (outcome == CHART_DRAWN)
         document_figure(&page->document, name, &figure);

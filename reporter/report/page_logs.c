@@ -10,6 +10,18 @@ enum {
     NEWEST_REPORTS = 20000,
 };
 
+/* A plan for other writes or another version is not one to apply. */
+static void write_plan_sql(Document *document, const TunePlan *plan)
+{
+    if (plan->outcome != OUTCOME_PLANNED || plan->is_what_if || !plan->up_sql || !plan->down_sql)
+        return;
+    document_heading(document, "To apply it, with psql -f");
+    document_code(document, plan->up_sql);
+    fputs("<details><summary>To take it back</summary>\n", document->out);
+    document_code(document, plan->down_sql);
+    fputs("</details>\n", document->out);
+}
+
 static bool write_plans(Page *page, Error *error)
 {
     PageQueries queries;
@@ -25,6 +37,7 @@ static bool write_plans(Page *page, Error *error)
             page->document.limit = 0;
             tune_plan_write(&plan, NULL, &page->document);
             page_write_chart(page, "tune", row);
+            write_plan_sql(&page->document, &plan);
         }
         tune_plan_free(&plan);
     }
@@ -93,8 +106,9 @@ static bool narrow_to_newest(Page *page, Error *error)
 static bool write_each_run(Page *page, Error *error)
 {
     Value has_indexes;
-    return page_part(page, "Slowest runs") && page_write_file(page, REPORT("slowest"), 25, error) &&
-           page_part(page, "Run by run") && narrow_to_newest(page, error) &&
+    return page_part(page, "The slowest runs") &&
+           page_write_file(page, REPORT("slowest"), 25, error) && page_part(page, "Run by run") &&
+           narrow_to_newest(page, error) &&
            page_write_charts(page, CHARTS("time-split", "cost-ratio", "ms-per-vacuum")) &&
            store_query_number(page->store, "SELECT 1 FROM scope_reports WHERE index_count > 0",
                               NULL, &has_indexes, error) &&

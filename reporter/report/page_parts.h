@@ -24,6 +24,7 @@ typedef struct Page {
     Buffer menu, body; /* the parts that have ended */
     Script summary;
     Pairs links;
+    bool in_dashboard;   /* where a chart shares the width */
     char *leading_chart; /* is on the first screen, and so not drawn again */
     Error *chart_error;
 } Page;

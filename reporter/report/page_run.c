@@ -164,8 +164,10 @@ static const char *const *write_overview(Page *page, const Rows *opening,
     if (comparison->conclusions.count == 0 && !page_write_summary(page, SUMMARY_OF_RUN, error))
         return NULL;
     fputs("</div>\n", page->document.out);
+    page->in_dashboard = true;
     while (*chart && !page_write_chart(page, *chart++, NULL))
         continue;
+    page->in_dashboard = false;
     fputs("</div>\n", page->document.out);
     return chart;
 }
@@ -192,8 +194,8 @@ bool page_write_run(Page *page, const Rows *opening, Error *error)
           page_write_file(page, REPORT("profile"), USUAL_ROWS, error) &&
           page_write_charts(page, CHARTS("profile")))) &&
         page_part(page, "Builds and circumstances") && write_circumstances(page, error) &&
-        (!page_has(opening, "reports") ||
-         (page_part(page, "Slowest runs") && page_write_file(page, REPORT("slowest"), 25, error)));
+        (!page_has(opening, "reports") || (page_part(page, "The slowest runs") &&
+                                           page_write_file(page, REPORT("slowest"), 25, error)));
     comparison_free(&comparison);
     return ok;
 }

@@ -62,8 +62,10 @@ static void write_dashboard(Page *page, const PageQueries *queries, const Rows *
     fputs("<div class=\"dashboard\">\n", page->document.out);
     write_duties(page, duties);
     write_first_step(page, server);
+    page->in_dashboard = true;
     if (place <= CHARTED_SERVERS)
         write_worst_chart(page, charts);
+    page->in_dashboard = false;
     fputs("</div>\n", page->document.out);
     rows_close(duties, NULL);
     rows_close(charts, NULL);

@@ -1,9 +1,10 @@
-// Adds sorting, filters and copy buttons to a page that is complete without them. It only moves
-// elements and sets their text, so no name in the page can become markup.
+// Adds sorting, filters, copy buttons and the charts' tips to a page that is complete without them.
+// It only moves elements and sets their text, so no name in the page can become markup.
 
 const FOLDED_ROWS = 12;
 const MOST_UNFOLDED_ROWS = 25;
 const FEWEST_FILTERED_ROWS = 13;
+const TIP_REACH_PX = 40;
 const SEVERITIES = ['critical', 'warning', 'unknown', 'info', 'ok'];
 
 /** @type {((printing: boolean) => void)[]} */
@@ -183,12 +184,129 @@ function addCopyButton(code) {
   code.after(tools);
 }
 
+/** @typedef {{lines: string[], left: number, top: number, right: number, bottom: number}} Mark */
+
+/**
+ * reporter/output/figure.c writes the attributes. The places are in the picture's own pixels.
+ * @param {HTMLImageElement} image
+ * @param {HTMLElement} figure
+ * @returns {Mark[]} in the order of the tips
+ */
+function readMarks(image, figure) {
+  const tips = (figure.dataset.tips || '').split('\t\t');
+  /** @type {Mark[]} */
+  const marks = [];
+  for (const corner of (image.dataset.corners || '').trim().split(' ')) {
+    const [number = 0, x = 0, y = 0] = corner.split(',').map(Number);
+    const {left, top, right, bottom} = marks[number] || {left: x, top: y, right: x, bottom: y};
+    marks[number] = {
+      lines: (tips[number] || '').split('\t'),
+      left: Math.min(left, x), top: Math.min(top, y), right: Math.max(right, x), bottom: Math.max(bottom, y),
+    };
+  }
+  return marks.filter(Boolean);
+}
+
+/**
+ * A dot on a bar can be reached too, since a mark counts as a little farther the larger it is.
+ * @param {Mark[]} marks
+ * @param {number} x
+ * @param {number} y
+ * @returns {number} the nearest mark's index, or -1 if none is within reach
+ */
+function nearestMark(marks, x, y) {
+  const distances = marks.map(({left, top, right, bottom}) =>
+    Math.hypot(Math.max(left - x, x - right, 0), Math.max(top - y, y - bottom, 0)) +
+    Math.min(right - left, 2) + Math.min(bottom - top, 4) * 0.75);
+  const least = Math.min(...distances);
+  return least <= TIP_REACH_PX ? distances.indexOf(least) : -1;
+}
+
+const spot = Object.assign(document.createElement('div'), {className: 'spot'});
+const tip = Object.assign(document.createElement('div'), {className: 'tip'});
+tip.setAttribute('role', 'status');
+
+function hideTip() {
+  spot.remove();
+  tip.remove();
+}
+
+/**
+ * Frames the mark, and puts its tip above it, or below where the window ends.
+ * @param {HTMLImageElement} image
+ * @param {HTMLElement} figure
+ * @param {Mark} mark
+ * @param {string} hint
+ */
+function showTip(image, figure, mark, hint) {
+  const scale = image.clientWidth / image.naturalWidth, margin = 6;
+  const left = image.offsetLeft + mark.left * scale - margin, top = image.offsetTop + mark.top * scale - margin;
+  const width = (mark.right - mark.left) * scale + 2 * margin, height = (mark.bottom - mark.top) * scale + 2 * margin;
+  Object.assign(spot.style, {left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px`});
+  const [heading, ...lines] = mark.lines;
+  if (tip.parentElement !== figure) figure.append(spot, tip);
+  tip.replaceChildren(Object.assign(document.createElement('b'), {textContent: heading}), lines.join('\n'),
+    Object.assign(document.createElement('small'), {textContent: hint}));
+  const above = top - tip.offsetHeight - margin;
+  const fitsAbove = figure.getBoundingClientRect().top + above > 50;
+  tip.style.top = `${fitsAbove ? above : top + height + margin}px`;
+  tip.style.left = `${Math.max(0, Math.min(left + (width - tip.offsetWidth) / 2, figure.clientWidth - tip.offsetWidth))}px`;
+}
+
+/**
+ * A chart is one stop for the Tab key, within which the arrow keys go from mark to mark.
+ * @param {HTMLImageElement} image
+ */
+function addTips(image) {
+  const figure = image.parentElement;
+  if (!figure || !image.dataset.corners) return;
+  /** @type {Mark[]} */
+  let marks = [];
+  let current = 0;
+  const load = () => {
+    if (marks.length === 0) marks = readMarks(image, figure);
+    return marks;
+  };
+  const step = (/** @type {number} */ to) => {
+    current = Math.max(0, Math.min(to, load().length - 1));
+    const mark = marks[current];
+    if (mark) showTip(image, figure, mark, `${current + 1} of ${marks.length}; the arrow keys go on`);
+  };
+  const point = (/** @type {PointerEvent} */ {offsetX, offsetY}) => {
+    const scale = image.naturalWidth / image.clientWidth;
+    const nearest = nearestMark(load(), offsetX * scale, offsetY * scale);
+    const mark = marks[nearest];
+    if (mark) showTip(image, figure, mark, '');
+    else hideTip();
+    current = mark ? nearest : current;
+  };
+  image.tabIndex = 0;
+  image.addEventListener('pointermove', point);
+  image.addEventListener('pointerdown', point);
+  image.addEventListener('mouseleave', hideTip);
+  image.addEventListener('blur', hideTip);
+  image.addEventListener('focus', () => {
+    if (image.matches(':focus-visible')) step(current);
+  });
+  image.addEventListener('keydown', event => {
+    const tenth = Math.ceil(load().length / 10);
+    const move = new Map([['ArrowRight', 1], ['ArrowDown', 1], ['ArrowLeft', -1], ['ArrowUp', -1],
+      ['PageDown', tenth], ['PageUp', -tenth], ['End', Infinity], ['Home', -Infinity]]).get(event.key);
+    if (event.key === 'Escape') hideTip();
+    if (!move || event.altKey) return;
+    event.preventDefault();
+    step(current + move);
+    spot.scrollIntoView({block: 'nearest'});
+  });
+}
+
 /** @param {ParentNode} root */
 function enhance(root) {
   let lastHeading = '';
-  for (const element of root.querySelectorAll('h2, h3, table, pre')) {
+  for (const element of root.querySelectorAll('h2, h3, table, pre, img')) {
     if (element instanceof HTMLTableElement) enhanceTable(element, lastHeading);
     else if (element instanceof HTMLPreElement) addCopyButton(element);
+    else if (element instanceof HTMLImageElement) addTips(element);
     else lastHeading = element.textContent || '';
   }
 }

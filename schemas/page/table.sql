@@ -1,5 +1,5 @@
 -- All tables' panels, in the order of `place`. links.sql has made the scope_page_ tables.
--- @needs scope_findings scope_health scope_sampled_tables scope_table_settings scope_tables scope_totals
+-- @needs scope_findings scope_health scope_sample_slices scope_sampled_tables scope_table_settings scope_tables scope_totals
 
 -- The tables share :listed_runs.
 CREATE TEMP TABLE scope_page_room AS
@@ -76,6 +76,29 @@ SELECT place, utc(logged_us) AS ended, iif(automatic, '', 'manual ') || operatio
        duration_ms, dead_removed AS removed, tuples_dead AS dead_kept, tuples_remain AS remain, pages_remain AS pages,
        index_scans, cost
 FROM scope_page_runs CROSS JOIN report_times USING (id) WHERE number <= (SELECT runs FROM scope_page_room) ORDER BY place, number;
+
+-- Of a table that the log does not have, and that changed: its state at evenly spread samples, the newest first.
+-- @table History by the samples
+WITH unlogged AS MATERIALIZED (SELECT * FROM scope_page_tables WHERE sampled AND vacuums IS NULL),
+room AS (SELECT max(2, min(10, :listed_runs / max(count(*), 1))) AS steps FROM unlogged),
+moment AS MATERIALIZED (
+    SELECT server_id, max(last_id) AS last_id
+    FROM (SELECT *, percent_rank() OVER (PARTITION BY server_id ORDER BY number) AS part FROM scope_sample_slices), room
+    GROUP BY server_id, ceil(part * (steps - 1))),
+state AS (
+    SELECT place, r.*, min(last_id) AS shown_id, vacuum_count + autovacuum_count AS vacuums
+    FROM unlogged t JOIN moment USING (server_id)
+    CROSS JOIN relation_sample r
+        ON (r.server_id, r.relation_id) = (t.server_id, t.relation_id)
+       AND sample_id = (SELECT max(sample_id) FROM relation_sample
+                        WHERE (server_id, relation_id) = (t.server_id, t.relation_id) AND sample_id <= last_id)
+    WHERE NOT dropped GROUP BY place, sample_id)
+SELECT place, (SELECT utc(sampled_us) FROM server_sample WHERE id = shown_id) AS sampled, n_live_tup AS live, n_dead_tup AS dead,
+       relpages AS pages, vacuums_since AS vacuums_between, utc(last_vacuum_us) AS last_vacuum
+FROM (SELECT *, count(*) OVER (PARTITION BY place) AS states,
+             iif(unbroken_since_id = lag(unbroken_since_id) OVER in_time, vacuums - lag(vacuums) OVER in_time, NULL) AS vacuums_since
+      FROM state WINDOW in_time AS (PARTITION BY place ORDER BY sample_id))
+WHERE states > 1 ORDER BY place, sample_id DESC;
 
 -- @table The latest messages
 SELECT place, utc(logged_us) AS logged, kind, value AS message

@@ -7,6 +7,8 @@ SELECT column1 AS term, column2 AS meaning FROM (VALUES
     ('cost', 'Work in cost units, as PostgreSQL counts it: by default 1 for a page found in its cache, 2 for one read (10 before version 14), and 20 for one dirtied.'),
     ('budget', 'The cost units that vacuum may spend in a second: the cost limit divided by the cost delay. Autovacuum''s workers share one.'),
     ('throttle', 'A vacuum that has spent its cost limit sleeps for the cost delay, which keeps it to the budget.'),
+    ('cost ratio', 'What a vacuum spent in a second, divided by the budget. At 1x the budget holds it back, and above that it overspends.'),
+    ('share ratio', 'The same against its share of the budget, where several workers ran at once.'),
     ('limited by', 'What limited a vacuum''s speed: the throttle, the storage or the CPU.'),
     ('outside the balance', 'A table with cost settings of its own does not share the workers'' budget, and spends its own on top.'),
     ('busy workers', 'How many of autovacuum''s processes were running, on average.'),

@@ -30,7 +30,8 @@ SELECT server, relation AS "table", datetime(logged_us / 1000000, 'unixepoch') A
 FROM scope_slowest ORDER BY duration_ms DESC, id;
 
 -- @table The slowest runs
-SELECT server, "table", ended, run, duration_ms, sleep_pct, io_pct, cpu_pct, cost_ratio, share_ratio, brake AS limited_by
+SELECT server, (SELECT variant FROM server s JOIN trial t ON t.id = s.trial_id WHERE s.name = server) AS variant,
+       "table", ended, run, duration_ms, sleep_pct, io_pct, cpu_pct, cost_ratio, share_ratio, brake AS limited_by
 FROM scope_slow_row;
 
 -- @prose

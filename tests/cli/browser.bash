@@ -40,10 +40,15 @@ devtools() {
   browser /goog/cdp/execute "{\"cmd\": \"$1\", \"params\": $2}"
 }
 
+# resize WIDTH
+resize() {
+  devtools Emulation.setDeviceMetricsOverride \
+    "{\"width\": $1, \"height\": 768, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
+}
+
 # visit FILE WIDTH [light|dark]
 visit() {
-  devtools Emulation.setDeviceMetricsOverride \
-    "{\"width\": $2, \"height\": 800, \"deviceScaleFactor\": 1, \"mobile\": false}" >/dev/null
+  resize "$2"
   devtools Emulation.setEmulatedMedia \
     "{\"features\": [{\"name\": \"prefers-color-scheme\", \"value\": \"${3:-light}\"}]}" >/dev/null
   browser /url "{\"url\": \"file://$(realpath "$1")\"}" >/dev/null
@@ -69,6 +74,13 @@ click() {
 # press SELECTOR KEYS: the keys are a JSON string's contents, in which \uE007 is Enter.
 press() {
   act_on "$1" value "{\"text\": \"$2\"}"
+}
+
+# At 1366 by 768, a verdict and at least 300 pixels of a chart need no scrolling.
+opens_with_verdict_and_chart() {
+  visit "$1" 1366
+  between "$(in_page 'one(".verdict").getBoundingClientRect().bottom')" 50 768
+  between "$(in_page 'one("#overview figure .wide").getBoundingClientRect().top')" 50 468
 }
 
 # These two print what has happened since they were last called.

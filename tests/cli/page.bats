@@ -56,13 +56,6 @@ costs() {
   in_page "[...one('$COSTS').querySelectorAll('td:nth-child($1)')].map(cell => cell.textContent).join(' ')"
 }
 
-# At 1366 by 768, a verdict and at least 300 pixels of a chart need no scrolling.
-opens_with_verdict_and_chart() {
-  visit "$1" 1366
-  between "$(in_page 'one(".verdict").getBoundingClientRect().bottom')" 50 768
-  between "$(in_page 'one("#overview figure .wide").getBoundingClientRect().top')" 50 468
-}
-
 @test "the first screen has the server, the period, the verdict, the duties, a chart and the first step" {
   for look in '390 dark' '1366 light'; do
     visit "$PAGE" "${look% *}" "${look#* }"

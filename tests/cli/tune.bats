@@ -105,6 +105,9 @@ plan() {
   contains "$output" '+ plan'
   contains "$output" 'not disk space'
   contains "$(avreport plot tune -o -)" 'as planned'
+  avreport report -o page.html
+  contains "$(sed -n '/To apply it/,/To take it back/p' page.html)" "SET ($FACTOR = $(changed $FACTOR tail))"
+  contains "$(sed -n '/To take it back/,/<\/section>/p' page.html)" "SET ($FACTOR"
 
   plan --keep $FACTOR --keep autovacuum_analyze_scale_factor
   equals "$(figure dead_bytes outcome)" 'little to gain'
