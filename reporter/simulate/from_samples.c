@@ -98,8 +98,8 @@ static Readings choose_readings(const Simulator *simulator, SampleTimes samples,
     for (size_t i = 0; i < firsts.count; i++) {
         const Reading *first = &firsts.items[i];
         LIST_ADD(readings) = *first;
-        for (size_t step = forecast->tables[i].simulated.only_load ? steps : 1; step <= steps;
-             step++) {
+        size_t first_step = forecast->tables[i].simulated.only_load && steps > 0 ? steps : 1;
+        for (size_t step = first_step; step <= steps; step++) {
             const SampleTime *sample = &samples.items[(step * last + steps - 1) / steps];
             if (sample > first->sample)
                 LIST_ADD(readings) = (Reading){first->table, .sample = sample};

@@ -70,3 +70,11 @@ forecast() {
   between "$(due --write-rate 4)" 25000 25001
   contains "$(said advise --set a:autovacuum_freeze_max_age=400000000 "${NOW[@]}")" "No table's next forced vacuum would move."
 }
+
+@test "a single sample of a table that is past its freeze age says that its vacuum is due" {
+  sampled 1 --set shop.public.a:autovacuum_freeze_max_age=100000
+  at_rest a 1000000 0
+  equals "$(forecast a '"\(.cause) \(.due_in_s)"')" 'age 0'
+  run -1 avreport tune "${NOW[@]}"
+  contains "$output" 'too little data'
+}
