@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <math.h>
 
 #include "advise/findings.h"
@@ -84,8 +85,9 @@ static bool deliver(const Args *args, const Buffer *text, Error *error)
         return false;
     if (path)
         return file_write(path, buffer_slice(text), error);
-    fputs(buffer_string(text), stdout);
-    return true;
+    if (fputs(buffer_string(text), stdout) >= 0 && fflush(stdout) == 0)
+        return true;
+    return FAIL(error, "could not write the output: %s", strerror(errno));
 }
 
 /* A monitoring system reads only the output, so that must say that there is no verdict. */
@@ -175,6 +177,9 @@ static ExitStatus run(const Args *args, Error *error)
     store_close(store);
     policy_free(&policy);
     buffer_free(&text);
+    /* A step may have got past an error, such as a locked file. main would take it for ours. */
+    if (ok)
+        *error = (Error){0};
     return ok ? statuses[status] : STATUS_UNKNOWN;
 }
 

@@ -103,6 +103,24 @@ sample() { avreport watch --db "$WATCHED" --once --duration 0; }
   kill -9 "$WATCH"
 }
 
+@test "check keeps its warning when it does without a locked file" {
+  sample
+  in_shell 'BEGIN EXCLUSIVE'
+  set_server autovacuum=off
+  run avreport check --db "$WATCHED" --duration 0 --results results.db
+  set_server autovacuum=DEFAULT
+  contains "$output" 'from new samples alone'
+  lacks "$output" UNKNOWN
+  equals "$status" 1
+}
+
+@test "a verdict that cannot be written is unknown" {
+  sample
+  # shellcheck disable=SC2016
+  run -3 sh -c '"$AVREPORT" check >/dev/full'
+  contains "$output" 'could not write the output'
+}
+
 @test "a writer that waits for a reader of the file at rest does not hold up check" {
   sample
   in_shell 'BEGIN; SELECT count(*) FROM table_samples'
