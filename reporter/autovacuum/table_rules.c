@@ -15,8 +15,6 @@ static double least_value(Guc option)
         return 1;
     case GUC_AUTOVACUUM_VACUUM_INSERT_THRESHOLD:
     case GUC_AUTOVACUUM_VACUUM_MAX_THRESHOLD:
-    case GUC_LOG_AUTOVACUUM_MIN_DURATION:
-    case GUC_LOG_AUTOANALYZE_MIN_DURATION:
         return -1;
     default:
         return 0;

@@ -24,6 +24,18 @@ static void an_inherited_value_is_assumed_if_either_setting_is(void **state)
     assert_true(budget_per_s(200, 2) == 100000 && isnan(budget_per_s(200, 0)));
 }
 
+static void a_table_cannot_switch_its_logging_off(void **state)
+{
+    (void)state;
+    const Guc logging = GUC_LOG_AUTOVACUUM_MIN_DURATION;
+    Settings server = settings_none(), options = settings_none();
+    server.of[logging].value = 250;
+    options.of[logging].value = -1;
+    assert_true(table_setting((SettingLayers){&server, .options = &options}, logging).value == 250);
+    server.of[logging].value = -1;
+    assert_true(table_setting((SettingLayers){.server = &server}, logging).value == -1);
+}
+
 static void a_raised_budget_is_five_to_ten_times_the_old_one_and_valid(void **state)
 {
     (void)state;
@@ -77,6 +89,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_inherited_value_is_assumed_if_either_setting_is),
+        cmocka_unit_test(a_table_cannot_switch_its_logging_off),
         cmocka_unit_test(a_raised_budget_is_five_to_ten_times_the_old_one_and_valid),
         cmocka_unit_test(memory_is_sized_by_the_version),
         cmocka_unit_test(triggers_follow_the_version),
