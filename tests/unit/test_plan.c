@@ -140,6 +140,10 @@ static void a_long_naptime_lengthens_the_window_unless_it_was_given(void **state
              (const char *[]){"workload", "small-churn", "duration", "5", "reps", "2", NULL}));
     assert_trials(&planned, (const char *[]){"duration", NULL}, "5 5");
     forget(&planned);
+    assert_true(plan(&planned, sleepy,
+                     (const char *[]){"workload", "small-churn", "case", "duration=5", NULL}));
+    assert_int_equal(planned.plan.notes.count, 0);
+    forget(&planned);
 }
 
 static void bad_values_are_wrong_usage(void **state)

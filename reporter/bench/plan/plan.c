@@ -114,6 +114,11 @@ static void add_note(Plan *plan, char *note)
         string_list_adopt(&plan->notes, note);
 }
 
+static double window_s(const Experiment *experiment)
+{
+    return param_set_number(&experiment->param_sets.items[0], "duration", INFINITY);
+}
+
 /*
  * Lengthens the window to `least_s`, unless the user chose its length. To stay quick, a quick run
  * with one variant then does one repetition only.
@@ -121,26 +126,32 @@ static void add_note(Plan *plan, char *note)
 static bool lengthen_windows(const BenchRequest *request, double least_s, Experiment *experiment,
                              Plan *plan, Error *error)
 {
-    double usual_s = param_set_number(&experiment->param_sets.items[0], "duration", INFINITY);
+    double usual_s = window_s(experiment);
     if (usual_s >= least_s || pairs_get(&request->params, "duration"))
         return true;
+    char seconds[32];
+    snprintf(seconds, sizeof seconds, "%.0f", least_s);
+
+    Pairs given = {0};
+
+    pairs_merge(&given, &request->params);
+    pairs_set(&given, "duration", seconds);
+    params_free(&experiment->param_sets);
+
+    bool ok = cases_sweep(request, experiment->workload, section_of(request, experiment->workload),
+                          &given, &experiment->param_sets, error);
+
+    pairs_free(&given);
+    if (!ok || window_s(experiment) == usual_s) /* a --case has chosen it */
+        return ok;
     if (request->reps == 0 && request->variant_count == 1 && strcmp(request->preset, "quick") == 0)
         for (size_t i = 0; i < plan->experiment_count; i++)
             plan->experiments[i].reps = 1;
-    char seconds[32];
-    snprintf(seconds, sizeof seconds, "%.0f", least_s);
     add_note(plan,
              xasprintf("%s: the window lasts %s s instead of %.0f s, so that it is longer than "
                        "this server's autovacuum_naptime (--alter-system would shorten that)",
                        workload_name(experiment->workload), seconds, usual_s));
-    Pairs given = {0};
-    pairs_merge(&given, &request->params);
-    pairs_set(&given, "duration", seconds);
-    params_free(&experiment->param_sets);
-    bool ok = cases_sweep(request, experiment->workload, section_of(request, experiment->workload),
-                          &given, &experiment->param_sets, error);
-    pairs_free(&given);
-    return ok;
+    return true;
 }
 
 /* For a workload that suits no duet: fails if the user named it, and else leaves it out. */
