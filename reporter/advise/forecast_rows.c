@@ -53,15 +53,16 @@ static bool add_server(Store *store, const ServerState *server, Error *error)
     Simulator *simulator = simulator_new(store, server, NULL, 0);
     Simulation *simulation = simulate(simulator, NULL, 0);
     const ForcedVacuums *forced = simulation_of_forced_vacuums(simulation);
-    bool ok = simulator_check(simulator, error) &&
-              (!is_known(forced->sampled_us) ||
-               store_insert(store, "scope_id_pace",
-                            PARAMS(PARAM("server_id", server->id),
-                                   PARAM("sampled_us", forced->sampled_us),
-                                   PARAM("sampled_s", forced->sampled_s),
-                                   PARAM("xids_per_s", forced->ids_per_s[ID_TRANSACTION]),
-                                   PARAM("multixacts_per_s", forced->ids_per_s[ID_MULTIXACT])),
-                            error));
+    bool ok =
+        simulator_check(simulator, error) &&
+        (!is_known(forced->sampled_us) ||
+         store_insert(
+             store, "scope_id_pace",
+             PARAMS(PARAM("server_id", server->id), PARAM("sampled_us", forced->sampled_us),
+                    PARAM("sampled_s", forced->sampled_s), PARAM("has_pace", forced->has_pace),
+                    PARAM("xids_per_s", forced->ids_per_s[ID_TRANSACTION]),
+                    PARAM("multixacts_per_s", forced->ids_per_s[ID_MULTIXACT])),
+             error));
     FOR_EACH(vacuum, forced->tables)
         ok = ok && add_table(store, server, forced, vacuum, error);
     simulation_free(simulation);

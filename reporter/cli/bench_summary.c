@@ -61,27 +61,9 @@ static RowSet *run_summary_query(Store *store, const Driver *driver, const char 
 /* Leaves out empty columns, which hold metrics that this run did not measure. */
 static void print_table(RowSet *set)
 {
-    size_t width = set->rows.column_count, count = 0;
-    size_t *kept = xcalloc(width, sizeof *kept);
-    const char **names = xcalloc(width, sizeof *names);
-    Value *values = xcalloc(width, sizeof *values);
-    for (size_t column = 0; column < width; column++)
-        if (column == 0 || !row_set_column_is_empty(set, column)) {
-            names[count] = set->rows.names[column];
-            kept[count++] = column;
-        }
-    RowSet *shown = row_set_new(names, count);
-    for (size_t row = 0; row < set->count; row++) {
-        for (size_t i = 0; i < count; i++)
-            values[i] = row_set_row(set, row)[kept[i]];
-        row_set_add(shown, values);
-    }
+    row_set_drop_empty_columns(set);
     putchar('\n');
-    table_write(stdout, &shown->rows, style);
-    rows_close(&shown->rows, NULL);
-    free(kept);
-    free(names);
-    free(values);
+    table_write(stdout, &set->rows, style);
 }
 
 /* Their names need no quoting: workload.ini allows only letters, digits, _ and the dot. */

@@ -11,6 +11,7 @@
 #include "compare/result_line.h"
 #include "input/bytes/transcode.h"
 #include "model/metric.h"
+#include "store/expression.h"
 #include "store/runs.h"
 
 #define WORKLOAD "imported"
@@ -124,7 +125,7 @@ static bool take_rep(ResultsReader *reader, const Pairs *fields, Trial *trial, E
         role_of(reader->options, REP_KEY) == ROLE_REP ? pairs_get(fields, REP_KEY) : NULL;
     double rep = json_object_object_length(seen) + 1;
     if (given &&
-        !(result_number_parse(given, &rep) && rep == floor(rep) && rep >= 0 && rep <= LARGEST_REP))
+        !(expression_is_number(given, &rep) && rep == floor(rep) && rep >= 0 && rep <= LARGEST_REP))
         return FAIL(error, REP_KEY "=%s is not a whole number", given);
     trial->rep = (int)rep;
 
@@ -149,7 +150,7 @@ static bool read_metrics(const ResultsReader *reader, const Pairs *fields, Trial
         double value;
         if (role_of(reader->options, key) != ROLE_METRIC)
             continue;
-        if (!result_number_parse(text, &value))
+        if (!expression_is_number(text, &value))
             return FAIL(error, "%s=%s is not a number such as 1234.5, with no unit and no comma",
                         key, text);
         if (value < 0 && metric_is(key, METRIC_IMPORTED))

@@ -1,7 +1,6 @@
 #include "compare/result_line.h"
 
 #include <ctype.h>
-#include <math.h>
 
 #include "base/ascii.h"
 #include "base/buffer.h"
@@ -152,12 +151,4 @@ bool result_line_parse(Slice text, Pairs *fields, Error *error)
     bool ok = parse_line(buffer_slice(&plain), fields, error);
     buffer_free(&plain);
     return ok;
-}
-
-bool result_number_parse(const char *text, double *number)
-{
-    char *end;
-    *number = strtod(text, &end);
-    return end != text && *end == '\0' && text[strspn(text, "0123456789+-.eE")] == '\0' &&
-           isfinite(*number);
 }

@@ -17,6 +17,3 @@
  * could be read.
  */
 bool result_line_parse(Slice text, Pairs *fields, Error *error);
-
-/* Reads a plain decimal number, with or without an exponent, and nothing else. */
-bool result_number_parse(const char *text, double *number);

@@ -4,9 +4,8 @@
 
 #include "base/memory.h"
 
-#define SIGMAS 3                /* of a Poisson count: less is chance */
-#define WHOLE_DAY_S (23 * 3600) /* what happened once in this time is taken to be daily */
-#define SUDDEN 3                /* times the rates before and after */
+#define SIGMAS 3 /* of a Poisson count: less is chance */
+#define SUDDEN 3 /* times the rates before and after */
 #define LEAST_READINGS 5
 
 /* A sum of some kinds of writes. */

@@ -7,7 +7,6 @@
 #include "simulate/readings.h"
 
 #define LONGEST_PACE_US (7 * 86400e6)
-#define LEAST_PACE_S 29.0 /* half a minute, less the jitter of sampling */
 #define FURTHEST_S (10 * 365.25 * 86400)
 
 /* For a table that was never vacuumed or analyzed, and whose columns say nothing either. */
@@ -188,11 +187,15 @@ static AgingTable aging_of(const Forecaster *forecaster, const Reading *last, co
     return aging;
 }
 
+static bool has_pace(const Forecaster *forecaster)
+{
+    return forecaster->paces[ID_TRANSACTION].sampled_s >= LEAST_RATE_S;
+}
+
 static ForcedCause cause_of(const Forecaster *forecaster, const AgingTable *aging,
                             const AgingDue *due)
 {
-    bool has_pace = forecaster->paces[ID_TRANSACTION].sampled_s >= LEAST_PACE_S;
-    if (!has_pace && !(due->is_forced && due->in_s.likely == 0))
+    if (!has_pace(forecaster) && !(due->is_forced && due->in_s.likely == 0))
         return FORCED_UNKNOWN;
     if (isinf(due->in_s.likely))
         return aging->ids_per_s[ID_TRANSACTION].likely > 0 ? FORCED_NEVER : FORCED_UNKNOWN;
@@ -361,6 +364,7 @@ static ForcedVacuums forecast_forced(Simulator *simulator, const ChangedSettings
     }
     forced.sampled_us = last->sampled_us;
     forced.sampled_s = forecaster.paces[ID_TRANSACTION].sampled_s;
+    forced.has_pace = has_pace(&forecaster);
     forecaster.lasts = readings_of_all_tables(simulator, last);
     forecaster.frozen = read_before_frozen_ids(&forecaster);
     plan_all(&forecaster, &forced);

@@ -33,6 +33,7 @@ typedef struct ForcedVacuums {
     double sampled_us;          /* the latest sample; NaN if there is none of a primary */
     double sampled_s;           /* the time that the pace is from */
     double ids_per_s[ID_KINDS]; /* over all of that */
+    bool has_pace;              /* that time is long enough to give dates */
 } ForcedVacuums;
 
 /* For all tables, whichever the simulator was made for. The simulation owns them. */

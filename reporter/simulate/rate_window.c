@@ -2,9 +2,10 @@
 
 #include "autovacuum/wraparound.h"
 #include "simulate/changes.h"
+#include "simulate/write_history.h"
 
 #define LONGEST_US 86400e6
-#define LEAST_US 29e6   /* half a minute, less the jitter of sampling */
+#define LEAST_US (1e6 * LEAST_RATE_S)
 #define STALE_US 3600e6 /* of log after the last sample */
 
 const Column sample_time_columns[] = {COLUMN(SampleTime, id),

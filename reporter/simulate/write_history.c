@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "simulate/find_bursts.h"
 
-#define LEAST_SPAN_S 29.0 /* half a minute, less the jitter of sampling */
 /* Statistics lag by up to a second, which over a shorter time looks like uneven writing. */
 #define LEAST_STRETCH_S 25.0
 #define MOST_HELD_SHARE 0.1 /* of a reading's dead rows */
@@ -193,7 +192,7 @@ bool write_history_is_long_enough(const WriteHistory *history)
     for (size_t i = 1; i < history->count; i++)
         if (history->totals[i].at_s - history->totals[i - 1].at_s > 0.75 * span_s(history))
             return false;
-    return span_s(history) >= LEAST_SPAN_S;
+    return span_s(history) >= LEAST_RATE_S;
 }
 
 /* Each stretch's count is first moved towards the mean by `sigmas` of a Poisson count. */

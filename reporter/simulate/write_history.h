@@ -11,7 +11,9 @@ typedef struct CounterReading {
     double n_tup_ins, n_tup_upd, n_tup_hot_upd, n_tup_del;
 } CounterReading;
 
-#define LEAST_WRITES 20 /* rows, to give a rate */
+#define LEAST_WRITES 20         /* rows, to give a rate */
+#define LEAST_RATE_S 29.0       /* likewise: half a minute, less the jitter of sampling */
+#define WHOLE_DAY_S (23 * 3600) /* what happened once in this time is taken to be daily */
 
 /* Times the mean rate. */
 #define UNEVEN_LOW 0.4

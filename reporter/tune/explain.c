@@ -5,7 +5,6 @@
 #define NOTABLE_GAIN_PCT 15
 #define FAR_BEHIND 1.3
 #define MOSTLY_LOGGED 0.8
-#define WHOLE_DAY_S 82800
 
 typedef struct Explainer {
     Words *words;

@@ -3,6 +3,7 @@
  * the writes since the last vacuum have touched. This finds the simplest locality that explains
  * them.
  */
+#include "simulate/simulated_table.h"
 #include "twin/history.h"
 
 #define LEAST_WRITES 20  /* for an ANALYZE to tell anything */
@@ -27,12 +28,6 @@ typedef struct Search {
     double best_error, candidate_error;
 } Search;
 
-/* The pages that so many random picks among `pages` hit. */
-static double occupied(double pages, double picks)
-{
-    return pages > 0 ? -pages * expm1(-picks / pages) : 0;
-}
-
 static double touched_pages(Locality locality, const Point *point, double rows_per_page)
 {
     const Writes *writes = &point->writes;
@@ -41,10 +36,10 @@ static double touched_pages(Locality locality, const Point *point, double rows_p
     double scattered = locality.deletes_are_scattered ? writes->deleted : 0;
     double filled = writes->inserted + known_or(writes->moved, 0) + writes->deleted - scattered;
     double local = fmin(filled / rows_per_page +
-                            occupied(locality.hot_pages, picks * (1 - locality.uniform_share)),
+                            places_hit(locality.hot_pages, picks * (1 - locality.uniform_share)),
                         point->pages);
     return local + (1 - local / point->pages) *
-                       occupied(point->pages, picks * locality.uniform_share + scattered);
+                       places_hit(point->pages, picks * locality.uniform_share + scattered);
 }
 
 /* An ANALYZE soon after a vacuum says little, so each counts by its writes. */
@@ -141,7 +136,7 @@ static double share_by_moves(const TableHistory *history, double rows_per_page)
                            ? first->relpages
                            : fmax(first->relpages * rows_per_page - first->reltuples, 0);
     double full = fmax(first->relpages - with_room, 0) * exp(-earlier / first->relpages);
-    double expected = occupied(full, all.updated * full / first->relpages);
+    double expected = places_hit(full, all.updated * full / first->relpages);
     return known_if(expected >= LEAST_WRITES, all.moved / expected);
 }
 
@@ -154,7 +149,7 @@ static bool updates_neighbours(const TableHistory *history)
     const RelationSample *first = history->rows, *last = first + history->count - 1;
     Writes all = table_history_total(history);
     double cycles = 1 + fmax(last->autovacuum_count - first->autovacuum_count, 0);
-    double scattered = cycles * occupied(last->relpages, all.updated / cycles);
+    double scattered = cycles * places_hit(last->relpages, all.updated / cycles);
     return all.moved >= LEAST_WRITES && all.moved > NEARLY_ALL * all.updated &&
            scattered < CLEARLY_LESS * all.moved;
 }

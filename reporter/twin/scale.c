@@ -9,7 +9,6 @@
 #define USUAL_WAL_BYTES 0x1p30 /* max_wal_size by default */
 #define LEAST_BUFFERS 16384.0  /* with fewer than the default, a shrunken twin's cost doubled */
 #define LEAST_WORK_MEM_KB 1024.0
-#define MOST_COST_LIMIT 10000.0
 #define MOST_DELAY_MS 100.0
 #define CLUSTER_BYTES 150e6 /* an empty one, its template and its binary */
 #define ENTRIES_PER_S 3e5
@@ -58,7 +57,7 @@ static void scale_budget(const Twin *twin, SettingLayers layers, Settings *setti
     if (factor == 1 || !(delay > 0))
         return;
     double new_limit = factor > 1
-                           ? fmin(limit * factor, MOST_COST_LIMIT)
+                           ? fmin(limit * factor, COST_LIMIT_MAX)
                            : fmax(limit * factor * fmin(1 / factor, MOST_DELAY_MS / delay), 1);
     new_limit = round(new_limit);
     settings->of[GUC_AUTOVACUUM_VACUUM_COST_LIMIT].value = new_limit;

@@ -15,7 +15,7 @@ SELECT iif((SELECT count(*) FROM scope_id_pace) > 1, server || ': ', '')
 FROM (SELECT *, max(lasts_s) FROM scope_forecast_group GROUP BY server_id)
 UNION ALL
 SELECT iif((SELECT count(*) FROM scope_id_pace) > 1, server || ': ', '')
-       || CASE WHEN sampled_s < 29
+       || CASE WHEN NOT has_pace
                THEN 'There are no dates, because the pace of ids takes two samples half a minute apart. Give --db with --duration 120'
                     || ' for a first estimate, or run `avreport watch` for a week to see the busy and the quiet days.'
                WHEN max(cause IS NULL)
@@ -54,7 +54,7 @@ SELECT iif((SELECT count(*) FROM scope_id_pace) > 1, server || ': ', '')
        || iif(sampled_s < 6 * 86400 AND max(due_in_s) > 10 * sampled_s,
               format(' That is short for dates this far off: run `avreport watch` for %s to narrow them.',
                      iif(sampled_s < 86400 AND max(due_in_s) < 7 * 86400, 'a day', 'a week')), '')
-FROM scope_forecast WHERE sampled_s >= 29 GROUP BY server_id HAVING count(due_us) > 0
+FROM scope_forecast WHERE has_pace GROUP BY server_id HAVING count(due_us) > 0
 UNION ALL
 SELECT '"aggressive" is an ordinary vacuum that comes shortly before one would be forced, and reads as much.'
 FROM scope_forecast WHERE cause = 'aggressive' AND read_bytes NOT NULL GROUP BY 1

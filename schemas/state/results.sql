@@ -50,7 +50,7 @@ FROM scope_wastes;
 -- Each table's next vacuum for its age: a ForcedVacuum of reporter/simulate/forced.h, with times for its seconds.
 -- scope_forecast_groups has those that coincide, and counts tables that are out of view too.
 CREATE TEMP TABLE scope_id_pace (
-    server_id INTEGER PRIMARY KEY, sampled_us INTEGER, sampled_s REAL, xids_per_s REAL, multixacts_per_s REAL
+    server_id INTEGER PRIMARY KEY, sampled_us INTEGER, sampled_s REAL, xids_per_s REAL, multixacts_per_s REAL, has_pace INTEGER
 );
 CREATE TEMP TABLE scope_forced_vacuums (
     server_id INTEGER, relation_id INTEGER, owner_relation_id INTEGER, in_view INTEGER, cause TEXT, age INTEGER,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "autovacuum/cost.h"
 #include "base/suggest.h"
 #include "bench/platform.h"
 
@@ -88,7 +89,9 @@ void server_unknown_setting(const Server *server, const char *name, const String
 
 bool server_hides_buffers(int version)
 {
-    return version < 150007 || (version >= 160000 && version < 160003);
+    ServerVersion own = version_of_number(version);
+
+    return own.major < 15 || cost_worker_buffers(own) == WORKER_BUFFERS_LEFT_OUT;
 }
 
 void trial_server_close(TrialServer *trial_server)
