@@ -232,7 +232,7 @@ static void keep_out_of_queues(FindingList findings)
 Planner *planner_new(Store *store, const ServerState *server, FindingList findings)
 {
     Planner *planner = xcalloc(1, sizeof *planner);
-    /* With room for one, so that no tables are not taken for all of them. */
+    /* Never NULL, which the simulator would take for all tables. */
     const Table **tables = xcalloc(findings.count + 1, sizeof(Table *));
     size_t table_count = 0;
     FOR_EACH(finding, findings)

@@ -115,7 +115,10 @@ static bool open_results(const Args *args, Scope *scope, Store **store, bool *ca
                       : live_open(args, scope, store, error);
 }
 
-/* The rollback first, so that no plan is ever there without it. */
+/*
+ * The rollback first, so that no plan is ever there without it. The options are checked again in
+ * between, since only a file that exists shows that two names lead to it.
+ */
 static bool write_files(const Args *args, const TunePlan *plan, Error *error)
 {
     const char *up = output_path(args), *down = args_get(args, "rollback");

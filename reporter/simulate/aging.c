@@ -221,7 +221,10 @@ AgingWork aging_work(const AgingTable *table, const AgingDue *due)
     double uncached = fmax(heap.low - table->shared_buffers, 0);
     Estimate dirtied = dirtied_pages(table, due, heap, uncached);
 
-    /* With dead rows it reads each index, and returns to their pages. Without, only some kinds. */
+    /*
+     * With dead rows it reads every index, and returns to their heap pages. Without any, it reads
+     * only some kinds of index, which count towards the high end alone.
+     */
     double dead = due->counters.dead, index_pages = now->index_pages * growth;
     double revisited = fmin(places_hit(pages.likely, dead), heap.likely),
            index_dirtied = places_hit(index_pages, dead);

@@ -28,8 +28,8 @@ const char *forced_cause_name(ForcedCause cause)
 }
 
 /*
- * All rows older than a table's relfrozenxid are frozen. So where a sample is from before that id,
- * the writes since then bound the pages that are not. `sample` is NULL for the other tables.
+ * All rows older than a table's relfrozenxid are frozen. So if a sample is older than that id, only
+ * the pages written since that sample can be unfrozen. `sample` is NULL for the other tables.
  */
 static Readings read_before_frozen_ids(const Forecaster *forecaster)
 {
@@ -268,7 +268,7 @@ static int compare_ids(const void *left, const void *right)
                    ((const ForcedVacuum *)right)->table->id);
 }
 
-/* The last row of a table in such a database says nothing of the present. */
+/* Whether its database was read at the latest sample. If not, its last row is out of date. */
 static bool is_read(const ServerState *server, const Table *table)
 {
     FOR_EACH(database, server->samples->databases)

@@ -28,7 +28,8 @@ static double span_s(const ForecastTable *table)
 }
 
 /*
- * The pages that a vacuum visits at present. One vacuum alone does not show how far apart they are.
+ * The pages that a vacuum visits at present. With under two vacuums observed, the triggers give the
+ * time between them.
  */
 static double usual_vacuum_pages(const Forecast *forecast, const ForecastTable *table)
 {
@@ -100,9 +101,7 @@ void forecast_fit(Forecast *forecast)
     SimulatedServer server = forecast->server;
     server.tables = tables;
     server.table_count = forecast->count;
-    /*
-     * A replay that fits must not be cut short, as it would then miss the tables that begin late.
-     */
+    /* Allow enough runs to reach the end, or the replay would miss the tables that begin late. */
     for (size_t i = 0; i < forecast->count; i++)
         server.most_runs += 4 * forecast->tables[i].history.count;
     double sharing = 1;
@@ -237,7 +236,10 @@ Estimate forecast_predict(const Forecast *forecast, ForecastSettings settings,
         for (size_t i = 0; i < forecast->count; i++) {
             const TableOutcome *outcome = &outcomes[i];
             widen(&results[i].vacuums_per_s, which, outcome->vacuums_per_s, outcome->vacuums_per_s);
-            /* Fast writes can lower every peak by a naptime, but they do not last. */
+            /*
+             * Faster writes can lower a peak by catching an earlier naptime. That is luck, so that
+             * case does not lower the range.
+             */
             widen(&results[i].peak_dead_tuples, which,
                   which == FAST_WRITES ? NAN : outcome->usual_peak, outcome->highest_peak);
             if (which == CASES - 1) /* rows die at random, and not on a schedule */

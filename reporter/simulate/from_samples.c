@@ -12,7 +12,7 @@ enum {
     MOST_READINGS = 400,
 };
 
-/* The first since its counters were reset and its options changed. */
+/* The first sample since the table's counters were last reset and its options last changed. */
 static const SampleTime *first_sample(SampleTimes samples, const Reading *last)
 {
     double changed_us = options_changed_us(last->table);

@@ -94,7 +94,7 @@ static bool holds_back(const SampledHold *hold, const Reach *reach)
                                                            hold->inherited_in, reach->database);
 }
 
-/* One that fills most of the time, or that still goes on and is like none before. */
+/* The length of a hold that fills most of the time, or far outlasts all that ended; else 0. */
 static double lasting_s(const HeldTimes *holds)
 {
     double ended_s = 0;

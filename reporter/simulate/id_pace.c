@@ -86,7 +86,7 @@ Estimate id_pace_for(const IdPace *pace, double ids)
     const PaceWindow *window = pace->windows, *last = window + PACE_WINDOWS - 1;
     while (window < last && ids_of(window) < ids)
         window++;
-    /* Between two windows the time rises evenly, so that like ages give like times. */
+    /* Interpolate between two windows, so that tables of nearly one age get nearly one time. */
     double per_s = window->per_s;
     if (window > pace->windows && ids_of(window) >= ids)
         per_s = ids / (window[-1].length_s *

@@ -36,7 +36,7 @@ static void schedule_by_counters(Launcher *sim, size_t index)
     /* Without some chance, a table's cycle would lock on to one whole number of naptimes. */
     double chance_s = REPORTING_S + fmin(WAVERING * vacuum_s, sim->server->naptime_s / 2);
     chance_s *= next_random(sim) - next_random(sim);
-    /* A vacuum just before the burst that calls for it would need another after. */
+    /* With bursts, chance only delays: an early vacuum would miss its burst and need another. */
     if (table->bursts.count > 0)
         chance_s = fmin(fabs(chance_s), REPORTING_S);
     double from_s = state->counted_s + sim->contention.wait_s + chance_s;

@@ -178,7 +178,7 @@ void simulation_free(Simulation *simulation)
     free(simulation);
 }
 
-/* Further digits are noise, which would turn 60 into 60.0. An infinite peak is unknown. */
+/* Further digits are noise, and would have 60 printed as 60.0. Infinity becomes NaN. */
 static double six_digits(double number)
 {
     double scale = pow(10, 5 - floor(log10(number)));

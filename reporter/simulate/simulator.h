@@ -1,4 +1,4 @@
-/* For the files of simulate/ alone. */
+/* The simulator's insides, for the files of simulate/ and the models that are fitted to them. */
 #pragma once
 
 #include "base/buffer.h"

@@ -65,7 +65,10 @@ static double rows_since_vacuum(const WriteHistory *history, WriteKind kind, siz
     return now->rows[kind] - fmax(before->rows[kind] + per_s * (vacuumed_s - before->at_s), 0);
 }
 
-/* The level at which `kept` of `updates` remain. `unknown` if too few were pruned to tell. */
+/*
+ * The hot_level that leaves `kept` of so many HOT updates unpruned. `unknown` if too few were
+ * pruned to tell.
+ */
 static double level_that_keeps(double kept, double updates, double unknown)
 {
     if (kept <= 0)
@@ -80,7 +83,7 @@ static double level_that_keeps(double kept, double updates, double unknown)
     return low;
 }
 
-/* A hold leaves rows that are neither. 0 for a reading that one spoils. */
+/* The HOT updates since the last vacuum; 0 if a hold has kept enough rows to spoil the count. */
 static double telling_hot_updates(const WriteHistory *history, const CounterReading *readings,
                                   size_t index, const SimulatedTable *table)
 {
@@ -95,7 +98,7 @@ static double telling_hot_updates(const WriteHistory *history, const CounterRead
 
 /*
  * What n_dead_tup has beyond the rows that died since the last vacuum are HOT versions. Readings
- * long after a vacuum tell the most. Failing evidence, each page keeps one.
+ * long after a vacuum tell the most. Without evidence, each page is taken to keep one.
  */
 static void estimate_hot_level(WriteHistory *history, const CounterReading *readings,
                                SimulatedTable *table)

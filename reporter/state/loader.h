@@ -1,4 +1,4 @@
-/* For the files of state/ and simulate/, and for tests that build a state by hand. */
+/* Reads rows into structs: for state/, the models built on it, and tests that make a state. */
 #pragma once
 
 #include "base/columns.h"

@@ -28,7 +28,7 @@ static double logged_interval_s(const ModelTable *table, RunKind kind, const Cyc
     return logged->interval_s > 0 ? logged->interval_s : present->interval_s[kind];
 }
 
-/* Dead items show little of where HOT updates fall. */
+/* The best evidence of where writes fall. Dead items will not do if most updates are HOT. */
 static Sighting best_sighting(const ModelTable *table, const Cycle *present)
 {
     const Evidence *evidence = &table->evidence;
@@ -39,7 +39,7 @@ static Sighting best_sighting(const ModelTable *table, const Cycle *present)
         return (Sighting){footprint_dead_pages, logged->dead_pages, interval_s};
     if (isfinite(interval_s) && logged->scanned_pages > 0)
         return (Sighting){footprint_scanned_pages, logged->scanned_pages, interval_s};
-    /* An analyze on the heels of a vacuum has seen too few writes. */
+    /* An analyze right after a vacuum has seen too few writes. */
     double rows = evidence->unvisible_s * table->steady.rates.modified;
     return (Sighting){
         footprint_changed_pages,

@@ -63,7 +63,7 @@ static void tally_row(void *context, size_t index, double at_s, const RelationSa
     }
 }
 
-/* A hold that may yet pass only makes the figures rough. */
+/* Whether no setting decides what the table gets. A short hold only makes its figures rough. */
 static bool decides_nothing(const ForecastTable *table, const char *doubt)
 {
     static const Doubt doubts[] = {DOUBT_OFF, DOUBT_UNREAD, DOUBT_LOCKED, DOUBT_STARVED};

@@ -180,7 +180,7 @@ Cycle model_cycle(const Model *model, const ModelTable *table, const Regime *reg
     return cycle;
 }
 
-/* A table that would take very long to fill up is taken as it will be in the meantime. */
+/* For a table whose next vacuum is far off, it is the mean over the next FURTHEST_SPANS windows. */
 static double mean_dead_tuples(const Model *model, const ModelTable *table, const Cycle *cycle)
 {
     double furthest_s = FURTHEST_SPANS * model->span_s, interval_s = cycle->interval_s[RUN_VACUUM];
@@ -218,7 +218,7 @@ Usage model_usage(const Model *model, const ModelTable *table, Guess guess, cons
     return usage;
 }
 
-/* The simulator has pages of its own, so it is told what one of those costs. */
+/* The simulator counts pages by its own formula, so scale its cost per page to our total. */
 static SimulatedTable to_simulate(const Model *model, const ModelTable *table, const Regime *regime,
                                   const Cycle *cycle)
 {

@@ -1,6 +1,6 @@
 #include "tune/plan.h"
 
-/* A plan that was only looked at must not push out the one that was applied. */
+/* All but a server's last 50 plans. So many stay since --verify may need an early one. */
 #define FORMER_PLANS                                                                               \
     " IN (SELECT id FROM tuning_plan WHERE server_id = :server ORDER BY id DESC LIMIT -1 OFFSET "  \
     "50);"

@@ -7,8 +7,8 @@ const double scale_factors[] = {0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.03, 0.
                                 0.05,  0.07,  0.1,   0.15, 0.2,   0.3,  0.4,  0};
 
 /*
- * A generous limit is not spent for nothing: the present I/O again must buy this share of the
- * present dead bytes.
+ * Even under a generous limit, I/O has a price: doubling it must save this share of the present
+ * dead bytes.
  */
 #define PRICE_OF_IO 0.01
 
@@ -150,8 +150,8 @@ static double dead_trigger(const ModelTable *table, const TableRules *rules)
 }
 
 /*
- * Each query of a queue steps over its dead rows, whatever room they take. A log does not tell a
- * queue.
+ * A trigger may rise only while its dead rows stay harmless. A queue's queries step over every dead
+ * row, so it gets no more than the default. From a log alone, any table may be a queue.
  */
 static bool is_within_bounds(const Unit *unit, const TableRules *rules)
 {

@@ -3,7 +3,8 @@
 #include "autovacuum/memory.h"
 
 /*
- * The factor by which each must cut dead bytes. Older statistics and a higher peak cost something.
+ * A price is the factor by which a change must cut dead bytes to be made. It is higher for one that
+ * makes statistics older or the peak I/O higher.
  */
 #define PRICE_OF_HALVING 1.005 /* of the server's scale factor: less than an option's */
 #define PRICE_OF_SETTING 1.02
@@ -218,14 +219,14 @@ static double most_workers(const Tuner *tuner)
         present_workers(tuner));
 }
 
-/* More may take a restart, so they are added once, and with some to spare. */
+/* Adding workers may take a restart, so add enough at once. */
 static void set_workers(Tuner *tuner, double busy_workers)
 {
     double workers = present_workers(tuner);
     if (chance_to_wait(busy_workers, workers) > SELDOM_WAITS ||
         chance_to_wait(tuner->tuning->present.busy_workers, workers) > OFTEN_WAITS)
         workers = fmax(workers, USUAL_WORKERS);
-    /* Under a peak they would only split a budget that is spent. */
+    /* Where --max-peak keeps the budget low and it is spent, more workers would only split it. */
     bool is_spent = shared_cost_per_s(tuner->model, &tuner->tuning->planned) >
                     STRAINED_BUDGET * shared_budget(tuner);
     while (chance_to_wait(busy_workers, workers) > SELDOM_WAITS && workers < MOST_WORKERS &&
@@ -310,7 +311,10 @@ static void choose_settings(Tuner *tuner)
         set_budget(tuner, shared_budget(tuner));
 }
 
-/* The present I/O is as much in doubt as a plan's, so against that only more doubt counts. */
+/*
+ * The I/O to hold against the limit. Without --max-io the limit is the present I/O, which is an
+ * estimate too, so only the margin beyond the present one counts.
+ */
 static double limited_io(const Tuner *tuner, const Prediction *prediction)
 {
     const Prediction *present = &tuner->tuning->present;
@@ -322,8 +326,8 @@ static double limited_io(const Tuner *tuner, const Prediction *prediction)
 }
 
 /*
- * The simulation has the last word. A budget that is all spent would set the I/O, and not the
- * triggers.
+ * Lowers the search's target until the simulated plan keeps the limit. It must also leave some
+ * budget unspent, or the throttle would decide the I/O instead of the triggers.
  */
 static void fit_to_limit(Tuner *tuner)
 {
@@ -377,7 +381,7 @@ static Outcome attempt(Tuner *tuner, double most_factor)
     return tuning->limited_io > tuning->io_limit ? OUTCOME_IO_UNMET : OUTCOME_PLANNED;
 }
 
-/* Older statistics are a price, so it takes a far larger gain for them alone to make a plan. */
+/* Analyzing less often has a cost, so a plan that gains only by that must gain far more. */
 static bool is_worthwhile(const Tuner *tuner)
 {
     const Tuning *tuning = tuner->tuning;
@@ -417,7 +421,8 @@ static double io_to_keep_up(const Tuner *tuner)
 }
 
 /*
- * As observed, if that is less. A table counts as predicted unless the log has a whole cycle of it.
+ * The lower of the observed and the predicted I/O. A table without a whole logged cycle counts as
+ * predicted in both.
  */
 static double present_io(const Model *model, const Prediction *present)
 {

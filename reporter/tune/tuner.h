@@ -36,7 +36,7 @@ typedef struct Tuning {
     double analyze_factor; /* after that change; both are NaN without one */
     double least_peak;     /* with which vacuum keeps up */
     double present_passes, needed_memory_kb;
-    const Table *hungriest; /* the table that those two are of */
+    const Table *hungriest; /* the table that needs that memory */
 } Tuning;
 
 /* Whether a plan can have a change of it. SETTING_COUNT is none. */

@@ -34,7 +34,10 @@ static Applied applied_of(const ServerState *server, const TunePlan *plan)
     return applied;
 }
 
-/* Plans that were only looked at may be newer than the one that was applied. */
+/*
+ * How likely it is the plan that was applied, which need not be the newest: 3 if all its changes
+ * are in effect, 2 if some are, 1 if none is, and 0 if it cannot be verified.
+ */
 static int fitness(const ServerState *server, const TunePlan *plan)
 {
     Applied applied = applied_of(server, plan);

@@ -5,7 +5,7 @@
 
 #define LAG_S 1.5           /* by so much a counter may be late */
 #define CHANCE_SIGMAS 3.0   /* of a count of rows, which is no change of pace */
-#define FAINT_SHARE 0.01    /* of all rows, which is none either */
+#define FAINT_SHARE 0.01    /* of all rows; so small a difference is noise too */
 #define LEAST_BURST_ROWS 50 /* as many as make an empty table due */
 #define PAUSE_SHARE 0.25    /* of the mean pace */
 
@@ -47,7 +47,7 @@ static double share_not_gained(const RelationSample *first, const RelationSample
     return lost > 0 ? lost / (inserted + deleted) : 0;
 }
 
-/* TRUNCATE and a reset lose live rows too. */
+/* The share of writes that were rolled back. 0 across a TRUNCATE or a reset, which look alike. */
 static double lost_share(const RelationSample *rows, size_t count)
 {
     CounterReading *readings = xcalloc(count, sizeof *readings);
@@ -120,7 +120,7 @@ Writes table_history_between(const TableHistory *history, double from_us, double
     return combine(table_history_at(history, until_us), -1, table_history_at(history, from_us));
 }
 
-/* How far the count strays from a steady pace, in multiples of what means nothing. */
+/* How far the count strays from a steady pace, in multiples of the noise. */
 static double straying(double rows, double steady, double stretch_rows, double stretch_s,
                        double all_rows)
 {

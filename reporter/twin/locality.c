@@ -81,7 +81,8 @@ static void consider_hot_sets(Search *search, double most_pages, double run_rows
 }
 
 /*
- * Those before the first sample are only reckoned from the later pace, so its counters must agree.
+ * Writes before the first sample are extrapolated from the later pace. Use them only if that
+ * sample's dead rows agree.
  */
 static bool is_borne_out(const TableHistory *history, const RelationSample *row, Writes writes)
 {

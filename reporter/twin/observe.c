@@ -182,8 +182,10 @@ static double cached_share(const Observer *observer, const Table *table)
     return table->sample->row.relpages > buffers / 2 ? fmin(buffers / observer->busy_pages, 1) : 1;
 }
 
-/* The twin starts from the first sample, and its writes bloat its indexes as they did the
- * originals. */
+/*
+ * The twin starts from the first sample, and its writes bloat its indexes as they did the
+ * originals.
+ */
 static const double *first_index_pages(const Observer *observer, const Table *table, Arena *arena)
 {
     static const Question first_size = {"first_index_size",
@@ -310,7 +312,7 @@ static void observe_server(Observer *observer)
     Answer first =
         server_ask(twin->server, &first_sample, PARAMS(PARAM("id", observer->samples.items[0].id)));
     twin->xids_per_s = fmax((samples->latest.next_xid - first.at[0]) / twin->period_s, 0);
-    /* One of them may have come by chance. */
+    /* A window can hold one more checkpoint than its length accounts for. */
     double surely = samples->latest.checkpoints - first.at[1] - 1;
     twin->checkpoint_s =
         fmin(samples->latest.checkpoint_timeout_s, known_if(surely > 0, twin->period_s / surely));

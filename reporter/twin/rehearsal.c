@@ -55,7 +55,7 @@ static double free_bytes(const char *path)
                : INFINITY;
 }
 
-/* Not a Scratch: bench's own would take a second one of this process for a killed run's. */
+/* Not a Scratch: a process can take its own locks again, so bench would remove it as abandoned. */
 static bool make_folder(Rehearsal *rehearsal, Error *error)
 {
     const char *wanted = getenv("TMPDIR"), *parent = wanted && wanted[0] ? wanted : "/tmp";

@@ -48,7 +48,10 @@ static double scaled(const Twin *twin, Guc guc, double value)
     return clamp_to_range(guc, value);
 }
 
-/* A delay far under a millisecond is not kept, nor is a tiny limit, so the other one goes first. */
+/*
+ * The server keeps neither a tiny delay nor a tiny limit. So raise a budget by its limit first, and
+ * lower it by its delay first.
+ */
 static void scale_budget(const Twin *twin, SettingLayers layers, Settings *settings)
 {
     double factor = twin->scale.speed_up / twin->scale.shrink;

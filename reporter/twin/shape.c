@@ -97,9 +97,7 @@ static Writes backlog_of(const TableHistory *history, double rows)
     return backlog;
 }
 
-/*
- * Values get more chunks than they must have, where replacing one on each write would be too few.
- */
+/* A value gets enough chunks that replacing one on each write gives the sampled chunk deletes. */
 static void shape_toast(TwinTable *twin, const TableHistory *history, const TableHistory *toast,
                         double rows)
 {
@@ -147,7 +145,9 @@ static double truncation_s(const TableHistory *history, size_t i)
     return writes->at_s - (writes->at_s - writes[-1].at_s) * clamp(known_or(share, 0.5), 0.01, 1);
 }
 
-/* So it is with inserts that are rolled back, and in a catalog with the rows of temporary tables.
+/*
+ * True where most deletes are rolled-back inserts, and in a catalog, whose rows for temporary
+ * tables come and go.
  */
 static bool deletes_take_new_rows(const TableHistory *history)
 {
@@ -155,7 +155,7 @@ static bool deletes_take_new_rows(const TableHistory *history)
            history->rolled_back > table_history_total(history).deleted / 2;
 }
 
-/* All but those that the deletes need. */
+/* The oldest rows, which no delete needs to take in LAPS periods. */
 static double spared_rows(const TwinTable *twin)
 {
     double fewest = twin->rows;

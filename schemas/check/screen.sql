@@ -7,7 +7,7 @@ SELECT format('%s  %s UTC  %s', upper(status), time(sampled_us / 1000000, 'unixe
        || coalesce('  due ' || due_tables, '') || coalesce('  xid age ' || readable(xid_age), '')
 FROM scope_status JOIN scope_load USING (server_id)
 UNION ALL
-SELECT format('%s %s: %s', upper(status), duty, reason) FROM (SELECT * FROM scope_duties WHERE status <> 'ok' ORDER BY code % 3 DESC)
+SELECT format('%s %s: %s', upper(status), duty, reason) FROM (SELECT * FROM scope_duties WHERE status <> 'ok' ORDER BY status <> 'critical', status <> 'warning')
 UNION ALL
 SELECT 'ok: ' || group_concat(duty, ', ') FROM scope_duties WHERE status = 'ok' HAVING count(*) > 0;
 
