@@ -65,6 +65,9 @@ members() {
   equals "$(members)" null
   run -0 avreport check --db "$WATCHED" --duration 0
   contains "${lines[0]}" 'Not judged: the space for multixact members'
+  set_server autovacuum=off
+  check_gives 1
+  set_server autovacuum=DEFAULT
   check_gives 0
   found members-unread remedy | psql -Xq -v ON_ERROR_STOP=1 "$DB"
   equals "$(members)" 0
