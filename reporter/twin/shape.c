@@ -179,8 +179,10 @@ void shape_table(TwinTable *twin, const TableHistory *history, const TableHistor
     twin->rows = round(rows - backlog.inserted + backlog.deleted);
     twin->pace = table_history_pace(history, backlog, period_s);
     twin->locality = locality_fit(history, twin->rows_per_page, cached_share);
-    twin->free_is_spread = twin->locality.deletes_are_scattered ||
-                           all.updated * twin->locality.uniform_share > all.deleted + all.inserted;
+    twin->free_is_spread =
+        twin->locality.deletes_are_scattered ||
+        (all.updated * twin->locality.uniform_share > all.deleted + all.inserted &&
+         twin->locality.run_rows < twin->rows_per_page);
     /* An update that left its page could not be HOT, whatever it changed. */
     twin->counter_share =
         clamp(known_or(quotient(all.hot, all.updated - known_or(all.moved, 0)), 0), 0, 1);

@@ -299,6 +299,7 @@ static void without_an_analyze_updates_that_all_move_are_of_neighbours(void **st
         made.rows[SAMPLES - 1].autovacuum_count = cases[i].vacuums;
         TwinTable table = shape_of(&made, NULL);
         assert_near(table.locality.run_rows, cases[i].run_rows, 0.05);
+        assert_true(table.free_is_spread == (cases[i].run_rows == 1));
         free_table(&table);
     }
 }
