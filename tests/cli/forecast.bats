@@ -75,6 +75,8 @@ forecast() {
   sampled 1 --set shop.public.a:autovacuum_freeze_max_age=100000
   at_rest a 1000000 0
   equals "$(forecast a '"\(.cause) \(.due_in_s)"')" 'age 0'
+  avreport advise --set autovacuum_vacuum_scale_factor=0.01 --write-rate 2 "${NOW[@]}"
+  avreport report --format html -o page.html "${NOW[@]}"
   run -1 avreport tune "${NOW[@]}"
   contains "$output" 'too little data'
 }
