@@ -136,13 +136,16 @@ static void print_plan(const Args *args, Store *store, const TunePlan *plan, Doc
         notify(&console_notifier, NOTICE_WARNING, "there is no chart: %s", error.message);
     tune_plan_write(plan, chart.length > 0 ? chart.data : NULL, document);
     buffer_free(&chart);
-    if (plan->outcome == OUTCOME_PLANNED)
-        document_paragraph(document,
-                           args_get(args, "output")
-                               ? "Nothing has been applied. Run the plan with psql -f, keep "
-                                 "`avreport watch` running, and then run `avreport tune --verify`."
-                               : "Nothing has been applied. -o FILE writes the plan for psql -f, "
-                                 "and --rollback FILE what takes it back.");
+    if (plan->outcome != OUTCOME_PLANNED)
+        return;
+    const char *next_step = "Nothing has been applied. -o FILE writes the plan for psql -f, and "
+                            "--rollback FILE what takes it back.";
+    if (args_get(args, "output"))
+        next_step = plan->id == 0 || plan->is_what_if
+                        ? "Nothing has been applied. Run the plan with psql -f."
+                        : "Nothing has been applied. Run the plan with psql -f, keep `avreport "
+                          "watch` running, and then run `avreport tune --verify`.";
+    document_paragraph(document, next_step);
 }
 
 static bool make_plan(const Args *args, Store **opened, bool can_store, const Limits *limits,

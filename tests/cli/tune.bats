@@ -160,7 +160,9 @@ plan() {
   mv doubled.json plan.json
   between "$(figure read_bytes_per_s present uniform)" $((reads * 18 / 10)) $((reads * 21 / 10))
   between "$(figure dead_bytes present uniform)" "$dead" $((dead * 11 / 10))
-  contains "$(said tune --write-rate 2)" '2 times the writes'
+  text=$(said tune --write-rate 2 -o up.sql)
+  contains "$text" '2 times the writes'
+  contains "$text" 'Run the plan with psql -f.'
 
   # From 18 the insert trigger leaves out frozen pages, so it comes sooner.
   sql 'UPDATE relation_sample SET relallfrozen = NULL; UPDATE server_sample SET major = 15, checkpoint_timeout_s = 30'
