@@ -6,7 +6,8 @@
 
 typedef struct ChangeTime {
     int64_t server_id;
-    double at_us, last_us;
+    double at_us, shown_us; /* it was made between these two */
+    double last_us;
     bool by_samples;
 } ChangeTime;
 
@@ -27,7 +28,7 @@ static bool can_be_measured(const ServerState *server, const ChangeTime *change,
                .at[0] > 0;
 }
 
-/* Changes count as one, unless the time between them is worth comparing by itself. */
+/* Changes count as one, unless the time that surely lies between them is worth comparing. */
 static bool add_last_change(Store *store, const ServerState *server, const ChangeTime *changes,
                             size_t count, Error *error)
 {
@@ -37,7 +38,7 @@ static bool add_last_change(Store *store, const ServerState *server, const Chang
         return true;
     const ChangeTime *last = &changes[count - 1], *first = last;
     double least_us = LEAST_SHARE * (last->last_us - last->at_us);
-    while (first > changes && !(first->at_us - first[-1].at_us >= least_us &&
+    while (first > changes && !(first->at_us - first[-1].shown_us >= least_us &&
                                 can_be_measured(server, first - 1, first->at_us)))
         first--;
     return store_insert(store, "scope_last_change",
@@ -49,11 +50,9 @@ static bool add_last_change(Store *store, const ServerState *server, const Chang
 
 bool last_changes_fill(Store *store, Error *error)
 {
-    static const Column columns[] = {COLUMN(ChangeTime, server_id),
-                                     COLUMN(ChangeTime, at_us),
-                                     COLUMN(ChangeTime, last_us),
-                                     COLUMN(ChangeTime, by_samples),
-                                     {0}};
+    static const Column columns[] = {COLUMN(ChangeTime, server_id),  COLUMN(ChangeTime, at_us),
+                                     COLUMN(ChangeTime, shown_us),   COLUMN(ChangeTime, last_us),
+                                     COLUMN(ChangeTime, by_samples), {0}};
     Loader *loader = loader_of(store);
     loader_use(loader, "schemas/state/changes.sql");
     LOADER_READ(times, ChangeTime, loader, "times", NULL, {columns, 0});

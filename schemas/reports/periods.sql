@@ -101,7 +101,9 @@ SELECT iif(count(*) OVER () > 1, server || ': ', '')
                             || join_in_order(iif(place > 4, NULL, words), ' and ', place)
                             || iif(count(*) > 4, ', with ' || counted(count(*) - 4, 'more change'), '')
                             || iif(min(exact) OR s.by_samples, '.', '; --split gives the exact time.')
-                     FROM (SELECT exact, row_number() OVER (ORDER BY relation_id NOT NULL, at_us, name, relation_id) AS place,
+                     FROM (SELECT exact, row_number() OVER (ORDER BY relation_id NOT NULL,
+                                                                 (SELECT name GLOB '*.pg_toast.*' FROM relation WHERE id = relation_id),
+                                                                 at_us, name, relation_id) AS place,
                                   name || coalesce(' of ' || (SELECT name FROM relation WHERE id = relation_id), '')
                                   || coalesce(' went from ' || former || ' to ' || value, ' was set to ' || value,
                                               ' was reset from ' || former, ' was reset') AS words

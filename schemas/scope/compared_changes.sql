@@ -3,7 +3,7 @@
 -- @needs scope_compared scope_setting_changes
 CREATE TEMP TABLE scope_compared_changes AS
 SELECT c.* FROM (SELECT server_id, relation_id, name, exact, former, value, iif(by_samples, shown_us, at_us) AS at_us,
-                        first_us, last_us, by_samples
+                        shown_us, first_us, last_us, by_samples
                  FROM scope_setting_changes JOIN scope_compared USING (server_id)) c, scope_filter
 WHERE at_us > first_us AND (relation_id IS NULL OR table_filter IS NULL OR relation_id IN scope_relations);
 

@@ -2,4 +2,5 @@
 -- @needs scope_compared_changes
 
 -- @times
-SELECT DISTINCT server_id, at_us, last_us, by_samples FROM scope_compared_changes ORDER BY server_id, at_us;
+SELECT server_id, at_us, max(at_us, max(shown_us)) AS shown_us, last_us, by_samples
+FROM scope_compared_changes GROUP BY server_id, at_us ORDER BY server_id, at_us;

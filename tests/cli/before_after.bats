@@ -77,6 +77,31 @@ sample() {
   between "$(avreport report periods --table 'postgres.public.*' | grep -m1 '^after' | grep -o '[0-9.]*%' | head -1 | tr -d %)" 5 100
 }
 
+@test "a plan that is applied between two readings is one change, with all earlier vacuums before it" {
+  for table in a b; do filled $table 2000; done
+  set_server autovacuum_naptime=1
+  control restart -l "$SERVER/plan.log"
+  vacuumed() {
+    ask 'UPDATE a SET n = id; UPDATE b SET n = id'
+    autovacuumed "$1"
+    await "count(*) = 0 FROM pg_stat_activity WHERE backend_type = 'autovacuum worker'"
+  }
+  vacuumed 1
+  vacuumed 2
+  avreport ingest "$SERVER/plan.log" --db "$WATCHED"
+  vacuumed 3
+  ask 'ALTER TABLE a SET (autovacuum_vacuum_scale_factor = 0.01)'
+  set_server autovacuum_vacuum_scale_factor=0.05
+  vacuumed 4
+  avreport ingest "$SERVER/plan.log" --db "$WATCHED"
+
+  words=$(said report periods)
+  contains "$words" 'autovacuum_vacuum_scale_factor went from 0.2 to 0.05'
+  contains "$words" 'of postgres.public.a was set to 0.01'
+  lacks "$words" '"Before" starts'
+  equals "$(avreport report periods --table a --format json | jq -c '.[] | [.vacuums_before, .vacuums_after]')" '[2,1]'
+}
+
 @test "each table that was written in a watch has a chart, even if it was just vacuumed, and an idle one does not lead" {
   ask "$(printf 'CREATE TABLE %s AS SELECT generate_series(1, 2000) AS id, 0 AS n;' idle t{1..7})" 'VACUUM ANALYZE'
   updated idle 440
