@@ -229,8 +229,9 @@ static bool conclude(const Ingest *ingest, Error *error)
         ingest_summary_print_stored(summary, &ingest->given);
         return true;
     }
+    IngestOptions in_effect = options_of(ingest);
     if (summary->logs > 0 || (summary->failures == 0 && !interrupted))
-        ingest_summary_print(summary, &ingest->given);
+        ingest_summary_print(summary, &in_effect);
     if (interrupted)
         return fail_as_interrupted(summary, error);
     if (summary->warnings > 0 && args_get(ingest->args, "strict")) {

@@ -75,6 +75,18 @@ void ingest_summary_print_stored(const IngestSummary *summary, const IngestOptio
     buffer_free(&text);
 }
 
+static bool logs_every_autovacuum(const SettingList *settings)
+{
+    bool logs_all = false;
+    for (size_t i = 0; settings && i < settings->count; i++) {
+        const Setting *setting = &settings->items[i];
+        if (setting->kind == setting_at(GUC_LOG_AUTOVACUUM_MIN_DURATION) && !setting->relation &&
+            !setting->database && !setting->role)
+            logs_all = setting->value == 0;
+    }
+    return logs_all;
+}
+
 void ingest_summary_print(const IngestSummary *summary, const IngestOptions *given)
 {
     Buffer text = {0};
@@ -97,8 +109,13 @@ void ingest_summary_print(const IngestSummary *summary, const IngestOptions *giv
     print_row("Skipped", &text);
     buffer_free(&text);
     ingest_summary_print_stored(summary, given);
-    if (stored->new_reports + stored->known_reports + stored->forgotten_reports == 0 &&
-        !summary->has_traces && interrupt_signal() == 0)
+    if (stored->new_reports + stored->known_reports + stored->forgotten_reports > 0 ||
+        summary->has_traces || interrupt_signal() != 0)
+        return;
+    if (logs_every_autovacuum(given->settings))
+        puts("log_autovacuum_min_duration is 0, so the next autovacuum will be reported.\n"
+             "Ingest the log again once one has run.");
+    else
         puts("The server reports only autovacuums that take at least log_autovacuum_min_duration, "
              "which\nis 10min or off by default. Set it to 0 and reload to have them all.");
 }

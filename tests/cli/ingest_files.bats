@@ -88,7 +88,11 @@ load ingest_common
   run -0 avreport ingest --strict log
   contains "$output" 'no vacuum reports'
   contains "$output" log_autovacuum_min_duration
+  contains "$output" 'Set it to 0'
   equals "$(count)" 0
+  run -0 avreport ingest log --set log_autovacuum_min_duration=0 --results other.db
+  contains "$output" 'log_autovacuum_min_duration is 0'
+  lacks "$output" 'Set it to 0'
 }
 
 @test "a log that ends inside a report warns, in every format" {
