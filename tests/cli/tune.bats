@@ -119,6 +119,7 @@ plan() {
   written twin 400 20000
   run -0 avreport tune -o up.sql --rollback down.sql
   contains "$output" 'There is little to gain, so the plan changes nothing.'
+  contains "$(said tune)" 'With --max-io it may use more I/O.'
   run -1 grep -v '^--' up.sql down.sql
   # More I/O does buy something, by one value for the server.
   plan --max-io 10MB/s
