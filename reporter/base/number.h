@@ -48,6 +48,12 @@ static inline double smaller(double a, double b)
     return isnan(b) || b < a ? b : a;
 }
 
+/* `low` for an unknown number. */
+static inline double clamp(double number, double low, double high)
+{
+    return fmin(fmax(number, low), high);
+}
+
 /* For times in whole units, which have no NaN. */
 static inline int64_t earlier_of(int64_t a, int64_t b)
 {

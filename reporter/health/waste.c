@@ -31,7 +31,8 @@ bool waste_needs_toast_pages(const IndexSample *index)
 }
 
 /* An unknown number stays so, and an unknown limit is none. */
-static double clamp(double number, double low, double high)
+/* An unknown number stays so, and `low` wins where the bounds cross. */
+static double clamp_known(double number, double low, double high)
 {
     return known_if(is_known(number), fmax(fmin(number, high), low));
 }
@@ -127,9 +128,9 @@ static Range choose_density(WasteInput input, double live, Withheld *doubt)
     if (*doubt == WITHHELD_STALE_STATISTICS && table->n_tup_upd > STALE_SHARE * live)
         return bounds;
     double factor = *doubt == WITHHELD_STALE_STATISTICS ? STALE_WIDTH_FACTOR : 1;
-    return (Range){clamp(measured.low / factor, bounds.low, bounds.high),
-                   clamp(measured.likely, bounds.low, bounds.high),
-                   clamp(measured.high * factor, bounds.low, bounds.high)};
+    return (Range){clamp_known(measured.low / factor, bounds.low, bounds.high),
+                   clamp_known(measured.likely, bounds.low, bounds.high),
+                   clamp_known(measured.high * factor, bounds.low, bounds.high)};
 }
 
 /* What both ranges allow. If they disagree, `trusted` stands. */
@@ -138,7 +139,7 @@ static Range intersect(Range trusted, Range other)
     double low = fmax(trusted.low, other.low), high = fmin(trusted.high, other.high);
     return low > high
                ? trusted
-               : (Range){low, clamp(known_or(other.likely, trusted.likely), low, high), high};
+               : (Range){low, clamp_known(known_or(other.likely, trusted.likely), low, high), high};
 }
 
 static Range refine_density(WasteInput input, Range density, Counts rows)
@@ -201,8 +202,8 @@ static Range needed_pages(WasteInput input, Counts rows, Range density, double p
     /* Each page was once filled by rows that the counters have seen. */
     if (!input.index && !is_known(density.likely) && !table->shrinks_in_rewrite &&
         is_known(density.high) && counters_explain(table, rows.live))
-        needed.low = clamp(0.97 * pages * rows.live / (table->n_tup_ins + table->n_tup_upd),
-                           needed.low, needed.high);
+        needed.low = clamp_known(0.97 * pages * rows.live / (table->n_tup_ins + table->n_tup_upd),
+                                 needed.low, needed.high);
     return needed;
 }
 
@@ -237,8 +238,8 @@ Waste waste_estimate(WasteInput input)
     bool width_is_known = is_known(density.likely) || input.fullest > density.low;
     if (!is_known(density.likely) &&
         (!input.index || uses_method(input, "btree") || uses_method(input, "gist")))
-        density.low =
-            fmax(density.low, clamp(input.fullest / (input.index ? 1.08 : 1.06), 0, density.high));
+        density.low = fmax(
+            density.low, clamp_known(input.fullest / (input.index ? 1.08 : 1.06), 0, density.high));
     if (found && is_known(measured_pages))
         density = refine_density(input, density, rows);
 
@@ -252,8 +253,8 @@ Waste waste_estimate(WasteInput input)
         pages + (written > 0 ? written / per_page * (input.index ? 3 : 1) : written);
     Range needed = needed_pages(input, rows, density, pages);
     double size =
-        clamp(known_or(needed.likely, needed.low) + known_or(rows.dead / density.likely, 0), pages,
-              known_or(most_pages, pages));
+        clamp_known(known_or(needed.likely, needed.low) + known_or(rows.dead / density.likely, 0),
+                    pages, known_or(most_pages, pages));
     /* Whatever their width, the rows that came after relpages was set take this much. */
     if (!input.index && !is_known(measured_pages) && pages < LEAST_ESTIMATED_PAGES)
         size =
@@ -261,8 +262,8 @@ Waste waste_estimate(WasteInput input)
                            known_or(density.likely, density.high));
 
     double low = fmax(pages - needed.high, 0);
-    double high = clamp(known_or(most_pages - needed.low, size), low, size);
-    double likely = clamp(
+    double high = clamp_known(known_or(most_pages - needed.low, size), low, size);
+    double likely = clamp_known(
         known_or(size - needed.likely, high < 0.05 * size ? low : (low + high) / 2), low, high);
     Withheld withheld = !is_known(rows.live) ? WITHHELD_UNCOUNTED
                         : high - low <= WIDEST_RANGE * size && (is_known(density.high) || low > 0)

@@ -57,11 +57,14 @@ WorkAndSleep run_split(const LoggedRun *run, CostSettings new_cost, Scenario sce
 static double index_passes(const LoggedRun *run, const TableRules *now, const TableRules *then)
 {
     double took_kb = memory_for_dead_pages_kb(run->dead_items, run->dead_pages, now->major);
-    double bounded_kb = fmin(fmax(took_kb, (run->index_scans - 1) * now->work_mem_kb + 1),
-                             run->index_scans * now->work_mem_kb);
+    double had_kb = memory_for_items_kb(now->work_mem_kb, now->major);
+    double bounded_kb =
+        clamp(took_kb, (run->index_scans - 1) * had_kb + 1, run->index_scans * had_kb);
     double versions =
         quotient(memory_for_dead_pages_kb(run->dead_items, run->dead_pages, then->major), took_kb);
-    return fmax(ceil(bounded_kb * known_or(versions, 1) / then->work_mem_kb), 1);
+    return fmax(ceil(bounded_kb * known_or(versions, 1) /
+                     memory_for_items_kb(then->work_mem_kb, then->major)),
+                1);
 }
 
 /*

@@ -56,10 +56,10 @@ static double level_until(const Series *series, size_t index)
  */
 static Onsets onsets_of(const Series *series, bool *is_uneven)
 {
-    Range levels = {1, 1};
+    Bounds levels = {1, 1};
     for (size_t i = 1; mean_per_s(series) > 0 && i < series->history->count; i++)
-        levels = (Range){fmin(levels.low, level_until(series, i)),
-                         fmax(levels.high, level_until(series, i))};
+        levels = (Bounds){fmin(levels.low, level_until(series, i)),
+                          fmax(levels.high, level_until(series, i))};
     *is_uneven = levels.low < UNEVEN_LOW || levels.high > UNEVEN_HIGH;
     Onsets onsets = {0};
     double high_per_s = mean_per_s(series) * (levels.low + 0.4 * (levels.high - levels.low));
@@ -98,7 +98,7 @@ static void set_points(WriteHistory *history, Counter counter, const Series *ser
     }
 }
 
-static Bursts points_within(const WriteHistory *history, Range period)
+static Bursts points_within(const WriteHistory *history, Bounds period)
 {
     const BurstPoint *first = history->burst_points, *last = first + history->count - 1;
     while (first->at_s < period.low)
@@ -145,7 +145,7 @@ void find_bursts(WriteHistory *history, SimulatedTable *table)
     history->burst_points = xcalloc(history->count, sizeof *history->burst_points);
     for (Counter counter = 0; counter < COUNTERS; counter++)
         set_points(history, counter, &series[counter], is_uneven[counter], table->whole_cycles);
-    Range span = {table->from_s, table->until_s};
+    Bounds span = {table->from_s, table->until_s};
     table->bursts = points_within(history, span);
     history->whole_cycles = points_within(history, onsets_whole_cycles(&onsets[leading], span));
     history->burst_count = onsets[leading].count;

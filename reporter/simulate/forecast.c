@@ -130,22 +130,22 @@ static Doubt doubt_about(const ForecastTable *table, const TableRules *rules, do
     return rules->enabled ? doubt_about_readings(&fit, cycle_s) : DOUBT_OFF;
 }
 
-static double end_of(Range range, Case which)
+static double end_of(Bounds range, Case which)
 {
     return which == SLOW_WRITES ? range.low : range.high;
 }
 
 /* Bursts that are replayed bring their own spread, so only their mean is in doubt. */
-static Range spread_of_rate(const ForecastTable *table, WriteKind kind, double cycle_s)
+static Bounds spread_of_rate(const ForecastTable *table, WriteKind kind, double cycle_s)
 {
     const WriteHistory *history = &table->history;
     if (!write_history_is_replayed(history, kind))
         return write_history_spread(history, kind, cycle_s);
     double doubt =
         fmax(history->bursts_recur ? 1 / ((double)history->burst_count + 2) : 0, LEAST_BURST_DOUBT);
-    Range longest = write_history_spread(history, kind, INFINITY);
-    return (Range){fmin(1 - doubt, fmax(longest.low, 1 - 2 * doubt)),
-                   fmax(1 + doubt, fmin(longest.high, 1 + 2 * doubt))};
+    Bounds longest = write_history_spread(history, kind, INFINITY);
+    return (Bounds){fmin(1 - doubt, fmax(longest.low, 1 - 2 * doubt)),
+                    fmax(1 + doubt, fmin(longest.high, 1 + 2 * doubt))};
 }
 
 SimulatedTable forecast_long_run(const ForecastTable *table)
@@ -170,8 +170,8 @@ static double cost_factor(const ForecastTable *table, PageCosts then, Case which
         double ratios[] = {quotient(then.hit, now.hit), quotient(then.miss, now.miss),
                            quotient(then.dirty, now.dirty)};
         if (which != LIKELY)
-            return known_or(end_of((Range){fmin(ratios[0], fmin(ratios[1], ratios[2])),
-                                           fmax(ratios[0], fmax(ratios[1], ratios[2]))},
+            return known_or(end_of((Bounds){fmin(ratios[0], fmin(ratios[1], ratios[2])),
+                                            fmax(ratios[0], fmax(ratios[1], ratios[2]))},
                                    which),
                             1);
         pages = (PageCosts){0.5, 0.5, 0};
@@ -185,7 +185,7 @@ static double cost_factor(const ForecastTable *table, PageCosts then, Case which
 static void push_to_case(SimulatedTable *simulated, const ForecastTable *table,
                          const TableForecast *result, Case which)
 {
-    double slowness = end_of((Range){1 / table->cost_spread, table->cost_spread}, which);
+    double slowness = end_of((Bounds){1 / table->cost_spread, table->cost_spread}, which);
     simulated->cost_per_page *= slowness;
     simulated->work_s_per_page *= slowness;
     if (result->doubt != DOUBT_NONE || simulated->only_load)

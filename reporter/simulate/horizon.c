@@ -24,7 +24,7 @@ typedef struct Reach {
 
 struct Horizon {
     LIST(SampledHold) holds;
-    Range span;
+    Bounds span;
     LIST(Reach) reaches;
 };
 

@@ -32,17 +32,17 @@ static double recent_per_s(Usage usage, double length_s)
     return per_s_between(&usage.items[at], last);
 }
 
-static Range paces_over(Usage usage, double stretch_s, double per_s)
+static Bounds paces_over(Usage usage, double stretch_s, double per_s)
 {
-    Range range = {per_s, per_s};
+    Bounds range = {per_s, per_s};
     const Used *to = usage.items, *end = usage.items + usage.count;
     FOR_EACH(from, usage) {
         while (to < end && to->at_s - from->at_s < stretch_s)
             to++;
         if (to == end)
             break;
-        range = (Range){fmin(range.low, per_s_between(from, to)),
-                        fmax(range.high, per_s_between(from, to))};
+        range = (Bounds){fmin(range.low, per_s_between(from, to)),
+                         fmax(range.high, per_s_between(from, to))};
     }
     return range;
 }
@@ -64,7 +64,7 @@ IdPace id_pace_of(SampleTimes samples, IdKind kind, double factor)
     for (int i = 0; usage.count > 1 && i < PACE_WINDOWS; i++) {
         double length_s = ldexp(SHORTEST_WINDOW_S, i);
         double per_s = recent_per_s(usage, fmax(length_s, HOUR_S));
-        Range seen = paces_over(usage, fmin(length_s, pace.sampled_s / 2), per_s);
+        Bounds seen = paces_over(usage, fmin(length_s, pace.sampled_s / 2), per_s);
         pace.windows[i] = (PaceWindow){
             length_s,
             per_s,

@@ -12,7 +12,7 @@ enum {
 typedef struct PaceWindow {
     double length_s;
     double per_s;
-    Range spread; /* of the pace over any stretch of that length, as multiples of per_s */
+    Bounds spread; /* of the pace over any stretch of that length, as multiples of per_s */
 } PaceWindow;
 
 typedef struct IdPace {

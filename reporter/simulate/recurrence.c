@@ -68,7 +68,7 @@ static int compare_holds(const void *left, const void *right)
     return a->from_s != b->from_s ? COMPARE(a->from_s, b->from_s) : COMPARE(b->until_s, a->until_s);
 }
 
-HeldTimes held_times_of(HeldTime *items, size_t count, Range period)
+HeldTimes held_times_of(HeldTime *items, size_t count, Bounds period)
 {
     HeldTimes holds = {items, .period = period};
     if (count > 1)
@@ -121,10 +121,10 @@ void onsets_add(Onsets *onsets, double at_s)
     onsets->last_s = at_s;
 }
 
-Range onsets_whole_cycles(const Onsets *onsets, Range span)
+Bounds onsets_whole_cycles(const Onsets *onsets, Bounds span)
 {
     double lull_s = fmax(onsets->first_s - span.low, span.high - onsets->last_s);
     return onsets->count > 1 && lull_s <= LONGER_LULL * onsets->longest_gap_s
-               ? (Range){onsets->first_s, onsets->last_s}
+               ? (Bounds){onsets->first_s, onsets->last_s}
                : span;
 }

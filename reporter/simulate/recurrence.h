@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct Range {
+typedef struct Bounds {
     double low, high;
-} Range;
+} Bounds;
 
 /* Those of pg_stat_all_tables that autovacuum goes by. */
 typedef enum Counter {
@@ -46,12 +46,12 @@ typedef struct HeldTime {
 typedef struct HeldTimes {
     const HeldTime *items; /* in order of both times */
     size_t count;
-    Range period; /* the stretch that repeats */
+    Bounds period; /* the stretch that repeats */
     double longest_s;
 } HeldTimes;
 
 /* Sorts the items in place, and drops those that lie within another. */
-HeldTimes held_times_of(HeldTime *items, size_t count, Range period);
+HeldTimes held_times_of(HeldTime *items, size_t count, Bounds period);
 
 /* The one in force at that time, or else the next. Both its times are infinite if there is none. */
 HeldTime held_times_next(const HeldTimes *holds, double at_s);
@@ -74,4 +74,4 @@ void onsets_add(Onsets *onsets, double at_s);
  * The part of `span` to repeat. Its ends cut a cycle, which would lengthen or shorten the mean time
  * between onsets. So this is from the first to the last, unless a longer lull lies outside those.
  */
-Range onsets_whole_cycles(const Onsets *onsets, Range span);
+Bounds onsets_whole_cycles(const Onsets *onsets, Bounds span);

@@ -3,16 +3,12 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "simulate/find_bursts.h"
 
 /* Statistics lag by up to a second, which over a shorter time looks like uneven writing. */
 #define LEAST_STRETCH_S 25.0
 #define MOST_HELD_SHARE 0.1 /* of a reading's dead rows */
-
-static double clamp(double value, double low, double high)
-{
-    return fmin(fmax(value, low), high);
-}
 
 static bool same_time(double a_s, double b_s)
 {
@@ -125,8 +121,8 @@ static void estimate_hot_level(WriteHistory *history, const CounterReading *read
     table->hot_level = clamp(table->pages, level_that_keeps(kept - doubt, updates, table->pages),
                              level_that_keeps(kept + doubt, updates, table->pages));
     doubt += table->rates.dying + 0.02 * dead / used;
-    history->hot_level = (Range){0.9 * level_that_keeps(kept - doubt, updates, table->pages / 2),
-                                 1.1 * level_that_keeps(kept + doubt, updates, 2 * table->pages)};
+    history->hot_level = (Bounds){0.9 * level_that_keeps(kept - doubt, updates, table->pages / 2),
+                                  1.1 * level_that_keeps(kept + doubt, updates, 2 * table->pages)};
 }
 
 /* n_live_tup is an estimate that each run corrects, so the latest is the best. */
@@ -199,9 +195,9 @@ bool write_history_is_long_enough(const WriteHistory *history)
 }
 
 /* Each stretch's count is first moved towards the mean by `sigmas` of a Poisson count. */
-static Range spread(const WriteHistory *history, WriteKind kind, double stretch_s, double sigmas)
+static Bounds spread(const WriteHistory *history, WriteKind kind, double stretch_s, double sigmas)
 {
-    Range range = {1, 1};
+    Bounds range = {1, 1};
     double per_s = mean_per_s(history, kind);
     stretch_s = fmin(fmax(stretch_s, LEAST_STRETCH_S), span_s(history) / 4);
     const WriteTotals *end = history->totals + history->count, *to = history->totals;
@@ -218,16 +214,16 @@ static Range spread(const WriteHistory *history, WriteKind kind, double stretch_
     return range;
 }
 
-Range write_history_spread(const WriteHistory *history, WriteKind kind, double stretch_s)
+Bounds write_history_spread(const WriteHistory *history, WriteKind kind, double stretch_s)
 {
-    Range seen = spread(history, kind, stretch_s, 0);
+    Bounds seen = spread(history, kind, stretch_s, 0);
     double chance = 2 / sqrt(fmax(write_history_rows(history, kind), 9));
-    return (Range){fmin(seen.low, 1 - chance), fmax(seen.high, 1 + chance)};
+    return (Bounds){fmin(seen.low, 1 - chance), fmax(seen.high, 1 + chance)};
 }
 
 bool write_history_is_uneven(const WriteHistory *history, WriteKind kind, double stretch_s)
 {
-    Range beyond_chance = spread(history, kind, stretch_s, 3);
+    Bounds beyond_chance = spread(history, kind, stretch_s, 3);
     return beyond_chance.low < UNEVEN_LOW || beyond_chance.high > UNEVEN_HIGH;
 }
 

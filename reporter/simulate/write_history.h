@@ -39,7 +39,7 @@ typedef struct WriteTotals {
 typedef struct WriteHistory {
     WriteTotals *totals; /* one for each reading */
     size_t count;
-    Range hot_level;
+    Bounds hot_level;
     bool holds_spoil_hot; /* updates are even, and only their share that is HOT falls in a hold */
 
     /* Only if the writes are uneven. */
@@ -60,7 +60,7 @@ void write_history_free(WriteHistory *history);
 bool write_history_is_long_enough(const WriteHistory *history);
 
 /* The lowest and the highest rate over any `stretch_s`, as multiples of the mean. */
-Range write_history_spread(const WriteHistory *history, WriteKind kind, double stretch_s);
+Bounds write_history_spread(const WriteHistory *history, WriteKind kind, double stretch_s);
 
 /* Whether that rate varies so much, and beyond chance, that its mean predicts nothing. */
 bool write_history_is_uneven(const WriteHistory *history, WriteKind kind, double stretch_s);

@@ -358,6 +358,7 @@ static Outcome attempt(Tuner *tuner, double most_factor)
     tuner->target = tuning->io_limit;
     tuner->most_factor = most_factor;
     tuning->analyze_factor = tuning->analyze_gain = NAN;
+    tuning->margin_decides = false;
     choose_settings(tuner);
     fit_to_limit(tuner);
     /* Under a budget that is too low, the simulated cost is only what that lets through. */

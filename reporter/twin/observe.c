@@ -75,6 +75,13 @@ static bool check_window(const ServerState *server, RateWindow window, Error *er
         error_hint(error, "Sample its primary.");
         return false;
     }
+    double block_bytes = server_setting(server, GUC_BLOCK_SIZE);
+    if (block_bytes != PAGE_BYTES) {
+        error_set(error, "%s has pages of %.0f bytes, and a twin can only have pages of %d",
+                  server->name, block_bytes, PAGE_BYTES);
+        error_hint(error, "`avreport tune` plans for it without --rehearse.");
+        return false;
+    }
     double period_s = window.source == RATES_FROM_SAMPLES
                           ? (window.span.last_us - window.span.first_us) / 1e6
                           : 0;

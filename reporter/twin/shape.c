@@ -11,11 +11,6 @@ enum {
     FEW_PAGES = 8, /* so few are mostly room, whatever the rows' width */
 };
 
-static double clamp(double value, double low, double high)
-{
-    return fmin(fmax(value, low), high);
-}
-
 static double counted_us(const RelationSample *row)
 {
     return fmax(row->last_vacuum_us, row->last_analyze_us);

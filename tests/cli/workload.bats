@@ -154,3 +154,11 @@ setup() {
   equals "$(jq -c '[.[] | select(.quantity == "rehearsed_cost_ratio") | .predicted]' plan.json)" '[null]'
   equals "$(sql 'SELECT count(*) FROM trial')" 0
 }
+
+@test "a server with another page size gets no twin" {
+  cp results.db large.db
+  avreport settings --set block_size=32768 --results large.db
+  run -1 avreport workload twin --results large.db
+  contains "$output" 'pages of 32768 bytes'
+  [ ! -e twin ]
+}

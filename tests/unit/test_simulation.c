@@ -172,7 +172,7 @@ static void a_recurring_hold_raises_the_peak(void **state)
     HeldTime times[] = {{200, 245}, {20, 65}, {30, 40}};
     SimulatedTable table = updated(100);
     table.rules.dead.scale_factor = 0;
-    table.holds = held_times_whole_cycles(held_times_of(times, 3, (Range){0, 300}));
+    table.holds = held_times_whole_cycles(held_times_of(times, 3, (Bounds){0, 300}));
     assert_true(table.holds.count == 2 && simulated_period_s(&table) == 180);
     assert_near(held_times_age_s(&table.holds, 20 + 5 * 180 + 44), 44, 1e-9);
     assert_true(held_times_age_s(&table.holds, 20 - 180 + 46) == 0);
