@@ -33,12 +33,15 @@ void html_write_head(FILE *out, const char *title)
     /* Without an icon, a browser would ask the server for one. */
     fputs("\">\n<link rel=\"icon\" href=\"data:,\">\n<title>", out);
     html_write_text(out, title);
-    fprintf(out, "</title>\n<style>%s</style>\n</head>\n<body>\n", embedded_text(STYLE));
+    fprintf(
+        out,
+        "</title>\n<style>%s</style>\n<script type=\"module\" async>%s</script>\n</head>\n<body>\n",
+        embedded_text(STYLE), embedded_text(SCRIPT));
 }
 
 void html_write_foot(FILE *out)
 {
-    fprintf(out, "<script type=\"module\">%s</script>\n</body>\n</html>\n", embedded_text(SCRIPT));
+    fputs("</body>\n</html>\n", out);
 }
 
 void html_write_text(FILE *out, const char *text)

@@ -379,9 +379,19 @@ function unfoldForPrint() {
   addEventListener('afterprint', () => printListeners.forEach(listener => listener(false)));
 }
 
-const parts = document.querySelector('nav') ? 'main > section:not(#table-by-table)' : 'main';
-document.querySelectorAll(parts).forEach(enhance);
-followLinks();
-markPlaceInMenu();
-explainHeadings();
-unfoldForPrint();
+function start() {
+  document.documentElement.classList.remove('loading');
+  const parts = document.querySelector('nav') ? 'main > section:not(#table-by-table)' : 'main';
+  document.querySelectorAll(parts).forEach(enhance);
+  followLinks();
+  markPlaceInMenu();
+  explainHeadings();
+  unfoldForPrint();
+}
+
+if (document.readyState === 'loading') {
+  document.documentElement.classList.add('loading');
+  addEventListener('DOMContentLoaded', start);
+} else {
+  start();
+}
