@@ -39,7 +39,7 @@
 #          iif(change_pct IS NULL, 'no percentage', printf('%+.2f%%', change_pct))
 #              || iif(verdict = 'no detectable difference', '', ' ' || verdict)
 #              || CASE WHEN high_pct <= reach_pct OR high_pct IS NULL THEN ''
-#                      WHEN estimate ->> 'vague' THEN ', too wide an interval'
+#                      WHEN estimate ->> 'vague' THEN ', too wide'
 #                      ELSE printf(', up to %+.0f%%', high_pct) END AS figure
 #   FROM chart_change, chart_reach WINDOW this_case AS (PARTITION BY case_id);
 #

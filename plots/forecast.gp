@@ -9,7 +9,7 @@
 #
 #   CREATE TEMP TABLE chart_row AS
 #   SELECT id, NULL AS sublabel,
-#          iif((SELECT count(*) FROM scope_id_pace) > 1, elide(g.server, 14) || ': ', '')
+#          iif((SELECT count(*) FROM scope_id_pace) > 1, elide(g.server, 24) || ': ', '')
 #          || iif(tables > 1, printf('%s together: %s in %s', counted(tables, 'table'), readable(g.read_bytes, 'bytes'), readable(lasts_s, 's')),
 #                 'Alone') AS section,
 #          iif(owner NOT NULL, 'TOAST of ' || elide(owner, 35), elide(relation, 44)) AS label,

@@ -6,7 +6,7 @@
 #: sql
 #   CREATE TEMP TABLE chart_table AS
 #   SELECT row_number() OVER (ORDER BY sum(cost) DESC, sum(duration_ms) DESC, relation) AS place,
-#          iif(name_servers, elide(server, 14) || ': ', '') || relation AS name,
+#          iif(name_servers, elide(server, 24) || ': ', '') || relation AS name,
 #          sum(reports) AS reports, sum(cost) AS cost, sum(duration_ms) AS duration_ms
 #   FROM scope_tables JOIN scope_servers USING (server_id), chart_source
 #   GROUP BY iif(name_servers, server_id, 0), relation_id;
@@ -14,7 +14,7 @@
 #   CREATE TEMP TABLE chart_share AS
 #   SELECT min(place, 16) AS id, count(*) AS tables, sum(reports) AS reports,
 #          sum(duration_ms) AS duration_ms,
-#          iif(count(*) = 1, elide(name, 44), readable(count(*)) || ' other tables') AS label,
+#          iif(count(*) = 1, elide(name, 52), readable(count(*)) || ' other tables') AS label,
 #          100.0 * sum(cost) / (SELECT sum(cost) FROM scope_server_totals) AS cost_pct,
 #          100.0 * sum(duration_ms) / (SELECT sum(duration_ms) FROM scope_server_totals) AS time_pct
 #   FROM chart_table GROUP BY 1;
@@ -25,11 +25,14 @@
 #                 iif(reports = 1, '', 's')) AS figure
 #   FROM chart_share;
 #
+#   -- The list of tables gives the shares within each server.
+#   CREATE TEMP VIEW chart_whole AS SELECT iif(name_servers, ' of all servers', '') AS of_all FROM chart_source;
+#
 #   CREATE TEMP TABLE chart_mark AS
-#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high, 'cost share: ' || readable(cost_pct, 'pct') AS tip
-#   FROM chart_share
-#   UNION ALL SELECT id, 'dot', 0, NULL, time_pct, printf('time share: %s, or %s', readable(time_pct, 'pct'), readable(duration_ms, 'ms'))
-#   FROM chart_share;
+#   SELECT id AS row_id, 'bar' AS shape, tables = 1 AS series, 0 AS low, cost_pct AS high, 'cost share' || of_all || ': ' || readable(cost_pct, 'pct') AS tip
+#   FROM chart_share, chart_whole
+#   UNION ALL SELECT id, 'dot', 0, NULL, time_pct, printf('time share%s: %s, or %s', of_all, readable(time_pct, 'pct'), readable(duration_ms, 'ms'))
+#   FROM chart_share, chart_whole;
 
 #: empty
 #   SELECT 'no report has buffer counts, and so none has a cost',
@@ -49,10 +52,10 @@
 #   FROM chart_table WHERE cost IS NULL
 
 #: values
-#   SELECT 'pct' AS axis_unit, 'share of all tables'' total' AS axis_label
+#   SELECT 'pct' AS axis_unit, printf('share of all %s'' total', iif(name_servers, 'servers', 'tables')) AS axis_label FROM chart_source
 
 #: arrays legend
-#   SELECT 'cost share' AS label, 1 AS colour, 'box' AS mark
-#   UNION ALL SELECT 'time share', 0, 'dot'
+#   SELECT 'cost share' || of_all AS label, 1 AS colour, 'box' AS mark FROM chart_whole
+#   UNION ALL SELECT 'time share' || of_all, 0, 'dot' FROM chart_whole
 
 #: include parts/rows

@@ -34,19 +34,18 @@
 #   WHERE NOT EXISTS (SELECT * FROM chart_table)
 
 #: title
-#   SELECT 'The vacuums of ' || elide(relation, 66),
+#   SELECT 'The vacuums of ' || elide(relation, 66) || iif(name_servers, ' on ' || elide(server, 40), ''),
 #          printf('%s vacuum%s%s.', readable(vacuums), iif(vacuums = 1, '', 's'),
-#                 iif(server = 'default', '', ' on ' || elide(server, 60)))
+#                 iif(server = 'default' OR name_servers, '', ' on ' || elide(server, 60)))
 #          || iif(candidates > 1,
 #                 printf(' This is one of %s tables; --table and --server pick another.',
 #                        readable(candidates)), '')
-#   FROM chart_table, chart_frame
+#   FROM chart_table, chart_frame, chart_source
 
 #: note
 #   SELECT iif(vacuums > slices, printf('Each point is the highest of the vacuums in a %dth of the axis.', slices), NULL),
-#          iif(with_duration < vacuums,
-#              printf('The log gives no duration for %s of them.',
-#                  readable(vacuums - with_duration)), NULL),
+#          iif(with_duration BETWEEN 1 AND vacuums - 1,
+#              printf('The log gives no duration for %s of them.', readable(vacuums - with_duration)), NULL),
 #          'Dead rows that are not yet removable are counted again by each vacuum that finds them.'
 #   FROM chart_frame
 

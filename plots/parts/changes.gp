@@ -10,7 +10,8 @@
 #   CREATE TEMP TABLE chart_change AS
 #   WITH change AS (
 #       SELECT s.server_id, at_us, exact,
-#              name || coalesce(' of ' || (SELECT elide(name, 40) FROM relation WHERE id = c.relation_id), '') AS what
+#              name || coalesce(' of ' || (SELECT elide(name, 40) FROM relation WHERE id = c.relation_id), '')
+#              || coalesce(' from ' || former || ' to ' || value, ' to ' || value, ' reset') AS what
 #       FROM chart_span s JOIN scope_setting_changes c ON s.server_id IN (c.server_id, 0)
 #       WHERE at_us / 1e6 > first_s AND at_us / 1e6 < last_s AND (c.relation_id <> s.relation_id) IS NOT 1
 #       UNION ALL

@@ -52,7 +52,10 @@ plot_lines = panel_lines * ceil(1.0 * panel_count / across)
 panel_columns = (page_columns - 2.0 * edge) / across
 name_columns = (panel_columns - 12) / variant_count - 0.5
 # The legend names the variants too, so in a picture the names and the means stand under the dots only if all fit.
-shows_names = in_text || (sum [v = 1:variant_count] (columns_of(variant_name[v]) > name_columns)) == 0
+# A long name may use the room that its neighbour leaves.
+name_width(v) = v > variant_count ? 0 : columns_of(variant_name[v])
+shows_names = in_text || (sum [v = 1:variant_count] \
+    (name_width(v) > name_columns + 4 || name_width(v) + name_width(v + 1) > 2 * name_columns)) == 0
 shows_means = in_text || (sum [v = 1:mean_count] (columns_of(mean_text[v]) > name_columns)) == 0
 set xrange [0.5:variant_count + 0.5]
 unset xtics
@@ -84,10 +87,12 @@ do for [p = 1:panel_count] {
         if (mean_panel[i] != p) { continue }
         x = mean_x[i]
         if (shows_names) {
-            set label fit(variant_name[x], max(4, name_columns + 0.5)) at first x, screen at_line(top + panel_lines - 3) \
-                center textcolor rgb INK
+            set label fit(variant_name[x], max(4, name_columns + (in_text ? 0.5 : 4))) \
+                at first x, screen at_line(top + panel_lines - 3) center textcolor rgb INK
         }
-        if (shows_means) { set label mean_text[i] at first x, screen at_line(top + panel_lines - 2) center textcolor rgb MUTED }
+        if (shows_means) {
+            set label mean_text[i] at first x, screen at_line(top + panel_lines - 3 + shows_names) center textcolor rgb MUTED
+        }
         if (in_text) {
             set label dashes(7) at x, mean_value[i] center
         } else {

@@ -23,11 +23,11 @@ static void append_news(Buffer *out, const char *text, const char *known)
 static void write_row(Page *page, const Rows *finding, const char *explained)
 {
     FILE *out = page->document.out;
-    html_fill(
-        out,
-        "<details id=\"finding-{rank}\"[ {open}]><summary><b>{subject}</b>[ {harm}]</summary>\n"
-        "[<p>{*evidence}]",
-        finding);
+    html_fill(out,
+              "<details id=\"finding-{rank}\"[ {open}]><summary><b>{subject}</b>"
+              "[ index {index_name}:][ {harm}]</summary>\n"
+              "[<p>{*evidence}]",
+              finding);
     html_fill(out, "[ <a href=\"#{table_id}\">Open the table</a>]</p>\n", finding);
     Buffer news = {0};
     append_news(&news, rows_get(finding, "action").text, explained);

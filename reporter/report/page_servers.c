@@ -24,19 +24,30 @@ static void write_duties(Page *page, Rows *duties)
     fputs("</ul>\n", out);
 }
 
-static void write_first_step(Page *page, const Rows *server)
+static void write_first_step(Page *page, const Rows *server, Rows *hints)
 {
     FILE *out = page->document.out;
     html_fill(out,
               "<div class=\"first\"><h3>What to do first[, on {named}]</h3>\n[<p "
               "class=\"subject\"><a href=\"#{table_id}\">{relation}</a></p>\n]"
-              "[<p class=\"harm\">{harm}</p>\n][<p>{*step}</p>\n][<p>{*prediction}</p>\n]"
+              "[<p class=\"subject\">index {index_name}</p>\n]"
+              "[<p class=\"harm\">{harm}</p>\n][<p>{*step}</p>\n][<p>{*prediction}</p>\n]",
+              server);
+    while (rows_next(hints))
+        html_fill(out,
+                  "<p class=\"hint\"><a href=\"#finding-{rank}\">{title}</a>[ "
+                  "<small>{subject}</small>]</p>\n",
+                  hints);
+    html_fill(out,
               "[<p><a href=\"#plan\">The plan</a>: {*plan}</p>\n]"
               "[<p><a href=\"#finding-{rank}\">{evidence_link}</a></p>\n]",
               server);
     if (rows_get(server, "statements").text)
         document_code(&page->document, rows_get(server, "statements").text);
-    fputs("</div>\n", out);
+    html_fill(out,
+              "[<p><a href=\"#before-and-after\">{change_link}</a>: what a change of settings "
+              "gained.</p>\n]</div>\n",
+              server);
 }
 
 /* The first of the candidates that can be drawn. */
@@ -59,9 +70,10 @@ static void write_dashboard(Page *page, const PageQueries *queries, const Rows *
 {
     Rows *duties = &page_take(page_query(queries, "duties"), place)->rows;
     Rows *charts = &page_take(page_query(queries, "charts"), place)->rows;
+    Rows *hints = &page_take(page_query(queries, "hints"), place)->rows;
     fputs("<div class=\"dashboard\">\n", page->document.out);
     write_duties(page, duties);
-    write_first_step(page, server);
+    write_first_step(page, server, hints);
     page->in_dashboard = true;
     if (place <= CHARTED_SERVERS)
         write_worst_chart(page, charts);
@@ -69,6 +81,7 @@ static void write_dashboard(Page *page, const PageQueries *queries, const Rows *
     fputs("</div>\n", page->document.out);
     rows_close(duties, NULL);
     rows_close(charts, NULL);
+    rows_close(hints, NULL);
 }
 
 static void write_findings(Page *page, const PageQueries *queries, int64_t place)

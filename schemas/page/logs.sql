@@ -20,6 +20,9 @@ LEFT JOIN (SELECT s.server_id, host FROM scope_sample s JOIN server_sample ON id
 LEFT JOIN (SELECT server_id, count(DISTINCT path) AS files, max(id), replace(path, rtrim(path, replace(path, '/', '')), '') AS file
            FROM source WHERE path NOT IN ('-', 'standard input') GROUP BY server_id) USING (server_id);
 
+CREATE TEMP TABLE scope_page_changed AS
+SELECT DISTINCT server_id FROM scope_setting_changes JOIN scope_compared USING (server_id) WHERE at_us > first_us AND at_us < last_us;
+
 WITH period AS (SELECT min(first_us) AS first_us, max(last_us) AS last_us FROM scope_page_servers),
 whole AS (
     SELECT count(*) AS servers, total(status = 'critical') AS criticals, total(status = 'warning') AS warnings,
@@ -51,6 +54,5 @@ SELECT heading || coalesce(', ' || first_day || iif(last_day > first_day, ' to '
        EXISTS (SELECT * FROM scope_compared) AS has_periods,
        EXISTS (SELECT * FROM scope_sample WHERE NOT in_recovery) AS has_primary,
        EXISTS (SELECT * FROM scope_events WHERE kind IN ('cancelled', 'skipped')) AS has_cancellations,
-       EXISTS (SELECT * FROM scope_setting_changes JOIN scope_compared USING (server_id)
-               WHERE at_us > first_us AND at_us < last_us) AS has_changes
+       EXISTS (SELECT * FROM scope_page_changed) AS has_changes
 FROM worded w, scope_filter;

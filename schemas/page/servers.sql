@@ -4,6 +4,7 @@
 
 CREATE TEMP TABLE scope_page_findings AS
 SELECT s.place, f.*, t.id AS table_id, t.vacuums, t.sampled,
+       iif(f.id = 'bloated' AND figures ->> 'reason' <> 'empty-partitions', figures ->> 'index_name', NULL) AS index_name,
        row_number() OVER (kind ORDER BY rank) AS number, count(*) OVER kind AS alike, min(rank) OVER kind AS first_rank,
        min(action) OVER kind < max(action) OVER kind AS actions_differ
 FROM scope_found f JOIN scope_page_servers s USING (server_id) LEFT JOIN scope_page_tables t USING (server_id, relation_id)
@@ -14,12 +15,21 @@ SELECT *, min(rank) FROM scope_page_findings WHERE severity <> 'info' GROUP BY s
 
 -- @servers
 SELECT s.place, server_id, name, status, verdict, origin, coalesce(utc(first_us) || ' to ' || utc(last_us) || ' UTC.', '') AS period,
-       rank, relation, table_id, prediction, statements, coalesce(harm, upper(substr(headline, 1, 1)) || substr(headline, 2)) AS harm,
-       coalesce(action, next_step, 'Nothing is needed.' || iif(hints, format(' The findings have %s.', counted(hints, 'hint')), '')) AS step,
+       rank, relation, index_name, table_id, prediction, statements, coalesce(harm, upper(substr(headline, 1, 1)) || substr(headline, 2)) AS harm,
+       coalesce(action, next_step, 'Nothing is needed.' || iif(hints, format(' There %s %s:', iif(hints = 1, 'is', 'are'), counted(hints, 'hint')), '')) AS step,
        iif((SELECT count(*) FROM scope_servers) > 1 AND status <> 'ok', name, NULL) AS named,
        iif(rank IS NULL, (SELECT summary FROM tuning_plan p WHERE p.server_id = s.server_id ORDER BY id DESC LIMIT 1), NULL) AS plan,
+       (SELECT 'Before and after' FROM scope_page_changed WHERE server_id = s.server_id) AS change_link,
        iif(alike > 1, format('The evidence, and %s more like it', readable(alike - 1)), 'The evidence') AS evidence_link
 FROM scope_page_servers s LEFT JOIN scope_page_worst USING (server_id) ORDER BY s.place;
+
+-- A server that needs nothing names its first kinds of hint instead. The first screen repeats the first server's.
+-- @hints
+SELECT place * is_own AS place, rank, upper(substr(headline, 1, 1)) || substr(headline, 2) AS title, iif(alike > 1, counted(alike, 'finding'), relation) AS subject
+FROM (SELECT *, row_number() OVER (PARTITION BY place ORDER BY rank) AS position FROM scope_page_findings WHERE number = 1)
+JOIN (SELECT server_id FROM scope_page_servers WHERE next_step IS NULL EXCEPT SELECT server_id FROM scope_page_worst) USING (server_id),
+     (SELECT 0 AS is_own UNION ALL SELECT 1)
+WHERE position <= 5 AND (is_own OR place = 1) ORDER BY 1, rank;
 
 -- @list
 SELECT name, status, max(d_status) FILTER (WHERE d_duty = 'space') AS space, max(d_status) FILTER (WHERE d_duty = 'statistics') AS statistics,
@@ -85,7 +95,7 @@ candidate AS MATERIALIZED (
     FROM scope_page_servers s LEFT JOIN scope_page_worst w USING (server_id) LEFT JOIN scope_page_vacuums USING (server_id, relation_id)
     LEFT JOIN (SELECT server_id, window_s > 0 AS watched FROM scope_sample) USING (server_id)
     JOIN chart ON CASE preference
-        WHEN 1 THEN w.id = 'bloated' AND sampled
+        WHEN 1 THEN w.id = 'bloated'
         WHEN 2 THEN duty = 'wraparound' AND watched NOT NULL
         WHEN 3 THEN w.id = 'workers-saturated'
         WHEN 4 THEN w.id IN ('throttled', 'budget-overrun')
@@ -103,7 +113,7 @@ ORDER BY place, of_place, preference;
 -- At most :limit of a kind, or all at 0.
 -- @findings
 SELECT place, rank, id, severity, number, shown, upper(substr(headline, 1, 1)) || substr(headline, 2) AS title,
-       coalesce(relation, 'The server') AS subject, table_id, harm, evidence, action, prediction, statements,
+       coalesce(relation, 'The server') AS subject, index_name, table_id, harm, evidence, action, prediction, statements,
        iif(alike > 1, counted(alike, 'finding'), NULL) AS several, iif(actions_differ, relation, NULL) AS example,
        iif(number = 1 AND severity <> 'info', 'open', NULL) AS open,
        iif(alike > shown, format('%s more are left out. `avreport advise --limit 0` has them all.', readable(alike - shown)), NULL) AS left_out

@@ -75,6 +75,15 @@ costs() {
   opens_with_verdict_and_chart "$PAGE"
 }
 
+@test "where nothing is needed, the first screen leads to the hints" {
+  avreport ingest "$STATES/18/budget-hog.log" --conf "$STATES/18/budget-hog.conf"
+  avreport report -o page.html
+  visit page.html 1366
+  contains "$(in_page 'one(".first").textContent')" 'Nothing is needed. There '
+  click '.hint a'
+  equals "$(in_page '[one(":target").open, one(":target b").textContent].join()')" true,shop.public.events
+}
+
 @test "a server without a name is called by its log, and all times follow --timezone" {
   avreport ingest "$STATES/18/throttled.log" --conf "$STATES/18/throttled.conf"
   avreport report --timezone Asia/Tokyo -o page.html
@@ -149,6 +158,7 @@ costs() {
   note='all(".note").find(note => note.textContent.includes("mostly empty"))'
   equals "$(in_page "$note.textContent.match(/makes this space reusable/g).length")" 1
   equals "$(in_page "[...$note.querySelectorAll('pre')].map(code => code.textContent.match(/\"t(\\d+)\"/)[1]).join()")" 12,11,10,9,8,7,6,5,4,3,2,1
+  contains "$(in_page 'one("#overview [data-chart=health]").dataset.tips')" $'shop.public.t12\twasted: 781 MB of 781 MB'
   is_sound
 }
 
@@ -184,7 +194,8 @@ costs() {
   contains "$(in_page 'one(":target").innerText')" 'Recent runs'
   click .close
   contains "$(in_page 'one("#before-and-after p").textContent')" 'Split at 2026-03-01 10:25:00 UTC'
-  contains "$(in_page 'one("[data-chart=budget-timeline]").textContent')" '[1] autovacuum_vacuum_cost_delay, at 2026-03-01 10:25:00'
+  contains "$(in_page 'one("[data-chart=budget-timeline]").textContent')" 'to 5ms, at 2026-03-01 10:25:00'
+  contains "$(in_page 'one(".first [href*=before]").parentElement.textContent')" 'what a change of settings gained'
   equals "$(in_page 'all("[data-chart=budget-timeline] img").map(image => decodeURI(image.src).includes(">[1]<")).join()')" true,true
   is_sound
 }
