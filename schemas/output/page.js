@@ -201,7 +201,8 @@ function readMarks(image, figure) {
     const {left, top, right, bottom} = marks[number] || {left: x, top: y, right: x, bottom: y};
     marks[number] = {
       lines: (tips[number] || '').split('\t'),
-      left: Math.min(left, x), top: Math.min(top, y), right: Math.max(right, x), bottom: Math.max(bottom, y),
+      left: Math.min(left, x), top: Math.min(top, y),
+      right: Math.max(right, x), bottom: Math.max(bottom, y),
     };
   }
   return marks.filter(Boolean);
@@ -240,17 +241,21 @@ function hideTip() {
  */
 function showTip(image, figure, mark, hint) {
   const scale = image.clientWidth / image.naturalWidth, margin = 6;
-  const left = image.offsetLeft + mark.left * scale - margin, top = image.offsetTop + mark.top * scale - margin;
-  const width = (mark.right - mark.left) * scale + 2 * margin, height = (mark.bottom - mark.top) * scale + 2 * margin;
-  Object.assign(spot.style, {left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px`});
+  const left = image.offsetLeft + mark.left * scale - margin;
+  const top = image.offsetTop + mark.top * scale - margin;
+  const width = (mark.right - mark.left) * scale + 2 * margin;
+  const height = (mark.bottom - mark.top) * scale + 2 * margin;
+  Object.assign(spot.style,
+    {left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px`});
   const [heading, ...lines] = mark.lines;
   if (tip.parentElement !== figure) figure.append(spot, tip);
-  tip.replaceChildren(Object.assign(document.createElement('b'), {textContent: heading}), lines.join('\n'),
-    Object.assign(document.createElement('small'), {textContent: hint}));
+  tip.replaceChildren(Object.assign(document.createElement('b'), {textContent: heading}),
+    lines.join('\n'), Object.assign(document.createElement('small'), {textContent: hint}));
   const above = top - tip.offsetHeight - margin;
   const fitsAbove = figure.getBoundingClientRect().top + above > 50;
   tip.style.top = `${fitsAbove ? above : top + height + margin}px`;
-  tip.style.left = `${Math.max(0, Math.min(left + (width - tip.offsetWidth) / 2, figure.clientWidth - tip.offsetWidth))}px`;
+  const centred = left + (width - tip.offsetWidth) / 2;
+  tip.style.left = `${Math.max(0, Math.min(centred, figure.clientWidth - tip.offsetWidth))}px`;
 }
 
 /**
@@ -270,7 +275,8 @@ function addTips(image) {
   const step = (/** @type {number} */ to) => {
     current = Math.max(0, Math.min(to, load().length - 1));
     const mark = marks[current];
-    if (mark) showTip(image, figure, mark, `${current + 1} of ${marks.length}; the arrow keys go on`);
+    const hint = `${current + 1} of ${marks.length}; the arrow keys go on`;
+    if (mark) showTip(image, figure, mark, hint);
   };
   const point = (/** @type {PointerEvent} */ {offsetX, offsetY}) => {
     const scale = image.naturalWidth / image.clientWidth;
@@ -291,7 +297,8 @@ function addTips(image) {
   image.addEventListener('keydown', event => {
     const tenth = Math.ceil(load().length / 10);
     const move = new Map([['ArrowRight', 1], ['ArrowDown', 1], ['ArrowLeft', -1], ['ArrowUp', -1],
-      ['PageDown', tenth], ['PageUp', -tenth], ['End', Infinity], ['Home', -Infinity]]).get(event.key);
+      ['PageDown', tenth], ['PageUp', -tenth], ['End', Infinity], ['Home', -Infinity],
+    ]).get(event.key);
     if (event.key === 'Escape') hideTip();
     if (!move || event.altKey) return;
     event.preventDefault();
