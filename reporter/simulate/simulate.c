@@ -52,6 +52,7 @@ ForecastTable *simulator_add_table(Simulator *simulator, const Table *table)
     forecast->tables[forecast->count] = (ForecastTable){
         .table = table,
         .simulated = {.only_load = !simulator->asked[table_place(simulator->server, table)],
+                      .is_pg_statistic = table_is_pg_statistic(table),
                       .unfrozen_share = 1},
         .observed = {0, 0, NAN, NAN, NAN, NAN, .cost = NAN},
         .held_tuples = NAN,

@@ -146,8 +146,9 @@ static double insert_trigger(const SimulatedTable *table, const TableCounters *c
 
 static double analyze_trigger(const SimulatedTable *table, const TableCounters *counters)
 {
-    return table->is_toast ? NAN
-                           : trigger_dead_tuples(table->rules.analyze, NAN, counters->reltuples);
+    return table->is_toast || table->is_pg_statistic
+               ? NAN
+               : trigger_dead_tuples(table->rules.analyze, NAN, counters->reltuples);
 }
 
 double simulated_forced_due_s(const SimulatedTable *table, const TableCounters *counters)

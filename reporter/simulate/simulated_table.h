@@ -41,11 +41,11 @@ typedef struct TableCounters {
 } TableCounters;
 
 typedef struct SimulatedTable {
-    size_t database;          /* numbered from 0 */
-    bool is_toast;            /* and so never analyzed */
-    bool only_load;           /* it takes up workers, but nobody asks for its own outcome */
-    bool whole_cycles;        /* a vacuum ended at from_s and at until_s, as in a log */
-    bool vacuums_advance_age; /* ordinary ones too, as they skip no unfrozen page */
+    size_t database;                /* numbered from 0 */
+    bool is_toast, is_pg_statistic; /* neither is ever analyzed */
+    bool only_load;                 /* it takes up workers, but nobody asks for its own outcome */
+    bool whole_cycles;              /* a vacuum ended at from_s and at until_s, as in a log */
+    bool vacuums_advance_age;       /* ordinary ones too, as they skip no unfrozen page */
     double pages, index_pages, unfrozen_share;
     TableRules rules;
     WriteRates rates; /* on average */

@@ -2,20 +2,24 @@
 #include "state/freshness.h"
 #include "state/loader.h"
 
-#define PG_STATISTIC_OID 2619
-
 const char *due_by_name(DueBy due_by)
 {
     return (const char *const[]){NULL, "age", "multixact age", "dead rows", "inserts"}[due_by];
 }
 
+bool table_is_pg_statistic(const Table *table)
+{
+    return same_text(table->name.schema, "pg_catalog") &&
+           same_text(table->name.table, "pg_statistic");
+}
+
 /* Autovacuum passes over partitioned tables, and never analyzes TOAST or pg_statistic. */
-static void set_triggers(SampledTable *table, int major)
+static void set_triggers(SampledTable *table, bool is_pg_statistic, int major)
 {
     const RelationSample *row = &table->row;
     const TableRules *rules = &table->rules;
     bool is_vacuumed = row->relkind != RELKIND_PARTITIONED;
-    bool is_analyzed = is_vacuumed && row->relkind != RELKIND_TOAST && row->oid != PG_STATISTIC_OID;
+    bool is_analyzed = is_vacuumed && row->relkind != RELKIND_TOAST && !is_pg_statistic;
     double frozen_share = quotient(smaller(row->relallfrozen, row->relpages), row->relpages);
     table->dead_threshold = known_if(
         is_vacuumed, trigger_dead_tuples(rules->dead, rules->max_threshold, row->reltuples));
@@ -98,7 +102,8 @@ void samples_judge(ServerState *server)
         sample->rules.enabled &= !sample->row.is_temporary;
         sample->oldest_run_us = NAN;
         sample->vacuum_attempts = 0;
-        set_triggers(sample, (int)known_or(server->samples->latest.major, server->major));
+        set_triggers(sample, table_is_pg_statistic(table),
+                     (int)known_or(server->samples->latest.major, server->major));
         const Table *owner = toast_owner(server, table);
         /* Only a vacuum sets its relpages, and a page holds four chunks. */
         if (owner && owner->sample)

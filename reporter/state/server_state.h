@@ -87,6 +87,9 @@ Table *server_table(const ServerState *server, int64_t relation_id);
 /* Those of that kind about the table, or with NULL about none, in order of time. */
 Complaints server_complaints(const ServerState *server, ComplaintKind kind, const Table *table);
 
+/* It is vacuumed, but never analyzed. */
+bool table_is_pg_statistic(const Table *table);
+
 /* The sampled owner of a TOAST table, or parent of a partition or a child; else NULL. */
 Table *table_owner(const ServerState *server, const Table *table);
 

@@ -3,6 +3,7 @@
 
 #define NOTABLE_SHARE 0.05 /* of the dead bytes and the I/O */
 #define NOTABLE_GAIN_PCT 15
+#define NOTABLE_COST 1.5 /* times the present */
 #define FAR_BEHIND 1.3
 #define MOSTLY_LOGGED 0.8
 
@@ -126,6 +127,17 @@ static double megabytes_above(double bytes)
     return step * ceil(megabytes / step);
 }
 
+/* The plan's cost over the present one, where it rises much and the I/O does not show that. */
+static double cached_cost_factor(const Model *model, const Usage *now, const Usage *then)
+{
+    PageCosts more = {0, then->of[READ_BYTES_PER_S] - now->of[READ_BYTES_PER_S],
+                      then->of[DIRTIED_BYTES_PER_S] - now->of[DIRTIED_BYTES_PER_S]};
+    double for_io = cost_of_pages(more, model->charges) / model->block_size;
+    double factor = quotient(then->cost_per_s, now->cost_per_s);
+    return known_if(factor >= NOTABLE_COST && for_io < (then->cost_per_s - now->cost_per_s) / 2,
+                    factor);
+}
+
 static void summarize(const Explainer *explainer, const Limits *limits)
 {
     static const char *const keys[] = {[OUTCOME_PLANNED] = "planned",
@@ -150,6 +162,8 @@ static void summarize(const Explainer *explainer, const Limits *limits)
         PARAM("dead_after_bytes", then->of[DEAD_BYTES]), PARAM("io_before_bytes", io),
         PARAM("io_after_bytes", usage_io(then)), PARAM("limit_bytes", tuning->io_limit),
         PARAM("is_given", is_known(limits->io)),
+        PARAM("is_least", !is_known(limits->io) && tuning->io_limit == LEAST_IO_LIMIT),
+        PARAM("cost_factor", round(cached_cost_factor(explainer->model, now, then))),
         PARAM("analyze_factor", known_if(gain_pct >= NOTABLE_GAIN_PCT, tuning->analyze_factor)),
         PARAM("was_raised", tuning->limit_was_raised && usage_io(then) > io),
         PARAM("peak_bytes", limits->peak),

@@ -454,7 +454,7 @@ Tuning tuning_new(const Model *model, const Limits *limits)
     Tuner tuner = {model, limits, &tuning,
                    .search = search_new(model, &tuning.present, limits->kept)};
     if (!is_known(limits->io))
-        tuning.io_limit = present_io(model, &tuning.present);
+        tuning.io_limit = fmax(present_io(model, &tuning.present), LEAST_IO_LIMIT);
     tuning.outcome = attempt(&tuner, USUAL_SCALE_FACTOR);
     if (tuning.outcome == OUTCOME_IO_UNMET && !is_known(limits->io)) {
         double io = io_to_keep_up(&tuner);

@@ -7,6 +7,9 @@
 #include "tune/capacity.h"
 #include "tune/search.h"
 
+/* Bytes a second. A cached server has next to no I/O, and a limit so low would allow no change. */
+#define LEAST_IO_LIMIT (32.0 * 1024)
+
 typedef struct Limits {
     double io;   /* the mean of bytes read and dirtied, a second; NaN for what it is now */
     double peak; /* bytes dirtied in any second; NaN for none */

@@ -19,8 +19,6 @@ typedef struct TableHistory {
     double rolled_back; /* of the deletes */
 } TableHistory;
 
-bool table_is_pg_statistic(const Table *table);
-
 /* Only TRUNCATE takes from n_ins_since_vacuum without a vacuum. */
 bool was_truncated(const RelationSample *before, const RelationSample *after);
 

@@ -101,11 +101,6 @@ static bool may_be_copied(const Table *table)
            table->sample->row.relkind != RELKIND_TOAST;
 }
 
-bool table_is_pg_statistic(const Table *table)
-{
-    return table->sample->row.oid < FIRST_USER_OID && same_text(table->name.table, "pg_statistic");
-}
-
 static bool has_changed(const Observer *observer, const Table *table)
 {
     return table->sample->row.sample_id > observer->samples.items[0].id;

@@ -131,6 +131,15 @@ plan() {
   run -1 grep 'well under' <(said tune --max-io 10GB/s)
 }
 
+@test "a server whose pages stay cached and dirty still gets a plan, which says what it costs" {
+  sampled_for 3600
+  written uniform 4000 20000
+  sql 'UPDATE server_sample SET blks_read = 0, shared_buffers = 1e6, checkpoint_timeout_s = 1e7'
+  text=$(said tune)
+  contains "$text" 'which any disk can spare'
+  contains "$text" 'takes CPU and WAL: its cost would be about'
+}
+
 @test "a TOAST table is taken to be written as its owner is, and no option makes it bypass its index" {
   sampled_for 3600
   written tail 400 1000 0.25

@@ -101,6 +101,10 @@ static void an_analyze_moves_the_insert_trigger(void **state)
     SimulatedServer server = server_of(&table, 1, 1);
     launcher_replay(&server, &outcome);
     assert_true(outcome.vacuums_per_s == 0);
+    table.is_pg_statistic = true;
+    launcher_replay(&server, &outcome);
+    assert_near(outcome.vacuums_per_s, 1 / 225.0, 0.001);
+    table.is_pg_statistic = false;
     table.is_toast = true;
     launcher_replay(&server, &outcome);
     assert_near(outcome.vacuums_per_s, 1 / 225.0, 0.001);
