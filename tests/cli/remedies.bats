@@ -205,7 +205,7 @@ hostile_log() {
   # Indented lines are code, which Markdown shows as it is.
   run -1 grep -E '<script|[^\\]\[x\]|[^\\]`touch' <(grep -v '^    ' all.markdown)
   run -1 grep -E '(^|,)"?=cmd' all.csv
-  equals "$(grep -io '<script.\{0,15\}' all.html)" '<script type="module">'
+  equals "$(grep -io '<script.\{0,21\}' all.html)" '<script type="module" async>'
   contains "$(<all.html)" '&lt;/pre&gt;&lt;script&gt;'
   [ ! -e pwned ]
 }
