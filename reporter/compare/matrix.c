@@ -293,7 +293,7 @@ Rows *matrix_rows_for_people(const Matrix *matrix)
     FOR_EACH(row, matrix->rows) {
         char *title = title_of(row);
         values[0] = value_text(title);
-        values[1] = value_text(row->label);
+        values[1] = value_text(*row->label ? row->label : NULL);
         for (size_t i = 0; i < matrix->variants.count; i++) {
             cells[i] = format_cell(matrix, row, i);
             cells[i].text[strcspn(cells[i].text, " ")] = '\0';
@@ -305,6 +305,7 @@ Rows *matrix_rows_for_people(const Matrix *matrix)
     free(cells);
     free(values);
     string_list_free(&names);
+    row_set_drop_empty_columns(set);
     return &set->rows;
 }
 
