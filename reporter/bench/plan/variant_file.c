@@ -42,9 +42,11 @@ static bool read_connect(Slice *sql, Buffer *database)
         buffer_append(database, line);
         return true;
     }
-    char end = slice_consume(&line, SLICE("\""))  ? '"'
-               : slice_consume(&line, SLICE("'")) ? '\''
-                                                  : ' ';
+    char end = ' ';
+    if (slice_consume(&line, SLICE("\"")))
+        end = '"';
+    else if (slice_consume(&line, SLICE("'")))
+        end = '\'';
     slice_split(&line, end, &name);
     char *text = xstrndup(name.data ? name.data : "", name.length);
     statement_database_word(database, text);
