@@ -153,7 +153,9 @@ static void summarize(const Explainer *explainer, const Limits *limits)
     bool is_behind = seen->of[DEAD_BYTES] > FAR_BEHIND * now->of[DEAD_BYTES] &&
                      tuning->outcome != OUTCOME_LITTLE_GAIN;
     double dead_bytes = (is_behind ? seen : now)->of[DEAD_BYTES];
-    double io = known_or(known_if(is_behind, usage_io(seen)), usage_io(now));
+    double io =
+        known_or(known_if(is_behind || prediction_is_always_busy(&tuning->present), usage_io(seen)),
+                 usage_io(now));
     double gain_pct =
         round(100 * (is_behind ? 1 - then->of[DEAD_BYTES] / dead_bytes : tuning->best_gain));
     const Param *figures = PARAMS(

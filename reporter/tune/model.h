@@ -170,6 +170,11 @@ typedef struct Prediction {
     double busy_workers, sharing;
 } Prediction;
 
+static inline bool prediction_is_always_busy(const Prediction *prediction)
+{
+    return prediction->busy_workers > 0.9;
+}
+
 /* By the simulator, in which runs wait for workers and share the budget. */
 Prediction model_predict(const Model *model, const Change *changes, size_t count);
 void prediction_free(Prediction *prediction);

@@ -423,7 +423,7 @@ static double io_to_keep_up(const Tuner *tuner)
 
 /*
  * The lower of the observed and the predicted I/O. A table without a whole logged cycle counts as
- * predicted in both.
+ * predicted in both, unless a worker is always busy: the I/O is then steady, and the log has it.
  */
 static double present_io(const Model *model, const Prediction *present)
 {
@@ -435,6 +435,8 @@ static double present_io(const Model *model, const Prediction *present)
             known_or(known_if(table->forecast->observed.vacuums >= 2, usage_io(&table->observed)),
                      usage_io(&usage));
     }
+    if (prediction_is_always_busy(present))
+        observed = fmin(observed, usage_io(&model->observed));
     return fmin(observed, usage_io(&present->total));
 }
 
