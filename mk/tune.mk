@@ -1,4 +1,4 @@
-# The experiments behind `tune` in docs/accuracy.md. They take 35 minutes of real time.
+# The experiments behind `tune` in docs/accuracy.md. They take an hour on two cores.
 # make test-tune BINDIR=/usr/lib/postgresql/18/bin CASES='mixed1 starved' RECORDS=/tmp/arms
 
 .PHONY: test-tune
